@@ -1,0 +1,43 @@
+// Messages over the socket between the library and its compiler: a 64-bit length, then the bytes.
+#pragma once
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace heddle::protocol {
+
+// Where the compiler finds its end of the socket.
+inline constexpr int kCompilerSocket = 3;
+
+using Bytes = std::vector<std::uint8_t>;
+
+// False if the other end is gone. Never raises SIGPIPE.
+bool sendMessage(int socket, std::span<const std::uint8_t> message);
+
+// Nothing if the other end is gone.
+std::optional<Bytes> receiveMessage(int socket);
+
+template <typename Object>
+Bytes encode(const Object& object) {
+  flatbuffers::FlatBufferBuilder builder;
+  builder.Finish(Object::TableType::Pack(builder, &object));
+  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+// Nothing if the bytes are not a whole Object.
+template <typename Object>
+std::optional<Object> decode(std::span<const std::uint8_t> bytes) {
+  using Table = typename Object::TableType;
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
+  if (!verifier.VerifyBuffer<Table>(nullptr)) return std::nullopt;
+
+  Object object;
+  flatbuffers::GetRoot<Table>(bytes.data())->UnPackTo(&object);
+  return object;
+}
+
+}  // namespace heddle::protocol
