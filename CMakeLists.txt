@@ -23,3 +23,4 @@ enable_testing()
 
 add_subdirectory(src/protocol)
 add_subdirectory(src/compiler)
+add_subdirectory(examples)
