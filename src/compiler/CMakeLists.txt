@@ -9,3 +9,12 @@ add_library(heddle_passes STATIC ${sources})
 target_link_libraries(heddle_passes PUBLIC heddle_protocol heddle_llvm lldELF lldCommon z zstd)
 # The time goes to LLVM's own code; more optimization here only slows the build.
 target_compile_options(heddle_passes PUBLIC -O1)
+
+file(GLOB sources CONFIGURE_DEPENDS service/*.cpp frontend/*.cpp)
+add_executable(heddle-compiler ${sources})
+target_link_libraries(heddle-compiler PRIVATE heddle_passes clang-cpp)
+set_target_properties(heddle-compiler PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
+set_source_files_properties(frontend/source_files.cpp PROPERTIES
+  COMPILE_DEFINITIONS HEDDLE_BASE_HEADER="${HEDDLE_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h"
+  COMPILE_OPTIONS -Wno-c23-extensions)

@@ -1,0 +1,136 @@
+#include "compiler/frontend/clang_arguments.h"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/frontend/refusals.h"
+#include "compiler/frontend/source_files.h"
+#include "protocol/features.h"
+#include "protocol/limits.h"
+
+namespace heddle::compiler {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+struct Language {
+  std::string_view name;
+  std::string_view clangName;
+  // Of OpenCL C, or of the OpenCL C that this C++ builds on.
+  int version;
+};
+
+constexpr std::array kLanguages{
+    Language{"CL1.0", "CL1.0", 100},         Language{"CL1.1", "CL1.1", 110},
+    Language{"CL1.2", "CL1.2", 120},         Language{"CL2.0", "CL2.0", 200},
+    Language{"CL3.0", "CL3.0", 300},         Language{"CL3.1", "CL3.0", 310},
+    Language{"CLC++", "CLC++1.0", 200},      Language{"CLC++1.0", "CLC++1.0", 200},
+    Language{"CLC++2021", "CLC++2021", 300},
+};
+
+// The IR stays as Clang's code generator makes it. -O1 only asks for lifetime markers and for the
+// bodies of inline functions.
+constexpr std::array kAlways{
+    "-triple=spir64",
+    "-O1",
+    "-relaxed-aliasing",
+    "-no-enable-noundef-analysis",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-fno-threadsafe-statics",
+    "-fno-rtti",
+    "-ferror-limit",
+    "50",
+    "-I.",
+    "-D__OPENCL_VERSION__=310",
+    "-DCL_VERSION_3_1=310",
+    // Released programs were written for compilers that only warned of these.
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    // The stack is far larger than Clang believes.
+    "-Wno-stack-exhausted",
+};
+
+// Options that mean to Clang what they mean in OpenCL. The others go through recordOptions.
+constexpr std::array<std::string_view, 9> kForwarded{
+    "-w",
+    "-cl-single-precision-constant",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+    "-Werror",
+};
+
+const Language& languageOf(const protocol::RequestT& request) {
+  constexpr std::string_view kPrefix = "-cl-std=";
+  std::string name = "CL1.2";
+  for (const std::string& option : request.options) {
+    if (option.starts_with(kPrefix)) name = option.substr(kPrefix.size());
+  }
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+
+  const auto* language = std::ranges::find(kLanguages, name, &Language::name);
+  if (language == kLanguages.end()) throw InvalidOptions("unknown language in -cl-std=" + name);
+  return *language;
+}
+
+// Clang defines macros only for the extensions that it knows, and only in some languages.
+void addCapabilities(Arguments& arguments, const Language& language) {
+  std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions";
+  const auto add = [&](std::string_view name, bool defined) {
+    enabled.append(",+").append(name);
+    if (defined) arguments.push_back("-D" + std::string(name) + "=1");
+  };
+
+  for (const protocol::Capability& extension : protocol::kExtensions) {
+    add(extension.name, true);
+  }
+  for (const protocol::Capability& feature : protocol::kFeatures) {
+    add(feature.name, language.version >= 200);
+  }
+  arguments.push_back(enabled);
+}
+
+void addOption(Arguments& arguments, const std::string& option) {
+  if (option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I")) {
+    // As two arguments, so that no value can read as another option.
+    arguments.insert(arguments.end(), {option.substr(0, 2), option.substr(2)});
+  } else if (option == "-g") {
+    arguments.insert(arguments.end(),
+                     {"-debug-info-kind=standalone", "-dwarf-version=5", "-gembed-source"});
+  } else if (std::ranges::count(kForwarded, option) != 0) {
+    arguments.push_back(option);
+  }
+}
+
+}  // namespace
+
+Arguments clangArguments(const protocol::RequestT& request) {
+  const Language& language = languageOf(request);
+  const std::string directory = request.directory.empty() ? "/" : request.directory;
+
+  Arguments arguments(kAlways.begin(), kAlways.end());
+  arguments.insert(arguments.end(),
+                   {"-x", language.name.starts_with("CLC++") ? "clcpp" : "cl",
+                    "-cl-std=" + std::string(language.clangName), "-working-directory", directory,
+                    "-fdebug-compilation-dir=" + directory, "-include", kPreludePath,
+                    "-fbracket-depth", std::to_string(protocol::kMaxNesting)});
+  if (language.version == 310) {
+    arguments.insert(arguments.end(), {"-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
+  }
+  addCapabilities(arguments, language);
+
+  for (const std::string& option : request.options) {
+    addOption(arguments, option);
+  }
+  return arguments;
+}
+
+}  // namespace heddle::compiler

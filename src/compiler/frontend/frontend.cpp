@@ -1,0 +1,71 @@
+#include "compiler/frontend/frontend.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+
+#include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/opencl_c.h"
+#include "compiler/frontend/recorded_options.h"
+#include "compiler/frontend/refusals.h"
+#include "protocol/limits.h"
+
+namespace heddle::compiler {
+namespace {
+
+// The pipeline inlines every call, and an inline definition is the only one that there will be.
+void allowInlining(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    if (function.hasAvailableExternallyLinkage()) {
+      function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+    }
+
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+        call->removeFnAttr(llvm::Attribute::NoInline);
+      }
+    }
+  }
+}
+
+std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLVMContext& context,
+                                        const protocol::RequestT& request,
+                                        protocol::ReplyT& reply) {
+  const llvm::StringRef bytes = llvm::toStringRef(input.bytes);
+  if (bytes.size() > protocol::kMaxInputSize) {
+    throw BuildError("the program is larger than the limit of " +
+                     std::to_string(protocol::kMaxInputSize >> 20) + " MiB");
+  }
+
+  std::unique_ptr<llvm::Module> module;
+  switch (input.kind) {
+    case protocol::InputKind::Ir: return readBitcode(bytes, context);
+    case protocol::InputKind::Source: module = compileSource(bytes, context, request, reply); break;
+    default: throw InvalidInput("this kind of input is not supported");
+  }
+  allowInlining(*module);
+  recordOptions(*module, request);
+  return module;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context,
+                                          const protocol::RequestT& request,
+                                          protocol::ReplyT& reply) {
+  if (request.inputs.empty()) throw InvalidInput("there is nothing to build");
+
+  std::unique_ptr<llvm::Module> program = loadInput(*request.inputs[0], context, request, reply);
+  llvm::Linker linker(*program);
+  for (const auto& input : llvm::drop_begin(request.inputs)) {
+    // The linker's own message reaches the log through the context.
+    if (linker.linkInModule(loadInput(*input, context, request, reply))) throw BuildError("");
+  }
+  return program;
+}
+
+}  // namespace heddle::compiler

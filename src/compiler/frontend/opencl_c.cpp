@@ -1,0 +1,123 @@
+#include "compiler/frontend/opencl_c.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/refusals.h"
+#include "compiler/frontend/source_files.h"
+
+namespace heddle::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kSourceName = "<source>";
+
+class PreprocessorWatcher : public clang::PPCallbacks {
+ public:
+  PreprocessorWatcher(clang::LangOptions& language, protocol::ReplyT& reply)
+      : language_(language), reply_(reply), alwaysSingle_(language.SinglePrecisionConstants) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    if (!macro.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    if (text == "__DATE__" || text.starts_with("__TIME")) reply_.cacheable = false;
+  }
+
+  // Clang ignores this pragma, but programs that disable doubles expect 22.5 to be a float.
+  void PragmaOpenCLExtension(clang::SourceLocation /*nameLocation*/,
+                             const clang::IdentifierInfo* name,
+                             clang::SourceLocation /*stateLocation*/, unsigned enabled) override {
+    if (name->getName() != "cl_khr_fp64") return;
+    language_.SinglePrecisionConstants = alwaysSingle_ || enabled == 0;
+  }
+
+ private:
+  clang::LangOptions& language_;
+  protocol::ReplyT& reply_;
+  bool alwaysSingle_;
+};
+
+// Clang's own action for this also sets up a pass pipeline and a target, which nothing here needs.
+class GenerateIr : public clang::ASTFrontendAction {
+ public:
+  GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply)
+      : context_(context), reply_(reply) {}
+
+  std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef name) override {
+    clang.getPreprocessor().addPPCallbacks(
+        std::make_unique<PreprocessorWatcher>(clang.getLangOpts(), reply_));
+
+    std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(
+        clang.getDiagnostics(), name, clang.getVirtualFileSystemPtr(), clang.getHeaderSearchOpts(),
+        clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_));
+    generator_ = generator.get();
+    return generator;
+  }
+
+  void EndSourceFileAction() override {
+    module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
+  }
+
+  llvm::LLVMContext& context_;
+  protocol::ReplyT& reply_;
+  clang::CodeGenerator* generator_ = nullptr;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::RequestT& request) {
+  const std::vector<std::string> arguments = clangArguments(request);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) {
+    pointers.push_back(argument.c_str());
+  }
+
+  std::string complaints;
+  llvm::raw_string_ostream stream(complaints);
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(stream, options);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
+
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) {
+    throw InvalidOptions(complaints);
+  }
+  return invocation;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMContext& context,
+                                            const protocol::RequestT& request,
+                                            protocol::ReplyT& reply) {
+  // Clang needs a terminator. Applications often count their own in the length.
+  const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
+  llvm::raw_string_ostream log(reply.log);
+
+  clang::CompilerInstance clang(makeInvocation(request));
+  auto& inputs = clang.getFrontendOpts().Inputs;
+  inputs = {clang::FrontendInputFile(text->getMemBufferRef(), inputs.front().getKind())};
+  clang.getCodeGenOpts().MainFileName = kSourceName;
+  clang.setVirtualFileSystem(sourceFiles(request, reply));
+  clang.createDiagnostics(
+      std::make_unique<clang::TextDiagnosticPrinter>(log, clang.getDiagnosticOpts()).release());
+  clang.setVerboseOutputStream(log);
+
+  GenerateIr action(context, reply);
+  const bool succeeded = clang.ExecuteAction(action);
+  std::unique_ptr<llvm::Module> module = action.takeModule();
+  if (!succeeded || !module) throw BuildError("");
+  return module;
+}
+
+}  // namespace heddle::compiler

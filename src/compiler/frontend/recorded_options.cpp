@@ -1,0 +1,60 @@
+#include "compiler/frontend/recorded_options.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
+namespace heddle::compiler {
+namespace {
+
+// Stored binaries hold these names.
+constexpr llvm::StringLiteral kOptimizationDisabled = "heddle.opt-disable";
+constexpr llvm::StringLiteral kRelaxedMath = "heddle.relaxed-math";
+constexpr llvm::StringLiteral kFlushesDenormals = "heddle.denorms-are-zero";
+constexpr llvm::StringLiteral kUniformGroups = "uniform-work-group-size";
+
+bool isSet(const llvm::Module& module, llvm::StringRef flag) {
+  const auto* value =
+      llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(module.getModuleFlag(flag));
+  return value != nullptr && !value->isZero();
+}
+
+}  // namespace
+
+bool hasOption(const protocol::RequestT& request, std::string_view option) {
+  return llvm::is_contained(request.options, option);
+}
+
+void recordOptions(llvm::Module& module, const protocol::RequestT& request) {
+  const bool relaxed = hasOption(request, "-cl-fast-relaxed-math") ||
+                       hasOption(request, "-cl-unsafe-math-optimizations");
+  const bool flushes = relaxed || hasOption(request, "-cl-denorms-are-zero");
+  module.setModuleFlag(llvm::Module::Max, kOptimizationDisabled,
+                       hasOption(request, "-cl-opt-disable"));
+  module.setModuleFlag(llvm::Module::Min, kRelaxedMath, relaxed);
+  module.setModuleFlag(llvm::Module::Min, kFlushesDenormals, flushes);
+
+  if (!hasOption(request, "-cl-uniform-work-group-size")) return;
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
+      function.addFnAttr(kUniformGroups, "true");
+    }
+  }
+}
+
+bool optimizationDisabled(const llvm::Module& module) {
+  return isSet(module, kOptimizationDisabled);
+}
+
+bool relaxedMath(const llvm::Module& module) {
+  return isSet(module, kRelaxedMath);
+}
+
+bool flushesDenormals(const llvm::Module& module) {
+  return isSet(module, kFlushesDenormals);
+}
+
+bool needsUniformGroups(const llvm::Function& kernel) {
+  return kernel.getFnAttribute(kUniformGroups).getValueAsString() == "true";
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,31 @@
+// Build options that matter after the front end live in the IR, because variants and stored
+// binaries are built again from the IR alone. Fast-math flags are on the instructions, and -g
+// shows as debug information.
+#pragma once
+
+#include "protocol/messages_generated.h"
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+bool hasOption(const protocol::RequestT& request, std::string_view option);
+
+// For a module that comes fresh from source, SPIR-V or SPIR.
+void recordOptions(llvm::Module& module, const protocol::RequestT& request);
+
+// Some part of the program was built with -cl-opt-disable.
+bool optimizationDisabled(const llvm::Module& module);
+
+// All of it was built with -cl-unsafe-math-optimizations or -cl-fast-relaxed-math.
+bool relaxedMath(const llvm::Module& module);
+
+// All of it was built with -cl-denorms-are-zero, or an option that includes it.
+bool flushesDenormals(const llvm::Module& module);
+
+bool needsUniformGroups(const llvm::Function& kernel);
+
+}  // namespace heddle::compiler

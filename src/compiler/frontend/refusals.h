@@ -1,0 +1,19 @@
+// Failures that have a status of their own in the reply.
+#pragma once
+
+#include "compiler/build_error.h"
+
+namespace heddle::compiler {
+
+// SPIR-V, SPIR or stored IR that is malformed.
+class InvalidInput : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+class InvalidOptions : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+}  // namespace heddle::compiler

@@ -1,0 +1,94 @@
+#include "compiler/service/build.h"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/frontend/kernels.h"
+#include "compiler/frontend/refusals.h"
+#include "compiler/pipeline.h"
+
+namespace heddle::compiler {
+namespace {
+
+using protocol::Status;
+
+// Without a handler, LLVM prints an error and ends the process.
+class ErrorsToLog : public llvm::DiagnosticHandler {
+ public:
+  explicit ErrorsToLog(protocol::ReplyT& reply) : reply_(reply) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
+
+    llvm::raw_string_ostream log(reply_.log);
+    llvm::DiagnosticPrinterRawOStream printer(log);
+    log << "error: ";
+    diagnostic.print(printer);
+    log << '\n';
+    reply_.status = Status::Failure;
+    return true;
+  }
+
+ private:
+  protocol::ReplyT& reply_;
+};
+
+void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
+  std::erase_if(executable.kernels, [&](const auto& kernel) { return kernel->name != name; });
+  if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
+}
+
+void runBuild(const protocol::RequestT& request, protocol::ReplyT& reply) {
+  llvm::LLVMContext context;
+  context.setDiagnosticHandler(std::make_unique<ErrorsToLog>(reply));
+
+  const std::unique_ptr<llvm::Module> program = loadProgram(context, request, reply);
+  if (!request.variant) reply.ir = writeBitcode(*program);
+  if (request.goal != protocol::Goal::Executable) return;
+
+  reply.executable = std::make_unique<protocol::ExecutableT>();
+  reply.executable->kernels = describeKernels(*program);
+  if (request.variant) keepOnly(request.variant->kernel, *reply.executable);
+  compileToNative(*program, request, *reply.executable);
+}
+
+// An error without text is in the log already.
+void fail(protocol::ReplyT& reply, Status status, std::string_view reason) {
+  reply.status = status;
+  if (reason.empty()) return;
+  if (!reason.starts_with("error: ")) reply.log += "error: ";
+  reply.log += reason;
+  if (!reason.ends_with('\n')) reply.log += '\n';
+}
+
+}  // namespace
+
+protocol::ReplyT build(const protocol::RequestT& request) {
+  protocol::ReplyT reply;
+  reply.cacheable = true;
+  try {
+    runBuild(request, reply);
+  } catch (const InvalidInput& error) {
+    fail(reply, Status::InvalidInput, error.what());
+  } catch (const InvalidOptions& error) {
+    fail(reply, Status::InvalidOptions, error.what());
+  } catch (const BuildError& error) {
+    fail(reply, Status::Failure, error.what());
+  } catch (const std::exception& error) {
+    fail(reply, Status::Failure, std::string("internal compiler error: ") + error.what());
+  }
+
+  if (reply.status != Status::Success) {
+    reply.ir.clear();
+    reply.executable.reset();
+    reply.cacheable = false;
+  }
+  return reply;
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,189 @@
+#include "compiler/service/developer_mode.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <filesystem>
+
+#include "compiler/build_error.h"
+#include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/kernels.h"
+#include "compiler/service/build.h"
+
+namespace heddle::compiler {
+namespace {
+
+namespace cl = llvm::cl;
+using protocol::InputKind;
+using protocol::Isa;
+
+// LLVM's own parser, so that its debugging flags such as --print-after-all work too.
+struct Flags {
+  cl::OptionCategory category{"Heddle"};
+  cl::cat ours{category};
+
+  cl::opt<std::string> file{cl::Positional, cl::Required, ours,
+                            cl::desc("<.cl, .spv, .bc or .ll>")};
+  cl::opt<std::string> options{"options", ours, cl::desc("OpenCL build options")};
+  cl::opt<Isa> isa{
+      "isa", ours, cl::desc("Instruction set (default: this machine)"),
+      cl::values(clEnumValN(Isa::Sse42, "sse4.2", ""), clEnumValN(Isa::Avx2, "avx2", ""),
+                 clEnumValN(Isa::Avx512, "avx512", ""))};
+  cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object here")};
+  cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
+
+  cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
+  cl::list<unsigned> local{"local", ours, cl::CommaSeparated, cl::desc("Its local size, X,Y,Z")};
+  cl::list<std::string> fixed{"fix", ours, cl::desc("An integer argument of it, INDEX=VALUE")};
+  cl::opt<bool> disjoint{"disjoint", ours, cl::desc("Its buffers do not overlap")};
+  cl::opt<bool> wide{"wide", ours, cl::desc("It needs wide addressing")};
+};
+
+Isa hostIsa() {
+  if (__builtin_cpu_supports("avx512vl")) return Isa::Avx512;
+  return __builtin_cpu_supports("avx2") ? Isa::Avx2 : Isa::Sse42;
+}
+
+std::vector<std::string> splitOptions(llvm::StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  cl::TokenizeGNUCommandLine(text, saver, words);
+
+  std::vector<std::string> options;
+  for (const char* word : words) {
+    if (!options.empty() && (options.back() == "-D" || options.back() == "-I")) {
+      options.back() += word;
+    } else {
+      options.emplace_back(word);
+    }
+  }
+  return options;
+}
+
+std::unique_ptr<protocol::InputT> readInput(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file) throw BuildError("cannot read " + path + ": " + file.getError().message());
+
+  auto input = std::make_unique<protocol::InputT>();
+  input->bytes.assign((*file)->getBufferStart(), (*file)->getBufferEnd());
+  if (path.ends_with(".spv")) input->kind = InputKind::SpirV;
+  if (path.ends_with(".bc")) input->kind = InputKind::Spir;
+  if (path.ends_with(".ll")) {
+    llvm::LLVMContext context;
+    llvm::SMDiagnostic error;
+    const auto module = llvm::parseAssembly(**file, error, context);
+    if (!module) {
+      throw BuildError(path + ":" + std::to_string(error.getLineNo()) + ": " +
+                       error.getMessage().str());
+    }
+    requireValid(*module);
+    input->kind = InputKind::Ir;
+    input->bytes = writeBitcode(*module);
+  }
+  return input;
+}
+
+std::unique_ptr<protocol::FixedArgumentT> fixedArgument(llvm::StringRef text,
+                                                        const protocol::KernelT& kernel) {
+  auto fixed = std::make_unique<protocol::FixedArgumentT>();
+  const auto [index, number] = text.split('=');
+  std::int64_t value = 0;
+  if (index.getAsInteger(10, fixed->index) || number.getAsInteger(0, value) ||
+      fixed->index >= kernel.arguments.size() ||
+      kernel.arguments[fixed->index]->size > sizeof value) {
+    throw BuildError("--fix " + text.str() + " does not give an integer argument a value");
+  }
+  fixed->value.resize(kernel.arguments[fixed->index]->size);
+  std::memcpy(fixed->value.data(), &value, fixed->value.size());
+  return fixed;
+}
+
+std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::Module& program) {
+  auto variant = std::make_unique<protocol::VariantT>();
+  variant->kernel = flags.kernel;
+  variant->wide_addressing = flags.wide;
+  variant->disjoint_buffers = flags.disjoint;
+  variant->local_size.assign(flags.local.begin(), flags.local.end());
+  if (!variant->local_size.empty()) variant->local_size.resize(3, 1);
+
+  for (const auto& kernel : describeKernels(program)) {
+    if (kernel->name != flags.kernel) continue;
+    for (const std::string& text : flags.fixed) {
+      variant->fixed_arguments.push_back(fixedArgument(text, *kernel));
+    }
+  }
+  return variant;
+}
+
+protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
+  protocol::ReplyT reply = build(request);
+  llvm::errs() << reply.log;
+  if (reply.status != protocol::Status::Success) throw BuildError("the build failed");
+  return reply;
+}
+
+void writeFile(const std::string& path, llvm::ArrayRef<std::uint8_t> bytes) {
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
+    stream << llvm::toStringRef(bytes);
+    return llvm::Error::success();
+  });
+  if (error) throw BuildError(llvm::toString(std::move(error)));
+}
+
+void run(const Flags& flags) {
+  protocol::RequestT request;
+  request.for_host = flags.isa.getNumOccurrences() == 0;
+  request.isa = request.for_host ? hostIsa() : flags.isa;
+  request.directory = std::filesystem::current_path();
+  request.options = splitOptions(flags.options);
+  request.inputs.push_back(readInput(flags.file));
+
+  // A variant starts from the IR of an earlier build, as it does in the library.
+  if (flags.emitIr || !flags.kernel.empty()) {
+    request.goal = protocol::Goal::Object;
+    protocol::InputT& input = *request.inputs.front();
+    input.bytes = buildAndReport(request).ir;
+    input.kind = InputKind::Ir;
+
+    llvm::LLVMContext context;
+    const auto program = readBitcode(llvm::toStringRef(input.bytes), context);
+    if (flags.emitIr) {
+      llvm::outs() << *program;
+      return;
+    }
+    request.variant = makeVariant(flags, *program);
+  }
+
+  request.goal = protocol::Goal::Executable;
+  const protocol::ReplyT reply = buildAndReport(request);
+  if (!flags.output.empty()) writeFile(flags.output, reply.executable->elf);
+}
+
+}  // namespace
+
+int buildFromCommandLine(int argc, char** argv) {
+  llvm::sys::PrintStackTraceOnErrorSignal(argv[0]);
+  Flags flags;
+  cl::HideUnrelatedOptions(flags.category);
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Heddle's compiler. Without arguments it serves the library.\n");
+
+  try {
+    run(flags);
+    return EXIT_SUCCESS;
+  } catch (const BuildError& error) {
+    llvm::errs() << "heddle-compiler: " << error.what() << '\n';
+    return EXIT_FAILURE;
+  }
+}
+
+}  // namespace heddle::compiler
