@@ -15,6 +15,10 @@ add_executable(heddle-compiler ${sources})
 target_link_libraries(heddle-compiler PRIVATE heddle_passes clang-cpp)
 set_target_properties(heddle-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
-set_source_files_properties(frontend/source_files.cpp PROPERTIES
-  COMPILE_DEFINITIONS HEDDLE_BASE_HEADER="${HEDDLE_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h"
-  COMPILE_OPTIONS -Wno-c23-extensions)
+
+# A string literal and not #embed, whose files ccache does not watch.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/prelude.cl)
+file(READ ${HEDDLE_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h base_header)
+file(READ frontend/prelude.cl prelude)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/prelude.inc
+  CONTENT "R\"prelude(@base_header@\n@prelude@)prelude\"\n" @ONLY)

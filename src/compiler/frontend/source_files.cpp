@@ -12,11 +12,9 @@ namespace {
 
 namespace vfs = llvm::vfs;
 
-constexpr char kPrelude[] = {
-#embed HEDDLE_BASE_HEADER
-    , '\n',
-#embed "prelude.cl"
-    , '\0'};
+constexpr llvm::StringLiteral kPrelude =
+#include "prelude.inc"
+    ;
 
 // Reads each file once and serves that copy, so a probe describes the very text that was compiled.
 class ProbedDisk : public vfs::ProxyFileSystem {
@@ -101,8 +99,7 @@ class ProbedDisk : public vfs::ProxyFileSystem {
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> sourceFiles(const protocol::RequestT& request,
                                                       protocol::ReplyT& reply) {
   auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  memory->addFile(kPreludePath, 0,
-                  llvm::MemoryBuffer::getMemBuffer({kPrelude, sizeof kPrelude - 1}));
+  memory->addFile(kPreludePath, 0, llvm::MemoryBuffer::getMemBuffer(kPrelude));
 
   // Of two headers with one name the first stays, as the specification asks.
   for (const auto& header : request.headers) {
