@@ -22,5 +22,6 @@ set(HEDDLE_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and LLD 22 a
 enable_testing()
 
 add_subdirectory(src/protocol)
+add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)
 add_subdirectory(examples)

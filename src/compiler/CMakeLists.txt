@@ -6,7 +6,7 @@ target_link_libraries(heddle_llvm INTERFACE LLVM)
 # Everything after the front end, as a library so that the IR tests can run single passes.
 file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp)
 add_library(heddle_passes STATIC ${sources})
-target_link_libraries(heddle_passes PUBLIC heddle_protocol heddle_llvm lldELF lldCommon z zstd)
+target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon z zstd)
 # The time goes to LLVM's own code; more optimization here only slows the build.
 target_compile_options(heddle_passes PUBLIC -O1)
 

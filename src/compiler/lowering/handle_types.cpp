@@ -1,0 +1,120 @@
+#include "compiler/lowering/handle_types.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+namespace heddle::compiler {
+namespace {
+
+constexpr unsigned kGlobalSpace = 1;
+
+llvm::Type* representation(llvm::TargetExtType& handle) {
+  llvm::LLVMContext& context = handle.getContext();
+  if (handle.getName() == "spirv.Image" || handle.getName() == "spirv.Pipe") {
+    return llvm::PointerType::get(context, kGlobalSpace);
+  }
+  return llvm::Type::getInt64Ty(context);
+}
+
+class HandleMapper final : public llvm::ValueMapTypeRemapper {
+ public:
+  llvm::Type* remapType(llvm::Type* type) override {
+    if (auto* handle = llvm::dyn_cast<llvm::TargetExtType>(type)) return representation(*handle);
+    if (type->getNumContainedTypes() == 0) return type;
+    if (llvm::Type* known = mapped_.lookup(type)) return known;
+
+    llvm::Type* result = rebuild(type);
+    mapped_[type] = result;
+    return result;
+  }
+
+  bool changes(llvm::Type* type) { return remapType(type) != type; }
+
+ private:
+  llvm::Type* rebuild(llvm::Type* type) {
+    llvm::SmallVector<llvm::Type*> parts;
+    for (llvm::Type* part : type->subtypes()) {
+      parts.push_back(remapType(part));
+    }
+    if (llvm::equal(parts, type->subtypes())) return type;
+
+    if (type->isArrayTy()) return llvm::ArrayType::get(parts[0], type->getArrayNumElements());
+    if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
+      return llvm::StructType::get(type->getContext(), parts, structure->isPacked());
+    }
+    return llvm::FunctionType::get(parts[0], llvm::ArrayRef(parts).drop_front(),
+                                   type->isFunctionVarArg());
+  }
+
+  llvm::DenseMap<llvm::Type*, llvm::Type*> mapped_;
+};
+
+bool mentionsHandle(llvm::Instruction& instruction, HandleMapper& types) {
+  if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+    return types.changes(slot->getAllocatedType());
+  }
+  if (auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
+    return types.changes(address->getSourceElementType());
+  }
+  return types.changes(instruction.getType()) ||
+         llvm::any_of(instruction.operand_values(),
+                      [&](llvm::Value* operand) { return types.changes(operand->getType()); });
+}
+
+void changeSignature(llvm::Function& old, llvm::FunctionType* type) {
+  auto* function = llvm::Function::Create(type, old.getLinkage(), old.getAddressSpace());
+  old.getParent()->getFunctionList().insert(old.getIterator(), function);
+  function->takeName(&old);
+  function->copyAttributesFrom(&old);
+  function->setComdat(old.getComdat());
+  function->copyMetadata(&old, 0);
+  function->splice(function->begin(), &old);
+
+  for (auto [from, to] : llvm::zip(old.args(), function->args())) {
+    to.takeName(&from);
+    from.mutateType(to.getType());
+    from.replaceAllUsesWith(&to);
+  }
+  old.replaceAllUsesWith(function);
+  old.eraseFromParent();
+}
+
+}  // namespace
+
+llvm::Type* withoutHandles(llvm::Type* type) {
+  return HandleMapper().remapType(type);
+}
+
+void lowerHandleTypes(llvm::Module& module) {
+  HandleMapper types;
+
+  // Found before anything changes, while a handle can still be told from an integer.
+  std::vector<llvm::Instruction*> affected;
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (mentionsHandle(instruction, types)) affected.push_back(&instruction);
+    }
+  }
+
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    auto* type = llvm::cast<llvm::FunctionType>(types.remapType(function.getFunctionType()));
+    if (type != function.getFunctionType()) changeSignature(function, type);
+  }
+
+  llvm::ValueToValueMapTy values;
+  llvm::ValueMapper mapper(values, llvm::RF_IgnoreMissingLocals | llvm::RF_NoModuleLevelChanges,
+                           &types);
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.hasInitializer() && types.changes(variable.getValueType())) {
+      variable.replaceInitializer(mapper.mapConstant(*variable.getInitializer()));
+    }
+  }
+  for (llvm::Instruction* instruction : affected) {
+    mapper.remapInstruction(*instruction);
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,31 @@
+// Reads the Itanium names that OpenCL's overloaded functions have.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace heddle::compiler {
+
+// A parameter's type without its qualifiers. For a pointer, the first fields describe the pointee.
+struct ParameterType {
+  enum class Kind { Void, Signed, Unsigned, Floating, Named };
+
+  Kind kind = Kind::Void;
+  unsigned bits = 0;
+  unsigned components = 1;
+  std::string_view name;  // Of an enumeration, a structure or a handle.
+  bool isPointer = false;
+  unsigned addressSpace = 0;
+
+  bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
+  bool operator==(const ParameterType&) const = default;
+};
+
+// The name as the source spells it. A symbol that is not mangled is its own name.
+std::string_view sourceName(std::string_view symbol);
+
+// Nothing if the symbol is not mangled, or has a type that no built-in function takes.
+std::optional<std::vector<ParameterType>> parameterTypes(std::string_view symbol);
+
+}  // namespace heddle::compiler
