@@ -1,0 +1,31 @@
+// Checks and times one benchmark on every driver.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/driver_process.h"
+#include "harness/workload.h"
+
+namespace heddle::bench {
+
+struct Schedule {
+  Effort effort = Effort::Full;
+  double warmUpSeconds = 0.3;
+  int rounds = 7;
+  double roundSeconds = 0.05;
+};
+
+struct KernelResult {
+  std::string name;
+  double flops;
+  double bytes;
+  // For each driver; none if it failed or gave a wrong result. The reason goes to stderr.
+  std::vector<std::optional<double>> seconds;
+};
+
+KernelResult timeKernel(const Benchmark& benchmark, const std::vector<Driver>& drivers,
+                        const Schedule& schedule);
+
+}  // namespace heddle::bench

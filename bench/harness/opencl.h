@@ -1,0 +1,34 @@
+#pragma once
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
+#include <stdexcept>
+#include <string>
+
+namespace heddle::bench {
+
+struct OpenDevice {
+  cl::Context context{CL_DEVICE_TYPE_CPU};
+  cl::CommandQueue queue{context};
+
+  cl::Program build(const std::string& source, const std::string& options = "") const {
+    const cl::Program program(context, source);
+    program.build(options.c_str());
+    return program;
+  }
+};
+
+// Runs `work`, and puts the code or the log of an OpenCL error into its message.
+template <typename Work>
+auto explainingErrors(const Work& work) {
+  try {
+    return work();
+  } catch (const cl::BuildError& error) {
+    throw std::runtime_error("the build failed: " + error.getBuildLog().at(0).second);
+  } catch (const cl::Error& error) {
+    throw std::runtime_error(std::string(error.what()) + " gave " + std::to_string(error.err()));
+  }
+}
+
+}  // namespace heddle::bench

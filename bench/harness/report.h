@@ -1,0 +1,39 @@
+// The tables, as Markdown, and the chart. Ratios say how many times as fast the first driver is.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/fixed_costs.h"
+#include "harness/kernel_timing.h"
+#include "harness/machine.h"
+
+namespace heddle::bench {
+
+class Report {
+ public:
+  Report(std::vector<Driver> drivers, const MachinePeaks& peaks)
+      : drivers_(std::move(drivers)), peaks_(peaks) {}
+
+  void printKernelHeading() const;
+  void addKernel(const KernelResult& result);
+  void printMeans() const;
+  void printFixedCosts(const std::vector<FixedCost>& costs) const;
+
+  std::string chartAsSvg() const;
+
+ private:
+  using Row = std::vector<std::optional<double>>;
+
+  // To each peer and, where there are several, to the best of them.
+  Row ratios(const Row& costs) const;
+  std::vector<std::string> comparisonHeadings(const std::string& unit) const;
+  std::vector<std::string> comparisonCells(const Row& costs) const;
+  Row meanRatios() const;
+
+  std::vector<Driver> drivers_;
+  MachinePeaks peaks_;
+  std::vector<KernelResult> kernels_;
+};
+
+}  // namespace heddle::bench
