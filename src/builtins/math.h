@@ -9,6 +9,22 @@
 #define NEAREST __builtin_elementwise_rint
 #define SQRT __builtin_elementwise_sqrt
 
+// Coefficients go from the lowest power up. Unless a comment says otherwise, they minimize the
+// greatest relative error of the function's result over the interval that is named.
+#define POLYNOMIAL(x, ...)                                                \
+  ({                                                                      \
+    const __typeof__(x) coefficients[] = {__VA_ARGS__};                   \
+    int power = sizeof(coefficients) / sizeof(x) - 1;                     \
+    __auto_type sum = coefficients[power];                                \
+    _Pragma("unroll") while (power-- > 0) sum = multiplyAdd(sum, x, coefficients[power]); \
+    sum;                                                                  \
+  })
+
+// Adding this rounds a number to an integer, which then is in the low bits of the sum.
+#define ROUNDER BY_PRECISION(0x1.8p23f, 0x1.8p52)
+
+#define SMALLEST_NORMAL BY_PRECISION(FLT_MIN, DBL_MIN)
+
 // Declares `sleef_<name>` for float and double.
 #define USE_SLEEF(name, accuracy)                                 \
   HEDDLE_PURE float __heddle_sleef_##name##f_##accuracy(float);   \
@@ -18,16 +34,6 @@
   }                                                               \
   HELPER double sleef_##name(double x) {                          \
     return __heddle_sleef_##name##d_##accuracy(x);                \
-  }
-
-#define USE_BINARY_SLEEF(name, accuracy)                                  \
-  HEDDLE_PURE float __heddle_sleef_##name##f_##accuracy(float, float);    \
-  HEDDLE_PURE double __heddle_sleef_##name##d_##accuracy(double, double); \
-  HELPER float sleef_##name(float x, float y) {                           \
-    return __heddle_sleef_##name##f_##accuracy(x, y);                     \
-  }                                                                       \
-  HELPER double sleef_##name(double x, double y) {                        \
-    return __heddle_sleef_##name##d_##accuracy(x, y);                     \
   }
 
 HELPER int bitsOf(float x) {

@@ -78,7 +78,7 @@ BUILTIN Real modf(Real x, Real* whole) {
 }
 
 BUILTIN Real frexp(Real x, int* exponent) {
-  const bool denormal = ABS(x) < BY_PRECISION(FLT_MIN, DBL_MIN);
+  const bool denormal = ABS(x) < SMALLEST_NORMAL;
   const Real normal = denormal ? x * powerOfTwo((RealBits)MANTISSA_BITS) : x;
   const int biased = bitsOf(ABS(normal)) >> MANTISSA_BITS;
   const Real fraction = AS_REAL((bitsOf(normal) & ~bitsOf((Real)INFINITY)) | bitsOf((Real)0.5));
