@@ -22,12 +22,18 @@ HELPER Real split(Real x, Real* exponent) {
 // log(1 + f) - f, for an f from split().
 HELPER Real logTail(Real f) {
 #if MANTISSA_BITS == 23
-  return f * f * POLYNOMIAL(f, -0x1.fffffap-2f, 0x1.5556f4p-2f, -0x1.000498p-2f, 0x1.98d29ap-3f, -0x1.535db8p-3f, 0x1.31878ap-3f, -0x1.25013p-3f, 0x1.65af24p-4f);
+  return f * f *
+         POLYNOMIAL(f, -0x1.fffffap-2f, 0x1.5556f4p-2f, -0x1.000498p-2f, 0x1.98d29ap-3f,
+                    -0x1.535db8p-3f, 0x1.31878ap-3f, -0x1.25013p-3f, 0x1.65af24p-4f);
 #else
   // log(1 + f) is 2 atanh(s), whose series is much shorter, and 2s is f - sf.
   const Real s = f / (2 + f);
   const Real z = s * s;
-  return s * multiplyAdd(z, POLYNOMIAL(z, 0x1.5555555555592p-1, 0x1.999999997ff04p-2, 0x1.24924941e331p-2, 0x1.c71c521265a51p-3, 0x1.74663d638055cp-3, 0x1.39a1db6822cfp-3, 0x1.2f044e1acc7acp-3), -f);
+  return s * multiplyAdd(z,
+                         POLYNOMIAL(z, 0x1.5555555555592p-1, 0x1.999999997ff04p-2,
+                                    0x1.24924941e331p-2, 0x1.c71c521265a51p-3, 0x1.74663d638055cp-3,
+                                    0x1.39a1db6822cfp-3, 0x1.2f044e1acc7acp-3),
+                         -f);
 #endif
 }
 
@@ -47,7 +53,8 @@ BUILTIN Real log10(Real x) {
   Real exponent;
   const Real f = split(x, &exponent);
   // log10(e) is taken as 7/16 and a small rest, because it rounds badly as one number.
-  const Real tail = multiplyAdd(logTail(f), (Real)M_LOG10E, f * BY_PRECISION(-0x1.a42756p-9f, -0x1.a42756c8d78e7p-9));
+  const Real tail = multiplyAdd(logTail(f), (Real)M_LOG10E,
+                                f * BY_PRECISION(-0x1.a42756p-9f, -0x1.a42756c8d78e7p-9));
   return multiplyAdd(exponent, (Real)(M_LN2 / M_LN10), multiplyAdd(f, (Real)0.4375, tail));
 }
 
@@ -57,8 +64,10 @@ BUILTIN Real log1p(Real x) {
 
   Real exponent;
   const Real f = split(sum, &exponent);
-  const Real tail = multiplyAdd(exponent, BY_PRECISION(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43), logTail(f) + lost);
-  const Real result = multiplyAdd(exponent, BY_PRECISION(0x1.62e4p-1f, 0x1.62e42fefa4p-1), f + tail);
+  const Real tail = multiplyAdd(exponent, BY_PRECISION(0x1.7f7d1cp-20f, -0x1.8432a1b0e2634p-43),
+                                logTail(f) + lost);
+  const Real result =
+      multiplyAdd(exponent, BY_PRECISION(0x1.62e4p-1f, 0x1.62e42fefa4p-1), f + tail);
   return x == 0 ? x : isFinite(exponent) ? result : exponent;
 }
 

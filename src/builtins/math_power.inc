@@ -12,10 +12,15 @@ HELPER Real extendedLog2(Real x, Real* low) {
   const Real residual = __heddle_has_fma() ? FUSED(-s, f, FUSED((Real)-2, s, f))
                                            : f - 2 * s - s * f - productError(s, f, s * f);
   const Real head = c * s;
-  const Real error = multiplyAdd(residual, multiplyAdd(z - s, c / 2, c / 2), productError(c, s, head));
+  const Real error =
+      multiplyAdd(residual, multiplyAdd(z - s, c / 2, c / 2), productError(c, s, head));
 
   // For z <= 0.0295. The constant term is what rounding took from c.
-  const Real series = BY_PRECISION(POLYNOMIAL(z, 0x1.4ae0cp-25f, 0x1.ec70d2p-1f, 0x1.274cap-1f, 0x1.b93eaep-2f), POLYNOMIAL(z, 0x1.777d0ffda0d24p-55, 0x1.ec709dc3a03fdp-1, 0x1.2776c50ef9e6dp-1, 0x1.a61762a73001bp-2, 0x1.484b14361e44ep-2, 0x1.0c9a5e4c8e267p-2, 0x1.c6a136fdd413dp-3, 0x1.878f1c7a069a1p-3, 0x1.86fe31d6ce74cp-3));
+  const Real series =
+      BY_PRECISION(POLYNOMIAL(z, 0x1.4ae0cp-25f, 0x1.ec70d2p-1f, 0x1.274cap-1f, 0x1.b93eaep-2f),
+                   POLYNOMIAL(z, 0x1.777d0ffda0d24p-55, 0x1.ec709dc3a03fdp-1, 0x1.2776c50ef9e6dp-1,
+                              0x1.a61762a73001bp-2, 0x1.484b14361e44ep-2, 0x1.0c9a5e4c8e267p-2,
+                              0x1.c6a136fdd413dp-3, 0x1.878f1c7a069a1p-3, 0x1.86fe31d6ce74cp-3));
   const Real tail = multiplyAdd(s, series, error);
 
   const Real high = exponent + (head + tail);
@@ -87,7 +92,8 @@ BUILTIN Real rsqrt(Real x) {
 HELPER Real moderateCbrt(Real x) {
   // A third of the bits is a third of the logarithm, and gives r = 1 / cbrt(x) within 4%.
   const int upperWord = bitsOf(x) >> (BITS(Real) - 32);
-  const int guess = multiplyAdd((float)upperWord, -1.0f / 3, (float)BY_PRECISION(0x54a21d00, 0x553ef100));
+  const int guess =
+      multiplyAdd((float)upperWord, -1.0f / 3, (float)BY_PRECISION(0x54a21d00, 0x553ef100));
   Real r = AS_REAL((RealBits)guess << (BITS(Real) - 32));
 
 #pragma unroll

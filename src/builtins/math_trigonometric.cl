@@ -10,7 +10,8 @@ USE_SLEEF(tan, u10)
 
 // x - n * pi, with terms of pi so short that each product but the last is exact.
 HELPER double subtractShortPis(double x, double n) {
-  return x - n * 0x1.921fb544p1 - n * 0x1.0b4611a6p-33 - n * 0x1.3198a2ep-68 - n * 0x1.b839a252049c1p-103;
+  return x - n * 0x1.921fb544p1 - n * 0x1.0b4611a6p-33 - n * 0x1.3198a2ep-68 -
+         n * 0x1.b839a252049c1p-103;
 }
 
 #define REAL_TEMPLATE "math_trigonometric.inc"

@@ -16,13 +16,27 @@ HELPER Real oddSeries(Real x, Real z, Real tail) {
 // For |r| <= pi/2, and the little more that a rounded quotient can leave.
 HELPER Real smallSin(Real r) {
   const Real z = r * r;
-  return oddSeries(r, z, BY_PRECISION(POLYNOMIAL(z, -0x1.55554ap-3f, 0x1.110e86p-7f, -0x1.9f6138p-13f, 0x1.5ce6c2p-19f), POLYNOMIAL(z, -0x1.5555555555555p-3, 0x1.11111111110c8p-7, -0x1.a01a01a014d6fp-13, 0x1.71de3a52a0b16p-19, -0x1.ae6454d4746c2p-26, 0x1.6123cd074e17p-33, -0x1.ae4384798dc8p-41, 0x1.8832a9f67d7c2p-49)));
+  return oddSeries(
+      r, z,
+      BY_PRECISION(
+          POLYNOMIAL(z, -0x1.55554ap-3f, 0x1.110e86p-7f, -0x1.9f6138p-13f, 0x1.5ce6c2p-19f),
+          POLYNOMIAL(z, -0x1.5555555555555p-3, 0x1.11111111110c8p-7, -0x1.a01a01a014d6fp-13,
+                     0x1.71de3a52a0b16p-19, -0x1.ae6454d4746c2p-26, 0x1.6123cd074e17p-33,
+                     -0x1.ae4384798dc8p-41, 0x1.8832a9f67d7c2p-49)));
 }
 
 // For |r| <= pi/4, and a little more.
 HELPER Real smallTan(Real r) {
   const Real z = r * r;
-  return oddSeries(r, z, BY_PRECISION(POLYNOMIAL(z, 0x1.55549cp-2f, 0x1.113b22p-3f, 0x1.b3d48ep-5f, 0x1.9c59a8p-6f, 0x1.ffd7e8p-10f, 0x1.49dc8cp-7f), POLYNOMIAL(z, 0x1.55555555554f1p-2, 0x1.11111111183c1p-3, 0x1.ba1ba1b461756p-5, 0x1.664f49aa262cbp-6, 0x1.226e122cee554p-7, 0x1.d6d939cdfb7cp-9, 0x1.7d5b15d2c1f27p-10, 0x1.37fcc8cb1c067p-11, 0x1.d2572acac0262p-13, 0x1.1e5c74357d5e7p-13, -0x1.bb2e966fb88c8p-16, 0x1.774c71034da4p-14, -0x1.78903e555b787p-15, 0x1.5e142b98797bbp-16)));
+  return oddSeries(
+      r, z,
+      BY_PRECISION(POLYNOMIAL(z, 0x1.55549cp-2f, 0x1.113b22p-3f, 0x1.b3d48ep-5f, 0x1.9c59a8p-6f,
+                              0x1.ffd7e8p-10f, 0x1.49dc8cp-7f),
+                   POLYNOMIAL(z, 0x1.55555555554f1p-2, 0x1.11111111183c1p-3, 0x1.ba1ba1b461756p-5,
+                              0x1.664f49aa262cbp-6, 0x1.226e122cee554p-7, 0x1.d6d939cdfb7cp-9,
+                              0x1.7d5b15d2c1f27p-10, 0x1.37fcc8cb1c067p-11, 0x1.d2572acac0262p-13,
+                              0x1.1e5c74357d5e7p-13, -0x1.bb2e966fb88c8p-16, 0x1.774c71034da4p-14,
+                              -0x1.78903e555b787p-15, 0x1.5e142b98797bbp-16)));
 }
 
 HELPER Real moderateSin(Real x) {
@@ -107,7 +121,16 @@ HELPER Real firstQuadrantAngle(Real y, Real x, Real halfTurn) {
   const Real z = t * t;
 
   // For t <= 1.
-  const Real tail = BY_PRECISION(POLYNOMIAL(z, -0x1.5554dcp-2f, 0x1.9978ecp-3f, -0x1.230a9cp-3f, 0x1.b4df42p-4f, -0x1.3552ccp-4f, 0x1.61f4fcp-5f, -0x1.0c2198p-6f, 0x1.7ebdf4p-9f), POLYNOMIAL(z, -0x1.555555555544cp-2, 0x1.9999999984111p-3, -0x1.2492491fa2211p-3, 0x1.c71c709e1eec9p-4, -0x1.745d0231710f9p-4, 0x1.3b12b2ee4b14ap-4, -0x1.11089d3082324p-4, 0x1.e1781950b0868p-5, -0x1.ad32c3577f47fp-5, 0x1.7ee413136ccc7p-5, -0x1.4f4567a94895ap-5, 0x1.17165ba445b56p-5, -0x1.a72811c044b3p-6, 0x1.162dbb971c0d3p-6, -0x1.2cf9c4e6cd71fp-7, 0x1.f97217bc9bb07p-9, -0x1.312e563c77f59p-10, 0x1.d3c2bb593a8p-13, -0x1.53ec61858f19cp-16));
+  const Real tail =
+      BY_PRECISION(POLYNOMIAL(z, -0x1.5554dcp-2f, 0x1.9978ecp-3f, -0x1.230a9cp-3f, 0x1.b4df42p-4f,
+                              -0x1.3552ccp-4f, 0x1.61f4fcp-5f, -0x1.0c2198p-6f, 0x1.7ebdf4p-9f),
+                   POLYNOMIAL(z, -0x1.555555555544cp-2, 0x1.9999999984111p-3, -0x1.2492491fa2211p-3,
+                              0x1.c71c709e1eec9p-4, -0x1.745d0231710f9p-4, 0x1.3b12b2ee4b14ap-4,
+                              -0x1.11089d3082324p-4, 0x1.e1781950b0868p-5, -0x1.ad32c3577f47fp-5,
+                              0x1.7ee413136ccc7p-5, -0x1.4f4567a94895ap-5, 0x1.17165ba445b56p-5,
+                              -0x1.a72811c044b3p-6, 0x1.162dbb971c0d3p-6, -0x1.2cf9c4e6cd71fp-7,
+                              0x1.f97217bc9bb07p-9, -0x1.312e563c77f59p-10, 0x1.d3c2bb593a8p-13,
+                              -0x1.53ec61858f19cp-16));
   const Real angle = fromRadians(oddSeries(t, z, tail), halfTurn);
   return steep ? halfTurn / 2 - angle : angle;
 }
@@ -140,7 +163,12 @@ HELPER Real foldedAsin(Real a, Real halfTurn) {
   const Real sine = a > 0.5f ? SQRT(z) : a;
 
   // For z <= 1/4.
-  const Real tail = BY_PRECISION(POLYNOMIAL(z, 0x1.5555c8p-3f, 0x1.330204p-4f, 0x1.747bb8p-5f, 0x1.8c3e5p-6f, 0x1.595c6p-5f), POLYNOMIAL(z, 0x1.555555555539p-3, 0x1.333333336e837p-4, 0x1.6db6db4277cb5p-5, 0x1.f1c72c3a00461p-6, 0x1.6e89f423c1b51p-6, 0x1.1c6be38137cd6p-6, 0x1.c6fd9a05a806dp-7, 0x1.8ec4119d741cdp-7, 0x1.abc585b6fc4a2p-8, 0x1.3ffbae58b14b6p-6, -0x1.09de90c643865p-6, 0x1.0571743c04841p-5));
+  const Real tail = BY_PRECISION(
+      POLYNOMIAL(z, 0x1.5555c8p-3f, 0x1.330204p-4f, 0x1.747bb8p-5f, 0x1.8c3e5p-6f, 0x1.595c6p-5f),
+      POLYNOMIAL(z, 0x1.555555555539p-3, 0x1.333333336e837p-4, 0x1.6db6db4277cb5p-5,
+                 0x1.f1c72c3a00461p-6, 0x1.6e89f423c1b51p-6, 0x1.1c6be38137cd6p-6,
+                 0x1.c6fd9a05a806dp-7, 0x1.8ec4119d741cdp-7, 0x1.abc585b6fc4a2p-8,
+                 0x1.3ffbae58b14b6p-6, -0x1.09de90c643865p-6, 0x1.0571743c04841p-5));
   return fromRadians(oddSeries(sine, z, tail), halfTurn);
 }
 
