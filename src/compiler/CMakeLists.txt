@@ -3,16 +3,17 @@ target_include_directories(heddle_llvm SYSTEM INTERFACE ${HEDDLE_LLVM_ROOT}/incl
 target_link_directories(heddle_llvm INTERFACE ${HEDDLE_LLVM_ROOT}/lib)
 target_link_libraries(heddle_llvm INTERFACE LLVM)
 
-# Everything after the front end, as a library so that the IR tests can run single passes.
-file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp)
+# Everything but the process itself, as a library so that the IR tests can run single passes.
+file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp
+  frontend/*.cpp)
 add_library(heddle_passes STATIC ${sources})
 target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon z zstd)
 # The time goes to LLVM's own code; more optimization here only slows the build.
 target_compile_options(heddle_passes PUBLIC -O1)
 
-file(GLOB sources CONFIGURE_DEPENDS service/*.cpp frontend/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS service/*.cpp)
 add_executable(heddle-compiler ${sources})
-target_link_libraries(heddle-compiler PRIVATE heddle_passes clang-cpp)
+target_link_libraries(heddle-compiler PRIVATE heddle_passes clang-cpp SPIRV-Tools)
 set_target_properties(heddle-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 

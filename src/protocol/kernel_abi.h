@@ -15,6 +15,10 @@ inline constexpr std::uint32_t kMaxGroupSize = 8192;
 // Code without Variant::wide_addressing needs every global id and buffer size below this.
 inline constexpr std::uint64_t kNarrowLimit = std::uint64_t{1} << 31;
 
+// If a program has this kernel, one work-item runs it before any other kernel. It takes no
+// arguments.
+inline constexpr const char* kInitializerKernel = "__heddle_initialize";
+
 struct Launch;
 
 using HostCall = std::uint64_t (*)(const Launch* launch, std::uint32_t service, std::uint64_t a,

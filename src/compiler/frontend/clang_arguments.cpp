@@ -41,6 +41,7 @@ constexpr std::array kAlways{
     "-nobuiltininc",
     "-fno-threadsafe-statics",
     "-fno-rtti",
+    "-fc++-static-destructors=none",
     "-ferror-limit",
     "50",
     "-I.",

@@ -10,6 +10,8 @@
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/refusals.h"
+#include "compiler/frontend/spir.h"
+#include "compiler/frontend/spirv.h"
 #include "protocol/limits.h"
 
 namespace heddle::compiler {
@@ -45,8 +47,11 @@ std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLV
   switch (input.kind) {
     case protocol::InputKind::Ir: return readBitcode(bytes, context);
     case protocol::InputKind::Source: module = compileSource(bytes, context, request, reply); break;
-    default: throw InvalidInput("this kind of input is not supported");
+    case protocol::InputKind::SpirV: module = translateSpirv(input.bytes, context, request); break;
+    case protocol::InputKind::Spir: module = readSpir(bytes, context); break;
+    default: throw InvalidInput("unknown kind of input");
   }
+  if (input.kind != protocol::InputKind::Source) relaxArithmetic(*module, request);
   allowInlining(*module);
   recordOptions(*module, request);
   return module;

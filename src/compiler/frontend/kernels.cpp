@@ -30,13 +30,6 @@ std::vector<std::uint32_t> numbers(const llvm::Function& kernel, llvm::StringRef
   return result;
 }
 
-llvm::StringRef textOf(const llvm::Argument& parameter, llvm::StringRef key) {
-  const llvm::MDNode* node = parameter.getParent()->getMetadata(key);
-  if (node == nullptr || parameter.getArgNo() >= node->getNumOperands()) return {};
-  const auto* text = llvm::dyn_cast<llvm::MDString>(node->getOperand(parameter.getArgNo()));
-  return text != nullptr ? text->getString() : "";
-}
-
 std::string typeName(const llvm::Type& type, bool isSigned) {
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type)) {
     return typeName(*vector->getElementType(), isSigned) + std::to_string(vector->getNumElements());
@@ -128,15 +121,15 @@ std::unique_ptr<protocol::ArgumentT> describeArgument(const llvm::Argument& para
   auto argument = std::make_unique<protocol::ArgumentT>();
   argument->kind = kindOf(parameter);
   argument->address_space = addressSpaceOf(parameter, argument->kind);
-  argument->name = textOf(parameter, "kernel_arg_name");
-  argument->type_name = textOf(parameter, "kernel_arg_type");
-  argument->access = llvm::StringSwitch<Access>(textOf(parameter, "kernel_arg_access_qual"))
+  argument->name = argumentText(parameter, "kernel_arg_name");
+  argument->type_name = argumentText(parameter, "kernel_arg_type");
+  argument->access = llvm::StringSwitch<Access>(argumentText(parameter, "kernel_arg_access_qual"))
                          .Case("read_only", Access::ReadOnly)
                          .Case("write_only", Access::WriteOnly)
                          .Case("read_write", Access::ReadWrite)
                          .Default(Access::None);
 
-  const llvm::StringRef qualifiers = textOf(parameter, "kernel_arg_type_qual");
+  const llvm::StringRef qualifiers = argumentText(parameter, "kernel_arg_type_qual");
   argument->is_const = qualifiers.contains("const");
   argument->is_restrict = qualifiers.contains("restrict");
   argument->is_volatile = qualifiers.contains("volatile");
@@ -163,6 +156,13 @@ std::unique_ptr<protocol::KernelT> describeKernel(const llvm::Function& function
 }
 
 }  // namespace
+
+llvm::StringRef argumentText(const llvm::Argument& parameter, llvm::StringRef key) {
+  const llvm::MDNode* node = parameter.getParent()->getMetadata(key);
+  if (node == nullptr || parameter.getArgNo() >= node->getNumOperands()) return {};
+  const auto* text = llvm::dyn_cast<llvm::MDString>(node->getOperand(parameter.getArgNo()));
+  return text != nullptr ? text->getString() : "";
+}
 
 std::vector<std::unique_ptr<protocol::KernelT>> describeKernels(const llvm::Module& program) {
   std::vector<std::unique_ptr<protocol::KernelT>> kernels;

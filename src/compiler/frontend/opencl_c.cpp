@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
 
@@ -117,6 +118,7 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
   const bool succeeded = clang.ExecuteAction(action);
   std::unique_ptr<llvm::Module> module = action.takeModule();
   if (!succeeded || !module) throw BuildError("");
+  repairHandleComparisons(*module);
   return module;
 }
 

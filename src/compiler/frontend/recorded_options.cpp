@@ -1,7 +1,9 @@
 #include "compiler/frontend/recorded_options.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 namespace heddle::compiler {
 namespace {
@@ -37,6 +39,24 @@ void recordOptions(llvm::Module& module, const protocol::RequestT& request) {
   for (llvm::Function& function : module) {
     if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
       function.addFnAttr(kUniformGroups, "true");
+    }
+  }
+}
+
+void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request) {
+  const bool fast = hasOption(request, "-cl-fast-relaxed-math");
+  const bool finite = fast || hasOption(request, "-cl-finite-math-only");
+
+  llvm::FastMathFlags flags;
+  flags.setFast(fast || hasOption(request, "-cl-unsafe-math-optimizations"));
+  flags.setNoNaNs(finite);
+  flags.setNoInfs(finite);
+  if (hasOption(request, "-cl-no-signed-zeros")) flags.setNoSignedZeros();
+  if (flags.none()) return;
+
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.setFastMathFlags(flags);
     }
   }
 }

@@ -17,6 +17,9 @@ bool hasOption(const protocol::RequestT& request, std::string_view option);
 // For a module that comes fresh from source, SPIR-V or SPIR.
 void recordOptions(llvm::Module& module, const protocol::RequestT& request);
 
+// Sets the fast-math flags that Clang would have set, had the module been source.
+void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request);
+
 // Some part of the program was built with -cl-opt-disable.
 bool optimizationDisabled(const llvm::Module& module);
 

@@ -92,6 +92,8 @@ void limitMemory() {
 }  // namespace
 
 void CrashGuard::install() {
+  // An application that ignores SIGCHLD passes that on, and the translator could not be waited for.
+  std::signal(SIGCHLD, SIG_DFL);
   handleSignals();
   limitMemory();
   llvm::install_fatal_error_handler([](void*, const char* reason, bool) {

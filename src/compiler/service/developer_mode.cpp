@@ -17,6 +17,7 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/service/build.h"
+#include "protocol/spirv_translator.h"
 
 namespace heddle::compiler {
 namespace {
@@ -145,6 +146,8 @@ void run(const Flags& flags) {
   request.isa = request.for_host ? hostIsa() : flags.isa;
   request.directory = std::filesystem::current_path();
   request.options = splitOptions(flags.options);
+  if (const auto translator = protocol::findSpirvTranslator())
+    request.spirv_translator = translator->path;
   request.inputs.push_back(readInput(flags.file));
 
   // A variant starts from the IR of an earlier build, as it does in the library.

@@ -1,0 +1,140 @@
+#include "compiler/frontend/foreign_module.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/handle_casts.h"
+#include "compiler/frontend/kernels.h"
+#include "compiler/frontend/refusals.h"
+
+namespace heddle::compiler {
+namespace {
+
+// Clang splits a kernel in two, and this is the half that other kernels call.
+constexpr llvm::StringLiteral kBodyPrefix = "__clang_ocl_kern_imp_";
+
+constexpr llvm::StringLiteral kClangDataLayout =
+    "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
+
+void retarget(llvm::Module& module) {
+  if (module.getTargetTriple().getArch() != llvm::Triple::spir64) {
+    throw InvalidInput("the module is for " + module.getTargetTriple().str() +
+                       ", but the device is spir64, with 64-bit addresses");
+  }
+  module.setTargetTriple(llvm::Triple("spir64"));
+  module.setDataLayout(kClangDataLayout);
+
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) {
+    if (!node.getName().starts_with("llvm.")) module.eraseNamedMetadata(&node);
+  }
+  if (llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) {
+    annotations->eraseFromParent();
+  }
+}
+
+// Some of these hints have forms that LLVM 22 rejects, and none changes a result.
+bool isDispensable(const llvm::IntrinsicInst& call) {
+  switch (call.getIntrinsicID()) {
+    case llvm::Intrinsic::expect:
+    case llvm::Intrinsic::ptr_annotation:
+    case llvm::Intrinsic::var_annotation: return true;
+    default:
+      return call.isLifetimeStartOrEnd() && !llvm::isa<llvm::AllocaInst>(call.getArgOperand(0));
+  }
+}
+
+// Older producers call barriers without `convergent`, and say that image reads touch no memory.
+void normalizeCalls(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
+    instruction.setMetadata(llvm::LLVMContext::MD_tbaa_struct, nullptr);
+
+    if (auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+      if (!isDispensable(*intrinsic)) continue;
+      if (!intrinsic->use_empty()) intrinsic->replaceAllUsesWith(intrinsic->getArgOperand(0));
+      intrinsic->eraseFromParent();
+    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+      call->removeFnAttr(llvm::Attribute::Memory);
+    }
+  }
+  function.removeFnAttr(llvm::Attribute::Memory);
+  function.setConvergent();
+}
+
+llvm::Type* parameterType(const llvm::Argument& parameter) {
+  llvm::LLVMContext& context = parameter.getContext();
+  if (parameter.hasByValAttr() || !parameter.getType()->isIntOrPtrTy()) return parameter.getType();
+  if (argumentText(parameter, "kernel_arg_type_qual").contains("pipe")) {
+    return llvm::TargetExtType::get(context, "spirv.Pipe", {}, {0});
+  }
+
+  const llvm::StringRef name = argumentText(parameter, "kernel_arg_base_type");
+  if (name == "sampler_t") return llvm::TargetExtType::get(context, "spirv.Sampler");
+  if (name == "queue_t") return llvm::TargetExtType::get(context, "spirv.Queue");
+  if (name.starts_with("image") && name.ends_with("_t")) {
+    return llvm::TargetExtType::get(context, "spirv.Image", {llvm::Type::getVoidTy(context)},
+                                    {0, 0, 0, 0, 0, 0, 0});
+  }
+  return parameter.getType();
+}
+
+void defineKernel(llvm::Function& body, const std::string& name) {
+  const auto types = llvm::to_vector(llvm::map_range(body.args(), parameterType));
+  llvm::IRBuilder<> builder(body.getContext());
+  auto* kernel = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), types, false),
+                                        llvm::GlobalValue::ExternalLinkage, name, body.getParent());
+  kernel->setCallingConv(llvm::CallingConv::SPIR_KERNEL);
+  kernel->setAttributes(body.getAttributes());
+  kernel->copyMetadata(&body, 0);
+  kernel->setSubprogram(nullptr);
+
+  builder.SetInsertPoint(llvm::BasicBlock::Create(body.getContext(), "", kernel));
+  llvm::SmallVector<llvm::Value*> arguments;
+  for (auto [given, taken] : llvm::zip(kernel->args(), body.args())) {
+    if (given.getType() == taken.getType()) {
+      arguments.push_back(&given);
+    } else {
+      kernel->setAttributes(
+          kernel->getAttributes().removeParamAttributes(body.getContext(), given.getArgNo()));
+      arguments.push_back(handleBits(builder, &given, taken.getType()));
+    }
+  }
+  llvm::CallInst* call = builder.CreateCall(&body, arguments);
+  call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  call->setAttributes(body.getAttributes().removeFnAttributes(body.getContext()));
+  builder.CreateRetVoid();
+
+  // An enqueued block is named by its kernel's address.
+  body.replaceUsesWithIf(kernel,
+                         [](llvm::Use& use) { return !llvm::isa<llvm::CallInst>(use.getUser()); });
+}
+
+}  // namespace
+
+void adoptForeignModule(llvm::Module& module) {
+  retarget(module);
+
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) kernels.push_back(&function);
+    function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    normalizeCalls(function);
+  }
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (function.isIntrinsic() && function.use_empty()) function.eraseFromParent();
+  }
+  requireValid(module);
+
+  for (llvm::Function* body : kernels) {
+    const std::string name = body->getName().str();
+    body->setName(kBodyPrefix + name);
+    if (!body->isDeclaration()) defineKernel(*body, name);
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,82 @@
+#include "compiler/frontend/spir.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
+#include <array>
+
+#include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/foreign_module.h"
+#include "compiler/lowering/mangling.h"
+
+namespace heddle::compiler {
+namespace {
+
+// As SPIR mangles them, and as Clang does before the access qualifier.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kImageTypes{{
+    {"11ocl_image1d", "14ocl_image1d"},
+    {"11ocl_image2d", "14ocl_image2d"},
+    {"11ocl_image3d", "14ocl_image3d"},
+    {"16ocl_image1darray", "20ocl_image1d_array"},
+    {"16ocl_image2darray", "20ocl_image2d_array"},
+    {"17ocl_image1dbuffer", "21ocl_image1d_buffer"},
+    {"16ocl_image2ddepth", "20ocl_image2d_depth"},
+    {"21ocl_image2darraydepth", "26ocl_image2d_array_depth"},
+}};
+
+// SPIR keeps one list of kernels, each with nodes that start with their own name.
+void attachKernelMetadata(llvm::Module& module) {
+  const llvm::NamedMDNode* kernels = module.getNamedMetadata("opencl.kernels");
+  if (kernels == nullptr) return;
+
+  for (const llvm::MDNode* entry : kernels->operands()) {
+    if (entry->getNumOperands() == 0) continue;
+    auto* kernel = llvm::mdconst::dyn_extract_or_null<llvm::Function>(entry->getOperand(0));
+    if (kernel == nullptr || kernel->isDeclaration()) continue;
+
+    for (const llvm::MDOperand& operand : entry->operands().drop_front()) {
+      const auto* node = llvm::dyn_cast_or_null<llvm::MDNode>(operand);
+      if (node == nullptr || node->getNumOperands() == 0) continue;
+      const auto* key = llvm::dyn_cast_or_null<llvm::MDString>(node->getOperand(0));
+      if (key == nullptr) continue;
+
+      const llvm::SmallVector<llvm::Metadata*> values(node->operands().drop_front());
+      kernel->setMetadata(key->getString(), llvm::MDNode::get(module.getContext(), values));
+    }
+    if (!kernel->hasMetadata("kernel_arg_base_type")) {
+      kernel->setMetadata("kernel_arg_base_type", kernel->getMetadata("kernel_arg_type"));
+    }
+  }
+}
+
+void renameBuiltin(llvm::Function& declaration) {
+  std::string name = declaration.getName().str();
+  if (sourceName(name) == "printf") name = "printf";
+
+  const bool writes = sourceName(name).starts_with("write_image");
+  for (const auto& [old, current] : kImageTypes) {
+    if (const std::size_t at = name.find(old); at != std::string::npos) {
+      name.replace(at, old.size(), std::string(current) + (writes ? "_wo" : "_ro"));
+    }
+  }
+  declaration.setName(name);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> readSpir(llvm::StringRef bytes, llvm::LLVMContext& context) {
+  std::unique_ptr<llvm::Module> module = readBitcode(bytes, context);
+  attachKernelMetadata(*module);
+
+  for (llvm::Function& function : *module) {
+    if (function.isDeclaration()) renameBuiltin(function);
+    // As in all of OpenCL C 1.2.
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
+      function.addFnAttr("uniform-work-group-size", "true");
+    }
+  }
+  adoptForeignModule(*module);
+  return module;
+}
+
+}  // namespace heddle::compiler
