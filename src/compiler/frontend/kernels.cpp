@@ -7,6 +7,7 @@
 
 #include "compiler/build_error.h"
 #include "compiler/frontend/recorded_options.h"
+#include "compiler/lowering/hidden_kernels.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
@@ -139,6 +140,7 @@ std::unique_ptr<protocol::ArgumentT> describeArgument(const llvm::Argument& para
 std::unique_ptr<protocol::KernelT> describeKernel(const llvm::Function& function) {
   auto kernel = std::make_unique<protocol::KernelT>();
   kernel->name = function.getName();
+  kernel->hidden = isHiddenKernel(function);
   kernel->attributes = attributesOf(function);
   kernel->needs_uniform_groups = needsUniformGroups(function);
   kernel->flushes_denormals = flushesDenormals(*function.getParent());

@@ -10,6 +10,8 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/frontend/refusals.h"
+#include "compiler/lowering/hidden_kernels.h"
+#include "compiler/lowering/printf.h"
 #include "compiler/pipeline.h"
 
 namespace heddle::compiler {
@@ -50,6 +52,9 @@ void runBuild(const protocol::RequestT& request, protocol::ReplyT& reply) {
   const std::unique_ptr<llvm::Module> program = loadProgram(context, request, reply);
   if (!request.variant) reply.ir = writeBitcode(*program);
   if (request.goal != protocol::Goal::Executable) return;
+
+  lowerPrintf(*program);
+  makeHiddenKernels(*program);
 
   reply.executable = std::make_unique<protocol::ExecutableT>();
   reply.executable->kernels = describeKernels(*program);

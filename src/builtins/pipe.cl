@@ -1,0 +1,184 @@
+// Pipes. Nothing here waits for another work-item, which may be a lane of the same vector or belong
+// to a group that has not started. The active lanes of a sub-group share one atomic reservation.
+#include "library.h"
+#include "protocol/host_services.h"
+
+typedef __global struct HeddlePipe* Pipe;
+typedef __global struct HeddlePipeEnd* End;
+
+// The place of its first packet in the high half, and its number of packets in the low half.
+typedef ulong Reservation;
+#define NO_RESERVATION ULONG_MAX
+
+Reservation __heddle_cast_reservation(reserve_id_t reservation);
+
+HELPER End endOf(Pipe ring, bool writes) {
+  return writes ? &ring->writing : &ring->reading;
+}
+
+HELPER uint firstActiveLane(void) {
+  return __builtin_ctzl(__heddle_ballot(1));
+}
+
+HELPER bool isFirstActiveLane(void) {
+  return __heddle_lane_id() == firstActiveLane();
+}
+
+// For one lane. Takes as many packets as it can, from `least` to `most`, and perhaps none.
+HELPER Reservation reserve(Pipe ring, bool writes, uint least, uint most, uint packetSize) {
+  if (packetSize > ring->packetSize) return NO_RESERVATION;
+
+  End end = endOf(ring, writes);
+  ulong first = __atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE);
+  while (true) {
+    const ulong finished = __atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE);
+    const ulong available = finished + (writes ? ring->capacity : 0) - first;
+    if (available < least) return NO_RESERVATION;
+
+    const ulong count = available < most ? available : most;
+    const ulong found = __sync_val_compare_and_swap(&end->reserved, first, first + count);
+    if (found == first) return (first % ring->capacity) << 32 | count;
+    first = found;
+  }
+}
+
+// For one lane. Reservations may be committed in any order, and the other end sees them whenever
+// none is left open.
+HELPER void commit(Pipe ring, bool writes, uint count) {
+  End end = endOf(ring, writes);
+  const ulong committed = __atomic_add_fetch(&end->committed, count, __ATOMIC_SEQ_CST);
+  if (committed == __atomic_load_n(&end->reserved, __ATOMIC_SEQ_CST)) {
+    __atomic_fetch_max(&end->finished, committed, __ATOMIC_RELEASE);
+  }
+}
+
+HELPER uint countOf(Reservation reservation) {
+  return reservation == NO_RESERVATION ? 0 : (uint)reservation;
+}
+
+HELPER ulong placeOf(Pipe ring, Reservation reservation, ulong index) {
+  const ulong place = (reservation >> 32) + index;
+  return place < ring->capacity ? place : place - ring->capacity;
+}
+
+HELPER void transfer(Pipe ring, bool writes, ulong place, void* packet, uint size) {
+  __global char* stored = (__global char*)(ring + 1) + place * size;
+  if (writes) {
+    __builtin_memcpy(stored, packet, size);
+  } else {
+    __builtin_memcpy(packet, stored, size);
+  }
+}
+
+HELPER Reservation reserveForSubGroup(Pipe ring, bool writes, uint least, uint most, uint size) {
+  const uint leader = firstActiveLane();
+  Reservation reservation = NO_RESERVATION;
+  if (__heddle_lane_id() == leader) reservation = reserve(ring, writes, least, most, size);
+  return __heddle_shuffle(reservation, leader);
+}
+
+HELPER void commitForSubGroup(Pipe ring, bool writes, uint count) {
+  synchronizeLanes();
+  if (isFirstActiveLane() && count != 0) commit(ring, writes, count);
+}
+
+HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
+  const ulong lanes = __heddle_ballot(1);
+  const Reservation shared = reserveForSubGroup(ring, writes, 1, __builtin_popcountl(lanes), size);
+  const uint count = countOf(shared);
+  const ulong first = shared >> 32;
+
+  // With no gap among the lanes and no wrap in the ring, the packets move as one dense vector.
+  uint rank = __heddle_lane_id();
+  if ((lanes & (lanes + 1)) == 0 && first + count <= ring->capacity) {
+    if (rank < count) transfer(ring, writes, first + rank, packet, size);
+    synchronizeLanes();
+  } else {
+    rank = __heddle_scan(1u, kHeddleAdd, false);
+    if (rank < count) transfer(ring, writes, placeOf(ring, shared, rank), packet, size);
+  }
+
+  commitForSubGroup(ring, writes, count);
+  return rank < count ? 0 : -1;
+}
+
+// All lanes at once if there is room, and otherwise each for itself.
+HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size) {
+  const ulong total = __heddle_reduce((ulong)count, kHeddleAdd, 0);
+  const uint before = __heddle_scan(count, kHeddleAdd, false);
+  if (total <= ring->capacity) {
+    const Reservation shared = reserveForSubGroup(ring, writes, total, total, size);
+    if (shared != NO_RESERVATION) return placeOf(ring, shared, before) << 32 | count;
+  }
+  return reserve(ring, writes, count, count, size);
+}
+
+HELPER void commitForItem(Pipe ring, bool writes, uint count) {
+  commitForSubGroup(ring, writes, __heddle_reduce(count, kHeddleAdd, 0));
+}
+
+HELPER Reservation reserveForGroup(Pipe ring, bool writes, uint count, uint size) {
+  __local Reservation* shared = __heddle_group_scratch();
+  __heddle_barrier();
+  if (localLinearId() == 0) *shared = reserve(ring, writes, count, count, size);
+  __heddle_barrier();
+  const Reservation reservation = *shared;
+  __heddle_barrier();
+  return reservation;
+}
+
+HELPER void commitForGroup(Pipe ring, bool writes, uint count) {
+  __heddle_barrier();
+  if (localLinearId() == 0 && count != 0) commit(ring, writes, count);
+}
+
+// Clang appends the size and the alignment of a packet to the arguments.
+#define PACKET uint size, uint alignment
+
+#define DEFINE_END(verb, writes)                                                                  \
+  int __##verb##_pipe_2(Pipe ring, void* packet, PACKET) {                                    \
+    return transferOne(ring, writes, packet, size);                                           \
+  }                                                                                               \
+  int __##verb##_pipe_4(Pipe ring, Reservation reservation, uint index, void* packet,         \
+                        PACKET) {                                                                 \
+    if (index >= countOf(reservation)) return -1;                                                 \
+    transfer(ring, writes, placeOf(ring, reservation, index), packet, size);              \
+    return 0;                                                                                     \
+  }                                                                                               \
+  Reservation __reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {                        \
+    return reserveForItem(ring, writes, count, size);                                         \
+  }                                                                                               \
+  Reservation __sub_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {              \
+    return reserveForSubGroup(ring, writes, count, count, size);                              \
+  }                                                                                               \
+  Reservation __work_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {             \
+    return reserveForGroup(ring, writes, count, size);                                        \
+  }                                                                                               \
+  void __commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {                   \
+    commitForItem(ring, writes, countOf(reservation));    \
+  }                                                                                               \
+  void __sub_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {         \
+    commitForSubGroup(ring, writes, countOf(reservation));                                    \
+  }                                                                                               \
+  void __work_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {        \
+    commitForGroup(ring, writes, countOf(reservation));                                       \
+  }
+
+DEFINE_END(read, false)
+DEFINE_END(write, true)
+
+#define DEFINE_QUERIES(access)                                                   \
+  uint __get_pipe_num_packets_##access(Pipe ring, PACKET) {                  \
+    const ulong read = __atomic_load_n(&ring->reading.reserved, __ATOMIC_ACQUIRE); \
+    return __atomic_load_n(&ring->writing.committed, __ATOMIC_ACQUIRE) - read;     \
+  }                                                                              \
+  uint __get_pipe_max_packets_##access(Pipe ring, PACKET) {                  \
+    return ring->capacity;                                                   \
+  }
+
+DEFINE_QUERIES(ro)
+DEFINE_QUERIES(wo)
+
+BUILTIN bool is_valid_reserve_id(reserve_id_t reservation) {
+  return __heddle_cast_reservation(reservation) != NO_RESERVATION;
+}
