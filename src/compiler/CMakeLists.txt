@@ -18,8 +18,10 @@ set_target_properties(heddle-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 
 # A string literal and not #embed, whose files ccache does not watch.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/prelude.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  frontend/prelude.cl frontend/rare_builtins.cl)
 file(READ ${HEDDLE_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h base_header)
 file(READ frontend/prelude.cl prelude)
+file(READ frontend/rare_builtins.cl rare_builtins)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/prelude.inc
-  CONTENT "R\"prelude(@base_header@\n@prelude@)prelude\"\n" @ONLY)
+  CONTENT "R\"prelude(@base_header@\n@prelude@\n@rare_builtins@)prelude\"\n" @ONLY)

@@ -6,6 +6,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/clang_arguments.h"
@@ -96,11 +97,10 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::Reques
   return invocation;
 }
 
-}  // namespace
-
-std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMContext& context,
-                                            const protocol::RequestT& request,
-                                            protocol::ReplyT& reply) {
+// Null if the source has errors.
+std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext& context,
+                                      const protocol::RequestT& request, protocol::ReplyT& reply,
+                                      bool declaresRareBuiltins) {
   // Clang needs a terminator. Applications often count their own in the length.
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
   llvm::raw_string_ostream log(reply.log);
@@ -109,15 +109,34 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
   auto& inputs = clang.getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(text->getMemBufferRef(), inputs.front().getKind())};
   clang.getCodeGenOpts().MainFileName = kSourceName;
+  if (declaresRareBuiltins) clang.getPreprocessorOpts().addMacroDef("__HEDDLE_RARE_BUILTINS");
   clang.setVirtualFileSystem(sourceFiles(request, reply));
   clang.createDiagnostics(
       std::make_unique<clang::TextDiagnosticPrinter>(log, clang.getDiagnosticOpts()).release());
   clang.setVerboseOutputStream(log);
 
   GenerateIr action(context, reply);
-  const bool succeeded = clang.ExecuteAction(action);
-  std::unique_ptr<llvm::Module> module = action.takeModule();
-  if (!succeeded || !module) throw BuildError("");
+  return clang.ExecuteAction(action) ? action.takeModule() : nullptr;
+}
+
+// All names in rare_builtins.cl start in one of these ways.
+bool missesRareBuiltin(llvm::StringRef log) {
+  return log.contains("'intel_sub_group_") || log.contains("'work_group_") ||
+         log.contains("'async_work_group_copy_");
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMContext& context,
+                                            const protocol::RequestT& request,
+                                            protocol::ReplyT& reply) {
+  const std::size_t earlierLog = reply.log.size();
+  auto module = attempt(source, context, request, reply, /*declaresRareBuiltins=*/false);
+  if (!module && missesRareBuiltin(reply.log)) {
+    reply.log.resize(earlierLog);
+    module = attempt(source, context, request, reply, /*declaresRareBuiltins=*/true);
+  }
+  if (!module) throw BuildError("");
   repairHandleComparisons(*module);
   return module;
 }
