@@ -55,7 +55,7 @@ BUILTIN Real log10(Real x) {
   // log10(e) is taken as 7/16 and a small rest, because it rounds badly as one number.
   const Real tail = multiplyAdd(logTail(f), (Real)M_LOG10E,
                                 f * BY_PRECISION(-0x1.a42756p-9f, -0x1.a42756c8d78e7p-9));
-  return multiplyAdd(exponent, (Real)(M_LN2 / M_LN10), multiplyAdd(f, (Real)0.4375, tail));
+  return multiplyAdd(exponent, (Real)0.30102999566398119521, multiplyAdd(f, (Real)0.4375, tail));
 }
 
 BUILTIN Real log1p(Real x) {
@@ -78,14 +78,14 @@ BUILTIN Real asinh(Real x) {
   const Real a = ABS(x);
   const bool large = a > SQUARE_DWARFS_ONE;
   const Real excess = a + a * a / (1 + SQRT(multiplyAdd(a, a, (Real)1)));
-  return COPY_SIGN(log1p(large ? a : excess) + (large ? (Real)M_LN2 : 0), x);
+  return COPY_SIGN(log1p(large ? a - 1 : excess) + (large ? (Real)M_LN2 : 0), x);
 }
 
 BUILTIN Real acosh(Real x) {
   const Real t = x - 1;
   const bool large = x > SQUARE_DWARFS_ONE;
   const Real excess = t + SQRT(multiplyAdd(t, t, 2 * t));
-  return x < 1 ? NAN : log1p(large ? x : excess) + (large ? (Real)M_LN2 : 0);
+  return x < 1 ? NAN : log1p(large ? t : excess) + (large ? (Real)M_LN2 : 0);
 }
 
 BUILTIN Real atanh(Real x) {

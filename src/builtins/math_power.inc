@@ -12,8 +12,8 @@ HELPER Real extendedLog2(Real x, Real* low) {
   const Real residual = __heddle_has_fma() ? FUSED(-s, f, FUSED((Real)-2, s, f))
                                            : f - 2 * s - s * f - productError(s, f, s * f);
   const Real head = c * s;
-  const Real error =
-      multiplyAdd(residual, multiplyAdd(z - s, c / 2, c / 2), productError(c, s, head));
+  const Real slope = multiplyAdd(s, -c / 2, c / 2);
+  const Real error = multiplyAdd(residual, multiplyAdd(z, slope, slope), productError(c, s, head));
 
   // For z <= 0.0295. The constant term is what rounding took from c.
   const Real series =
@@ -21,10 +21,9 @@ HELPER Real extendedLog2(Real x, Real* low) {
                    POLYNOMIAL(z, 0x1.777d0ffda0d24p-55, 0x1.ec709dc3a03fdp-1, 0x1.2776c50ef9e6dp-1,
                               0x1.a61762a73001bp-2, 0x1.484b14361e44ep-2, 0x1.0c9a5e4c8e267p-2,
                               0x1.c6a136fdd413dp-3, 0x1.878f1c7a069a1p-3, 0x1.86fe31d6ce74cp-3));
-  const Real tail = multiplyAdd(s, series, error);
 
-  const Real high = exponent + (head + tail);
-  *low = exponent - high + head + tail;
+  const Real high = exponent + multiplyAdd(s, series, head);
+  *low = multiplyAdd(s, series, exponent - high + head) + error;
   return high;
 }
 

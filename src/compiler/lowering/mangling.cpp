@@ -65,6 +65,8 @@ class Reader {
     return true;
   }
 
+  bool atQualifier() const { return rest_.starts_with("U3AS") || rest_.find_first_of("KVr") == 0; }
+
   std::optional<unsigned> number(int base = 10) {
     unsigned value = 0;
     const auto [end, error] =
@@ -93,7 +95,7 @@ class Reader {
     if (skip("U7_Atomic")) return type();
     if (skip("Dv")) return vectorType();
     if (skip("P")) return pointerType();
-    if (rest_.find_first_of("UKVr") == 0) return qualifiedType();
+    if (atQualifier()) return qualifiedType();
 
     const std::optional<std::string_view> name = identifier();
     if (!name) return std::nullopt;
@@ -109,14 +111,17 @@ class Reader {
   }
 
   std::optional<ParameterType> pointerType() {
+    // The private address space is not spelled, but still makes a type of its own.
+    const bool silentlyQualified = !atQualifier();
     std::optional<ParameterType> result = type();
-    if (result) result->isPointer = true;
+    if (!result) return std::nullopt;
+    if (silentlyQualified) seen_.push_back(*result);
+    result->isPointer = true;
     return result;
   }
 
   // Producers disagree on the order of the qualifiers.
   std::optional<ParameterType> qualifiedType() {
-    const std::size_t before = remaining();
     unsigned addressSpace = 0;
     while (true) {
       if (skip("U3AS") && !rest_.empty()) {
@@ -126,7 +131,6 @@ class Reader {
         break;
       }
     }
-    if (remaining() == before) return std::nullopt;
 
     std::optional<ParameterType> result = type();
     if (result) result->addressSpace = addressSpace;
