@@ -24,6 +24,7 @@ HELPER Real extendedLog2(Real x, Real* low) {
 
   const Real high = exponent + multiplyAdd(s, series, head);
   *low = multiplyAdd(s, series, exponent - high + head) + error;
+  if (!__heddle_has_fma()) *low += productError(s, series, s * series);
   return high;
 }
 
