@@ -48,10 +48,9 @@ std::string receiveMessage(int socket) {
 DriverProcess::DriverProcess(const Driver& driver, const Answer& answer) {
   std::fflush(nullptr);
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0 ||
-      (child_ = fork()) < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  }
+  const bool connected = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0;
+  child_ = connected ? fork() : -1;
+  if (child_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
 
   if (child_ == 0) {
     close(ends[0]);
