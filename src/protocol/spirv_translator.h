@@ -12,7 +12,7 @@ struct SpirvTranslator {
   unsigned release = 0;
 
   // It handles all of SPIR-V 1.0 up to this minor version.
-  unsigned newestMinorVersion() const { return release >= 19 ? 6 : 3; }
+  unsigned newestMinorVersion() const { return release >= 19 ? 6 : 4; }
 };
 
 // The newest llvm-spirv-N on PATH or in /usr/bin whose output the compiler can read.

@@ -38,7 +38,6 @@ void retarget(llvm::Module& module) {
 // Some of these hints have forms that LLVM 22 rejects, and none changes a result.
 bool isDispensable(const llvm::IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
-    case llvm::Intrinsic::expect:
     case llvm::Intrinsic::ptr_annotation:
     case llvm::Intrinsic::var_annotation: return true;
     default:

@@ -8,6 +8,7 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/foreign_module.h"
 #include "compiler/frontend/refusals.h"
+#include "compiler/frontend/spirv_simplifier.h"
 #include "compiler/frontend/subprocess.h"
 #include "protocol/spirv.h"
 
@@ -53,22 +54,6 @@ void specialize(SpirvModule& module, const protocol::RequestT& request) {
     } else {
       opcode = value[0] != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse;
     }
-  }
-}
-
-// Translator 15 aborts on OpConstantNull of a scalar type.
-void spellOutScalarZeros(SpirvModule& module) {
-  std::map<std::uint32_t, std::uint32_t> literalWords;
-  for (auto& [opcode, operands] : module.instructions) {
-    if (opcode == spv::OpTypeBool) literalWords[operands[0]] = 0;
-    if (opcode == spv::OpTypeInt || opcode == spv::OpTypeFloat) {
-      literalWords[operands[0]] = (operands[1] + 31) / 32;
-    }
-    if (opcode != spv::OpConstantNull || !literalWords.contains(operands[0])) continue;
-
-    const std::uint32_t words = literalWords[operands[0]];
-    opcode = words == 0 ? spv::OpConstantFalse : spv::OpConstant;
-    operands.resize(operands.size() + words);
   }
 }
 
@@ -139,7 +124,7 @@ std::unique_ptr<llvm::Module> translateSpirv(std::span<const std::uint8_t> bytes
   if (!source) throw InvalidInput("invalid SPIR-V: not a header followed by whole instructions");
   validate(*source);
   specialize(*source, request);
-  spellOutScalarZeros(*source);
+  simplifySpirv(*source);
 
   auto module = readBitcode(runTranslator(request.spirv_translator, *source), context);
   describeHandleArguments(*source, *module);

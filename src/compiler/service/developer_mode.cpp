@@ -7,6 +7,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/ScopedPrinter.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/StringSaver.h>
@@ -17,6 +18,8 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/service/build.h"
+#include "compiler/service/disassembler.h"
+#include "protocol/spirv.h"
 #include "protocol/spirv_translator.h"
 
 namespace heddle::compiler {
@@ -38,8 +41,9 @@ struct Flags {
       "isa", ours, cl::desc("Instruction set (default: this machine)"),
       cl::values(clEnumValN(Isa::Sse42, "sse4.2", ""), clEnumValN(Isa::Avx2, "avx2", ""),
                  clEnumValN(Isa::Avx512, "avx512", ""))};
-  cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object here")};
+  cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object or the text here")};
   cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
+  cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
 
   cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
   cl::list<unsigned> local{"local", ours, cl::CommaSeparated, cl::desc("Its local size, X,Y,Z")};
@@ -76,8 +80,8 @@ std::unique_ptr<protocol::InputT> readInput(const std::string& path) {
 
   auto input = std::make_unique<protocol::InputT>();
   input->bytes.assign((*file)->getBufferStart(), (*file)->getBufferEnd());
-  if (path.ends_with(".spv")) input->kind = InputKind::SpirV;
-  if (path.ends_with(".bc")) input->kind = InputKind::Spir;
+  if (protocol::SpirvModule::parse(input->bytes)) input->kind = InputKind::SpirV;
+  if ((*file)->getBuffer().starts_with("BC\xC0\xDE")) input->kind = InputKind::Spir;
   if (path.ends_with(".ll")) {
     llvm::LLVMContext context;
     llvm::SMDiagnostic error;
@@ -132,11 +136,12 @@ protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
   return reply;
 }
 
-void writeFile(const std::string& path, llvm::ArrayRef<std::uint8_t> bytes) {
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
-    stream << llvm::toStringRef(bytes);
-    return llvm::Error::success();
-  });
+void writeFile(const std::string& path, llvm::StringRef bytes) {
+  llvm::Error error =
+      llvm::writeToOutput(path.empty() ? "-" : path, [&](llvm::raw_ostream& stream) {
+        stream << bytes;
+        return llvm::Error::success();
+      });
   if (error) throw BuildError(llvm::toString(std::move(error)));
 }
 
@@ -159,16 +164,17 @@ void run(const Flags& flags) {
 
     llvm::LLVMContext context;
     const auto program = readBitcode(llvm::toStringRef(input.bytes), context);
-    if (flags.emitIr) {
-      llvm::outs() << *program;
-      return;
-    }
+    if (flags.emitIr) return writeFile(flags.output, llvm::to_string(*program));
     request.variant = makeVariant(flags, *program);
   }
 
   request.goal = protocol::Goal::Executable;
   const protocol::ReplyT reply = buildAndReport(request);
-  if (!flags.output.empty()) writeFile(flags.output, reply.executable->elf);
+  if (flags.emitAssembly) {
+    writeFile(flags.output, disassemble(reply.executable->elf));
+  } else if (!flags.output.empty()) {
+    writeFile(flags.output, llvm::toStringRef(reply.executable->elf));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,172 @@
+#include "compiler/frontend/spirv_simplifier.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <spirv/unified1/spirv.hpp>
+
+namespace heddle::compiler {
+namespace {
+
+using protocol::SpirvInstruction;
+using Id = std::uint32_t;
+using Words = std::vector<std::uint32_t>;
+
+// The mask and its alignment, if it has one, from the front of `words`.
+Words takeMemoryOperands(Words& words) {
+  if (words.empty()) return {};
+  const auto end = words.begin() + ((words[0] & spv::MemoryAccessAlignedMask) != 0 ? 2 : 1);
+  Words taken(words.begin(), end);
+  words.erase(words.begin(), end);
+  return taken;
+}
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+class Simplifier {
+ public:
+  explicit Simplifier(protocol::SpirvModule& module)
+      : module_(module), original_(std::exchange(module.instructions, {})) {
+    for (const SpirvInstruction& instruction : original_) {
+      bool hasResult = false;
+      bool hasType = false;
+      spv::HasResultAndType(static_cast<spv::Op>(instruction.opcode), &hasResult, &hasType);
+      if (hasResult) definitions_[instruction.operands[hasType ? 1 : 0]] = &instruction;
+    }
+  }
+
+  void run() {
+    for (const SpirvInstruction& instruction : original_) {
+      if (instruction.opcode == spv::OpFunction && word_ == 0) declareWord();
+      rewrite(instruction.opcode, instruction.operands);
+    }
+  }
+
+ private:
+  const SpirvInstruction& definition(Id id) const { return *definitions_.at(id); }
+  Id typeOf(Id value) const { return definition(value).operands[0]; }
+  Id newId() { return module_.header[3]++; }
+
+  void emit(std::uint32_t opcode, Words operands) {
+    module_.instructions.push_back({opcode, std::move(operands)});
+  }
+
+  Id compute(spv::Op opcode, Id type, const Words& operands) {
+    const Id result = newId();
+    emit(opcode, joined({type, result}, operands));
+    return result;
+  }
+
+  // The translator does not mind a second declaration of a type.
+  void declareWord() {
+    word_ = newId();
+    emit(spv::OpTypeInt, {word_, 64, 0});
+    one_ = compute(spv::OpConstant, word_, {1, 0});
+  }
+
+  void rewrite(std::uint32_t opcode, const Words& operands) {
+    switch (opcode) {
+      case spv::OpDecorateString:
+      case spv::OpMemberDecorateString: return;
+      case spv::OpConstantNull: return nullConstant(operands[0], operands[1]);
+      case spv::OpExpectKHR:
+        return emit(spv::OpCopyObject, {operands[0], operands[1], operands[2]});
+      case spv::OpPtrEqual: return comparePointers(spv::OpIEqual, operands);
+      case spv::OpPtrNotEqual: return comparePointers(spv::OpINotEqual, operands);
+      case spv::OpPtrDiff: return subtractPointers(operands);
+      case spv::OpCopyMemory: return copyMemory(operands);
+      case spv::OpCopyMemorySized: return copySizedMemory(operands);
+      case spv::OpCopyLogical:
+        return emit(spv::OpCopyObject, {operands[0], operands[1],
+                                        convert(operands[2], typeOf(operands[2]), operands[0])});
+      default: return emit(opcode, operands);
+    }
+  }
+
+  void nullConstant(Id type, Id result) {
+    const auto& [kind, details] = definition(type);
+    if (kind == spv::OpTypeBool) return emit(spv::OpConstantFalse, {type, result});
+    if (kind != spv::OpTypeInt && kind != spv::OpTypeFloat)
+      return emit(spv::OpConstantNull, {type, result});
+    emit(spv::OpConstant, joined({type, result}, Words((details[1] + 31) / 32)));
+  }
+
+  Id address(Id pointer) { return compute(spv::OpConvertPtrToU, word_, {pointer}); }
+
+  Id bytesBetween(Id first, Id second) {
+    return compute(spv::OpISub, word_, {address(first), address(second)});
+  }
+
+  void comparePointers(spv::Op comparison, const Words& operands) {
+    emit(comparison, {operands[0], operands[1], address(operands[2]), address(operands[3])});
+  }
+
+  void subtractPointers(const Words& operands) {
+    const Id next = compute(spv::OpPtrAccessChain, typeOf(operands[3]), {operands[3], one_});
+    const Id elements =
+        compute(spv::OpSDiv, word_,
+                {bytesBetween(operands[2], operands[3]), bytesBetween(next, operands[3])});
+    const bool narrows = definition(operands[0]).operands[1] < 64;
+    emit(narrows ? spv::OpSConvert : spv::OpCopyObject, {operands[0], operands[1], elements});
+  }
+
+  void copyMemory(const Words& operands) {
+    Words rest(operands.begin() + 2, operands.end());
+    const Words writing = takeMemoryOperands(rest);
+    const Words reading = rest.empty() ? writing : takeMemoryOperands(rest);
+
+    const Id pointee = definition(typeOf(operands[1])).operands[2];
+    const Id value = compute(spv::OpLoad, pointee, joined({operands[1]}, reading));
+    emit(spv::OpStore, joined({operands[0], value}, writing));
+  }
+
+  // One set of memory operands must do for both pointers.
+  void copySizedMemory(const Words& operands) {
+    Words rest(operands.begin() + 3, operands.end());
+    Words both = takeMemoryOperands(rest);
+    if (!rest.empty()) both = {(both[0] | rest[0]) & spv::MemoryAccessVolatileMask};
+    emit(spv::OpCopyMemorySized, joined({operands[0], operands[1], operands[2]}, both));
+  }
+
+  Id memberType(Id type, std::uint32_t index) const {
+    const auto& [kind, details] = definition(type);
+    return details[kind == spv::OpTypeArray ? 1 : 1 + index];
+  }
+
+  // Between two arrays or structures of the same shape.
+  Id convert(Id value, Id from, Id to) {
+    if (from == to) return value;
+
+    const auto& [kind, details] = definition(to);
+    const std::size_t count =
+        kind == spv::OpTypeArray ? definition(details[2]).operands.at(2) : details.size() - 1;
+    Id result = compute(spv::OpUndef, to, {});
+    for (std::uint32_t index = 0; index < count; ++index) {
+      const Id member = compute(spv::OpCompositeExtract, memberType(from, index), {value, index});
+      result =
+          compute(spv::OpCompositeInsert, to,
+                  {convert(member, memberType(from, index), memberType(to, index)), result, index});
+    }
+    return result;
+  }
+
+  protocol::SpirvModule& module_;
+  std::vector<SpirvInstruction> original_;
+  std::unordered_map<Id, const SpirvInstruction*> definitions_;
+  // The type of an address, and its 1.
+  Id word_ = 0;
+  Id one_ = 0;
+};
+
+}  // namespace
+
+void simplifySpirv(protocol::SpirvModule& module) {
+  Simplifier(module).run();
+}
+
+}  // namespace heddle::compiler
