@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "harness/feature_costs.h"
 #include "harness/report.h"
 
 namespace heddle::bench {
@@ -102,7 +103,10 @@ bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<
   }
 
   if (options.noKernels || !(options.quick || options.noFixedCosts)) {
-    Report(drivers, {}).printFixedCosts(measureFixedCosts(drivers, options.quick ? 1 : 3));
+    const int rounds = options.quick ? 1 : 3;
+    std::vector<FixedCost> costs = measureFixedCosts(drivers, rounds);
+    std::ranges::move(measureFeatureCosts(drivers, rounds), std::back_inserter(costs));
+    Report(drivers, {}).printFixedCosts(costs);
   }
   if (options.noKernels) return true;
 

@@ -81,6 +81,7 @@ class Simplifier {
       case spv::OpPtrDiff: return subtractPointers(operands);
       case spv::OpCopyMemory: return copyMemory(operands);
       case spv::OpCopyMemorySized: return copySizedMemory(operands);
+      case spv::OpVectorShuffle: return shuffle(operands);
       case spv::OpCopyLogical:
         return emit(spv::OpCopyObject, {operands[0], operands[1],
                                         convert(operands[2], typeOf(operands[2]), operands[0])});
@@ -131,6 +132,25 @@ class Simplifier {
     Words both = takeMemoryOperands(rest);
     if (!rest.empty()) both = {(both[0] | rest[0]) & spv::MemoryAccessVolatileMask};
     emit(spv::OpCopyMemorySized, joined({operands[0], operands[1], operands[2]}, both));
+  }
+
+  // The translator wants both vectors to have one size.
+  void shuffle(const Words& operands) {
+    if (typeOf(operands[2]) == typeOf(operands[3])) return emit(spv::OpVectorShuffle, operands);
+
+    constexpr std::uint32_t kUndefined = 0xFFFFFFFF;
+    const Id componentType = definition(operands[0]).operands[1];
+    const std::uint32_t firstSize = definition(typeOf(operands[2])).operands[2];
+    Id result = compute(spv::OpUndef, operands[0], {});
+    for (std::uint32_t index = 0; index + 4 < operands.size(); ++index) {
+      const std::uint32_t source = operands[index + 4];
+      if (source == kUndefined) continue;
+      const Words place =
+          source < firstSize ? Words{operands[2], source} : Words{operands[3], source - firstSize};
+      const Id component = compute(spv::OpCompositeExtract, componentType, place);
+      result = compute(spv::OpCompositeInsert, operands[0], {component, result, index});
+    }
+    emit(spv::OpCopyObject, {operands[0], operands[1], result});
   }
 
   Id memberType(Id type, std::uint32_t index) const {
