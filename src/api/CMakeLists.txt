@@ -1,0 +1,18 @@
+# libheddle.so: the entry points, the object model and the CPU device.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../runtime/*.cpp ../cpu/*.cpp)
+
+# An object library, so that the fuzzers can link the same code.
+add_library(heddle_host OBJECT ${sources})
+target_link_libraries(heddle_host PUBLIC heddle_protocol)
+# runtime/error.cpp compiles fmt for all of them.
+target_compile_options(heddle_host PRIVATE -UFMT_HEADER_ONLY -ffunction-sections)
+
+add_library(heddle SHARED)
+target_link_libraries(heddle PRIVATE heddle_host)
+# It is never unloaded, since its threads and the application's exit handlers may still use it.
+target_link_options(heddle PRIVATE
+  -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--gc-sections
+  LINKER:-z,nodelete)
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/heddle.icd CONTENT "$<TARGET_FILE:heddle>\n")

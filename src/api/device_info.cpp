@@ -1,0 +1,281 @@
+// clGetDeviceInfo, a function for each topic. Each passes on what it does not know to the next.
+#include <xxhash.h>
+
+#include "api/device.h"
+#include "api/entry.h"
+#include "api/platform.h"
+#include "api/queue.h"
+#include "api/reply.h"
+#include "protocol/kernel_abi.h"
+#include "protocol/version.h"
+
+namespace heddle::api {
+namespace {
+
+using protocol::Capability;
+using protocol::kMaxGroupSize;
+
+// Heddle has no vendor id, and another's would make applications assume that vendor's built-ins.
+constexpr cl_uint kVendorId = 0;
+
+constexpr std::array kLanguageVersions{
+    Capability{"OpenCL C", 1, 0}, Capability{"OpenCL C", 1, 1}, Capability{"OpenCL C", 1, 2},
+    Capability{"OpenCL C", 3, 0}, Capability{"OpenCL C", 3, 1},
+};
+
+constexpr cl_device_fp_config kIeeeConfig = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
+                                            CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+constexpr cl_device_atomic_capabilities kAtomics =
+    CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+    CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+    CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
+constexpr cl_bitfield kFloatAtomics =
+    CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
+    CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+
+constexpr cl_device_svm_capabilities kSvm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                            CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+
+constexpr cl_bitfield kUsm = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                             CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+                             CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+                             CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+
+void replyWithUuid(const Reply& reply, std::string_view identity) {
+  const XXH128_hash_t hash = XXH3_128bits(identity.data(), identity.size());
+  reply.withBytes(&hash, CL_UUID_SIZE_KHR);
+}
+
+void describeImages(cl_device_info name, const Reply& reply) {
+  switch (name) {
+    case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_SAMPLERS:
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return reply.with<cl_uint>(0);
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return reply.with<size_t>(0);
+    default: unknownQuery(name);
+  }
+}
+
+void describeKernelServices(cl_device_info name, const Reply& reply) {
+  switch (name) {
+    case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply.with<size_t>(1 << 20);
+
+    case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.with<cl_uint>(0);
+
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.with<cl_bitfield>(0);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(0);
+    default: return describeImages(name, reply);
+  }
+}
+
+void describeLanguages(cl_device_info name, const Reply& reply) {
+  switch (name) {
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_OPENCL_C_VERSION: return reply.withText(format("OpenCL C 1.2 {}", kProductName));
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return reply.with<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
+      return reply.withList<cl_name_version>(namesAndVersionsOf(kLanguageVersions));
+    case CL_DEVICE_OPENCL_C_FEATURES:
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kFeatures));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+      return reply.with<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+    case CL_DEVICE_SPIR_VERSIONS: return reply.withText("1.2");
+
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_BUILT_IN_KERNELS: return reply.withText("");
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.withList<cl_name_version>({});
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR: return reply.withList<const char*>({});
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR: return reply.withList<cl_uint>({});
+    default: return describeKernelServices(name, reply);
+  }
+}
+
+void describeArithmetic(const Hardware& hardware, cl_device_info name, const Reply& reply) {
+  using Acceleration = cl_device_integer_dot_product_acceleration_properties_khr;
+  const cl_uint vectorSize = hardware.vectorSize;
+  const bool hasHalf = offersExtension("cl_khr_fp16");
+
+  switch (name) {
+    // Work-items are the lanes, so scalar code serves best.
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(hasHalf ? 1 : 0);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply.with<cl_uint>(std::min(vectorSize, 16U));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+      return reply.with<cl_uint>(std::min(vectorSize / 2, 16U));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(vectorSize / 4);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(vectorSize / 8);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+      return reply.with<cl_uint>(hasHalf ? vectorSize / 4 : 0);
+
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return reply.with<cl_device_fp_config>(kIeeeConfig | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.with<cl_device_fp_config>(kIeeeConfig);
+    case CL_DEVICE_HALF_FP_CONFIG:
+      return reply.with<cl_device_fp_config>(hasHalf ? kIeeeConfig : 0);
+
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return reply.with<cl_bitfield>(kAtomics);
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      return reply.with<cl_bitfield>(kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
+    case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: return reply.with<cl_bitfield>(kFloatAtomics);
+    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: return reply.with<cl_bitfield>(0);
+
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return reply.with<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return reply.with<Acceleration>({});
+    default: return describeLanguages(name, reply);
+  }
+}
+
+void describeMemory(const Hardware& hardware, cl_device_info name, const Reply& reply) {
+  switch (name) {
+    case CL_DEVICE_ADDRESS_BITS: return reply.with<cl_uint>(64);
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.with<cl_ulong>(hardware.memorySize);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.with<cl_ulong>(hardware.maxAllocationSize());
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.with<cl_uint>(CL_READ_WRITE_CACHE);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply.with<cl_ulong>(hardware.cacheSize);
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return reply.with<cl_uint>(hardware.cacheLineSize);
+    case CL_DEVICE_LOCAL_MEM_TYPE: return reply.with<cl_uint>(CL_GLOBAL);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return reply.with<cl_ulong>(kLocalMemorySize);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return reply.with<cl_ulong>(4 << 20);
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return reply.with<cl_uint>(128);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.with<size_t>(kMaxArgumentsSize);
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return reply.with<size_t>(1 << 20);
+
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply.with<cl_uint>(protocol::kMemoryAlignment * 8);
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.with<cl_uint>(protocol::kMemoryAlignment);
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+      return reply.with<cl_uint>(hardware.cacheLineSize);
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.with<cl_uint>(0);
+
+    case CL_DEVICE_SVM_CAPABILITIES: return reply.with<cl_bitfield>(kSvm);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(kUsm);
+    default: return describeArithmetic(hardware, name, reply);
+  }
+}
+
+void describeExecution(const Device& device, cl_device_info name, const Reply& reply) {
+  const unsigned lanes = device.hardware().vectorSize / sizeof(cl_float);
+
+  switch (name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.with<cl_uint>(device.computeUnits());
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return reply.with<cl_uint>(device.clockMegahertz());
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.with<size_t>(1);
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply.with<cl_bitfield>(kHostQueueProperties);
+    case CL_DEVICE_EXECUTION_CAPABILITIES:
+      return reply.with<cl_bitfield>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+    case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
+      return reply.with<cl_bitfield>(CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
+                                     CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+                                     CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR);
+
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply.with<cl_uint>(3);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.with<size_t>(kMaxGroupSize);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+      return reply.with<Size3>({kMaxGroupSize, kMaxGroupSize, kMaxGroupSize});
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(lanes);
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(kMaxGroupSize);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.withList<size_t>({{4, 8, 16, 32, 64}});
+
+    case CL_DEVICE_PARENT_DEVICE: return reply.with<cl_device_id>(wrap(device.parent()));
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+      return reply.with<cl_uint>(device.computeUnits() > 1 ? device.computeUnits() : 0);
+    case CL_DEVICE_PARTITION_PROPERTIES:
+      return reply.withList<cl_device_partition_property>(partitionTypesOf(device));
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+      return reply.with<cl_device_affinity_domain>(affinityDomainsOf(device));
+    case CL_DEVICE_PARTITION_TYPE:
+      return reply.withList<cl_device_partition_property>(device.partition());
+    default: return describeMemory(device.hardware(), name, reply);
+  }
+}
+
+void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void* value,
+                   size_t* size) {
+  const Device& device = unwrap(handle);
+  const Reply reply(capacity, value, size);
+
+  switch (name) {
+    case CL_DEVICE_TYPE: return reply.with<cl_device_type>(CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_NAME: return reply.withText(device.hardware().name);
+    case CL_DEVICE_VENDOR: return reply.withText(kProductName);
+    case CL_DEVICE_VENDOR_ID: return reply.with<cl_uint>(kVendorId);
+    case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(wrap(&Platform::instance()));
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_REFERENCE_COUNT: return reply.with<cl_uint>(device.applicationReferences());
+
+    case CL_DEVICE_PROFILE: return reply.withText("FULL_PROFILE");
+    case CL_DEVICE_VERSION: return reply.withText(versionText());
+    case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
+    case CL_DRIVER_VERSION: return reply.withText(std::string(protocol::version()));
+    // Heddle has not been through Khronos's process, and the format has no word for that.
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.withText("v0000-01-01-00");
+    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+
+    case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, device.hardware().name);
+    case CL_DRIVER_UUID_KHR: return replyWithUuid(reply, protocol::buildId());
+    case CL_DEVICE_LUID_VALID_KHR: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_LUID_KHR: return reply.with<std::array<cl_uchar, CL_LUID_SIZE_KHR>>({});
+    case CL_DEVICE_NODE_MASK_KHR: return reply.with<cl_uint>(0);
+    default: return describeExecution(device, name, reply);
+  }
+}
+
+}  // namespace
+
+void addDeviceInfoEntries(Dispatch& table) {
+  table.clGetDeviceInfo = entry<getDeviceInfo>;
+}
+
+}  // namespace heddle::api

@@ -1,0 +1,103 @@
+// Turns a function that throws into a C entry point, and the table that holds those.
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "api/handles.h"
+
+// After the others, which choose the version of the headers.
+#include <CL/cl_icd.h>
+
+namespace heddle::api {
+
+// Sends the exception that is being handled to the log and to the context's callback, and returns
+// its code. The function that `entryName` mentions is named as its entry point is, without "cl".
+cl_int reportFailure(const char* entryName, std::initializer_list<const void*> handles) noexcept;
+
+template <typename Argument>
+const void* ifHandle(Argument argument) {
+  if constexpr (requires { typeOf(argument); }) return argument;
+  return nullptr;
+}
+
+template <auto function, typename Signature = decltype(function)>
+struct Entry;
+
+template <auto function, typename Result, typename... Parameters>
+struct Entry<function, Result (*)(Parameters...)> {
+  static cl_int returningCode(Parameters... arguments) noexcept {
+    try {
+      function(arguments...);
+      return CL_SUCCESS;
+    } catch (...) {
+      return reportFailure(__PRETTY_FUNCTION__, {ifHandle(arguments)...});
+    }
+  }
+
+  static Result returningResult(Parameters... arguments, cl_int* code) noexcept {
+    cl_int unwanted = 0;
+    if (code == nullptr) code = &unwanted;
+    try {
+      *code = CL_SUCCESS;
+      return function(arguments...);
+    } catch (...) {
+      *code = reportFailure(__PRETTY_FUNCTION__, {ifHandle(arguments)...});
+      return Result();
+    }
+  }
+
+  static Result withoutCode(Parameters... arguments) noexcept {
+    return returningResult(arguments..., nullptr);
+  }
+
+  static constexpr auto conventional() {
+    if constexpr (std::is_void_v<Result>) {
+      return &returningCode;
+    } else {
+      return &returningResult;
+    }
+  }
+};
+
+// A function without a result returns the error code. Any other gets a last parameter for it.
+template <auto function>
+constexpr auto entry = Entry<function>::conventional();
+
+// For the few entry points that have no way to return a code.
+template <auto function>
+constexpr auto entryWithoutCode = &Entry<function>::withoutCode;
+
+// The loader's table, as far as OpenCL 3.0's headers know it, and the slot that 3.1 adds.
+struct Dispatch : cl_icd_dispatch {
+  clGetKernelSuggestedLocalWorkSizeKHR_fn getKernelSuggestedLocalWorkSize;
+
+  // What clGetExtensionFunctionAddress finds.
+  std::map<std::string_view, void*> extensions;
+
+  template <typename Function>
+  void offer(std::string_view name, Function* function) {
+    extensions[name] = reinterpret_cast<void*>(function);
+  }
+};
+
+// Each file of entry points fills in its own.
+void addPlatformEntries(Dispatch& table);
+void addDeviceEntries(Dispatch& table);
+void addDeviceInfoEntries(Dispatch& table);
+void addContextEntries(Dispatch& table);
+void addQueueEntries(Dispatch& table);
+void addEventEntries(Dispatch& table);
+void addMemoryEntries(Dispatch& table);
+void addTransferEntries(Dispatch& table);
+void addProgramEntries(Dispatch& table);
+void addKernelEntries(Dispatch& table);
+void addKernelArgumentEntries(Dispatch& table);
+void addLaunchEntries(Dispatch& table);
+void addSvmEntries(Dispatch& table);
+void addUsmEntries(Dispatch& table);
+void addUnsupportedEntries(Dispatch& table);
+
+void* findExtensionFunction(std::string_view name);
+
+}  // namespace heddle::api

@@ -1,0 +1,163 @@
+#include "api/entry.h"
+#include "api/memory.h"
+#include "api/reply.h"
+#include "runtime/kernel.h"
+
+namespace heddle::api {
+namespace {
+
+using protocol::ArgumentKind;
+using protocol::ArgumentT;
+
+const ArgumentT& argumentOf(const Kernel& kernel, cl_uint index) {
+  const protocol::KernelT& description = kernel.description();
+  require(index < description.arguments.size(), CL_INVALID_ARG_INDEX,
+          "kernel {} has {} arguments, so there is no argument {}", description.name,
+          description.arguments.size(), index);
+  return *description.arguments[index];
+}
+
+void checkSize(const ArgumentT& argument, size_t size) {
+  require(size == argument.size, CL_INVALID_ARG_SIZE,
+          "argument {} of type {} takes {} bytes, not {}", argument.name, argument.type_name,
+          argument.size, size);
+}
+
+// Null if the value is.
+template <typename ClHandle>
+ClHandle readHandle(const ArgumentT& argument, size_t size, const void* value) {
+  checkSize(argument, size);
+  ClHandle handle = nullptr;
+  if (value != nullptr) std::memcpy(&handle, value, sizeof(ClHandle));
+  return handle;
+}
+
+void setBuffer(Kernel& kernel, cl_uint index, cl_mem handle) {
+  if (handle == nullptr) return kernel.setPointer(index, nullptr);
+
+  // Memory of another context works here, so an application that mixes them is not refused.
+  const Memory& buffer = unwrap(handle);
+  require(buffer.type() == CL_MEM_OBJECT_BUFFER, CL_INVALID_MEM_OBJECT,
+          "argument {} takes a buffer", argumentOf(kernel, index).name);
+  kernel.setObject(index, buffer, buffer.kernelArgument());
+}
+
+void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
+  Kernel& kernel = unwrap(handle);
+  const ArgumentT& argument = argumentOf(kernel, index);
+
+  switch (argument.kind) {
+    case ArgumentKind::Value:
+      require(value != nullptr, CL_INVALID_ARG_VALUE, "the value of argument {} is NULL",
+              argument.name);
+      checkSize(argument, size);
+      return kernel.setValue(index, value);
+    case ArgumentKind::Local:
+      require(value == nullptr, CL_INVALID_ARG_VALUE,
+              "argument {} is local memory, which takes a size and no value", argument.name);
+      return kernel.setLocalSize(index, size);
+    case ArgumentKind::Buffer:
+      return setBuffer(kernel, index, readHandle<cl_mem>(argument, size, value));
+    default: fail(CL_INVALID_ARG_VALUE, "the device has no objects of type {}", argument.type_name);
+  }
+}
+
+void setKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
+  Kernel& kernel = unwrap(handle);
+  const ArgumentT& argument = argumentOf(kernel, index);
+  require(argument.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE,
+          "argument {} is not a global or constant pointer", argument.name);
+  kernel.setPointer(index, pointer);
+}
+
+void setKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void* pointer) {
+  setKernelArgSVMPointer(kernel, index, pointer);
+}
+
+void setKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong address) {
+  setKernelArgSVMPointer(kernel, index, reinterpret_cast<const void*>(address));
+}
+
+// All memory is within a kernel's reach anyway. This only keeps variants from assuming otherwise.
+void setKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
+  Kernel& kernel = unwrap(handle);
+
+  switch (name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT:
+      require(size % sizeof(void*) == 0 && (value != nullptr || size == 0), CL_INVALID_VALUE,
+              "the value must be a list of pointers");
+      for (const void* pointer :
+           std::span(static_cast<void* const*>(value), size / sizeof(void*))) {
+        const auto block = kernel.context().sharedMemory().find(pointer);
+        if (pointer != nullptr) kernel.allowIndirectAccess(block ? block->size : kUnknownReach);
+      }
+      return;
+
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+      require(size == sizeof(cl_bool) && value != nullptr, CL_INVALID_VALUE,
+              "the value must be a cl_bool");
+      if (*static_cast<const cl_bool*>(value) == CL_FALSE) return;
+      return kernel.allowIndirectAccess(
+          name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ? kUnknownReach : 0);
+
+    default: fail(CL_INVALID_VALUE, "unknown kind of information {:#x}", name);
+  }
+}
+
+cl_kernel_arg_address_qualifier addressQualifierOf(const ArgumentT& argument) {
+  switch (argument.address_space) {
+    case protocol::AddressSpace::Global: return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case protocol::AddressSpace::Constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case protocol::AddressSpace::Local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+cl_kernel_arg_access_qualifier accessQualifierOf(const ArgumentT& argument) {
+  switch (argument.access) {
+    case protocol::Access::ReadOnly: return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    case protocol::Access::WriteOnly: return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    case protocol::Access::ReadWrite: return CL_KERNEL_ARG_ACCESS_READ_WRITE;
+    default: return CL_KERNEL_ARG_ACCESS_NONE;
+  }
+}
+
+cl_kernel_arg_type_qualifier typeQualifierOf(const ArgumentT& argument) {
+  return (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+         (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+         (argument.kind == ArgumentKind::Pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
+}
+
+void getKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity,
+                      void* value, size_t* size) {
+  const ArgumentT& argument = argumentOf(unwrap(kernel), index);
+  const Reply reply(capacity, value, size);
+
+  switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return reply.with<cl_uint>(addressQualifierOf(argument));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER: return reply.with<cl_uint>(accessQualifierOf(argument));
+    case CL_KERNEL_ARG_TYPE_QUALIFIER: return reply.with<cl_bitfield>(typeQualifierOf(argument));
+    case CL_KERNEL_ARG_TYPE_NAME: return reply.withText(argument.type_name);
+    case CL_KERNEL_ARG_NAME: return reply.withText(argument.name);
+    default: unknownQuery(name);
+  }
+}
+
+}  // namespace
+
+void addKernelArgumentEntries(Dispatch& table) {
+  table.clSetKernelArg = entry<setKernelArg>;
+  table.clSetKernelArgSVMPointer = entry<setKernelArgSVMPointer>;
+  table.clSetKernelExecInfo = entry<setKernelExecInfo>;
+  table.clGetKernelArgInfo = entry<getKernelArgInfo>;
+  table.offer("clSetKernelArgMemPointerINTEL", entry<setKernelArgMemPointerINTEL>);
+  table.offer("clSetKernelArgDevicePointerEXT", entry<setKernelArgDevicePointerEXT>);
+}
+
+}  // namespace heddle::api

@@ -1,0 +1,146 @@
+#include "api/platform.h"
+
+#include <algorithm>
+
+#include "api/entry.h"
+#include "api/reply.h"
+#include "cpu/device.h"
+#include "protocol/version.h"
+#include "runtime/compiler_process.h"
+
+namespace heddle::api {
+namespace {
+
+// The platform and its device live for as long as the process.
+template <typename T>
+T* publishForEver(const Ref<T>& object) {
+  if (object) publish(object);
+  return object.get();
+}
+
+void getPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  require(platforms != nullptr ? capacity > 0 : count != nullptr, CL_INVALID_VALUE,
+          "there is no room for the platforms or their number");
+  if (platforms != nullptr) *platforms = wrap(&Platform::instance());
+  if (count != nullptr) *count = 1;
+}
+
+void getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void* value,
+                     size_t* size) {
+  if (platform != nullptr) unwrap(platform);
+  const Reply reply(capacity, value, size);
+
+  switch (name) {
+    case CL_PLATFORM_PROFILE: return reply.withText("FULL_PROFILE");
+    case CL_PLATFORM_VERSION: return reply.withText(versionText());
+    case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR: return reply.withText(kProductName);
+    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.withText("HEDDLE");
+    default: unknownQuery(name);
+  }
+}
+
+void* getExtensionFunctionAddress(const char* name) {
+  return name != nullptr ? findExtensionFunction(name) : nullptr;
+}
+
+void* getExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+  unwrap(platform);
+  return getExtensionFunctionAddress(name);
+}
+
+void unloadCompiler() {
+  dismissCompilers();
+}
+
+void unloadPlatformCompiler(cl_platform_id platform) {
+  unwrap(platform);
+  dismissCompilers();
+}
+
+}  // namespace
+
+Platform& Platform::instance() {
+  static Platform* const platform = publishForEver(make<Platform>());
+  return *platform;
+}
+
+Device& Platform::deviceOfType(cl_device_type type) {
+  constexpr cl_device_type kOurs = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
+  constexpr cl_device_type kKnown =
+      kOurs | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0),
+          CL_INVALID_DEVICE_TYPE, "{:#x} is not a type of device", type);
+  require((type & kOurs) != 0, CL_DEVICE_NOT_FOUND, "the only device is a CPU");
+
+  static Device* const device = publishForEver(cpu::openDevice());
+  require(device != nullptr, CL_DEVICE_NOT_FOUND, "the processor lacks SSE4.2");
+  return *device;
+}
+
+std::string versionText() {
+  return format("OpenCL {}.{} {} {}", CL_VERSION_MAJOR(kOpenClVersion),
+                CL_VERSION_MINOR(kOpenClVersion), kProductName, protocol::version());
+}
+
+bool offersExtension(std::string_view name) {
+  return std::ranges::count(protocol::kExtensions, name, &protocol::Capability::name) != 0;
+}
+
+std::string namesOf(std::span<const protocol::Capability> capabilities) {
+  std::string names;
+  for (const protocol::Capability& capability : capabilities) {
+    if (!names.empty()) names += ' ';
+    names += capability.name;
+  }
+  return names;
+}
+
+std::vector<cl_name_version> namesAndVersionsOf(
+    std::span<const protocol::Capability> capabilities) {
+  std::vector<cl_name_version> entries;
+  for (const auto& [name, major, minor, patch] : capabilities) {
+    cl_name_version& entry = entries.emplace_back();
+    entry.version = CL_MAKE_VERSION(major, minor, patch);
+    name.copy(entry.name, sizeof entry.name - 1);
+  }
+  return entries;
+}
+
+void addPlatformEntries(Dispatch& table) {
+  table.clGetPlatformIDs = entry<getPlatformIDs>;
+  table.clGetPlatformInfo = entry<getPlatformInfo>;
+  table.clGetExtensionFunctionAddress = entryWithoutCode<getExtensionFunctionAddress>;
+  table.clGetExtensionFunctionAddressForPlatform =
+      entryWithoutCode<getExtensionFunctionAddressForPlatform>;
+  table.clUnloadCompiler = entry<unloadCompiler>;
+  table.clUnloadPlatformCompiler = entry<unloadPlatformCompiler>;
+  table.offer("clIcdGetPlatformIDsKHR", entry<getPlatformIDs>);
+  table.offer("clGetPlatformInfo", entry<getPlatformInfo>);
+}
+
+}  // namespace heddle::api
+
+// All that the library exports. Loaders find the rest through these.
+using namespace heddle::api;
+
+[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity,
+                                                             cl_platform_id* platforms,
+                                                             cl_uint* count) {
+  return entry<getPlatformIDs>(capacity, platforms, count);
+}
+
+[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform,
+                                                        cl_platform_info name, size_t capacity,
+                                                        void* value, size_t* size) {
+  return entry<getPlatformInfo>(platform, name, capacity, value, size);
+}
+
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
+  return entryWithoutCode<getExtensionFunctionAddress>(name);
+}

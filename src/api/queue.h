@@ -1,0 +1,39 @@
+// What every clEnqueue* has in common.
+#pragma once
+
+#include "api/handles.h"
+#include "runtime/queue.h"
+
+namespace heddle::api {
+
+inline constexpr cl_command_queue_properties kHostQueueProperties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+class Submission {
+ public:
+  // Checks the queue and the wait list.
+  Submission(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event,
+             cl_bool isBlocking = CL_FALSE);
+
+  Queue& queue() const { return queue_; }
+  Context& context() const { return queue_.context(); }
+
+  void submit(const Ref<Command>& command) const;
+
+  // A command that has nothing to do but take its turn.
+  void submit(cl_command_type type) const { submit(make<Command>(queue_, type)); }
+
+  // A command that calls `work` with the device.
+  template <typename Work>
+  void submit(cl_command_type type, std::size_t bytesTouched, Work work) const {
+    submit(make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work)));
+  }
+
+ private:
+  Queue& queue_;
+  std::vector<Ref<Event>> waitList_;
+  cl_event* event_;
+  bool isBlocking_;
+};
+
+}  // namespace heddle::api

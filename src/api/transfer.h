@@ -1,0 +1,29 @@
+// Commands that copy and fill, for buffers, images and shared memory alike.
+#pragma once
+
+#include "api/queue.h"
+#include "runtime/memory.h"
+
+namespace heddle::api {
+
+// One side of a transfer.
+struct Place {
+  Pitched box;
+  Ref<Memory> owner;  // Null for the application's memory.
+
+  // Throws if the pointer is null.
+  static Place onHost(const void* pointer, size_t rowPitch = 0, size_t slicePitch = 0);
+};
+
+// A region is bytes, rows and slices. The two places of a copy must not overlap.
+void submitCopy(const Submission& submission, cl_command_type type, const Place& to,
+                const Place& from, Size3 region);
+void submitFill(const Submission& submission, cl_command_type type, const Place& to, Size3 region,
+                std::vector<std::byte> pattern);
+
+void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region);
+
+// Records the mapping, and returns the pointer.
+void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer);
+
+}  // namespace heddle::api

@@ -1,0 +1,66 @@
+// A loop that several threads share. Each has a range of its own, the same at every launch of the
+// same size, and turns to the others' ranges only when that is used up.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace heddle::cpu {
+
+inline constexpr std::size_t kCacheLinePair = 128;
+
+class Loop {
+ public:
+  // Runs iterations [first, end). Called from many threads at once.
+  virtual void run(std::uint64_t first, std::uint64_t end) noexcept = 0;
+
+ protected:
+  ~Loop() = default;
+};
+
+class Job {
+ public:
+  // For the thread that owns the job. No piece is cut smaller than `grain` iterations.
+  void open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
+            std::size_t seats);
+  void close() { state_ &= ~kOpen; }
+  bool hasHelpers() const { return (state_ & kHelpers) != 0; }
+  void sleepUntilHelpersLeave();
+
+  // For other threads. Joining fails once all of the work has been taken.
+  bool join();
+  void leave();
+
+  // Returns when nothing is left to take, though others may still be working.
+  void work(std::size_t seat);
+
+ private:
+  static constexpr std::int32_t kOpen = 1 << 30;
+  static constexpr std::int32_t kOwnerSleeps = 1 << 29;
+  static constexpr std::int32_t kHelpers = kOwnerSleeps - 1;
+
+  // In grains.
+  struct alignas(std::uint64_t) Span {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+
+    std::uint32_t size() const { return end - begin; }
+  };
+
+  struct alignas(kCacheLinePair) Share {
+    std::atomic<Span> remaining;
+  };
+
+  void drain(Share& share);
+  bool steal(std::size_t thief);
+
+  Loop* loop_ = nullptr;
+  std::uint64_t first_ = 0;
+  std::uint64_t end_ = 0;
+  std::uint64_t grain_ = 1;
+  std::vector<Share> shares_;
+  std::atomic<std::int32_t> state_ = 0;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace heddle::protocol {
+struct KernelT;
+}
+
+namespace heddle::cpu {
+
+// The groups for a kernel that cannot tell how it is grouped: long rows, so that memory is walked
+// in order, and a few of them together, so that neighbours share what they load.
+runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
+                          unsigned threads);
+
+}  // namespace heddle::cpu

@@ -1,0 +1,48 @@
+// The compiler's replies on disk. docs/binaries.md describes the folder.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "protocol/messages_generated.h"
+#include "runtime/descriptor.h"
+
+namespace heddle::runtime {
+
+class Cache {
+ public:
+  // A name for everything that a reply depends on, apart from the files that it probed.
+  static std::string keyOf(std::span<const std::uint8_t> request, std::string_view circumstances);
+
+  // Nothing if the folder cannot be made, or if anyone else could write to it.
+  static std::optional<Cache> open(const std::string& directory);
+
+  // Nothing if the entry is missing, damaged or stale.
+  std::optional<protocol::ReplyT> find(const std::string& key) const;
+
+  // Does nothing if the disk is full.
+  void store(const std::string& key, std::span<const std::uint8_t> reply) const;
+
+  // While it lives, other threads and processes that claim the same key wait.
+  class Claim {
+   public:
+    Claim(const Cache& cache, const std::string& key);
+    ~Claim();
+
+   private:
+    const Cache& cache_;
+    std::string name_;
+    Descriptor file_;
+  };
+
+ private:
+  explicit Cache(Descriptor directory) : directory_(std::move(directory)) {}
+
+  Descriptor openFile(const std::string& name, int flags) const;
+  void trim() const;
+
+  Descriptor directory_;
+};
+
+}  // namespace heddle::runtime

@@ -1,0 +1,96 @@
+#include "runtime/compiler.h"
+
+#include <filesystem>
+
+#include "protocol/channel.h"
+#include "protocol/version.h"
+#include "runtime/cache.h"
+#include "runtime/compiler_process.h"
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+namespace {
+
+protocol::Isa isaOf(const Target& target) {
+  switch (target.instructionSet) {
+    case InstructionSet::Sse42: return protocol::Isa::Sse42;
+    case InstructionSet::Avx2: return protocol::Isa::Avx2;
+    default: return protocol::Isa::Avx512;
+  }
+}
+
+class Compilation {
+ public:
+  Compilation(protocol::RequestT& request, const Target& target) : request_(request) {
+    std::error_code ignored;
+    const std::string directory = std::filesystem::current_path(ignored);
+
+    request.build_id = protocol::buildId();
+    request.isa = isaOf(target);
+    request.for_host = !target.host.empty();
+
+    if (settings().cache) cache_ = Cache::open(settings().cacheDirectory);
+    if (cache_) {
+      request.directory.clear();
+      const protocol::Bytes encoded = protocol::encode(request);
+      keyAnywhere_ = Cache::keyOf(encoded, target.host);
+      keyHere_ = Cache::keyOf(encoded, target.host + '\n' + directory);
+    }
+    request.directory = directory;
+  }
+
+  std::optional<protocol::ReplyT> find() const {
+    if (!cache_) return std::nullopt;
+    auto reply = cache_->find(keyAnywhere_);
+    if (!reply) reply = cache_->find(keyHere_);
+    if (reply) log("found the build in the cache");
+    return reply;
+  }
+
+  protocol::ReplyT run() const {
+    if (auto reply = find()) return std::move(*reply);
+
+    std::optional<Cache::Claim> claim;
+    if (cache_) claim.emplace(*cache_, keyAnywhere_);
+    if (auto reply = find()) return std::move(*reply);
+
+    const protocol::Bytes encoded = askCompiler(protocol::encode(request_));
+    auto reply = protocol::decode<protocol::ReplyT>(encoded);
+    require(reply.has_value(), CL_BUILD_PROGRAM_FAILURE, "the compiler's answer is damaged");
+
+    if (cache_ && reply->status == protocol::Status::Success && reply->cacheable) {
+      cache_->store(reply->probes.empty() ? keyAnywhere_ : keyHere_, encoded);
+    }
+    return std::move(*reply);
+  }
+
+ private:
+  const protocol::RequestT& request_;
+  std::optional<Cache> cache_;
+  // Only a build that looked at files can depend on the working directory.
+  std::string keyAnywhere_;
+  std::string keyHere_;
+};
+
+}  // namespace
+
+protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
+  return Compilation(request, target).run();
+}
+
+std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target) {
+  return Compilation(request, target).find();
+}
+
+std::string nativeCodeTag(const Target& target) {
+  return format("{} {} {}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)), target.host);
+}
+
+void addInput(protocol::RequestT& request, protocol::InputKind kind,
+              std::span<const std::uint8_t> bytes) {
+  auto& input = request.inputs.emplace_back(std::make_unique<protocol::InputT>());
+  input->kind = kind;
+  input->bytes.assign(bytes.begin(), bytes.end());
+}
+
+}  // namespace heddle::runtime

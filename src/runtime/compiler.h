@@ -1,0 +1,22 @@
+// Builds, from the cache where possible and from the compiler process otherwise.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol/messages_generated.h"
+#include "runtime/device.h"
+
+namespace heddle::runtime {
+
+// Both fill in what the request says about this build, the target and the working directory.
+protocol::ReplyT compile(protocol::RequestT& request, const Target& target);
+std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target);
+
+// Native code runs wherever this is the same as where it was made.
+std::string nativeCodeTag(const Target& target);
+
+void addInput(protocol::RequestT& request, protocol::InputKind kind,
+              std::span<const std::uint8_t> bytes);
+
+}  // namespace heddle::runtime

@@ -1,0 +1,31 @@
+#include "runtime/context.h"
+
+#include <algorithm>
+
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+
+bool Context::contains(const Device& device) const {
+  return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end();
+}
+
+std::uint64_t Context::maxAllocationSize() const {
+  std::uint64_t size = 0;
+  for (const Ref<Device>& device : devices_) {
+    size = std::max(size, device->hardware().maxAllocationSize());
+  }
+  return size;
+}
+
+void Context::report(const Context* context, std::string_view action, const char* reason) noexcept {
+  try {
+    const std::string message = format("{}: {}", action, reason);
+    log(message);
+    if (context != nullptr && context->listener_) context->listener_(message.c_str());
+  } catch (...) {
+    log(reason);
+  }
+}
+
+}  // namespace heddle::runtime

@@ -1,0 +1,106 @@
+// What the object model needs of something that runs commands.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/object.h"
+#include "runtime/opencl.h"
+#include "runtime/settings.h"
+
+namespace heddle::runtime {
+
+class Command;
+class KernelLaunch;
+
+using Size3 = std::array<std::size_t, 3>;
+
+inline constexpr std::size_t kLocalMemorySize = 256 << 10;
+inline constexpr std::size_t kMaxArgumentsSize = 4096;
+
+// What the compiler makes code for.
+struct Target {
+  InstructionSet instructionSet;
+  // The processor's model and features if code may use all of them, or else empty.
+  std::string host;
+};
+
+struct Hardware {
+  std::string name;
+  std::uint64_t memorySize;
+  std::uint64_t cacheSize;
+  unsigned cacheLineSize;
+  unsigned vectorSize;  // In bytes.
+  bool hasFusedMultiplyAdd;
+  Target target;
+
+  std::uint64_t maxAllocationSize() const { return memorySize / 2; }
+};
+
+// Native code, ready to be called.
+class LoadedCode {
+ public:
+  virtual ~LoadedCode() = default;
+  virtual void* address(const std::string& symbol) const = 0;
+};
+
+// The first byte of a box in memory, and the distances between its rows and its slices.
+struct Pitched {
+  std::byte* start;
+  std::size_t rowPitch = 0;
+  std::size_t slicePitch = 0;
+};
+
+class Device : public Object {
+ public:
+  static constexpr Kind kKind = Kind::Device;
+
+  // Indices of a device's compute units.
+  using Units = std::vector<unsigned>;
+  using Partition = std::vector<cl_device_partition_property>;
+
+  Device* parent() const { return parent_.get(); }
+  const Partition& partition() const { return partition_; }
+
+  virtual const Hardware& hardware() const = 0;
+  virtual unsigned computeUnits() const = 0;
+  virtual unsigned clockMegahertz() const = 0;
+
+  // The units grouped by the NUMA node or cache that they share. Empty if that is not known.
+  virtual std::vector<Units> unitsSharing(cl_device_affinity_domain domain) const = 0;
+  virtual Ref<Device> subDevice(const Units& units, Partition partition) = 0;
+
+  // Makes sure that `submit` can be called, or throws.
+  virtual void prepare() = 0;
+
+  // Calls Command::run soon, on some other thread.
+  virtual void submit(Command& command) noexcept = 0;
+
+  // Whether this thread, which is the application's, may run commands itself.
+  virtual bool acceptsCaller() const = 0;
+
+  // Lends this thread to the commands that `awaited` needs, for as long as that is of use.
+  virtual void assist(const Command& awaited) = 0;
+
+  virtual std::unique_ptr<LoadedCode> load(std::span<const std::uint8_t> code,
+                                           bool forDebugger) const = 0;
+
+  // The rest is for commands to call as they run. A region is bytes, rows and slices.
+  virtual void run(KernelLaunch& launch) = 0;
+  virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
+  virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;
+
+ protected:
+  Device(Device* parent, Partition partition) : parent_(parent), partition_(std::move(partition)) {}
+
+ private:
+  Ref<Device> parent_;
+  Partition partition_;
+};
+
+}  // namespace heddle::runtime

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "runtime/context.h"
+
+namespace heddle::runtime {
+
+class Queue;
+
+class Event : public ContextObject {
+ public:
+  static constexpr Kind kKind = Kind::Event;
+
+  using Callback = std::function<void(cl_int status)>;
+
+  cl_command_type type() const { return type_; }
+  virtual Queue* queue() const { return nullptr; }
+
+  cl_int status() const { return status_.load(); }
+  bool hasEnded() const { return status() <= CL_COMPLETE; }
+
+  // Returns the final status.
+  virtual cl_int wait();
+
+  // Calls `callback` once the status is `status` or later: here and now, if it already is.
+  void whenReached(cl_int status, Callback callback);
+
+  // Holds `command` back until this event ends. False if it already has.
+  bool holdBack(Command& command);
+
+ protected:
+  Event(Context& context, cl_command_type type, cl_int status)
+      : ContextObject(context), type_(type), status_(status) {}
+
+  // Each change of status is these two steps, of which only the first may happen under a lock.
+  void setStatus(cl_int status) { status_.store(status); }
+  void announce(cl_int status) noexcept;
+
+  virtual void deliver(Callback callback, cl_int status) = 0;
+
+ private:
+  struct Subscription {
+    cl_int status;
+    Callback callback;
+  };
+
+  cl_command_type type_;
+  std::atomic<cl_int> status_;
+  // Most events have neither sleepers nor callbacks nor dependants, and skip the lock.
+  std::atomic<bool> hasSleepers_ = false;
+  std::atomic<bool> isObserved_ = false;
+
+  std::mutex mutex_;
+  std::vector<Subscription> subscriptions_;
+  std::vector<Command*> dependants_;
+};
+
+class UserEvent final : public Event {
+ public:
+  explicit UserEvent(Context& context) : Event(context, CL_COMMAND_USER, CL_SUBMITTED) {}
+  ~UserEvent() override;
+
+  // False if the status has been set before.
+  bool end(cl_int status);
+
+ private:
+  void deliver(Callback callback, cl_int status) override { callback(status); }
+
+  std::atomic_flag isSet_;
+};
+
+}  // namespace heddle::runtime

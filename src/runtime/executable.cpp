@@ -1,0 +1,120 @@
+#include "runtime/executable.h"
+
+#include <algorithm>
+
+#include "protocol/channel.h"
+#include "runtime/compiler.h"
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+namespace {
+
+bool isWellFormed(const protocol::KernelT& kernel) {
+  const auto fits = [&](const auto& argument) {
+    const bool hasItsSize =
+        argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
+    return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
+  };
+  return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
+         (kernel.required_group_size.empty() || kernel.required_group_size.size() == 3) &&
+         std::ranges::all_of(kernel.arguments, fits);
+}
+
+EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code) {
+  require(isWellFormed(kernel), CL_INVALID_BINARY, "the description of kernel {} is malformed",
+          kernel.name);
+  return {&kernel, code.address(kernel.symbol)};
+}
+
+protocol::RequestT variantRequest(const protocol::BinaryT& binary, const protocol::KernelT& kernel,
+                                  const LaunchFacts& facts, std::vector<std::uint64_t> variables) {
+  protocol::RequestT request;
+  request.goal = protocol::Goal::Executable;
+  request.options = binary.options;
+  addInput(request, protocol::InputKind::Ir, binary.ir);
+
+  request.variant = std::make_unique<protocol::VariantT>();
+  protocol::VariantT& variant = *request.variant;
+  variant.kernel = kernel.name;
+  variant.wide_addressing = facts.needsWideAddressing;
+  variant.disjoint_buffers = facts.hasDisjointBuffers;
+  variant.variable_addresses = std::move(variables);
+  if (facts.localSize) variant.local_size.assign(facts.localSize->begin(), facts.localSize->end());
+  if (const auto& size = facts.globalSize) variant.global_size.assign(size->begin(), size->end());
+
+  for (const std::uint32_t index : facts.fixedArguments) {
+    const protocol::ArgumentT& argument = *kernel.arguments[index];
+    const auto* value = reinterpret_cast<const std::uint8_t*>(&facts.arguments[argument.offset]);
+    auto& fixed = variant.fixed_arguments.emplace_back(new protocol::FixedArgumentT);
+    fixed->index = index;
+    fixed->value.assign(value, value + argument.size);
+  }
+  return request;
+}
+
+}  // namespace
+
+Executable::Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device)
+    : binary_(std::move(binary)), device_(device) {
+  auto description = protocol::decode<protocol::ExecutableT>(binary_->native);
+  require(description.has_value(), CL_INVALID_BINARY, "the native code is malformed");
+  description_ = std::move(*description);
+
+  code_ = load(description_);
+  for (const auto& kernel : description_.kernels) {
+    kernels_.emplace_back(*this, entryPointOf(*kernel, *code_));
+  }
+}
+
+KernelCode* Executable::findKernel(std::string_view name) {
+  const auto isNamed = [&](const KernelCode& kernel) { return kernel.description().name == name; };
+  const auto found = std::ranges::find_if(kernels_, isNamed);
+  return found != kernels_.end() ? &*found : nullptr;
+}
+
+std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
+                                                    const LaunchFacts& facts) const {
+  auto request = variantRequest(*binary_, kernel.description(), facts, variableAddresses());
+  const protocol::ReplyT reply = compile(request, device_->hardware().target);
+  require(reply.status == protocol::Status::Success && reply.executable, CL_OUT_OF_RESOURCES,
+          "cannot compile a variant of kernel {}: {}", kernel.description().name, reply.log);
+  return loadVariant(*reply.executable, kernel, facts);
+}
+
+std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,
+                                                 const LaunchFacts& facts) const {
+  auto request = variantRequest(*binary_, kernel.description(), facts, variableAddresses());
+  const auto reply = findCompiled(request, device_->hardware().target);
+  return reply && reply->executable ? loadVariant(*reply->executable, kernel, facts) : nullptr;
+}
+
+std::unique_ptr<LoadedCode> Executable::load(protocol::ExecutableT& executable) const {
+  const bool forDebugger = std::ranges::count(binary_->options, "-g") != 0;
+  return device_->load(std::exchange(executable.elf, {}), forDebugger);
+}
+
+std::unique_ptr<Variant> Executable::loadVariant(protocol::ExecutableT& executable,
+                                                 const KernelCode& kernel,
+                                                 const LaunchFacts& facts) const {
+  const std::string& name = kernel.description().name;
+  const auto found = std::ranges::find_if(executable.kernels,
+                                          [&](const auto& made) { return made->name == name; });
+  require(found != executable.kernels.end(), CL_OUT_OF_RESOURCES,
+          "the variant of kernel {} lacks that kernel", name);
+
+  auto variant = std::make_unique<Variant>(Variant{facts, std::move(*found), load(executable)});
+  variant->entryPoint = entryPointOf(*variant->description, *variant->code);
+  log(format("loaded a variant of kernel {} for {}", name, facts.describe(kernel.description())));
+  return variant;
+}
+
+std::vector<std::uint64_t> Executable::variableAddresses() const {
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(description_.variables.size());
+  for (const std::string& symbol : description_.variables) {
+    addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
+  }
+  return addresses;
+}
+
+}  // namespace heddle::runtime

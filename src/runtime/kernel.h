@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/kernel_code.h"
+#include "runtime/memory.h"
+#include "runtime/program.h"
+
+namespace heddle::runtime {
+
+class Kernel : public ContextObject {
+ public:
+  static constexpr Kind kKind = Kind::Kernel;
+
+  // What a launch must know of an argument beyond its bytes.
+  struct Binding {
+    bool isSet = false;
+    WeakRef object;
+    // For a pointer that is no object's.
+    bool isPointer = false;
+    bool isConcurrent = false;
+    std::size_t reach = 0;
+  };
+
+  // Throws unless the program's executables have such a kernel, and agree on its arguments.
+  Kernel(Program& program, std::string_view name);
+
+  // Copies the arguments too.
+  Kernel(const Kernel& other);
+
+  Program& program() const { return attachment_.program(); }
+
+  // As on any one of its devices.
+  const protocol::KernelT& description() const { return codes_.front().code->description(); }
+
+  // Throws if the program was not built for that device.
+  const std::shared_ptr<KernelCode>& codeFor(const Device& device) const;
+
+  // The caller has checked that the argument is of the matching kind and size.
+  void setValue(std::size_t index, const void* bytes);
+  void setLocalSize(std::size_t index, std::uint64_t size);
+  void setObject(std::size_t index, const Object& object, const void* kernelArgument);
+  void setPointer(std::size_t index, const void* pointer);
+
+  // Records that the kernel follows pointers that it finds in memory.
+  void allowIndirectAccess(std::size_t reach);
+
+  // A local argument holds its size here.
+  std::span<const std::byte> arguments() const { return arguments_; }
+  const std::vector<Binding>& bindings() const { return bindings_; }
+  std::size_t indirectReach() const { return indirectReach_; }
+
+  // Its variables' and its arguments'. Saturates.
+  std::uint64_t localMemorySize(const KernelCode& code) const;
+
+ private:
+  struct DeviceCode {
+    const Device* device;
+    std::shared_ptr<KernelCode> code;
+  };
+
+  void set(std::size_t index, const void* bytes, const Binding& binding);
+
+  Program::Attachment attachment_;
+  std::vector<DeviceCode> codes_;
+  std::vector<std::byte> arguments_;
+  std::vector<Binding> bindings_;
+  std::size_t indirectReach_ = 0;
+};
+
+// How far a pointer may lead when nothing is known about it.
+inline constexpr std::size_t kUnknownReach = SIZE_MAX;
+
+}  // namespace heddle::runtime

@@ -1,0 +1,98 @@
+// One kernel of an executable: its general code, and the variants that are compiled for what its
+// launches have in common. docs/scheduler.md gives the policy.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "protocol/executable_generated.h"
+#include "runtime/device.h"
+
+namespace heddle::runtime {
+
+class Executable;
+
+struct EntryPoint {
+  const protocol::KernelT* description = nullptr;
+  void* function = nullptr;
+};
+
+// What a variant may assume.
+struct LaunchFacts {
+  bool needsWideAddressing = false;
+  bool hasDisjointBuffers = false;
+  std::optional<Size3> localSize;
+  std::optional<Size3> globalSize;  // With no offset.
+  std::vector<std::uint32_t> fixedArguments;
+  std::vector<std::byte> arguments;  // The block that holds their values.
+
+  // Reuses its memory.
+  void assignFrom(const KernelLaunch& launch);
+
+  bool holdFor(const KernelLaunch& launch) const;
+  bool hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const;
+  bool areWorthCompiling() const;
+  std::string describe(const protocol::KernelT& kernel) const;
+};
+
+struct Variant {
+  LaunchFacts facts;
+  std::unique_ptr<protocol::KernelT> description;
+  std::unique_ptr<LoadedCode> code;
+  EntryPoint entryPoint;
+};
+
+class KernelCode {
+ public:
+  KernelCode(Executable& executable, EntryPoint general);
+
+  Executable& executable() const { return executable_; }
+  const protocol::KernelT& description() const { return *general_.description; }
+
+  // As a launch is enqueued: compiles what it cannot run without.
+  void prepare(const KernelLaunch& launch);
+
+  // As it starts: the best code that is right for it.
+  const EntryPoint& select(const KernelLaunch& launch) const;
+
+  // After it has run.
+  void record(const KernelLaunch& launch, const EntryPoint& used, float nanosecondsPerItem);
+
+  // On one core, as last measured. Infinite before the first launch.
+  float nanosecondsPerItem() const { return nanosecondsPerItem_.load(std::memory_order_relaxed); }
+
+ private:
+  static constexpr std::size_t kMaxVariants = 8;
+
+  const Variant* matchingVariant(const KernelLaunch& launch) const;
+  void add(std::unique_ptr<Variant> variant);
+  void countChanges(const KernelLaunch& launch);
+  void keepSteadyFacts(const KernelLaunch& launch);
+  void specializeNow(const KernelLaunch& launch);
+  void specializeLater();
+
+  Executable& executable_;
+  EntryPoint general_;
+  std::atomic<float> nanosecondsPerItem_;
+
+  // Launches read these without the lock. A variant stays for as long as its executable does.
+  std::array<std::unique_ptr<Variant>, kMaxVariants> variants_;
+  std::atomic<std::size_t> variantCount_ = 0;
+  std::unique_ptr<Variant> wide_;
+  std::atomic<bool> hasAskedCache_ = false;
+
+  std::mutex mutex_;
+  std::size_t attempts_ = 0;
+  bool isCompiling_ = false;
+
+  // About the launches that no variant served.
+  std::optional<LaunchFacts> previous_;
+  std::vector<unsigned> argumentChanges_;
+  unsigned localSizeChanges_ = 0;
+  unsigned globalSizeChanges_ = 0;
+  LaunchFacts steady_;
+  double steadyNanoseconds_ = 0;
+};
+
+}  // namespace heddle::runtime

@@ -1,0 +1,116 @@
+#include "runtime/launch.h"
+
+#include "protocol/kernel_abi.h"
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+namespace {
+
+using protocol::ArgumentKind;
+using protocol::kNarrowLimit;
+
+// The time, summed over cores, up to which the enqueuing thread runs a launch itself.
+constexpr float kTinyNanoseconds = 50'000;
+
+bool hasWideIds(const Range& range) {
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    if (range.offset[dimension] + range.global[dimension] >= kNarrowLimit) return true;
+  }
+  return range.items() >= kNarrowLimit;
+}
+
+bool overlap(const Memory& first, const Memory& second) {
+  return first.data() < second.data() + second.size() &&
+         second.data() < first.data() + first.size();
+}
+
+}  // namespace
+
+KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Range& range)
+    : code_(kernel.codeFor(device)), range_(range) {
+  const protocol::KernelT& description = code_->description();
+  const std::vector<Kernel::Binding>& bindings = kernel.bindings();
+  memories_.reserve(bindings.size());
+  arguments_.resize(kernel.arguments().size());
+  std::ranges::copy(kernel.arguments(), arguments_.data());
+
+  std::size_t reach = kernel.indirectReach();
+  followsPointers_ = reach != 0;
+  mayWaitForOthers_ = followsPointers_ || description.calls_host;
+
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Kernel::Binding& binding = bindings[index];
+    const protocol::ArgumentT& argument = *description.arguments[index];
+    require(binding.isSet, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of kernel {} is not set",
+            index, argument.name, description.name);
+    reach = std::max(reach, binding.reach);
+    followsPointers_ |= binding.isPointer;
+    mayWaitForOthers_ |= binding.isConcurrent || argument.kind == ArgumentKind::Pipe;
+    if (binding.object.empty()) continue;
+
+    Object* object = binding.object.get();
+    require(object != nullptr, CL_INVALID_KERNEL_ARGS,
+            "the object in argument {} ({}) of kernel {} has been released", index, argument.name,
+            description.name);
+    if (object->handle()->kind != Kind::Memory) {
+      otherObjects_.emplace_back(object);
+      continue;
+    }
+
+    const Memory& memory = *memories_.emplace_back(static_cast<Memory*>(object));
+    reach = std::max(reach, memory.size());
+    followsPointers_ |= memory.isAddressable();
+    mayWaitForOthers_ |= memory.isConcurrent();
+  }
+
+  if (followsPointers_) reach = std::max(reach, kernel.context().sharedMemory().largestSize());
+  needsWideAddressing_ = reach >= kNarrowLimit || hasWideIds(range);
+}
+
+bool KernelLaunch::hasDisjointBuffers() const {
+  if (followsPointers_) return false;
+
+  for (std::size_t first = 0; first < memories_.size(); ++first) {
+    for (std::size_t second = 0; second < first; ++second) {
+      if (overlap(*memories_[first], *memories_[second])) return false;
+    }
+  }
+  return true;
+}
+
+std::optional<Size3> KernelLaunch::uniformLocalSize() const {
+  if (code_->description().ignores_groups || !range_.hasOnlyWholeGroups()) return std::nullopt;
+  return range_.local;
+}
+
+std::optional<Size3> KernelLaunch::globalSizeFromOrigin() const {
+  if (range_.offset != Size3{0, 0, 0}) return std::nullopt;
+  return range_.global;
+}
+
+std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected) {
+  std::uint64_t end = roundUp(selected.static_local_size, protocol::kMemoryAlignment);
+  for (const auto& argument : code_->description().arguments) {
+    if (argument->kind != ArgumentKind::Local) continue;
+
+    std::uint64_t size = 0;
+    std::memcpy(&size, &arguments_[argument->offset], sizeof size);
+    std::memcpy(&arguments_[argument->offset], &end, sizeof end);
+    end += roundUp(size, protocol::kMemoryAlignment);
+  }
+  return end;
+}
+
+KernelCommand::KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel,
+                             const Range& range)
+    : Command(queue, type), launch_(std::in_place, kernel, queue.device(), range) {
+  if (range.items() != 0) launch_->code().prepare(*launch_);
+}
+
+bool KernelCommand::isTiny() const {
+  const auto items = static_cast<float>(launch_->range().items());
+  return !launch_->mayWaitForOthers() &&
+         launch_->code().nanosecondsPerItem() * items < kTinyNanoseconds;
+}
+
+}  // namespace heddle::runtime

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "runtime/kernel.h"
+#include "runtime/queue.h"
+#include "runtime/range.h"
+
+namespace heddle::runtime {
+
+// A kernel with the arguments that it had when it was enqueued. It keeps their objects alive.
+class KernelLaunch {
+ public:
+  // Throws if an argument is not set, or its object has been released.
+  KernelLaunch(const Kernel& kernel, const Device& device, const Range& range);
+
+  KernelCode& code() const { return *code_; }
+  const Range& range() const { return range_; }
+  std::span<const std::byte> arguments() const { return arguments_; }
+
+  bool needsWideAddressing() const { return needsWideAddressing_; }
+  bool hasDisjointBuffers() const;
+
+  // Nothing if the groups differ in size, or if the kernel cannot tell.
+  std::optional<Size3> uniformLocalSize() const;
+
+  // Nothing if it has an offset.
+  std::optional<Size3> globalSizeFromOrigin() const;
+
+  // Whether it might wait for something that the host, or another kernel, does after the enqueue.
+  bool mayWaitForOthers() const { return mayWaitForOthers_; }
+
+  // Turns the local arguments from sizes into offsets, once, and returns the size of the whole.
+  std::uint64_t layOutLocalMemory(const protocol::KernelT& selected);
+
+ private:
+  // Holds both vectors of a typical launch.
+  std::array<std::byte, 160> inlineMemory_;
+  std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size(),
+                                              std::pmr::new_delete_resource()};
+
+  std::shared_ptr<KernelCode> code_;
+  Range range_;
+  std::pmr::vector<std::byte> arguments_{&memory_};
+  std::pmr::vector<Ref<Memory>> memories_{&memory_};
+  std::pmr::vector<Ref<Object>> otherObjects_{&memory_};
+  bool needsWideAddressing_ = false;
+  bool followsPointers_ = false;
+  bool mayWaitForOthers_ = false;
+};
+
+class KernelCommand final : public Command {
+ public:
+  KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Range& range);
+
+ private:
+  bool isTiny() const override;
+  void execute(Device& device) override { device.run(*launch_); }
+  void releaseResources() override { launch_.reset(); }
+
+  std::optional<KernelLaunch> launch_;
+};
+
+}  // namespace heddle::runtime

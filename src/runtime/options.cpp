@@ -1,0 +1,160 @@
+#include "runtime/options.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Both compiling and linking take these.
+constexpr std::array kSharedFlags{
+    "-cl-denorms-are-zero"sv,
+    "-cl-fast-relaxed-math"sv,
+    "-cl-finite-math-only"sv,
+    "-cl-no-signed-zeros"sv,
+    "-cl-no-subgroup-ifp"sv,
+    "-cl-unsafe-math-optimizations"sv,
+    "-cl-kernel-arg-info"sv,
+    "-cl-mad-enable"sv,
+    "-cl-opt-disable"sv,
+    "-g"sv,
+    "-w"sv,
+};
+
+constexpr std::array kCompileFlags{
+    "-cl-fp32-correctly-rounded-divide-sqrt"sv,
+    "-cl-single-precision-constant"sv,
+    "-cl-strict-aliasing"sv,
+    "-cl-uniform-work-group-size"sv,
+    "-Werror"sv,
+};
+
+constexpr std::array kLanguages{"CL1.0"sv, "CL1.1"sv, "CL1.2"sv,    "CL2.0"sv,    "CL3.0"sv,
+                                "CL3.1"sv, "CLC++"sv, "CLC++1.0"sv, "CLC++2021"sv};
+
+bool isAmong(std::string_view word, const auto& words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool isBlank(char character) {
+  return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+class Parser {
+ public:
+  Parser(std::string_view text, Step step) : rest_(text), step_(step) {}
+
+  Options parse() {
+    while (skipBlanks()) {
+      const std::string word = nextWord();
+      if (isAmong(word, kSharedFlags)) {
+        options_.forCompiler.push_back(word);
+      } else if (step_ == Step::Link) {
+        parseLinkOption(word);
+      } else {
+        parseCompileOption(word);
+      }
+    }
+    require(options_.createsLibrary || !enablesLinkOptions_, errorCode(),
+            "-enable-link-options needs -create-library");
+    return std::move(options_);
+  }
+
+ private:
+  cl_int errorCode() const { return invalidOptionsCode(step_); }
+
+  // False at the end of the text.
+  bool skipBlanks() {
+    while (!rest_.empty() && isBlank(rest_.front())) {
+      rest_.remove_prefix(1);
+    }
+    return !rest_.empty();
+  }
+
+  char take() {
+    const char character = rest_.front();
+    rest_.remove_prefix(1);
+    return character;
+  }
+
+  // Double quotes group and vanish, and a backslash protects a quote or a blank. A character
+  // constant such as ' ' stays as it is.
+  std::string nextWord() {
+    std::string word;
+    bool isQuoted = false;
+    while (!rest_.empty() && (isQuoted || !isBlank(rest_.front()))) {
+      const char character = take();
+      if (character == '\\' && !rest_.empty() && (rest_[0] == '"' || isBlank(rest_[0]))) {
+        word += take();
+      } else if (character == '\'' && rest_.size() >= 2 && rest_[1] == '\'') {
+        word += {character, take(), take()};
+      } else if (character == '"') {
+        isQuoted = !isQuoted;
+      } else {
+        word += character;
+      }
+    }
+    require(!isQuoted, errorCode(), "a quote is not closed in the option {:?}", word);
+    return word;
+  }
+
+  // What follows a two-character option, in the same word or in the next.
+  std::string valueOf(const std::string& word) {
+    std::string value = word.size() == 2 && skipBlanks() ? nextWord() : word.substr(2);
+    require(!value.empty(), errorCode(), "the option {} needs a value", word);
+    return value;
+  }
+
+  void parseCompileOption(const std::string& word) {
+    if (isAmong(word, kCompileFlags)) {
+      options_.forCompiler.push_back(word);
+    } else if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I")) {
+      options_.forCompiler.push_back(word.substr(0, 2) + valueOf(word));
+    } else if (word.starts_with("-cl-std=")) {
+      parseLanguage(word.substr(word.find('=') + 1));
+    } else if (word == "-x") {
+      // A binary shows by itself that it is SPIR, so these two options have nothing to add.
+      require(valueOf(word) == "spir", errorCode(), "-x takes only the language spir");
+    } else {
+      require(word == "-spir-std=1.2", errorCode(), "unknown option {:?}", word);
+    }
+  }
+
+  void parseLanguage(std::string language) {
+    std::ranges::replace(language, 'c', 'C');
+    std::ranges::replace(language, 'l', 'L');
+    require(isAmong(language, kLanguages), errorCode(), "unknown language -cl-std={}", language);
+    options_.forCompiler.push_back("-cl-std=" + language);
+  }
+
+  void parseLinkOption(const std::string& word) {
+    if (word == "-create-library") {
+      options_.createsLibrary = true;
+    } else {
+      require(word == "-enable-link-options", errorCode(), "unknown linker option {:?}", word);
+      enablesLinkOptions_ = true;
+    }
+  }
+
+  std::string_view rest_;
+  Step step_;
+  Options options_;
+  bool enablesLinkOptions_ = false;
+};
+
+}  // namespace
+
+cl_int invalidOptionsCode(Step step) {
+  if (step == Step::Build) return CL_INVALID_BUILD_OPTIONS;
+  return step == Step::Compile ? CL_INVALID_COMPILER_OPTIONS : CL_INVALID_LINKER_OPTIONS;
+}
+
+Options parseOptions(std::string_view text, Step step) {
+  return Parser(text, step).parse();
+}
+
+}  // namespace heddle::runtime

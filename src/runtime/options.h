@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/opencl.h"
+
+namespace heddle::runtime {
+
+enum class Step { Build, Compile, Link };
+
+struct Options {
+  // Unquoted, one option to a string: "-DNAME=a b", "-I/some dir".
+  std::vector<std::string> forCompiler;
+  bool createsLibrary = false;
+};
+
+cl_int invalidOptionsCode(Step step);
+
+// Throws the step's error for invalid options.
+Options parseOptions(std::string_view text, Step step);
+
+}  // namespace heddle::runtime

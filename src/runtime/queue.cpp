@@ -1,0 +1,183 @@
+#include "runtime/queue.h"
+
+#include "runtime/background.h"
+#include "runtime/error.h"
+#include "runtime/threads.h"
+
+namespace heddle::runtime {
+
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties,
+             PropertyList propertyList)
+    : ContextObject(context),
+      device_(device),
+      properties_(properties),
+      propertyList_(std::move(propertyList)) {
+  const std::scoped_lock lock(context.queues().mutex);
+  context.queues().members.insert(this);
+}
+
+Queue::~Queue() {
+  const std::scoped_lock lock(context().queues().mutex);
+  context().queues().members.erase(this);
+}
+
+void Queue::setProperties(cl_command_queue_properties properties) {
+  finish();
+  properties_ = properties;
+}
+
+void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
+  device_->prepare();
+
+  // From here on nothing throws, and the command keeps itself alive until it has run.
+  command.retain();
+  for (const Ref<Event>& event : waitList) {
+    command.waitFor(*event);
+  }
+
+  const bool isBarrier = command.type() == CL_COMMAND_BARRIER;
+  const bool isMarker = command.type() == CL_COMMAND_MARKER;
+  command.followsAllEarlier_ = isInOrder() || ((isBarrier || isMarker) && waitList.empty());
+  {
+    const std::scoped_lock lock(mutex_);
+    if (newest_ != nullptr) {
+      newest_->later_ = &command;
+      command.earlier_ = newest_;
+      if (command.followsAllEarlier_) ++command.blockers_;
+    }
+    newest_ = &command;
+
+    if (barrier_ != nullptr) command.waitFor(*barrier_);
+    if (isBarrier && !isInOrder()) barrier_ = &command;
+  }
+
+  if (--command.blockers_ != 0) return;
+  command.becomeReady();
+  if (command.isTiny() && !command.callsApplication() && device_->acceptsCaller()) {
+    command.run();
+  } else {
+    device_->submit(command);
+  }
+}
+
+void Queue::finish() {
+  Ref<Command> last;
+  {
+    const std::scoped_lock lock(mutex_);
+    last = newest_;
+  }
+  if (!last) return;
+
+  if (!last->followsAllEarlier_) {
+    last = make<Command>(*this, CL_COMMAND_MARKER);
+    enqueue(*last, {});
+  }
+  last->wait();
+}
+
+void Queue::finishAll(Context& context) {
+  std::vector<Ref<Queue>> busy;
+  {
+    const std::scoped_lock lock(context.queues().mutex);
+    busy.reserve(context.queues().members.size());
+    for (Queue* queue : context.queues().members) {
+      // A queue that has commands is kept alive by them, and so is not being destroyed.
+      const std::scoped_lock queueLock(queue->mutex_);
+      if (queue->newest_ != nullptr) busy.emplace_back(queue);
+    }
+  }
+  for (const Ref<Queue>& queue : busy) {
+    queue->finish();
+  }
+}
+
+Command* Queue::retire(Command& command, cl_int status) {
+  // Under the lock, so that whoever sees the status finds the command gone, and the reverse.
+  const std::scoped_lock lock(mutex_);
+  command.setStatus(status);
+  if (barrier_ == &command) barrier_ = nullptr;
+
+  Command* earlier = command.earlier_;
+  Command* later = command.later_;
+  (later != nullptr ? later->earlier_ : newest_) = earlier;
+  if (earlier != nullptr) earlier->later_ = later;
+
+  return earlier == nullptr && later != nullptr && later->followsAllEarlier_ ? later : nullptr;
+}
+
+Command::Command(Queue& queue, cl_command_type type)
+    : Event(queue.context(), type, CL_QUEUED), queue_(queue) {
+  if ((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0) times_ = Times{.queued = now()};
+}
+
+cl_int Command::wait() {
+  if (!hasEnded()) queue_->device().assist(*this);
+  return Event::wait();
+}
+
+bool Command::needs(const Command& other) const {
+  return &other == this || (followsAllEarlier_ && other.queue_ == queue_ && !hasEnded());
+}
+
+bool Command::callsApplication() const {
+  return type() == CL_COMMAND_NATIVE_KERNEL || type() == CL_COMMAND_SVM_FREE;
+}
+
+void Command::waitFor(Event& event) noexcept {
+  ++blockers_;
+  try {
+    if (event.holdBack(*this)) return;
+    if (event.status() < 0) outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  } catch (const std::bad_alloc&) {
+    outcome_ = CL_OUT_OF_HOST_MEMORY;
+  }
+  --blockers_;
+}
+
+void Command::unblock(bool hasFailed) noexcept {
+  if (hasFailed) outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  if (--blockers_ != 0) return;
+
+  becomeReady();
+  // Once submitted, the command may end and take the last reference to its device with it.
+  const Ref<Device> device = queue_->device();
+  device->submit(*this);
+}
+
+void Command::becomeReady() noexcept {
+  if (times_) times_->submitted = now();
+  setStatus(CL_SUBMITTED);
+  announce(CL_SUBMITTED);
+}
+
+void Command::run() noexcept {
+  cl_int outcome = outcome_;
+  if (outcome == CL_COMPLETE) {
+    setStatus(CL_RUNNING);
+    announce(CL_RUNNING);
+
+    if (times_) times_->started = now();
+    try {
+      execute(queue_->device());
+    } catch (...) {
+      const Failure failure = currentFailure();
+      Context::report(&context(), "a command failed", failure.reason);
+      outcome = failure.code;
+    }
+    if (times_) times_->ended = now();
+  }
+  releaseResources();
+
+  Command* next = queue_->retire(*this, outcome);
+  if (next != nullptr) next->unblock(false);
+  announce(outcome);
+  release();
+}
+
+// A callback that blocks, or that takes a lock of the waiting thread, then holds up no command.
+void Command::deliver(Callback callback, cl_int status) {
+  runLater(Background::Callbacks,
+           [event = Ref(this), callback = std::move(callback), status] { callback(status); });
+}
+
+}  // namespace heddle::runtime

@@ -1,0 +1,126 @@
+// Queues and their commands. docs/scheduler.md explains who runs a command, and when.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/event.h"
+
+namespace heddle::runtime {
+
+class Command;
+
+class Queue : public ContextObject {
+ public:
+  static constexpr Kind kKind = Kind::Queue;
+
+  using PropertyList = std::vector<cl_queue_properties>;
+
+  Queue(Context& context, Device& device, cl_command_queue_properties properties,
+        PropertyList propertyList);
+  ~Queue() override;
+
+  Device& device() const { return *device_; }
+  cl_command_queue_properties properties() const { return properties_; }
+  void setProperties(cl_command_queue_properties properties);
+  const PropertyList& propertyList() const { return propertyList_; }
+  bool isInOrder() const { return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
+
+  // The command may have ended by the time this returns.
+  void enqueue(Command& command, std::span<const Ref<Event>> waitList);
+
+  void finish();
+  static void finishAll(Context& context);
+
+ private:
+  friend class Command;
+
+  // Ends the command, and returns the one that was waiting for it to leave the queue, if any.
+  Command* retire(Command& command, cl_int status);
+
+  Ref<Device> device_;
+  std::atomic<cl_command_queue_properties> properties_;
+  PropertyList propertyList_;
+
+  // The commands that have not ended form a list, from the oldest to `newest_`.
+  std::mutex mutex_;
+  Command* newest_ = nullptr;
+  Command* barrier_ = nullptr;
+};
+
+// Used as it is for commands that only order others, such as markers and mappings.
+class Command : public Event {
+ public:
+  struct Times {
+    std::uint64_t queued, submitted, started, ended;
+  };
+
+  Command(Queue& queue, cl_command_type type);
+
+  Queue* queue() const final { return queue_.get(); }
+  cl_int wait() final;
+
+  // Nothing unless its queue was profiling.
+  const std::optional<Times>& times() const { return times_; }
+
+  // Whether this command cannot end before `other`, which is ready to run, has.
+  bool needs(const Command& other) const;
+
+  // Whether it runs code of the application, which may not expect to run inside its own call.
+  bool callsApplication() const;
+
+  // One of the things that held it back is over.
+  void unblock(bool hasFailed) noexcept;
+
+  // Does the work and ends the event. The command may be gone afterwards.
+  void run() noexcept;
+
+  // For the device's list of commands that are ready.
+  Command* nextReady = nullptr;
+
+ protected:
+  // Whether it takes less time to run than to hand to another thread.
+  virtual bool isTiny() const { return true; }
+  virtual void execute(Device& /*device*/) {}
+
+  // Lets go of what the work needed. An event may be kept for long after.
+  virtual void releaseResources() {}
+
+ private:
+  friend class Queue;
+
+  void waitFor(Event& event) noexcept;
+  void becomeReady() noexcept;
+  void deliver(Callback callback, cl_int status) final;
+
+  Ref<Queue> queue_;
+  std::optional<Times> times_;
+  std::atomic<std::uint32_t> blockers_ = 1;
+  std::atomic<cl_int> outcome_ = CL_COMPLETE;
+
+  bool followsAllEarlier_ = false;
+  Command* earlier_ = nullptr;
+  Command* later_ = nullptr;
+};
+
+// A command whose work is a function of the device. The function keeps alive what it works on.
+template <typename Work>
+class WorkCommand final : public Command {
+ public:
+  WorkCommand(Queue& queue, cl_command_type type, std::size_t bytesTouched, Work work)
+      : Command(queue, type), bytesTouched_(bytesTouched), work_(std::move(work)) {}
+
+ private:
+  static constexpr std::size_t kTinySize = 128 << 10;
+
+  bool isTiny() const override { return bytesTouched_ <= kTinySize; }
+  void execute(Device& device) override { (*work_)(device); }
+  void releaseResources() override { work_.reset(); }
+
+  std::size_t bytesTouched_;
+  std::optional<Work> work_;
+};
+
+}  // namespace heddle::runtime

@@ -1,0 +1,29 @@
+// The shape of a launch, and the choice of its groups where the application leaves that open.
+#pragma once
+
+#include "runtime/device.h"
+
+namespace heddle::protocol {
+struct KernelT;
+}
+
+namespace heddle::runtime {
+
+// Dimensions past the last have size 1 and offset 0.
+struct Range {
+  unsigned dimensions = 1;
+  Size3 offset{0, 0, 0};
+  Size3 global{1, 1, 1};
+  Size3 local{1, 1, 1};
+
+  std::uint64_t items() const { return global[0] * global[1] * global[2]; }
+  bool hasOnlyWholeGroups() const;
+};
+
+// Such as "64x4x1".
+std::string toText(const Size3& size);
+
+// The local size of a launch that gives none. No size of `global` is 0.
+Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global, unsigned computeUnits);
+
+}  // namespace heddle::runtime

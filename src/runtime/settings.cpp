@@ -1,0 +1,120 @@
+#include "runtime/settings.h"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "runtime/error.h"
+
+namespace heddle::runtime {
+namespace {
+
+template <typename Value, typename Target>
+bool choose(std::string_view text, Target& target,
+            std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  for (const auto& [name, value] : choices) {
+    if (name != text) continue;
+    target = value;
+    return true;
+  }
+  return false;
+}
+
+bool chooseSwitch(std::string_view text, bool& target) {
+  return choose<bool>(text, target, {{"0", false}, {"1", true}});
+}
+
+std::optional<unsigned> positiveNumber(std::string_view text, unsigned most) {
+  unsigned number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number == 0 || number > most) return {};
+  return number;
+}
+
+struct Variable {
+  const char* name;
+  const char* expected;
+  bool (*read)(std::string_view text, Settings& settings);
+};
+
+constexpr std::array kVariables{
+    Variable{"HEDDLE_CPU", "sse4.2, avx2 or avx512",
+             [](std::string_view text, Settings& settings) {
+               using enum InstructionSet;
+               return choose<InstructionSet>(
+                   text, settings.instructionSet,
+                   {{"sse4.2", Sse42}, {"avx2", Avx2}, {"avx512", Avx512}});
+             }},
+    Variable{"HEDDLE_THREADS", "a number from 1 to 1024",
+             [](std::string_view text, Settings& settings) {
+               settings.threads = positiveNumber(text, kMaxThreads);
+               return settings.threads.has_value();
+             }},
+    Variable{
+        "HEDDLE_LOG", "0 or 1",
+        [](std::string_view text, Settings& settings) { return chooseSwitch(text, settings.log); }},
+    Variable{"HEDDLE_CACHE", "0 or 1",
+             [](std::string_view text, Settings& settings) {
+               return chooseSwitch(text, settings.cache);
+             }},
+    Variable{"HEDDLE_CACHE_DIR", "a folder",
+             [](std::string_view text, Settings& settings) {
+               std::error_code error;
+               settings.cacheDirectory = std::filesystem::absolute(text, error);
+               return !error;
+             }},
+    Variable{"HEDDLE_CACHE_SIZE", "a number of MiB from 1 to 1000000",
+             [](std::string_view text, Settings& settings) {
+               const auto size = positiveNumber(text, 1'000'000);
+               if (size) settings.cacheSize = std::uint64_t{*size} << 20;
+               return size.has_value();
+             }},
+    Variable{"HEDDLE_SPECIALIZE", "0, 1 or eager",
+             [](std::string_view text, Settings& settings) {
+               using enum Specialization;
+               return choose<Specialization>(text, settings.specialization,
+                                             {{"0", Off}, {"1", Background}, {"eager", Eager}});
+             }},
+    Variable{"HEDDLE_BUILD_TIMEOUT", "a number of seconds from 1 to 1800",
+             [](std::string_view text, Settings& settings) {
+               const auto seconds =
+                   positiveNumber(text, std::chrono::seconds(protocol::kMaxBuildTime).count());
+               if (seconds) settings.buildTimeLimit = std::chrono::seconds(*seconds);
+               return seconds.has_value();
+             }},
+};
+
+std::string environment(const char* name) {
+  const char* value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string defaultCacheDirectory() {
+  if (const auto caches = environment("XDG_CACHE_HOME"); caches.starts_with('/')) {
+    return caches + "/heddle";
+  }
+  const std::string home = environment("HOME");
+  return home.starts_with('/') ? home + "/.cache/heddle" : "";
+}
+
+Settings readSettings() {
+  Settings settings{.cacheDirectory = defaultCacheDirectory()};
+  for (const Variable& variable : kVariables) {
+    const std::string text = environment(variable.name);
+    if (text.empty() || variable.read(text, settings)) continue;
+    printLine(format("ignoring {}={:?}: expected {}", variable.name, text, variable.expected));
+  }
+  return settings;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const Settings& settings = *new Settings(readSettings());
+  return settings;
+}
+
+}  // namespace heddle::runtime

@@ -1,0 +1,32 @@
+// The HEDDLE_* environment variables, read once. docs/settings.md describes them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "protocol/limits.h"
+
+namespace heddle::runtime {
+
+enum class InstructionSet { Sse42, Avx2, Avx512 };
+
+enum class Specialization { Off, Background, Eager };
+
+inline constexpr unsigned kMaxThreads = 1024;
+
+struct Settings {
+  std::optional<InstructionSet> instructionSet;
+  std::optional<unsigned> threads;
+  bool log = false;
+  bool cache = true;
+  std::string cacheDirectory;  // Empty if there is no home for it.
+  std::uint64_t cacheSize = std::uint64_t{1} << 30;
+  Specialization specialization = Specialization::Background;
+  std::chrono::seconds buildTimeLimit = protocol::kMaxBuildTime;
+};
+
+const Settings& settings();
+
+}  // namespace heddle::runtime

@@ -1,0 +1,48 @@
+find_package(GTest REQUIRED)
+
+set(HEDDLE_TEST_ENVIRONMENT
+  OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/icd HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+# Registers one run of a test program, with further NAME=VALUE settings.
+function(heddle_add_run name program)
+  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${HEDDLE_TEST_ENVIRONMENT};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# heddle_add_test(NAME SOURCES file... [EACH_CPU] [EACH_ORIGIN] [SPECIALIZED] [TWO_DEVICES])
+#
+# Builds the GoogleTest program test-NAME on tests/support, and runs it on the built driver.
+#   EACH_CPU     also with AVX2 and with SSE4.2, where the machine has more than that
+#   EACH_ORIGIN  also on binaries that another process built, and on what one left in the cache
+#   SPECIALIZED  also with a variant compiled for each launch
+#   TWO_DEVICES  also in a context of two sub-devices
+function(heddle_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "EACH_CPU;EACH_ORIGIN;SPECIALIZED;TWO_DEVICES" "" SOURCES)
+  set(program test-${name})
+  add_executable(${program} ${test_SOURCES})
+  target_link_libraries(${program} PRIVATE heddle_test_main)
+  add_dependencies(${program} heddle)
+
+  heddle_add_run(${name} ${program})
+  if(test_EACH_CPU)
+    heddle_add_run(${name}-avx2 ${program} HEDDLE_CPU=avx2)
+    heddle_add_run(${name}-sse4.2 ${program} HEDDLE_CPU=sse4.2)
+  endif()
+  if(test_EACH_ORIGIN)
+    heddle_add_run(${name}-from-binary ${program} HEDDLE_TEST_MODE=binary)
+    heddle_add_run(${name}-from-cache ${program} HEDDLE_TEST_MODE=cache)
+  endif()
+  if(test_SPECIALIZED)
+    heddle_add_run(${name}-specialized ${program} HEDDLE_SPECIALIZE=eager)
+  endif()
+  if(test_TWO_DEVICES)
+    heddle_add_run(${name}-two-devices ${program} HEDDLE_TEST_MODE=two-devices HEDDLE_THREADS=4)
+  endif()
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
