@@ -149,7 +149,9 @@ void describeArithmetic(const Hardware& hardware, cl_device_info name, const Rep
       return reply.with<cl_bitfield>(kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
     case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
     case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: return reply.with<cl_bitfield>(kFloatAtomics);
-    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: return reply.with<cl_bitfield>(0);
+    case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+      return reply.with<cl_bitfield>(kFloatAtomics | CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT |
+                                     CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT);
 
     case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
       return reply.with<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
