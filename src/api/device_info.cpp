@@ -6,8 +6,11 @@
 #include "api/platform.h"
 #include "api/queue.h"
 #include "api/reply.h"
+#include "api/spirv_support.h"
 #include "protocol/kernel_abi.h"
 #include "protocol/version.h"
+#include "runtime/device_queue.h"
+#include "runtime/pipe.h"
 
 namespace heddle::api {
 namespace {
@@ -73,17 +76,20 @@ void describeKernelServices(cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply.with<size_t>(1 << 20);
 
-    case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.with<cl_uint>(0);
+    case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_MAX_PIPE_ARGS: return reply.with<cl_uint>(kMaxPipeArguments);
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return reply.with<cl_uint>(kMaxPipeReservations);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.with<cl_uint>(kMaxPipePacketSize);
 
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.with<cl_bitfield>(0);
+      return reply.with<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED |
+                                     CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.with<cl_bitfield>(kHostQueueProperties);
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(0);
+      return reply.with<cl_uint>(kPreferredDeviceQueueSize);
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return reply.with<cl_uint>(kMaxDeviceQueueSize);
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return reply.with<cl_uint>(kMaxDeviceQueues);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(kMaxDeviceEvents);
     default: return describeImages(name, reply);
   }
 }
@@ -103,13 +109,18 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
       return reply.with<cl_version>(CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_SPIR_VERSIONS: return reply.withText("1.2");
 
-    case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return reply.withText("");
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.withList<cl_name_version>({});
+
+    case CL_DEVICE_IL_VERSION: return reply.withText(spirvSupport().versionText());
+    case CL_DEVICE_ILS_WITH_VERSION:
+      return reply.withList<cl_name_version>(namesAndVersionsOf(spirvSupport().versions));
     case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
-    case CL_DEVICE_SPIRV_EXTENSIONS_KHR: return reply.withList<const char*>({});
-    case CL_DEVICE_SPIRV_CAPABILITIES_KHR: return reply.withList<cl_uint>({});
+      return reply.withList<const char*>(spirvSupport().instructionSets);
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
+      return reply.withList<const char*>(spirvSupport().extensions);
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
+      return reply.withList<cl_uint>(spirvSupport().capabilities);
     default: return describeKernelServices(name, reply);
   }
 }
@@ -261,9 +272,9 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DRIVER_VERSION: return reply.withText(std::string(protocol::version()));
     // Heddle has not been through Khronos's process, and the format has no word for that.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.withText("v0000-01-01-00");
-    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(offeredExtensions()));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(offeredExtensions()));
 
     case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, device.hardware().name);
     case CL_DRIVER_UUID_KHR: return replyWithUuid(reply, protocol::buildId());

@@ -7,9 +7,9 @@ const Dispatch* makeTable() {
   auto* table = new Dispatch{};
   for (const auto add :
        {addUnsupportedEntries, addPlatformEntries, addDeviceEntries, addDeviceInfoEntries,
-        addContextEntries, addQueueEntries, addEventEntries, addMemoryEntries, addTransferEntries,
-        addProgramEntries, addKernelEntries, addKernelArgumentEntries, addLaunchEntries,
-        addSvmEntries, addUsmEntries}) {
+        addContextEntries, addQueueEntries, addEventEntries, addMemoryEntries, addPipeEntries,
+        addTransferEntries, addProgramEntries, addKernelEntries, addKernelArgumentEntries,
+        addLaunchEntries, addSvmEntries, addUsmEntries}) {
     add(*table);
   }
   return table;

@@ -89,6 +89,7 @@ void addContextEntries(Dispatch& table);
 void addQueueEntries(Dispatch& table);
 void addEventEntries(Dispatch& table);
 void addMemoryEntries(Dispatch& table);
+void addPipeEntries(Dispatch& table);
 void addTransferEntries(Dispatch& table);
 void addProgramEntries(Dispatch& table);
 void addKernelEntries(Dispatch& table);

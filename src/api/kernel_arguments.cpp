@@ -1,6 +1,7 @@
 #include "api/entry.h"
 #include "api/memory.h"
 #include "api/reply.h"
+#include "runtime/device_queue.h"
 #include "runtime/kernel.h"
 
 namespace heddle::api {
@@ -42,6 +43,20 @@ void setBuffer(Kernel& kernel, cl_uint index, cl_mem handle) {
   kernel.setObject(index, buffer, buffer.kernelArgument());
 }
 
+void setPipe(Kernel& kernel, cl_uint index, cl_mem handle) {
+  const Memory& pipe = unwrap(handle);
+  require(pipe.type() == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "argument {} takes a pipe",
+          argumentOf(kernel, index).name);
+  kernel.setObject(index, pipe, pipe.kernelArgument());
+}
+
+void setDeviceQueue(Kernel& kernel, cl_uint index, cl_command_queue handle) {
+  const Queue& queue = unwrap(handle, CL_INVALID_DEVICE_QUEUE);
+  require(queue.isOnDevice(), CL_INVALID_DEVICE_QUEUE, "argument {} takes a queue on the device",
+          argumentOf(kernel, index).name);
+  kernel.setObject(index, queue, &static_cast<const DeviceQueue&>(queue));
+}
+
 void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
   Kernel& kernel = unwrap(handle);
   const ArgumentT& argument = argumentOf(kernel, index);
@@ -58,6 +73,10 @@ void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* valu
       return kernel.setLocalSize(index, size);
     case ArgumentKind::Buffer:
       return setBuffer(kernel, index, readHandle<cl_mem>(argument, size, value));
+    case ArgumentKind::Pipe:
+      return setPipe(kernel, index, readHandle<cl_mem>(argument, size, value));
+    case ArgumentKind::Queue:
+      return setDeviceQueue(kernel, index, readHandle<cl_command_queue>(argument, size, value));
     default: fail(CL_INVALID_ARG_VALUE, "the device has no objects of type {}", argument.type_name);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
+#include "api/spirv_support.h"
 #include "cpu/device.h"
 #include "protocol/version.h"
 #include "runtime/compiler_process.h"
@@ -36,9 +37,9 @@ void getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capa
     case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply.withText(kProductName);
-    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(offeredExtensions()));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(offeredExtensions()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.withText("HEDDLE");
     default: unknownQuery(name);
@@ -86,6 +87,14 @@ Device& Platform::deviceOfType(cl_device_type type) {
 std::string versionText() {
   return format("OpenCL {}.{} {} {}", CL_VERSION_MAJOR(kOpenClVersion),
                 CL_VERSION_MINOR(kOpenClVersion), kProductName, protocol::version());
+}
+
+std::vector<protocol::Capability> offeredExtensions() {
+  std::vector<protocol::Capability> extensions;
+  std::ranges::merge(protocol::kExtensions, spirvSupport().openClExtensions,
+                     std::back_inserter(extensions), {}, &protocol::Capability::name,
+                     &protocol::Capability::name);
+  return extensions;
 }
 
 bool offersExtension(std::string_view name) {

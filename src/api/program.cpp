@@ -2,8 +2,9 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
+#include "protocol/spirv.h"
+#include "runtime/compiler.h"
 #include "runtime/executable.h"
-#include "runtime/spirv.h"
 
 namespace heddle::api {
 namespace {
@@ -32,10 +33,13 @@ cl_program createProgramWithSource(cl_context context, cl_uint count, const char
 
 cl_program createProgramWithIL(cl_context context, const void* il, size_t length) {
   Context& owner = unwrap(context);
+  require(spirvTranslator().has_value(), CL_INVALID_OPERATION,
+          "SPIR-V needs the program llvm-spirv, which is not installed");
   require(il != nullptr && length > 0, CL_INVALID_VALUE, "there is no module");
 
   const std::span module(static_cast<const std::uint8_t*>(il), length);
-  checkSpirvFraming(module);
+  require(protocol::SpirvModule::parse(module).has_value(), CL_INVALID_VALUE,
+          "the bytes are not a SPIR-V header followed by whole instructions");
   return publish(make<Program>(owner, Origin::SpirV, Bytes(module.begin(), module.end())));
 }
 
@@ -97,10 +101,10 @@ void setProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size
   require(program.origin() == Origin::SpirV, CL_INVALID_PROGRAM,
           "only a program made from SPIR-V has specialization constants");
 
-  const auto expected = specializationConstantSize(program.input(), id);
-  require(expected.has_value(), CL_INVALID_SPEC_ID, "there is no specialization constant {}", id);
-  require(value != nullptr && size == *expected, CL_INVALID_VALUE,
-          "specialization constant {} takes a value of {} bytes", id, *expected);
+  const auto sizes = protocol::SpirvModule::parse(program.input())->specializationSizes();
+  require(sizes.contains(id), CL_INVALID_SPEC_ID, "there is no specialization constant {}", id);
+  require(value != nullptr && size == sizes.at(id), CL_INVALID_VALUE,
+          "specialization constant {} takes a value of {} bytes", id, sizes.at(id));
 
   const auto* bytes = static_cast<const std::uint8_t*>(value);
   program.setSpecializationConstant(id, {bytes, bytes + size});

@@ -3,6 +3,7 @@
 #include "api/entry.h"
 #include "api/properties.h"
 #include "api/reply.h"
+#include "runtime/device_queue.h"
 
 namespace heddle::api {
 namespace {
@@ -16,6 +17,30 @@ Device& deviceIn(const Context& context, cl_device_id handle) {
 void checkProperties(cl_command_queue_properties properties, cl_command_queue_properties known) {
   require((properties & ~known) == 0, CL_INVALID_VALUE, "unknown queue properties {:#x}",
           properties & ~known);
+}
+
+Queue& unwrapHostQueue(cl_command_queue handle) {
+  Queue& queue = unwrap(handle);
+  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE,
+          "only kernels can use a queue on the device");
+  return queue;
+}
+
+cl_command_queue createDeviceQueue(Context& context, Device& device,
+                                   cl_command_queue_properties bits,
+                                   const PropertyList<cl_queue_properties>& list) {
+  require((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, CL_INVALID_VALUE,
+          "a queue on the device must be out of order");
+  const cl_queue_properties size = list.find(CL_QUEUE_SIZE).value_or(kPreferredDeviceQueueSize);
+  require(size <= kMaxDeviceQueueSize, CL_INVALID_VALUE, "a queue has at most {} bytes, not {}",
+          kMaxDeviceQueueSize, size);
+
+  const auto queue = make<DeviceQueue>(context, device, bits, list.words(), size);
+  if ((bits & CL_QUEUE_ON_DEVICE_DEFAULT) == 0) return publish(queue);
+
+  // Other threads may see it as soon as it is the default.
+  queue->openHandle(Kind::Queue, dispatchTable());
+  return publish(context.defaultQueues().setUnlessPresent(*queue));
 }
 
 cl_command_queue createCommandQueue(cl_context context, cl_device_id device,
@@ -35,11 +60,8 @@ cl_command_queue createCommandQueueWithProperties(cl_context context, cl_device_
   const cl_command_queue_properties bits = list.find(CL_QUEUE_PROPERTIES).value_or(0);
   checkProperties(bits, kHostQueueProperties | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT);
 
-  if ((bits & CL_QUEUE_ON_DEVICE) != 0) {
-    require((bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0, CL_INVALID_VALUE,
-            "a queue on the device must be out of order");
-    fail(CL_INVALID_QUEUE_PROPERTIES, "the device has no queues of its own");
-  }
+  if ((bits & CL_QUEUE_ON_DEVICE) != 0) return createDeviceQueue(owner, target, bits, list);
+
   require((bits & CL_QUEUE_ON_DEVICE_DEFAULT) == 0 && !list.find(CL_QUEUE_SIZE), CL_INVALID_VALUE,
           "only a queue on the device can be the default or have a size");
   return publish(make<Queue>(owner, target, bits, list.words()));
@@ -49,8 +71,22 @@ void retainCommandQueue(cl_command_queue queue) {
   retainObject(queue);
 }
 
-void releaseCommandQueue(cl_command_queue queue) {
-  releaseObject(queue);
+void releaseCommandQueue(cl_command_queue handle) {
+  const Ref<Queue> queue = unwrap(handle);
+  releaseObject(handle);
+  if (queue->isOnDevice() && queue->applicationReferences() == 0) {
+    queue->context().defaultQueues().forget(static_cast<DeviceQueue&>(*queue));
+  }
+}
+
+void setDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                  cl_command_queue handle) {
+  Context& owner = unwrap(context);
+  const Device& target = deviceIn(owner, device);
+  Queue& queue = unwrap(handle);
+  require(queue.isOnDevice() && &queue.context() == &owner && &queue.device() == &target,
+          CL_INVALID_COMMAND_QUEUE, "the queue is not on that device of that context");
+  owner.defaultQueues().set(static_cast<DeviceQueue&>(queue));
 }
 
 void getCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t capacity,
@@ -65,15 +101,20 @@ void getCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, si
     case CL_QUEUE_PROPERTIES: return reply.with<cl_command_queue_properties>(queue.properties());
     case CL_QUEUE_PROPERTIES_ARRAY:
       return reply.withList<cl_queue_properties>(queue.propertyList());
-    case CL_QUEUE_DEVICE_DEFAULT: return reply.with<cl_command_queue>(nullptr);
-    case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    case CL_QUEUE_DEVICE_DEFAULT:
+      return reply.with<cl_command_queue>(
+          wrap(queue.context().defaultQueues().of(queue.device()).get()));
+    case CL_QUEUE_SIZE:
+      require(queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE,
+              "only a queue on the device has a size");
+      return reply.with<cl_uint>(static_cast<const DeviceQueue&>(queue).size());
     default: unknownQuery(name);
   }
 }
 
 void setCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties properties,
                              cl_bool enable, cl_command_queue_properties* previous) {
-  Queue& queue = unwrap(handle);
+  Queue& queue = unwrapHostQueue(handle);
   checkProperties(properties, kHostQueueProperties);
 
   const cl_command_queue_properties old = queue.properties();
@@ -83,11 +124,11 @@ void setCommandQueueProperty(cl_command_queue handle, cl_command_queue_propertie
 
 // Every command is handed to the device as soon as it is ready.
 void flush(cl_command_queue queue) {
-  unwrap(queue);
+  unwrapHostQueue(queue);
 }
 
 void finish(cl_command_queue queue) {
-  unwrap(queue).finish();
+  unwrapHostQueue(queue).finish();
 }
 
 void enqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
@@ -123,7 +164,7 @@ void enqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event*
 
 Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
                        cl_event* event, cl_bool isBlocking)
-    : queue_(unwrap(queue)), event_(event), isBlocking_(isBlocking != CL_FALSE) {
+    : queue_(unwrapHostQueue(queue)), event_(event), isBlocking_(isBlocking != CL_FALSE) {
   for (cl_event awaited : listOf(waitCount, waitList, "events", CL_INVALID_EVENT_WAIT_LIST)) {
     waitList_.emplace_back(unwrapIn(context(), awaited, CL_INVALID_EVENT_WAIT_LIST));
   }
@@ -143,6 +184,7 @@ void Submission::submit(const Ref<Command>& command) const {
 void addQueueEntries(Dispatch& table) {
   table.clCreateCommandQueue = entry<createCommandQueue>;
   table.clCreateCommandQueueWithProperties = entry<createCommandQueueWithProperties>;
+  table.clSetDefaultDeviceCommandQueue = entry<setDefaultDeviceCommandQueue>;
   table.clRetainCommandQueue = entry<retainCommandQueue>;
   table.clReleaseCommandQueue = entry<releaseCommandQueue>;
   table.clGetCommandQueueInfo = entry<getCommandQueueInfo>;

@@ -57,8 +57,6 @@ void addUnsupportedEntries(Dispatch& table) {
          table.clEnqueueMapImage, table.clCreateSampler, table.clCreateSamplerWithProperties,
          table.clRetainSampler, table.clReleaseSampler, table.clGetSamplerInfo);
 
-  refuse(table.clCreatePipe, table.clGetPipeInfo, table.clSetDefaultDeviceCommandQueue);
-
   refuse(table.clCreateSubDevicesEXT, table.clRetainDeviceEXT, table.clReleaseDeviceEXT);
 
   refuse(table.clCreateFromGLBuffer, table.clCreateFromGLTexture, table.clCreateFromGLTexture2D,

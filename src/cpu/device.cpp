@@ -83,6 +83,12 @@ class CpuDevice final : public runtime::Device {
 
   void run(runtime::KernelLaunch& launch) override { runLaunch(launch, pool(), computeUnits()); }
 
+  void runOnce(const runtime::EntryPoint& code) override {
+    runAlone({.code = &code,
+              .localMemorySize = runtime::roundUp(code.description->static_local_size,
+                                                  protocol::kMemoryAlignment)});
+  }
+
   void copy(Pitched to, Pitched from, Size3 region) override { copyBox(pool(), to, from, region); }
 
   void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) override {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cpu/family.h"
 #include "cpu/processor.h"
 #include "cpu/scratch.h"
 #include "cpu/tiles.h"
@@ -22,12 +23,16 @@ using runtime::roundUp;
 constexpr double kSharedNanoseconds = 3000;
 constexpr double kPieceNanoseconds = 1000;
 
-protocol::Launch describe(const runtime::Range& range, const protocol::KernelT& kernel,
-                          unsigned threads) {
+HostedLaunch describe(const Grid& grid, unsigned threads) {
+  const runtime::Range& range = grid.range;
+  const protocol::KernelT& kernel = *grid.code->description;
   const runtime::Size3 local =
       kernel.ignores_groups ? chooseTile(kernel, range.global, threads) : range.local;
 
-  protocol::Launch launch{.dimensions = range.dimensions};
+  HostedLaunch launch{{.dimensions = range.dimensions,
+                       .localMemorySize = grid.localMemorySize,
+                       .hostCall = serveKernel},
+                      grid.caller};
   for (std::size_t dimension = 0; dimension < 3; ++dimension) {
     launch.globalSize[dimension] = range.global[dimension];
     launch.globalOffset[dimension] = range.offset[dimension];
@@ -39,23 +44,32 @@ protocol::Launch describe(const runtime::Range& range, const protocol::KernelT& 
   return launch;
 }
 
+std::uint64_t groupCount(const protocol::Launch& launch) {
+  return launch.groupCount[0] * launch.groupCount[1] * launch.groupCount[2];
+}
+
+void runGroups(const Grid& grid, const protocol::Launch& launch, std::uint64_t first,
+               std::uint64_t end) {
+  const std::size_t localOffset = roundUp(grid.arguments.size(), kMemoryAlignment);
+  const std::size_t privateOffset = localOffset + launch.localMemorySize;
+  std::byte* scratch = threadScratch(privateOffset + launch.privateMemorySize, grid.caller.depth);
+
+  std::ranges::copy(grid.arguments, scratch);
+  const FloatingPointMode mode(grid.code->description->flushes_denormals);
+  const auto entry = reinterpret_cast<protocol::KernelEntry>(grid.code->function);
+  entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, first, end);
+}
+
 // The loop over a launch's groups. The thread that makes it also times its own part.
 class GroupLoop final : public Loop {
  public:
-  GroupLoop(const protocol::Launch& launch, const runtime::EntryPoint& code,
-            std::span<const std::byte> arguments)
-      : launch_(launch),
-        entry_(reinterpret_cast<protocol::KernelEntry>(code.function)),
-        flushesDenormals_(code.description->flushes_denormals),
-        arguments_(arguments),
-        localOffset_(roundUp(arguments.size(), kMemoryAlignment)),
-        privateOffset_(localOffset_ + launch.localMemorySize) {}
+  GroupLoop(const Grid& grid, const protocol::Launch& launch) : grid_(grid), launch_(launch) {}
 
   void run(std::uint64_t first, std::uint64_t end) noexcept override {
-    if (pthread_self() != owner_) return runGroups(first, end);
+    if (pthread_self() != owner_) return tryGroups(first, end);
 
     const std::uint64_t start = runtime::now();
-    runGroups(first, end);
+    tryGroups(first, end);
     timedNanoseconds_ += runtime::now() - start;
     timedGroups_ += end - first;
   }
@@ -68,26 +82,16 @@ class GroupLoop final : public Loop {
   }
 
  private:
-  void runGroups(std::uint64_t first, std::uint64_t end) {
-    std::byte* scratch = nullptr;
+  void tryGroups(std::uint64_t first, std::uint64_t end) {
     try {
-      scratch = threadScratch(privateOffset_ + launch_.privateMemorySize);
+      runGroups(grid_, launch_, first, end);
     } catch (const std::bad_alloc&) {
       lackedMemory_ = true;
-      return;
     }
-
-    std::ranges::copy(arguments_, scratch);
-    const FloatingPointMode mode(flushesDenormals_);
-    entry_(&launch_, scratch, scratch + localOffset_, scratch + privateOffset_, first, end);
   }
 
+  const Grid& grid_;
   const protocol::Launch& launch_;
-  protocol::KernelEntry entry_;
-  bool flushesDenormals_;
-  std::span<const std::byte> arguments_;
-  std::size_t localOffset_;
-  std::size_t privateOffset_;
   pthread_t owner_ = pthread_self();
   std::atomic<bool> lackedMemory_ = false;
 
@@ -117,7 +121,34 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
   pool.share(loop, done, groups, static_cast<std::uint64_t>(grain));
 }
 
+// Returns the time of a work-item on one core, if this thread ran any.
+std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool,
+                              unsigned threads) {
+  const HostedLaunch shape = describe(grid, threads);
+  const auto items = static_cast<double>(grid.range.items());
+  GroupLoop loop(grid, shape);
+  distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
+
+  runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
+                   "there is no room for the {} bytes of private memory of a group of kernel {}",
+                   shape.privateMemorySize, grid.code->description->name);
+  if (!loop.wasTimed()) return std::nullopt;
+  return loop.nanosecondsPerGroup() * static_cast<double>(groupCount(shape)) / items;
+}
+
 }  // namespace
+
+void runAlone(const Grid& grid) {
+  if (grid.range.items() == 0) return;
+  const HostedLaunch shape = describe(grid, 1);
+  runGroups(grid, shape, 0, groupCount(shape));
+}
+
+void runShared(const Grid& grid, runtime::KernelCode& code, Pool& pool, unsigned threads) {
+  if (grid.range.items() == 0) return;
+  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads))
+    code.recordTime(*time);
+}
 
 void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   if (launch.range().items() == 0) return;
@@ -127,20 +158,18 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
 
   runtime::KernelCode& code = launch.code();
   const runtime::EntryPoint& selected = code.select(launch);
-  protocol::Launch shape = describe(launch.range(), *selected.description, threads);
-  shape.localMemorySize = launch.layOutLocalMemory(*selected.description);
+  std::optional<Family> family;
+  if (code.description().calls_host) family.emplace(launch, pool, threads);
 
-  const auto items = static_cast<double>(launch.range().items());
-  const std::uint64_t groups = shape.groupCount[0] * shape.groupCount[1] * shape.groupCount[2];
-  GroupLoop loop(shape, selected, launch.arguments());
-  distribute(loop, groups, code.nanosecondsPerItem() * items, pool, threads);
-
-  runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
-                   "there is no room for the {} bytes of private memory of a group of kernel {}",
-                   shape.privateMemorySize, code.description().name);
-  if (!loop.wasTimed()) return;
-  const double nanoseconds = loop.nanosecondsPerGroup() * static_cast<double>(groups);
-  code.record(launch, selected, static_cast<float>(nanoseconds / items));
+  const Grid grid{.code = &selected,
+                  .range = launch.range(),
+                  .arguments = launch.arguments(),
+                  .localMemorySize = launch.layOutLocalMemory(*selected.description),
+                  .caller = {.family = family ? &*family : nullptr}};
+  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads)) {
+    code.record(launch, selected, *time);
+  }
+  if (family) family->runChildren();
 }
 
 }  // namespace heddle::cpu

@@ -1,11 +1,25 @@
 #pragma once
 
+#include "cpu/host_call.h"
 #include "cpu/pool.h"
 #include "runtime/launch.h"
 
 namespace heddle::cpu {
 
-// Returns when every group has run.
+// Code, and all that one run of it takes.
+struct Grid {
+  const runtime::EntryPoint* code = nullptr;
+  runtime::Range range;
+  std::span<const std::byte> arguments;
+  std::uint64_t localMemorySize = 0;
+  Caller caller;
+};
+
+// Each of these returns when every group has run, and throws if there is no memory for one.
+void runAlone(const Grid& grid);
+void runShared(const Grid& grid, runtime::KernelCode& code, Pool& pool, unsigned threads);
+
+// Also runs the kernels that it enqueues.
 void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads);
 
 }  // namespace heddle::cpu

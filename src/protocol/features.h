@@ -15,6 +15,7 @@ struct Capability {
 };
 
 inline constexpr std::array kExtensions{
+    Capability{"cl_ext_cxx_for_opencl"},
     Capability{"cl_ext_float_atomics"},
     Capability{"cl_khr_byte_addressable_store"},
     Capability{"cl_khr_expect_assume"},
@@ -31,6 +32,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_kernel_clock"},
     Capability{"cl_khr_local_int32_base_atomics"},
     Capability{"cl_khr_local_int32_extended_atomics"},
+    Capability{"cl_khr_spir"},
     Capability{"cl_khr_subgroup_ballot"},
     Capability{"cl_khr_subgroup_clustered_reduce"},
     Capability{"cl_khr_subgroup_extended_types"},
@@ -42,12 +44,21 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_work_group_uniform_arithmetic"},
 };
 
+// Offered only where the SPIR-V translator is installed.
+inline constexpr std::array kSpirvExtensions{
+    Capability{"cl_khr_il_program"},
+    Capability{"cl_khr_spirv_linkonce_odr"},
+    Capability{"cl_khr_spirv_no_integer_wrap_decoration"},
+    Capability{"cl_khr_spirv_queries"},
+};
+
 // The optional features of OpenCL C.
 inline constexpr std::array kFeatures{
     Capability{"__opencl_c_atomic_order_acq_rel", 3},
     Capability{"__opencl_c_atomic_order_seq_cst", 3},
     Capability{"__opencl_c_atomic_scope_all_devices", 3},
     Capability{"__opencl_c_atomic_scope_device", 3},
+    Capability{"__opencl_c_device_enqueue", 3},
     Capability{"__opencl_c_ext_fp16_global_atomic_add", 3},
     Capability{"__opencl_c_ext_fp16_global_atomic_load_store", 3},
     Capability{"__opencl_c_ext_fp16_global_atomic_min_max", 3},
@@ -70,6 +81,7 @@ inline constexpr std::array kFeatures{
     Capability{"__opencl_c_kernel_clock_scope_device", 3},
     Capability{"__opencl_c_kernel_clock_scope_sub_group", 3},
     Capability{"__opencl_c_kernel_clock_scope_work_group", 3},
+    Capability{"__opencl_c_pipes", 3},
     Capability{"__opencl_c_program_scope_global_variables", 3},
     Capability{"__opencl_c_subgroups", 3},
     Capability{"__opencl_c_work_group_collective_functions", 3},

@@ -82,6 +82,12 @@ std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const 
   return Compilation(request, target).find();
 }
 
+const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const auto& translator = *new std::optional(protocol::findSpirvTranslator());
+  return translator;
+}
+
 std::string nativeCodeTag(const Target& target) {
   return format("{} {} {}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)), target.host);
 }
@@ -89,6 +95,7 @@ std::string nativeCodeTag(const Target& target) {
 void addInput(protocol::RequestT& request, protocol::InputKind kind,
               std::span<const std::uint8_t> bytes) {
   auto& input = request.inputs.emplace_back(std::make_unique<protocol::InputT>());
+  if (kind == protocol::InputKind::SpirV) request.spirv_translator = spirvTranslator().value().path;
   input->kind = kind;
   input->bytes.assign(bytes.begin(), bytes.end());
 }

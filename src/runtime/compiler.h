@@ -5,6 +5,7 @@
 #include <string>
 
 #include "protocol/messages_generated.h"
+#include "protocol/spirv_translator.h"
 #include "runtime/device.h"
 
 namespace heddle::runtime {
@@ -12,6 +13,9 @@ namespace heddle::runtime {
 // Both fill in what the request says about this build, the target and the working directory.
 protocol::ReplyT compile(protocol::RequestT& request, const Target& target);
 std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target);
+
+// Looked for once, on first use.
+const std::optional<protocol::SpirvTranslator>& spirvTranslator();
 
 // Native code runs wherever this is the same as where it was made.
 std::string nativeCodeTag(const Target& target);

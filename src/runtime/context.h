@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "runtime/default_queues.h"
 #include "runtime/destructor_callbacks.h"
 #include "runtime/device.h"
 #include "runtime/shared_memory.h"
@@ -42,6 +43,7 @@ class Context : public Object {
 
   Queues& queues() { return queues_; }
   SharedMemory& sharedMemory() { return sharedMemory_; }
+  DefaultQueues& defaultQueues() { return defaultQueues_; }
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
 
   // Tells the context's callback, if there is a context, and the log why something failed.
@@ -54,6 +56,7 @@ class Context : public Object {
   Listener listener_;
   Queues queues_;
   SharedMemory sharedMemory_;
+  DefaultQueues defaultQueues_;
 };
 
 // An object that belongs to a context and keeps it alive.

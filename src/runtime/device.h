@@ -17,6 +17,7 @@ namespace heddle::runtime {
 
 class Command;
 class KernelLaunch;
+struct EntryPoint;
 
 using Size3 = std::array<std::size_t, 3>;
 
@@ -89,6 +90,9 @@ class Device : public Object {
 
   virtual std::unique_ptr<LoadedCode> load(std::span<const std::uint8_t> code,
                                            bool forDebugger) const = 0;
+
+  // One work-item of a kernel without arguments, on this thread.
+  virtual void runOnce(const EntryPoint& code) = 0;
 
   // The rest is for commands to call as they run. A region is bytes, rows and slices.
   virtual void run(KernelLaunch& launch) = 0;

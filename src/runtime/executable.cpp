@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/channel.h"
+#include "protocol/kernel_abi.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
 
@@ -62,7 +63,12 @@ Executable::Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& 
 
   code_ = load(description_);
   for (const auto& kernel : description_.kernels) {
-    kernels_.emplace_back(*this, entryPointOf(*kernel, *code_));
+    const EntryPoint entryPoint = entryPointOf(*kernel, *code_);
+    if (kernel->name == protocol::kInitializerKernel) {
+      device.runOnce(entryPoint);
+    } else {
+      (kernel->hidden ? blocks_ : kernels_).emplace_back(*this, entryPoint);
+    }
   }
 }
 

@@ -16,6 +16,8 @@ class Executable : public std::enable_shared_from_this<Executable> {
   Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device);
 
   std::deque<KernelCode>& kernels() { return kernels_; }
+  // The blocks that kernels enqueue, by their numbers.
+  std::deque<KernelCode>& blocks() { return blocks_; }
   KernelCode* findKernel(std::string_view name);
   std::uint64_t variablesSize() const { return description_.variables_size; }
 
@@ -36,6 +38,7 @@ class Executable : public std::enable_shared_from_this<Executable> {
   protocol::ExecutableT description_;
   std::unique_ptr<LoadedCode> code_;
   std::deque<KernelCode> kernels_;
+  std::deque<KernelCode> blocks_;
 };
 
 }  // namespace heddle::runtime

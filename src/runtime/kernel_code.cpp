@@ -72,11 +72,16 @@ KernelCode::KernelCode(Executable& executable, EntryPoint general)
       nanosecondsPerItem_(std::numeric_limits<float>::infinity()),
       argumentChanges_(general.description->arguments.size()) {}
 
+const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
+  if (!needsWideAddressing) return general_;
+
+  const std::scoped_lock lock(mutex_);
+  if (!wide_) wide_ = executable_.compileVariant(*this, {.needsWideAddressing = true});
+  return wide_->entryPoint;
+}
+
 void KernelCode::prepare(const KernelLaunch& launch) {
-  if (launch.needsWideAddressing()) {
-    const std::scoped_lock lock(mutex_);
-    if (!wide_) wide_ = executable_.compileVariant(*this, {.needsWideAddressing = true});
-  }
+  generalCode(launch.needsWideAddressing());
 
   const Specialization mode = settings().specialization;
   const bool asksCache = mode == Specialization::Background && !hasAskedCache_ &&
@@ -91,7 +96,7 @@ const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
 
 void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
                         float nanosecondsPerItem) {
-  nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
+  recordTime(nanosecondsPerItem);
 
   const EntryPoint& fallback = launch.needsWideAddressing() ? wide_->entryPoint : general_;
   if (&used != &fallback || settings().specialization != Specialization::Background) return;

@@ -53,11 +53,18 @@ class KernelCode {
   // As a launch is enqueued: compiles what it cannot run without.
   void prepare(const KernelLaunch& launch);
 
+  // Code that is right for any launch of that reach. The wide code is compiled on first use.
+  const EntryPoint& generalCode(bool needsWideAddressing);
+
   // As it starts: the best code that is right for it.
   const EntryPoint& select(const KernelLaunch& launch) const;
 
   // After it has run.
   void record(const KernelLaunch& launch, const EntryPoint& used, float nanosecondsPerItem);
+
+  void recordTime(float nanosecondsPerItem) {
+    nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
+  }
 
   // On one core, as last measured. Infinite before the first launch.
   float nanosecondsPerItem() const { return nanosecondsPerItem_.load(std::memory_order_relaxed); }

@@ -12,13 +12,6 @@ using protocol::kNarrowLimit;
 // The time, summed over cores, up to which the enqueuing thread runs a launch itself.
 constexpr float kTinyNanoseconds = 50'000;
 
-bool hasWideIds(const Range& range) {
-  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
-    if (range.offset[dimension] + range.global[dimension] >= kNarrowLimit) return true;
-  }
-  return range.items() >= kNarrowLimit;
-}
-
 bool overlap(const Memory& first, const Memory& second) {
   return first.data() < second.data() + second.size() &&
          second.data() < first.data() + first.size();
@@ -64,7 +57,15 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Ran
   }
 
   if (followsPointers_) reach = std::max(reach, kernel.context().sharedMemory().largestSize());
-  needsWideAddressing_ = reach >= kNarrowLimit || hasWideIds(range);
+  needsWideAddressing_ = reach >= kNarrowLimit || range.hasWideIds();
+  if (description.calls_host) defaultDeviceQueue_ = kernel.context().defaultQueues().of(device);
+}
+
+DeviceQueue* KernelLaunch::findDeviceQueue(std::uint64_t address) const {
+  auto* queue = reinterpret_cast<DeviceQueue*>(address);
+  const bool isKnown = queue == defaultDeviceQueue_.get() ||
+                       std::ranges::count(otherObjects_, queue, &Ref<Object>::get) != 0;
+  return isKnown ? queue : nullptr;
 }
 
 bool KernelLaunch::hasDisjointBuffers() const {

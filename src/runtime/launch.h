@@ -2,6 +2,7 @@
 
 #include <memory_resource>
 
+#include "runtime/device_queue.h"
 #include "runtime/kernel.h"
 #include "runtime/queue.h"
 #include "runtime/range.h"
@@ -30,6 +31,12 @@ class KernelLaunch {
   // Whether it might wait for something that the host, or another kernel, does after the enqueue.
   bool mayWaitForOthers() const { return mayWaitForOthers_; }
 
+  // As it was at the enqueue. Null if there was none.
+  DeviceQueue* defaultDeviceQueue() const { return defaultDeviceQueue_.get(); }
+
+  // Null unless a kernel's `queue_t` is that one or an argument.
+  DeviceQueue* findDeviceQueue(std::uint64_t address) const;
+
   // Turns the local arguments from sizes into offsets, once, and returns the size of the whole.
   std::uint64_t layOutLocalMemory(const protocol::KernelT& selected);
 
@@ -44,6 +51,7 @@ class KernelLaunch {
   std::pmr::vector<std::byte> arguments_{&memory_};
   std::pmr::vector<Ref<Memory>> memories_{&memory_};
   std::pmr::vector<Ref<Object>> otherObjects_{&memory_};
+  Ref<DeviceQueue> defaultDeviceQueue_;
   bool needsWideAddressing_ = false;
   bool followsPointers_ = false;
   bool mayWaitForOthers_ = false;

@@ -26,6 +26,7 @@ class Queue : public ContextObject {
   cl_command_queue_properties properties() const { return properties_; }
   void setProperties(cl_command_queue_properties properties);
   const PropertyList& propertyList() const { return propertyList_; }
+  bool isOnDevice() const { return (properties_ & CL_QUEUE_ON_DEVICE) != 0; }
   bool isInOrder() const { return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
 
   // The command may have ended by the time this returns.

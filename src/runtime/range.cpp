@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/executable_generated.h"
+#include "protocol/kernel_abi.h"
 #include "runtime/error.h"
 
 namespace heddle::runtime {
@@ -43,6 +44,13 @@ bool Range::hasOnlyWholeGroups() const {
 
 std::string toText(const Size3& size) {
   return format("{}x{}x{}", size[0], size[1], size[2]);
+}
+
+bool Range::hasWideIds() const {
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    if (offset[dimension] + global[dimension] >= protocol::kNarrowLimit) return true;
+  }
+  return items() >= protocol::kNarrowLimit;
 }
 
 Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,

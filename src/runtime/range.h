@@ -18,6 +18,7 @@ struct Range {
 
   std::uint64_t items() const { return global[0] * global[1] * global[2]; }
   bool hasOnlyWholeGroups() const;
+  bool hasWideIds() const;
 };
 
 // Such as "64x4x1".

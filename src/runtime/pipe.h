@@ -1,0 +1,35 @@
+#pragma once
+
+#include <new>
+
+#include "protocol/host_services.h"
+#include "runtime/memory.h"
+
+namespace heddle::runtime {
+
+inline constexpr cl_uint kMaxPipePacketSize = 64 << 10;
+inline constexpr cl_uint kMaxPipeArguments = 64;
+// For the query alone: a reservation takes no memory.
+inline constexpr cl_uint kMaxPipeReservations = 64;
+
+// Only kernels move packets: see builtins/pipe.cl.
+class Pipe final : public Memory {
+ public:
+  static std::size_t sizeFor(cl_uint packetSize, cl_uint capacity) {
+    return sizeof(HeddlePipe) + (std::size_t{packetSize} * capacity);
+  }
+
+  Pipe(Context& context, cl_mem_flags flags, cl_uint packetSize, cl_uint capacity,
+       Properties properties)
+      : Memory(context, flags, sizeFor(packetSize, capacity), nullptr, std::move(properties)),
+        ring_(*new (data()) HeddlePipe{.capacity = capacity, .packetSize = packetSize}) {}
+
+  cl_mem_object_type type() const override { return CL_MEM_OBJECT_PIPE; }
+  cl_uint packetSize() const { return ring_.packetSize; }
+  cl_uint capacity() const { return ring_.capacity; }
+
+ private:
+  const HeddlePipe& ring_;
+};
+
+}  // namespace heddle::runtime
