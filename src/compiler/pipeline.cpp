@@ -1,12 +1,142 @@
+// The stages from a linked program to native code, in order.
 #include "compiler/pipeline.h"
 
-#include "compiler/build_error.h"
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/backend/optimizer.h"
+#include "compiler/backend/shared_object.h"
+#include "compiler/backend/target.h"
+#include "compiler/backend/vector_math.h"
+#include "compiler/lowering/barriers.h"
+#include "compiler/lowering/group_loops.h"
+#include "compiler/lowering/inline_calls.h"
+#include "compiler/lowering/link_builtins.h"
+#include "compiler/lowering/private_memory.h"
+#include "compiler/lowering/variables.h"
+#include "compiler/lowering/work_item.h"
+#include "compiler/vectorize/atomics.h"
+#include "compiler/vectorize/plan.h"
+#include "compiler/vectorize/speculation.h"
+#include "compiler/vectorize/vectorizer.h"
 
 namespace heddle::compiler {
+namespace {
 
-void compileToNative(llvm::Module& /*program*/, const protocol::RequestT& /*request*/,
-                     protocol::ExecutableT& /*executable*/) {
-  throw BuildError("this build has no code generator");
+using namespace llvm;
+
+class KernelCompiler {
+ public:
+  KernelCompiler(const Target& target, Optimizer& optimizer, const protocol::VariantT* variant,
+                 protocol::KernelT& description)
+      : target_(target), optimizer_(optimizer), variant_(variant), description_(description) {}
+
+  void compile(Function& kernel) {
+    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    optimizer_.simplifyItem(*item_.function);
+    check(*item_.function, "item");
+
+    const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
+    const Plan plan = makePlan(item_, description_.sub_group_size, isHot, target_, optimizer_);
+    if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
+    if (plan.partial) passes_.partial = makePass(*plan.partial, false);
+
+    if (item_.traits.hasBarrier) {
+      Function& pass = *(plan.whole ? passes_.whole : passes_.partial);
+      if (plan.whole && positionRange(item_) == plan.whole->extent) {
+        removeBarriers(pass);
+      } else {
+        optimizer_.prepareForBarriers(pass);
+        passes_.regions = splitAtBarriers(pass, passes_.memorySize, optimizer_);
+      }
+    }
+
+    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    check(loops, "loops");
+    optimizer_.finish(loops);
+    check(loops, "optimized");
+  }
+
+ private:
+  Function* makePass(const PassPlan& plan, bool mayGiveUp) {
+    ValueToValueMapTy copies;
+    Function* pass = CloneFunction(item_.function, copies);
+    if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
+
+    const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
+    passes_.memorySize = std::max(passes_.memorySize, memorySize);
+    description_.private_size_per_item = memorySize / plan.layout.slots();
+
+    if (plan.isScalar()) {
+      pass->setAttributes({});
+    } else {
+      pass = vectorize(*pass, item_, plan, target_, optimizer_);
+    }
+    unlockLocalAtomics(*pass);
+    check(*pass, "pass");
+    return pass;
+  }
+
+  // Wrong IR would end as a crash far from its cause, or as a wrong result.
+  static void check(const Function& function, StringRef stage) {
+    if (const char* wanted = std::getenv("HEDDLE_DUMP"); wanted && stage == wanted)
+      errs() << function;
+    std::string faults;
+    raw_string_ostream stream(faults);
+    if (verifyFunction(function, &stream)) {
+      throw std::logic_error("invalid IR at stage '" + stage.str() + "': " + faults);
+    }
+  }
+
+  const Target& target_;
+  Optimizer& optimizer_;
+  const protocol::VariantT* variant_;
+  protocol::KernelT& description_;
+  WorkItem item_;
+  Passes passes_;
+};
+
+// A block literal still names its function, which was inlined wherever it is called.
+void dropSourceFunctions(std::span<Function* const> functions) {
+  for (Function* function : functions) {
+    function->replaceAllUsesWith(Constant::getNullValue(function->getType()));
+    function->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void compileToNative(Module& program, const protocol::RequestT& request,
+                     protocol::ExecutableT& executable) {
+  const Target target(request.isa, request.for_host);
+  Optimizer optimizer(target);
+  std::vector<Function*> kernels;
+  for (const auto& description : executable.kernels) {
+    kernels.push_back(program.getFunction(description->name));
+  }
+
+  StripDebugInfo(program);
+  bindVariables(program, request.variant.get(), executable);
+  linkBuiltins(program);
+  target.adopt(program);
+  inlineCalls(kernels, target, optimizer);
+
+  std::vector<Function*> sourceFunctions;
+  for (Function& function : program) {
+    if (!function.isDeclaration()) sourceFunctions.push_back(&function);
+  }
+  for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
+    KernelCompiler(target, optimizer, request.variant.get(), *description).compile(*kernel);
+  }
+  dropSourceFunctions(sourceFunctions);
+
+  optimizer.dropUnused(program);
+  requireVariables(program);
+  lowerMathPrimitives(program, target);
+  executable.elf = emitSharedObject(program, target);
 }
 
 }  // namespace heddle::compiler

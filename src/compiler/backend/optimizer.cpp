@@ -1,0 +1,89 @@
+#include "compiler/backend/optimizer.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+
+#include "compiler/backend/target.h"
+#include "compiler/lowering/address_space.h"
+
+namespace heddle::compiler {
+
+using namespace llvm;
+
+struct Optimizer::Managers {
+  explicit Managers(TargetMachine& machine) : builder(&machine) {
+    // Kernels have no C library, and a function of theirs may bear the name of one in it.
+    TargetLibraryInfoImpl library(machine.getTargetTriple());
+    library.disableAllFunctions();
+    functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+
+    builder.registerPipelineParsingCallback(
+        [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
+          if (name != "resolve-generic") return false;
+          passes.addPass(InferAddressSpacesPass(kGenericSpace));
+          return true;
+        });
+  }
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+};
+
+Optimizer::Optimizer(const Target& target)
+    : managers_(std::make_unique<Managers>(target.machine())) {}
+
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Function& function, std::string_view passes) {
+  FunctionPassManager manager;
+  cantFail(managers_->builder.parsePassPipeline(manager, passes));
+  manager.run(function, managers_->functions);
+  // Heddle's passes change functions behind the managers' back.
+  managers_->functions.clear();
+}
+
+void Optimizer::tidy(Function& function) {
+  run(function, "sroa,early-cse,simplifycfg<no-speculate-blocks>,resolve-generic,sroa,adce");
+}
+
+void Optimizer::simplifyItem(Function& item) {
+  run(item,
+      "sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
+      "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
+      "simplifycfg,loop(loop-deletion,loop-unroll-full),sroa,resolve-generic,"
+      "scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
+      "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
+      "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-fixpoint>,"
+      "adce,simplifycfg");
+}
+
+void Optimizer::prepareForBarriers(Function& pass) {
+  run(pass, "early-cse,instsimplify,simplifycfg,adce");
+}
+
+void Optimizer::finish(Function& function) {
+  run(function,
+      "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+      "simplifycfg,loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion),"
+      "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+}
+
+void Optimizer::dropUnused(Module& module) {
+  ModulePassManager manager;
+  cantFail(managers_->builder.parsePassPipeline(manager, "globaldce"));
+  manager.run(module, managers_->modules);
+  managers_->modules.clear();
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,41 @@
+// LLVM's own passes, in the few sequences that the pipeline needs.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+class Target;
+
+class Optimizer {
+ public:
+  explicit Optimizer(const Target& target);
+  ~Optimizer();
+
+  // Puts variables in registers and folds what inlining made constant.
+  void tidy(llvm::Function& function);
+  // Optimizes the code of one work-item and splits its vectors into scalars. Keeps indices narrow
+  // and control flow as it was written, which the vectorizer depends on.
+  void simplifyItem(llvm::Function& item);
+  // Leaves few values alive across the barriers of a pass.
+  void prepareForBarriers(llvm::Function& pass);
+  // Optimizes the loops around the passes and what is in them.
+  void finish(llvm::Function& function);
+
+  void dropUnused(llvm::Module& module);
+
+  // `passes` is spelled as `opt -passes` takes it.
+  void run(llvm::Function& function, std::string_view passes);
+
+ private:
+  struct Managers;
+  std::unique_ptr<Managers> managers_;
+};
+
+}  // namespace heddle::compiler

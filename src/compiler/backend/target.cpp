@@ -1,0 +1,101 @@
+#include "compiler/backend/target.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include <map>
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using protocol::Isa;
+
+StringRef levelName(Isa isa) {
+  switch (isa) {
+    case Isa::Avx512: return "x86-64-v4";
+    case Isa::Avx2: return "x86-64-v3";
+    default: return "x86-64-v2";
+  }
+}
+
+std::unique_ptr<TargetMachine> createMachine(Isa isa, bool forHost) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+
+  SubtargetFeatures features;
+  if (forHost) {
+    for (const auto& feature : sys::getHostCPUFeatures()) {
+      features.AddFeature(feature.first(), feature.second);
+    }
+  }
+
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+
+  const Triple triple("x86_64-unknown-linux-gnu");
+  std::string error;
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, forHost ? sys::getHostCPUName() : levelName(isa),
+                                features.getString(), options, Reloc::PIC_));
+}
+
+// A machine builds its tables on first use, which costs more than a small kernel does.
+TargetMachine& sharedMachine(Isa isa, bool forHost) {
+  static std::map<std::pair<Isa, bool>, std::unique_ptr<TargetMachine>> machines;
+  auto& machine = machines[{isa, forHost}];
+  if (!machine) machine = createMachine(isa, forHost);
+  return *machine;
+}
+
+}  // namespace
+
+Target::Target(Isa isa, bool forHost) : isa_(isa), machine_(sharedMachine(isa, forHost)) {}
+
+unsigned Target::registerBytes() const {
+  switch (isa_) {
+    case Isa::Avx512: return 64;
+    case Isa::Avx2: return 32;
+    default: return 16;
+  }
+}
+
+bool Target::hasMaskedAccess(unsigned elementBytes) const {
+  return isa_ == Isa::Avx512 || (isa_ == Isa::Avx2 && elementBytes >= 4);
+}
+
+void Target::adopt(Module& module) const {
+  module.setTargetTriple(machine_.getTargetTriple());
+  module.setDataLayout(machine_.createDataLayout());
+
+  for (Function& function : module) {
+    function.setCallingConv(CallingConv::C);
+    if (!function.isDeclaration()) adopt(function);
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallBase>(&instruction)) call->setCallingConv(CallingConv::C);
+    }
+  }
+}
+
+void Target::adopt(Function& function) const {
+  function.removeFnAttr("target-cpu");
+  function.removeFnAttr("target-features");
+  function.removeFnAttr("frame-pointer");
+  function.addFnAttr(Attribute::NoUnwind);
+
+  // Without these, LLVM splits 512-bit vectors in two.
+  const std::string bits = std::to_string(registerBytes() * 8);
+  function.addFnAttr("prefer-vector-width", bits);
+  function.addFnAttr("min-legal-vector-width", bits);
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,42 @@
+// All that the compiler knows about x86.
+#pragma once
+
+#include "protocol/messages_generated.h"
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+class Target {
+ public:
+  // `forHost` also allows what this machine's CPU has beyond the level, and tunes for it.
+  Target(protocol::Isa isa, bool forHost);
+
+  llvm::TargetMachine& machine() const { return machine_; }
+  protocol::Isa isa() const { return isa_; }
+
+  unsigned registerBytes() const;
+  unsigned registerCount() const { return isa_ == protocol::Isa::Avx512 ? 32 : 16; }
+  // The floats in a register.
+  unsigned lanes() const { return registerBytes() / 4; }
+
+  bool hasFma() const { return isa_ != protocol::Isa::Sse42; }
+  bool hasMaskRegisters() const { return isa_ == protocol::Isa::Avx512; }
+  bool hasMaskedAccess(unsigned elementBytes) const;
+  bool hasGather(unsigned elementBytes) const { return hasFma() && elementBytes >= 4; }
+  bool hasScatter(unsigned elementBytes) const { return hasMaskRegisters() && elementBytes >= 4; }
+
+  // Makes a spir64 module one for this target. Address spaces stay; they all mean the same here.
+  void adopt(llvm::Module& module) const;
+  void adopt(llvm::Function& function) const;
+
+ private:
+  protocol::Isa isa_;
+  llvm::TargetMachine& machine_;
+};
+
+}  // namespace heddle::compiler

@@ -1,0 +1,108 @@
+#include "compiler/backend/vector_math.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/backend/target.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using protocol::Isa;
+
+constexpr StringLiteral kSleefPrefix = "__heddle_sleef_";
+constexpr StringLiteral kRoughPrefix = "__heddle_rough_";
+
+// SLEEF's "finz" and "cinz" functions give each lane a result that its neighbours cannot change.
+std::string sleefName(StringRef primitive, unsigned lanes, Isa isa) {
+  const auto [function, accuracy] = primitive.drop_front(kSleefPrefix.size()).rsplit('_');
+  const char* family = isa == Isa::Sse42 ? "cinz" : "finz";
+  const char* extension = isa == Isa::Avx512 ? "avx512f" : isa == Isa::Avx2 ? "avx2" : "sse4";
+  return ("Sleef_" + Twine(family) + "_" + function + Twine(lanes) + "_" + accuracy + extension)
+      .str();
+}
+
+Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> operands, Isa isa) {
+  auto* type = cast<FixedVectorType>(operands.front()->getType());
+  const SmallVector<Type*> parameters(operands.size(), type);
+  const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      sleefName(primitive, type->getNumElements(), isa),
+      FunctionType::get(type, parameters, false));
+  CallInst* call = builder.CreateCall(callee, operands);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
+Value* estimate(IRBuilder<>& builder, bool ofRoot, Value* x, Isa isa) {
+  if (isa == Isa::Avx512) {
+    return builder.CreateIntrinsic(
+        ofRoot ? Intrinsic::x86_avx512_rsqrt14_ps_512 : Intrinsic::x86_avx512_rcp14_ps_512,
+        {x, Constant::getNullValue(x->getType()), builder.getInt16(0xffff)});
+  }
+  // The older estimates have only 12 bits and take denormals for zero.
+  if (ofRoot) x = builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x);
+  return builder.CreateFDiv(ConstantFP::get(x->getType(), 1.0), x);
+}
+
+// The register's worth of lanes that starts at `first`. Short values are repeated to fill it.
+Value* registerAt(IRBuilder<>& builder, Value* value, unsigned first, unsigned lanes) {
+  auto* type = dyn_cast<FixedVectorType>(value->getType());
+  if (type == nullptr) return builder.CreateVectorSplat(lanes, value);
+
+  SmallVector<int> picks;
+  for (unsigned lane = first; lane < first + lanes; ++lane) {
+    picks.push_back(lane % type->getNumElements());
+  }
+  return builder.CreateShuffleVector(value, picks);
+}
+
+Value* lower(CallInst& call, StringRef primitive, const Target& target) {
+  IRBuilder<> builder(&call);
+  auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
+  const unsigned length = vectorType ? vectorType->getNumElements() : 1;
+  const unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
+
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < length; first += lanes) {
+    SmallVector<Value*> operands;
+    for (Value* operand : call.args()) {
+      operands.push_back(registerAt(builder, operand, first, lanes));
+    }
+    results.push_back(
+        primitive.starts_with(kSleefPrefix)
+            ? callSleef(builder, primitive, operands, target.isa())
+            : estimate(builder, primitive.ends_with("rsqrt"), operands.front(), target.isa()));
+  }
+
+  if (vectorType == nullptr) return builder.CreateExtractElement(results.front(), uint64_t{0});
+  Value* whole = results.size() == 1 ? results.front() : concatenateVectors(builder, results);
+  return registerAt(builder, whole, 0, length);
+}
+
+}  // namespace
+
+bool isMathPrimitive(const Function& function) {
+  return function.getName().starts_with(kSleefPrefix) ||
+         function.getName().starts_with(kRoughPrefix);
+}
+
+void lowerMathPrimitives(Module& module, const Target& target) {
+  for (Function& function : make_early_inc_range(module)) {
+    if (!isMathPrimitive(function)) continue;
+
+    // The vectorizer names its declarations "<primitive>.<lanes>".
+    const StringRef primitive = function.getName().split('.').first;
+    for (User* user : make_early_inc_range(function.users())) {
+      auto& call = cast<CallInst>(*user);
+      call.replaceAllUsesWith(lower(call, primitive, target));
+      call.eraseFromParent();
+    }
+  }
+}
+
+}  // namespace heddle::compiler

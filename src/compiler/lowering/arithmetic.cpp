@@ -1,0 +1,75 @@
+#include "compiler/lowering/arithmetic.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/backend/target.h"
+#include "compiler/lowering/primitives.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+void guardDivision(Instruction& division) {
+  const APInt* constant = nullptr;
+  if (PatternMatch::match(division.getOperand(1), PatternMatch::m_APInt(constant)) &&
+      !constant->isZero() && !constant->isAllOnes()) {
+    return;
+  }
+
+  IRBuilder<> builder(&division);
+  Type* type = division.getType();
+  Value* divisor = builder.CreateFreeze(division.getOperand(1));
+  Value* one = ConstantInt::get(type, 1);
+  if (division.getOpcode() == Instruction::UDiv || division.getOpcode() == Instruction::URem) {
+    division.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umax, divisor, one));
+    return;
+  }
+
+  // A division by -1 negates the dividend instead, so that a divisor which all work-items
+  // share stays shared.
+  Value* isMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
+  Value* traps = builder.CreateOr(builder.CreateIsNull(divisor), isMinusOne);
+  division.setOperand(1, builder.CreateSelect(traps, one, divisor));
+  if (division.getOpcode() == Instruction::SDiv) {
+    Value* dividend = division.getOperand(0);
+    division.setOperand(0, builder.CreateSelect(isMinusOne, builder.CreateNeg(dividend), dividend));
+  }
+}
+
+Value* contract(IntrinsicInst& call, const Target& target) {
+  IRBuilder<> builder(&call);
+  builder.setFastMathFlags(call.getFastMathFlags());
+  Value* a = call.getArgOperand(0);
+  Value* b = call.getArgOperand(1);
+  Value* c = call.getArgOperand(2);
+  if (target.hasFma() && !call.getType()->getScalarType()->isHalfTy()) {
+    return builder.CreateFMA(a, b, c);
+  }
+  return builder.CreateFAdd(builder.CreateFMul(a, b), c);
+}
+
+void replace(Instruction& instruction, Value* value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
+
+}  // namespace
+
+void settleArithmetic(Function& function, const Target& target) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+    if (instruction.isIntDivRem()) {
+      guardDivision(instruction);
+    } else if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::fmuladd) {
+      replace(instruction, contract(*intrinsic, target));
+    } else if (primitiveOf(instruction) == Primitive::HasFma) {
+      replace(instruction, ConstantInt::get(instruction.getType(), target.hasFma() ? 1 : 0));
+    }
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,46 @@
+// Cuts the function of a pass into regions that hold no barrier. A group runs one region for all
+// its passes, then the region after the barrier that they reached.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace llvm {
+class Function;
+class Type;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+class Optimizer;
+
+// Points are where a pass can wait: 0 is the start, each barrier has a number, and this is the end.
+inline constexpr std::uint32_t kEndPoint = ~0U;
+
+// The function takes the parameters of the pass, the point to go on from, and the shared values in
+// `reads`. It returns a struct of the point reached and the shared values in `writes`.
+struct Region {
+  llvm::Function* function = nullptr;
+  std::vector<std::uint32_t> entries;
+  std::vector<std::uint32_t> exits;
+  std::vector<unsigned> reads;
+  std::vector<unsigned> writes;
+};
+
+struct Regions {
+  // The first holds the start.
+  std::vector<Region> regions;
+  // All passes surely reach the same barriers. Otherwise each must remember where it waits.
+  bool inStep = false;
+  // Of the values that are the same in all passes, and so are kept once for the group.
+  std::vector<llvm::Type*> sharedTypes;
+};
+
+// What a pass needs after a barrier is computed again if it derives from positions, and else kept
+// in its memory, past `passMemorySize`, which grows.
+Regions splitAtBarriers(llvm::Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer);
+
+// For a group that is one pass.
+void removeBarriers(llvm::Function& pass);
+
+}  // namespace heddle::compiler

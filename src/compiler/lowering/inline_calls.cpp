@@ -1,0 +1,141 @@
+#include "compiler/lowering/inline_calls.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/backend/optimizer.h"
+#include "compiler/backend/vector_math.h"
+#include "compiler/build_error.h"
+#include "compiler/lowering/arithmetic.h"
+#include "compiler/lowering/primitives.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+std::string quoted(const Value& value) {
+  return "'" + demangle(value.getName()) + "'";
+}
+
+// Not getCalledFunction, which hides a callee that was declared with another type.
+Function* calleeOf(const CallInst& call) {
+  return dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+}
+
+SmallVector<CallInst*> callsToDefinitions(Function& function) {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    if (call && calleeOf(*call) && !calleeOf(*call)->isDeclaration()) calls.push_back(call);
+  }
+  return calls;
+}
+
+// `restrict` on a helper's parameter would let LLVM carry values across the helper's barriers.
+// A trap would end the application.
+void dropHazards(Function& function) {
+  for (Argument& parameter : function.args()) {
+    parameter.removeAttr(Attribute::NoAlias);
+    parameter.removeAttr(Attribute::NoUndef);
+  }
+  function.removeRetAttr(Attribute::NoUndef);
+
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+    instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+    auto* call = dyn_cast<CallInst>(&instruction);
+    if (call == nullptr) continue;
+
+    const Intrinsic::ID intrinsic = call->getIntrinsicID();
+    if (intrinsic == Intrinsic::trap || intrinsic == Intrinsic::debugtrap) {
+      call->eraseFromParent();
+      continue;
+    }
+    // Passing an uninitialized value is a common slip, and must not make the call unreachable.
+    for (unsigned index = 0; index < call->arg_size(); ++index) {
+      call->removeParamAttr(index, Attribute::NoUndef);
+    }
+    call->removeRetAttr(Attribute::NoUndef);
+  }
+}
+
+class Inliner {
+ public:
+  Inliner(const Target& target, Optimizer& optimizer) : target_(target), optimizer_(optimizer) {}
+
+  // Callees first, so that each is tidied once and not at every call.
+  void flatten(Function& function) {
+    if (done_.contains(&function)) return;
+    if (!started_.insert(&function).second) {
+      throw BuildError("function " + quoted(function) + " is recursive, which OpenCL forbids");
+    }
+
+    dropHazards(function);
+    settleArithmetic(function, target_);
+
+    // Tidying turns the call of a block into a direct one.
+    SmallVector<CallInst*> calls = callsToDefinitions(function);
+    do {
+      // Last first: inlining splits the block, and the tail that it moves is then short.
+      for (CallInst* call : reverse(calls)) {
+        inlineCall(*call);
+      }
+      optimizer_.tidy(function);
+      calls = callsToDefinitions(function);
+    } while (!calls.empty());
+    done_.insert(&function);
+  }
+
+ private:
+  void inlineCall(CallInst& call) {
+    Function& callee = *calleeOf(call);
+    if (callee.getFunctionType() != call.getFunctionType()) {
+      throw BuildError("function " + quoted(callee) + " is called with other types than it has");
+    }
+    flatten(callee);
+
+    call.setCalledFunction(&callee);
+    InlineFunctionInfo info;
+    const InlineResult result = InlineFunction(call, info);
+    if (!result.isSuccess()) {
+      throw BuildError("cannot call " + quoted(callee) + ": " + result.getFailureReason());
+    }
+  }
+
+  const Target& target_;
+  Optimizer& optimizer_;
+  SmallPtrSet<Function*, 32> started_;
+  SmallPtrSet<Function*, 32> done_;
+};
+
+void requireDefinitions(Function& kernel) {
+  for (Instruction& instruction : instructions(kernel)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    if (call == nullptr) continue;
+
+    const Function* callee = calleeOf(*call);
+    if (call->isInlineAsm()) throw BuildError("kernel " + quoted(kernel) + " holds assembly");
+    if (callee == nullptr) {
+      throw BuildError("kernel " + quoted(kernel) + " calls through a function pointer");
+    }
+    if (callee->isIntrinsic() || isMathPrimitive(*callee)) continue;
+    if (primitiveOf(*callee) != Primitive::None) continue;
+    throw BuildError("kernel " + quoted(kernel) + " calls undefined function " + quoted(*callee));
+  }
+}
+
+}  // namespace
+
+void inlineCalls(std::span<Function* const> kernels, const Target& target, Optimizer& optimizer) {
+  Inliner inliner(target, optimizer);
+  for (Function* kernel : kernels) {
+    inliner.flatten(*kernel);
+    requireDefinitions(*kernel);
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,31 @@
+// What a kernel does, as far as it decides how the kernel can be run.
+#pragma once
+
+namespace llvm {
+class Argument;
+class Function;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+struct Traits {
+  bool hasBarrier = false;
+  // It can tell how work-items are grouped.
+  bool usesGroups = false;
+  bool usesSubGroups = false;
+  bool callsHost = false;
+  // It orders its accesses for other work-items by fences, atomics or `volatile`.
+  bool ordersMemory = false;
+};
+
+// `kernel` has all calls inlined.
+Traits survey(const llvm::Function& kernel);
+
+// Whether a work-item may loop until another one does something. In lockstep it would wait for a
+// lane that is itself waiting for the loop to end.
+bool waitsForOthers(llvm::Function& function);
+
+// Whether an integer argument steers addresses, branches or divisions.
+bool isWorthFixing(const llvm::Argument& argument);
+
+}  // namespace heddle::compiler

@@ -1,0 +1,356 @@
+#include "compiler/lowering/work_item.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include "compiler/lowering/address_space.h"
+#include "compiler/lowering/launch_fields.h"
+#include "compiler/lowering/primitives.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using protocol::Launch;
+
+constexpr std::uint64_t kScratchSize = 128;
+
+// In the module's order, with every constant expression over them turned into instructions.
+SmallVector<GlobalVariable*> localVariablesOf(Function& kernel) {
+  SmallVector<GlobalVariable*> variables;
+  for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (variable.getAddressSpace() != kLocalSpace) continue;
+    convertUsersOfConstantsToInstructions({&variable}, &kernel);
+    const bool used = any_of(variable.users(), [&](const User* user) {
+      return isa<Instruction>(user) && cast<Instruction>(user)->getFunction() == &kernel;
+    });
+    if (used) variables.push_back(&variable);
+  }
+  return variables;
+}
+
+std::optional<Extent> knownGroupSize(const protocol::VariantT* variant,
+                                     const protocol::KernelT& kernel) {
+  const std::vector<unsigned>* sizes = nullptr;
+  if (kernel.needs_uniform_groups) sizes = &kernel.required_group_size;
+  if (variant && !variant->local_size.empty()) sizes = &variant->local_size;
+  if (sizes == nullptr || sizes->empty()) return std::nullopt;
+  return Extent{sizes->at(0), sizes->at(1), sizes->at(2)};
+}
+
+class ItemBuilder {
+ public:
+  ItemBuilder(Function& kernel, const protocol::VariantT* variant, protocol::KernelT& description)
+      : kernel_(kernel),
+        variant_(variant),
+        description_(description),
+        builder_(kernel.getContext()) {
+    item_.traits = survey(kernel);
+    item_.wideAddressing = variant && variant->wide_addressing;
+    if (item_.traits.usesGroups) item_.groupSize = knownGroupSize(variant, description);
+    if (variant && !variant->global_size.empty()) {
+      const auto& sizes = variant->global_size;
+      item_.globalSize = {sizes.at(0), sizes.at(1), sizes.at(2)};
+    }
+    item_.positions = choosePositions();
+  }
+
+  WorkItem build() {
+    const SmallVector<GlobalVariable*> variables = localVariablesOf(kernel_);
+    declare(variables.size());
+    item_.function->splice(item_.function->end(), &kernel_);
+    builder_.SetInsertPointPastAllocas(item_.function);
+
+    for (Argument& argument : kernel_.args()) {
+      description_.arguments[argument.getArgNo()]->worth_fixing = isWorthFixing(argument);
+      argument.replaceAllUsesWith(passArgument(argument));
+    }
+    for (Instruction& instruction : make_early_inc_range(instructions(*item_.function))) {
+      if (primitiveOf(instruction) != Primitive::None) lower(cast<CallInst>(instruction));
+    }
+    placeLocalVariables(variables);
+
+    description_.ignores_groups = !item_.traits.usesGroups;
+    description_.calls_host = item_.traits.callsHost;
+    return item_;
+  }
+
+ private:
+  Positions choosePositions() const {
+    if (!item_.traits.usesGroups) {
+      return item_.wideAddressing ? Positions::Local : Positions::Global;
+    }
+    return item_.traits.usesSubGroups && !rowsFitSubGroups() ? Positions::Linear : Positions::Local;
+  }
+
+  // Whether each sub-group is a piece of one row, or whole rows of one plane.
+  bool rowsFitSubGroups() const {
+    if (!item_.groupSize) return false;
+    const Extent size = *item_.groupSize;
+    const unsigned lanes = description_.sub_group_size;
+    return size[0] % lanes == 0 || (lanes % size[0] == 0 && size[0] * size[1] % lanes == 0);
+  }
+
+  Argument* parameter(unsigned index) const { return item_.function->getArg(index); }
+
+  void declare(std::size_t localVariables) {
+    Type* localPointer = builder_.getPtrTy(kLocalSpace);
+    SmallVector<Type*> types(kFirstArgument, builder_.getInt32Ty());
+    if (item_.wideAddressing) {
+      std::fill(&types[kGroupId], &types[kEnqueuedSize], builder_.getInt64Ty());
+    }
+    types[kPassMemory] = types[kLaunch] = types[kSink] = builder_.getPtrTy();
+    types[kScratch] = localPointer;
+    append_range(types, kernel_.getFunctionType()->params());
+    types.append(localVariables, localPointer);
+
+    item_.function = Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
+                                      GlobalValue::InternalLinkage, 0, kernel_.getName() + ".item",
+                                      kernel_.getParent());
+    item_.function->addFnAttrs(
+        AttrBuilder(kernel_.getContext(), kernel_.getAttributes().getFnAttrs()));
+    item_.function->removeFnAttr(Attribute::Memory);
+    item_.function->removeFnAttr(Attribute::NoInline);
+    item_.function->removeFnAttr(Attribute::OptimizeNone);
+    item_.function->removeFnAttr(Attribute::AlwaysInline);
+
+    for (unsigned index = 0; index < kFirstArgument; ++index) {
+      parameter(index)->addAttr(Attribute::NoUndef);
+      if (types[index]->isIntegerTy(32)) limit(*parameter(index), upperBound(index));
+    }
+  }
+
+  std::uint64_t upperBound(unsigned index) const {
+    if (index == kSlot) return protocol::kMaxGroupSize;
+    if (index >= kPosition + 3) return protocol::kNarrowLimit;
+    if (!item_.traits.usesGroups) {
+      const bool known = item_.globalSize && item_.positions == Positions::Global;
+      return known ? (*item_.globalSize)[index] : protocol::kNarrowLimit;
+    }
+    const bool known = item_.groupSize && item_.positions == Positions::Local;
+    return known ? (*item_.groupSize)[index] : protocol::kMaxGroupSize;
+  }
+
+  void limit(Argument& parameter, std::uint64_t end) {
+    const ConstantRange range(APInt(32, 0), APInt(32, end));
+    parameter.addAttr(Attribute::get(builder_.getContext(), Attribute::Range, range));
+  }
+
+  Value* passArgument(Argument& original) {
+    const protocol::ArgumentT& description = *description_.arguments[original.getArgNo()];
+    Argument* passed = parameter(kFirstArgument + original.getArgNo());
+    if (original.hasByValAttr()) return copyOf(*passed, original);
+
+    if (description.kind == protocol::ArgumentKind::Local) {
+      claimAlone(*passed);
+    } else if (description.kind == protocol::ArgumentKind::Buffer) {
+      if (description.is_restrict || (variant_ && variant_->disjoint_buffers)) claimAlone(*passed);
+    }
+    Constant* fixed = fixedValue(original);
+    return fixed ? static_cast<Value*>(fixed) : passed;
+  }
+
+  // Nothing else reaches this memory. LLVM would also conclude that no fence can concern it.
+  void claimAlone(Argument& pointer) {
+    if (item_.traits.ordersMemory) return;
+    pointer.addAttr(Attribute::NoAlias);
+    claimed_.push_back(&pointer);
+  }
+
+  // Each work-item owns its struct. LLVM drops the copy if it is never written.
+  Value* copyOf(Argument& passed, const Argument& original) {
+    const DataLayout& layout = kernel_.getDataLayout();
+    Type* type = original.getParamByValType();
+    const Align alignment = original.getParamAlign().value_or(layout.getABITypeAlign(type));
+    const std::uint64_t size = layout.getTypeAllocSize(type);
+    AttrBuilder facts(builder_.getContext());
+    facts.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
+    passed.addAttrs(facts.addDereferenceableAttr(size).addAlignmentAttr(alignment));
+
+    auto* copy = new AllocaInst(type, 0, nullptr, alignment, "", item_.function->front().begin());
+    builder_.CreateMemCpy(copy, alignment, &passed, alignment, size);
+    return copy;
+  }
+
+  Constant* fixedValue(const Argument& argument) const {
+    if (variant_ == nullptr || !argument.getType()->isIntegerTy()) return nullptr;
+    for (const auto& fixed : variant_->fixed_arguments) {
+      if (fixed->index != argument.getArgNo()) continue;
+      Constant* bytes = ConstantDataArray::get(kernel_.getContext(), fixed->value);
+      return ConstantFoldLoadFromConst(bytes, argument.getType(), kernel_.getDataLayout());
+    }
+    return nullptr;
+  }
+
+  void placeLocalVariables(ArrayRef<GlobalVariable*> variables) {
+    const DataLayout& layout = kernel_.getDataLayout();
+    std::uint64_t size = usesScratch_ ? kScratchSize : 0;
+    for (auto [index, variable] : enumerate(variables)) {
+      const std::uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
+      // Arrays start on a cache line, so that vectors do not straddle two.
+      size =
+          alignTo(size, std::max(layout.getPreferredAlign(variable), Align(bytes < 64 ? 1 : 64)));
+      item_.localOffsets.push_back(size);
+      size += bytes;
+
+      Argument* passed = parameter(kFirstArgument + kernel_.arg_size() + index);
+      claimAlone(*passed);
+      variable->replaceUsesWithIf(passed, [&](const Use& use) {
+        const auto* user = dyn_cast<Instruction>(use.getUser());
+        return user && user->getFunction() == item_.function;
+      });
+    }
+    description_.static_local_size = size;
+
+    // A barrier is handed all that is claimed, so that LLVM expects it to change there.
+    const FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
+        "__heddle_barrier.over", FunctionType::get(builder_.getVoidTy(), true));
+    for (CallInst* call : barriers_) {
+      builder_.SetInsertPoint(call);
+      CallInst* replacement = builder_.CreateCall(barrier, claimed_);
+      replacement->setConvergent();
+      replacement->setDoesNotThrow();
+      call->eraseFromParent();
+    }
+  }
+
+  void lower(CallInst& call) {
+    const Primitive primitive = primitiveOf(call);
+    if (primitive == Primitive::Barrier) barriers_.push_back(&call);
+    if (primitive >= Primitive::Barrier) return;
+
+    builder_.SetInsertPoint(&call);
+    call.replaceAllUsesWith(builder_.CreateZExt(valueOf(primitive, call), call.getType()));
+    call.eraseFromParent();
+  }
+
+  Value* valueOf(Primitive primitive, CallInst& call) {
+    switch (primitive) {
+      case Primitive::Dimensions: return parameter(kDimensions);
+      case Primitive::GroupScratch: usesScratch_ = true; return parameter(kScratch);
+      case Primitive::LaneCount: return builder_.getInt32(description_.sub_group_size);
+      case Primitive::LaneId:
+        return builder_.CreateAnd(parameter(kSlot), description_.sub_group_size - 1);
+      case Primitive::AddressSpace: return addressSpaceOf(call.getArgOperand(0));
+      case Primitive::HostCall: return callHost(call);
+      default: break;
+    }
+
+    Value* dimension = call.getArgOperand(0);
+    if (auto* constant = dyn_cast<ConstantInt>(dimension)) {
+      return along(primitive, constant->getLimitedValue(2));
+    }
+    Value* result = along(primitive, 2);
+    for (const unsigned candidate : {1, 0}) {
+      Value* chosen = builder_.CreateICmpEQ(dimension, builder_.getInt32(candidate));
+      result = builder_.CreateSelect(chosen, along(primitive, candidate), result);
+    }
+    return result;
+  }
+
+  Value* along(Primitive primitive, unsigned dimension) {
+    switch (primitive) {
+      case Primitive::GlobalId: return globalId(dimension);
+      case Primitive::LocalId: return localId(dimension);
+      case Primitive::LocalSize: return groupSize(kLocalSize, dimension);
+      case Primitive::EnqueuedLocalSize: return groupSize(kEnqueuedSize, dimension);
+      case Primitive::GroupId: return parameter(kGroupId + dimension);
+      default: return launchSize(primitive, dimension);
+    }
+  }
+
+  Value* launchSize(Primitive primitive, unsigned dimension) {
+    const auto fixed = [&](std::uint64_t value) {
+      return ConstantInt::get(parameter(kGlobalSize)->getType(), value);
+    };
+    const auto& size = item_.globalSize;
+    if (primitive == Primitive::GlobalSize) {
+      if (size) return fixed((*size)[dimension]);
+      return parameter(kGlobalSize + dimension);
+    }
+    if (primitive == Primitive::GlobalOffset) {
+      if (size) return fixed(0);
+      return parameter(kGlobalOffset + dimension);
+    }
+    if (size && item_.groupSize) return fixed((*size)[dimension] / (*item_.groupSize)[dimension]);
+    return parameter(kGroupCount + dimension);
+  }
+
+  Value* groupSize(Parameter first, unsigned dimension) {
+    if (item_.groupSize) return builder_.getInt32((*item_.groupSize)[dimension]);
+    return parameter(first + dimension);
+  }
+
+  Value* localId(unsigned dimension) {
+    if (item_.positions != Positions::Linear) return parameter(kPosition + dimension);
+
+    Value* rest = parameter(kPosition);
+    for (unsigned faster = 0; faster < dimension; ++faster) {
+      rest = builder_.CreateUDiv(rest, groupSize(kLocalSize, faster));
+    }
+    return dimension == 2 ? rest : builder_.CreateURem(rest, groupSize(kLocalSize, dimension));
+  }
+
+  Value* globalId(unsigned dimension) {
+    if (item_.positions == Positions::Global) return parameter(kPosition + dimension);
+
+    Value* origin = parameter(kOrigin + dimension);
+    Type* type = origin->getType();
+    // Spelled as a product, the origin shows its alignment.
+    if (item_.globalSize && item_.groupSize) {
+      Value* size = ConstantInt::get(type, (*item_.groupSize)[dimension]);
+      origin = builder_.CreateMul(parameter(kGroupId + dimension), size, "", true, true);
+    }
+    return builder_.CreateAdd(origin, builder_.CreateZExt(localId(dimension), type), "", true,
+                              !item_.wideAddressing);
+  }
+
+  Value* addressSpaceOf(Value* address) {
+    const auto isIn = [&](Parameter start, std::size_t sizeField) {
+      Value* first = builder_.CreatePtrToInt(parameter(start), address->getType());
+      Value* size = readField(builder_, address->getType(), parameter(kLaunch), sizeField);
+      return builder_.CreateICmpULT(builder_.CreateSub(address, first), size);
+    };
+    Value* isLocal = isIn(kScratch, offsetof(Launch, localMemorySize));
+    Value* isPrivate = isIn(kSink, offsetof(Launch, privateMemorySize));
+    Value* other = builder_.CreateSelect(isPrivate, builder_.getInt32(kPrivateSpace),
+                                         builder_.getInt32(kGlobalSpace));
+    return builder_.CreateSelect(isLocal, builder_.getInt32(kLocalSpace), other);
+  }
+
+  Value* callHost(CallInst& call) {
+    SmallVector<Value*> arguments{parameter(kLaunch)};
+    append_range(arguments, call.args());
+    SmallVector<Type*> types{builder_.getPtrTy()};
+    append_range(types, call.getFunctionType()->params());
+
+    Value* host =
+        readField(builder_, builder_.getPtrTy(), parameter(kLaunch), offsetof(Launch, hostCall));
+    CallInst* result =
+        builder_.CreateCall(FunctionType::get(call.getType(), types, false), host, arguments);
+    result->setDoesNotThrow();
+    return result;
+  }
+
+  Function& kernel_;
+  const protocol::VariantT* variant_;
+  protocol::KernelT& description_;
+  IRBuilder<> builder_;
+  WorkItem item_;
+  SmallVector<Value*> claimed_;
+  SmallVector<CallInst*> barriers_;
+  bool usesScratch_ = false;
+};
+
+}  // namespace
+
+WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
+                      unsigned defaultSubGroupSize, protocol::KernelT& description) {
+  const unsigned required = description.required_sub_group_size;
+  description.sub_group_size = required != 0 ? required : defaultSubGroupSize;
+  return ItemBuilder(kernel, variant, description).build();
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,41 @@
+// Finds the loads, and the stores, that reach neighbouring elements: the components of a float4,
+// the fields of a struct, an unrolled walk along a row. Together they cost far less than a gather
+// each.
+#pragma once
+
+#include <deque>
+
+#include "compiler/vectorize/shape_analysis.h"
+
+namespace heddle::compiler {
+
+struct AccessGroup {
+  struct Member {
+    llvm::Instruction* access;
+    std::int64_t offset;  // In bytes from `pointer`.
+  };
+
+  llvm::Value* pointer = nullptr;
+  unsigned elementSize = 0;
+  llvm::SmallVector<Member, 1> members;
+  // Where all of them happen: at the first load, or the last store.
+  llvm::Instruction* place = nullptr;
+
+  std::int64_t lowestOffset() const;
+  // The distinct elements, counted from the lowest.
+  std::vector<unsigned> fields() const;
+};
+
+// Every store and every load that is not flat is in a group, if a vector can hold its type.
+class AccessGroups {
+ public:
+  AccessGroups(llvm::Function& item, const ShapeAnalysis& shapes, bool wideAddressing);
+
+  const AccessGroup* of(const llvm::Instruction& access) const { return groupOf_.lookup(&access); }
+
+ private:
+  std::deque<AccessGroup> groups_;
+  llvm::DenseMap<const llvm::Instruction*, const AccessGroup*> groupOf_;
+};
+
+}  // namespace heddle::compiler

@@ -1,0 +1,96 @@
+#include "compiler/vectorize/division.h"
+
+#include "compiler/vectorize/pass_writer.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+class Division {
+ public:
+  Division(PassWriter& writer, Instruction& original, unsigned part)
+      : writer_(writer),
+        builder_(writer.builder),
+        opcode_(cast<BinaryOperator>(original).getOpcode()),
+        original_(original),
+        part_(part),
+        dividend_(writer.vector(original.getOperand(0), part)),
+        divisor_(writer.vector(original.getOperand(1), part)) {}
+
+  Value* write() {
+    const unsigned bits = original_.getType()->getIntegerBitWidth();
+    if (bits <= 32) {
+      // LLVM multiplies instead where the divisor is a constant.
+      if (isa<Constant>(divisor_)) return builder_.CreateBinOp(opcode_, dividend_, divisor_);
+      return throughDoubles(original_.getType(), isSigned());
+    }
+
+    // Most 64-bit divisions are of indices.
+    Value* large =
+        builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(dividend_, divisor_), 31));
+    Value* anyLarge = writer_.any(builder_.CreateLogicalAnd(writer_.mask.parts[part_], large));
+    return writer_
+        .choose(
+            builder_.CreateNot(anyLarge),
+            [&] { return Values{throughDoubles(builder_.getInt32Ty(), true)}; },
+            [&] { return Values{laneByLane()}; })
+        .front();
+  }
+
+ private:
+  bool isSigned() const { return opcode_ == Instruction::SDiv || opcode_ == Instruction::SRem; }
+  bool isRemainder() const { return opcode_ == Instruction::URem || opcode_ == Instruction::SRem; }
+
+  Value* laneByLane() {
+    return writer_.forEachLane(part_, original_.getType(), [&](Value* lane) {
+      return builder_.CreateBinOp(opcode_, builder_.CreateExtractElement(dividend_, lane),
+                                  builder_.CreateExtractElement(divisor_, lane));
+    });
+  }
+
+  Value* throughDoubles(Type* integer, bool asSigned) {
+    Type* integers = writer_.wide(integer);
+    Value* a = builder_.CreateTrunc(dividend_, integers);
+    Value* b = builder_.CreateTrunc(divisor_, integers);
+    const auto toDouble = [&](Value* value) {
+      Type* type = value->getType()->getWithNewType(builder_.getDoubleTy());
+      return builder_.CreateCast(asSigned ? Instruction::SIToFP : Instruction::UIToFP, value, type);
+    };
+
+    Value* x = toDouble(a);
+    Value* ratio = nullptr;
+    if (writer_.shapes.isFlat(original_.getOperand(1))) {
+      // Half a unit more keeps the error of the reciprocal from reaching an integer.
+      Value* half = builder_.CreateCopySign(ConstantFP::get(x->getType(), 0.5), x);
+      Value* y =
+          toDouble(builder_.CreateTrunc(writer_.scalar(original_.getOperand(1), part_), integer));
+      Value* reciprocal = builder_.CreateFDiv(ConstantFP::get(y->getType(), 1.0), y);
+      ratio = builder_.CreateFMul(builder_.CreateFAdd(x, half),
+                                  builder_.CreateVectorSplat(writer_.layout.lanes, reciprocal));
+    } else {
+      ratio = builder_.CreateFDiv(x, toDouble(b));
+    }
+
+    Value* result =
+        builder_.CreateCast(asSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, integers);
+    if (isRemainder()) result = builder_.CreateSub(a, builder_.CreateMul(result, b));
+    return builder_.CreateZExt(result, dividend_->getType());
+  }
+
+  PassWriter& writer_;
+  IRBuilder<>& builder_;
+  Instruction::BinaryOps opcode_;
+  Instruction& original_;
+  unsigned part_;
+  Value* dividend_;
+  Value* divisor_;
+};
+
+}  // namespace
+
+Value* divide(PassWriter& writer, Instruction& division, unsigned part) {
+  return Division(writer, division, part).write();
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,41 @@
+// Chooses which work-items run together as one pass.
+#pragma once
+
+#include "compiler/lowering/work_item.h"
+#include "compiler/vectorize/shape.h"
+
+namespace heddle::compiler {
+
+class Optimizer;
+class Target;
+
+// A pass is a block of work-items, whose sides are powers of two.
+struct PassPlan {
+  Extent extent{1, 1, 1};
+  // The dimensions, from the one along which neighbouring slots lie to the slowest.
+  Extent order{0, 1, 2};
+  PassLayout layout;
+  // Only the first kCount slots are active. Such a pass is one part in one row.
+  bool isPartial = false;
+
+  bool isScalar() const { return layout.slots() == 1; }
+};
+
+// At least one of the two. With both, partial passes do the edges and what whole ones give up.
+// A kernel with barriers has only one.
+struct Plan {
+  std::optional<PassPlan> whole;
+  std::optional<PassPlan> partial;
+};
+
+// A hot kernel is worth more code. May unroll loops of the item to suit the plan.
+Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
+              Optimizer& optimizer);
+
+// Of the position and the slot.
+std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan);
+
+// How far positions run in each dimension, if that is known.
+std::optional<Extent> positionRange(const WorkItem& item);
+
+}  // namespace heddle::compiler

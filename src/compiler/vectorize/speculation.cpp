@@ -1,0 +1,182 @@
+#include "compiler/vectorize/speculation.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/lowering/primitives.h"
+#include "compiler/vectorize/shape_analysis.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+bool hasLastingEffect(const Instruction& instruction) {
+  if (!instruction.mayWriteToMemory() || isAssumeLikeIntrinsic(&instruction)) return false;
+  if (primitiveOf(instruction) >= Primitive::First) return false;
+
+  const Value* written = getLoadStorePointerOperand(&instruction);
+  if (const auto* copy = dyn_cast<MemIntrinsic>(&instruction)) written = copy->getDest();
+  return written == nullptr || !isa<AllocaInst>(getUnderlyingObject(written));
+}
+
+// Lanes that part run one side after the other, so anything earlier in the order may have happened.
+SmallVector<Instruction*> beforeAnyEffect(const ControlFlow& flow) {
+  SmallVector<Instruction*> instructions;
+  for (BasicBlock* block : flow.order()) {
+    if (flow.loops().isLoopHeader(block)) {
+      for (const BasicBlock* inside : flow.loops().getLoopFor(block)->blocks()) {
+        if (any_of(*inside, hasLastingEffect)) return instructions;
+      }
+    }
+    for (Instruction& instruction : *block) {
+      if (hasLastingEffect(instruction)) return instructions;
+      instructions.push_back(&instruction);
+    }
+  }
+  return instructions;
+}
+
+class Speculator {
+ public:
+  Speculator(Function& item, const ControlFlow& flow, const ShapeAnalysis& shapes)
+      : module_(*item.getParent()), builder_(item.getContext()), flow_(flow), shapes_(shapes) {}
+
+  // Returns whether later instructions may now have better shapes.
+  bool visit(Instruction& instruction) {
+    builder_.SetInsertPoint(&instruction);
+    const bool inLoop = flow_.loops().getLoopFor(instruction.getParent()) != nullptr;
+    Value* simpler = nullptr;
+    if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) {
+      simpler = unclamped(*clamp);
+    } else if (inLoop) {
+      // In a loop, `j < i` is no edge: every pass would meet it, and late.
+      return false;
+    } else if (auto* branch = dyn_cast<BranchInst>(&instruction)) {
+      if (!branch->isConditional() || !divergesAtEdge(branch->getCondition())) return false;
+      branch->setCondition(call("agree", branch->getCondition(), builder_.getInt1Ty()));
+      return true;
+    } else if (auto* select = dyn_cast<SelectInst>(&instruction)) {
+      simpler = inner(*select);
+    } else if (instruction.isIntDivRem()) {
+      simpler = withinRow(instruction);
+    }
+
+    if (simpler == nullptr) return false;
+    instruction.replaceAllUsesWith(simpler);
+    replaced_.push_back(&instruction);
+    return true;
+  }
+
+  void eraseReplaced() {
+    for (Instruction* instruction : replaced_) {
+      instruction->eraseFromParent();
+    }
+  }
+
+ private:
+  bool steps(const Value* value) const {
+    return shapes_.of(value).isAffine() && !shapes_.of(value).hasFlatOffsets(shapes_.layout());
+  }
+
+  bool isEdgeTest(const Value* condition, unsigned depth = 0) const {
+    const auto* instruction = dyn_cast<Instruction>(condition);
+    if (shapes_.of(condition).isUniform()) return true;
+    if (instruction == nullptr || depth > 8) return false;
+    if (isa<ICmpInst>(instruction)) {
+      return all_of(instruction->operand_values(),
+                    [&](auto* value) { return shapes_.of(value).isAffine(); });
+    }
+    return isa<BinaryOperator, SelectInst, FreezeInst>(instruction) &&
+           all_of(instruction->operand_values(),
+                  [&](auto* value) { return isEdgeTest(value, depth + 1); });
+  }
+
+  bool divergesAtEdge(const Value* condition) const {
+    return !shapes_.of(condition).isUniform() && isEdgeTest(condition);
+  }
+
+  Value* call(StringRef name, Value* operand, Type* result) {
+    const unsigned bits = operand->getType()->getIntegerBitWidth();
+    const FunctionCallee callee = module_.getOrInsertFunction(
+        ("__heddle_" + name + "." + Twine(bits)).str(), result, operand->getType());
+    CallInst* instruction = builder_.CreateCall(callee, operand);
+    // The vectorizer alone reads these calls, and they keep no access from moving.
+    instruction->setDoesNotAccessMemory();
+    return instruction;
+  }
+
+  void expect(Value* condition) { call("expect", condition, builder_.getVoidTy()); }
+
+  Value* unclamped(MinMaxIntrinsic& clamp) {
+    Value* index = clamp.getLHS();
+    Value* limit = clamp.getRHS();
+    if (steps(limit)) std::swap(index, limit);
+    if (!steps(index) || !shapes_.isFlat(limit)) return nullptr;
+
+    expect(builder_.CreateICmp(CmpInst::getNonStrictPredicate(clamp.getPredicate()), index, limit));
+    return index;
+  }
+
+  Value* inner(SelectInst& select) {
+    Value* condition = select.getCondition();
+    Value* ifTrue = select.getTrueValue();
+    Value* ifFalse = select.getFalseValue();
+    if (select.getType()->isIntegerTy(1) || shapes_.isFlat(condition) || !isEdgeTest(condition))
+      return nullptr;
+    if (!shapes_.of(ifTrue).isAffine() || !shapes_.of(ifFalse).isAffine()) return nullptr;
+
+    if (steps(ifTrue) == steps(ifFalse)) {
+      return builder_.CreateSelect(call("agree", condition, builder_.getInt1Ty()), ifTrue, ifFalse);
+    }
+    expect(steps(ifTrue) ? condition : builder_.CreateNot(condition));
+    return steps(ifTrue) ? ifTrue : ifFalse;
+  }
+
+  Value* withinRow(Instruction& division) {
+    Value* index = division.getOperand(0);
+    Value* width = division.getOperand(1);
+    const auto* constant = dyn_cast<ConstantInt>(width);
+    if (!steps(index) || !shapes_.of(width).isUniform()) return nullptr;
+    if (constant && constant->getValue().ult(4 * shapes_.layout().slots())) return nullptr;
+
+    // With neither negative, signed and unsigned division agree and nothing wraps.
+    Value* row = builder_.CreateUDiv(call("first", index, index->getType()), width);
+    Value* column = builder_.CreateSub(index, builder_.CreateMul(row, width));
+    expect(builder_.CreateAnd({builder_.CreateICmpULT(column, width),
+                               builder_.CreateIsNotNeg(builder_.CreateOr(index, width)),
+                               builder_.CreateIsNotNeg(call("first", index, index->getType()))}));
+    const unsigned opcode = division.getOpcode();
+    return opcode == Instruction::UDiv || opcode == Instruction::SDiv ? row : column;
+  }
+
+  Module& module_;
+  IRBuilder<> builder_;
+  const ControlFlow& flow_;
+  const ShapeAnalysis& shapes_;
+  SmallVector<Instruction*> replaced_;
+};
+
+}  // namespace
+
+void speculate(Function& item, const WorkItem& facts, const PassPlan& plan, Optimizer& optimizer) {
+  normalizeControlFlow(item, optimizer);
+  const ControlFlow flow(item);
+
+  // Enough to take an id apart into three coordinates and then to test those.
+  constexpr unsigned kRounds = 3;
+  bool changed = true;
+  for (unsigned round = 0; round < kRounds && changed; ++round) {
+    const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+    Speculator speculator(item, flow, shapes);
+    changed = false;
+    for (Instruction* instruction : beforeAnyEffect(flow)) {
+      changed |= speculator.visit(*instruction);
+    }
+    speculator.eraseReplaced();
+  }
+}
+
+}  // namespace heddle::compiler

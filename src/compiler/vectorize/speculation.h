@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compiler/vectorize/plan.h"
+
+namespace heddle::compiler {
+
+class Optimizer;
+
+// Rewrites `item` for passes that lie away from every edge: where all lanes take `if (x < width)`
+// alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass needs no masks and no
+// gathers. It checks each assumption before it has stored anything, and else gives up, so that
+// partial passes of the unchanged code can run in its place. Three primitives say so:
+//
+//   agree(condition)   is the condition, and gives up unless it is the same in all lanes
+//   expect(condition)  gives up unless it holds in all lanes
+//   first(value)       is the value of the part's first lane
+void speculate(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+               Optimizer& optimizer);
+
+}  // namespace heddle::compiler

@@ -1,0 +1,19 @@
+// The whole-function vectorizer: work-items become the lanes of vectors.
+#pragma once
+
+#include "compiler/vectorize/plan.h"
+
+namespace heddle::compiler {
+
+class Optimizer;
+
+// Makes the function of a pass from `item`, a copy of the work-item's function that has no private
+// variables left and is used up. The pass takes the same parameters and returns false if it gave up
+// before it did anything (see speculation.h). Barriers stay in it as calls.
+//
+// Branches that all lanes take alike stay branches. Both sides of any other run one after the other
+// under masks, each skipped if it has no lane, and such a loop runs until its last lane has left.
+llvm::Function* vectorize(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                          const Target& target, Optimizer& optimizer);
+
+}  // namespace heddle::compiler

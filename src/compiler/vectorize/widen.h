@@ -1,0 +1,18 @@
+#pragma once
+
+namespace llvm {
+class Instruction;
+}
+
+namespace heddle::compiler {
+
+class PassWriter;
+
+// Writes what an instruction does for all active lanes, other than branching and the loads and
+// stores of an AccessGroup. One that has no vector form runs once for each lane.
+void widen(PassWriter& writer, llvm::Instruction& instruction);
+
+// The last resort, which is right for any instruction.
+void runPerLane(PassWriter& writer, llvm::Instruction& instruction);
+
+}  // namespace heddle::compiler
