@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <lld/Common/Driver.h>
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <set>
 #include <system_error>
@@ -59,33 +59,58 @@ std::set<std::string> neededLibraries(StringRef object) {
   return libraries;
 }
 
+// LLD reads and writes only files. These need no folder, and vanish with the process.
+class MemoryFile {
+ public:
+  MemoryFile()
+      : descriptor_(memfd_create("heddle", MFD_CLOEXEC)),
+        stream_(descriptor_, /*shouldClose=*/true, /*unbuffered=*/true),
+        path_("/proc/self/fd/" + std::to_string(descriptor_)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+  }
+
+  int descriptor() const { return descriptor_; }
+  const char* path() const { return path_.c_str(); }
+  void write(StringRef bytes) { stream_ << bytes; }
+  std::vector<std::uint8_t> read() const {
+    const auto content = cantFail(errorOrToExpected(MemoryBuffer::getFile(path_)));
+    return {content->getBufferStart(), content->getBufferEnd()};
+  }
+
+ private:
+  int descriptor_;
+  raw_fd_ostream stream_;
+  std::string path_;
+};
+
 }  // namespace
 
 std::vector<std::uint8_t> emitSharedObject(Module& module, const Target& target) {
   const SmallString<0> object = generateCode(module, target);
   const std::set<std::string> libraries = neededLibraries(object);
-
-  const int descriptor = memfd_create("kernels.o", MFD_CLOEXEC);
-  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
-  raw_fd_ostream file(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
-  file << object;
-  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+  MemoryFile input;
+  MemoryFile output;
+  input.write(object);
 
   std::vector<const char*> arguments{"ld.lld",      "-shared", "-Bsymbolic",
                                      "--threads=1", "-znow",   "--eh-frame-hdr",
-                                     "-o",          "-",       path.c_str()};
+                                     "-o",          "-",       input.path()};
   for (const std::string& library : libraries) {
     arguments.push_back(library.c_str());
   }
 
-  std::string image;
+  // For any output but the standard one, LLD needs a folder to write a temporary file in.
+  outs().flush();
+  const int standardOutput = dup(STDOUT_FILENO);
+  dup2(output.descriptor(), STDOUT_FILENO);
   std::string errors;
-  raw_string_ostream imageStream(image);
-  raw_string_ostream errorStream(errors);
-  if (lld::lldMain(arguments, imageStream, errorStream, {{lld::Gnu, &lld::elf::link}}).retCode) {
-    throw BuildError(errors);
-  }
-  return {image.begin(), image.end()};
+  raw_string_ostream stream(errors);
+  const lld::Result result = lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}});
+  dup2(standardOutput, STDOUT_FILENO);
+  close(standardOutput);
+
+  if (result.retCode != 0) throw BuildError(errors);
+  return output.read();
 }
 
 }  // namespace heddle::compiler
