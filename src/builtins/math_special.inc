@@ -4,8 +4,15 @@ BUILTIN Real erfc(Real x) {
   return sleef_erfc(x);
 }
 
+HELPER bool hasNegativeGamma(Real x) {
+  const Real halfOfWhole = __builtin_elementwise_floor(x) * 0.5f;
+  return x < 0 && halfOfWhole != NEAREST(halfOfWhole);
+}
+
+// SLEEF loses the sign of a result that underflows.
 BUILTIN Real tgamma(Real x) {
-  return sleef_tgamma(x);
+  const Real result = sleef_tgamma(x);
+  return hasNegativeGamma(x) ? -ABS(result) : result;
 }
 
 BUILTIN Real lgamma(Real x) {
@@ -13,9 +20,7 @@ BUILTIN Real lgamma(Real x) {
 }
 
 BUILTIN Real lgamma_r(Real x, int* sign) {
-  const Real whole = __builtin_elementwise_floor(x);
-  const bool pole = x <= 0 && x == whole;
-  const bool negative = x < 0 && whole * 0.5f != NEAREST(whole * 0.5f);
-  *sign = pole ? 0 : negative ? -1 : 1;
+  const bool pole = x <= 0 && x == NEAREST(x);
+  *sign = pole ? 0 : hasNegativeGamma(x) ? -1 : 1;
   return lgamma(x);
 }

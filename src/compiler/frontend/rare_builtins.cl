@@ -60,22 +60,26 @@ __FOR_WIDTHS(__SHUFFLES, half)
 __FOR_WIDTHS(__SHUFFLES, float)
 __FOR_WIDTHS(__SHUFFLES, double)
 
-#ifdef __opencl_c_read_write_images
-#define __READ_WRITE_BLOCK(suffix, V)                                           \
-  __DECLARE V intel_sub_group_block_read##suffix(__read_write image2d_t, int2); \
-  __DECLARE void intel_sub_group_block_write##suffix(__read_write image2d_t, int2, V);
+#define __IMAGE_BLOCK(suffix, V, reading, writing)                         \
+  __DECLARE V intel_sub_group_block_read##suffix(reading image2d_t, int2); \
+  __DECLARE void intel_sub_group_block_write##suffix(writing image2d_t, int2, V);
+
+#if defined(__opencl_c_read_write_images)
+#define __IMAGE_BLOCKS(suffix, V)                     \
+  __IMAGE_BLOCK(suffix, V, __read_only, __write_only) \
+  __IMAGE_BLOCK(suffix, V, __read_write, __read_write)
+#elif defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ < CL_VERSION_2_0
+#define __IMAGE_BLOCKS(suffix, V) __IMAGE_BLOCK(suffix, V, __read_only, __write_only)
 #else
-#define __READ_WRITE_BLOCK(suffix, V)
+#define __IMAGE_BLOCKS(suffix, V)
 #endif
 
-#define __BLOCK(suffix, T, V)                                                          \
-  __DECLARE V intel_sub_group_block_read##suffix(const __global T*);                   \
-  __DECLARE V intel_sub_group_block_read##suffix(const __local T*);                    \
-  __DECLARE V intel_sub_group_block_read##suffix(__read_only image2d_t, int2);         \
-  __DECLARE void intel_sub_group_block_write##suffix(__global T*, V);                  \
-  __DECLARE void intel_sub_group_block_write##suffix(__local T*, V);                   \
-  __DECLARE void intel_sub_group_block_write##suffix(__write_only image2d_t, int2, V); \
-  __READ_WRITE_BLOCK(suffix, V)
+#define __BLOCK(suffix, T, V)                                         \
+  __DECLARE V intel_sub_group_block_read##suffix(const __global T*);  \
+  __DECLARE V intel_sub_group_block_read##suffix(const __local T*);   \
+  __DECLARE void intel_sub_group_block_write##suffix(__global T*, V); \
+  __DECLARE void intel_sub_group_block_write##suffix(__local T*, V);  \
+  __IMAGE_BLOCKS(suffix, V)
 
 #define __BLOCKS(suffix, T)   \
   __BLOCK(suffix, T, T)       \
