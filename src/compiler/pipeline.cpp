@@ -113,15 +113,17 @@ void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
   const Target target(request.isa, request.for_host);
   Optimizer optimizer(target);
-  std::vector<Function*> kernels;
-  for (const auto& description : executable.kernels) {
-    kernels.push_back(program.getFunction(description->name));
-  }
 
   StripDebugInfo(program);
   bindVariables(program, request.variant.get(), executable);
   linkBuiltins(program);
   target.adopt(program);
+
+  // Only now, since linking replaces the kernels that take handles.
+  std::vector<Function*> kernels;
+  for (const auto& description : executable.kernels) {
+    kernels.push_back(program.getFunction(description->name));
+  }
   inlineCalls(kernels, target, optimizer);
 
   std::vector<Function*> sourceFunctions;
