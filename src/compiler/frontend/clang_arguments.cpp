@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
 #include "protocol/features.h"
@@ -47,13 +48,16 @@ constexpr std::array kAlways{
     "-I.",
     "-D__OPENCL_VERSION__=310",
     "-DCL_VERSION_3_1=310",
-    // Released programs were written for compilers that only warned of these.
+    // The stack is far larger than Clang believes.
+    "-Wno-stack-exhausted",
+};
+
+// Released programs were written for compilers that only warned of these.
+constexpr std::array kOldWarnings{
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=incompatible-function-pointer-types",
     "-Wno-error=int-conversion",
     "-Wno-error=implicit-int",
-    // The stack is far larger than Clang believes.
-    "-Wno-stack-exhausted",
 };
 
 // Options that mean to Clang what they mean in OpenCL. The others go through recordOptions.
@@ -84,7 +88,10 @@ const Language& languageOf(const protocol::RequestT& request) {
 
 // Clang defines macros only for the extensions that it knows, and only in some languages.
 void addCapabilities(Arguments& arguments, const Language& language) {
-  std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions";
+  // Before 3.0 Clang ties sub-groups to cl_khr_subgroups, whose macro would promise more.
+  std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions,+cl_khr_subgroups";
+  arguments.insert(arguments.end(), {"-Ucl_khr_subgroups", "-D__opencl_subgroup_builtins=1"});
+
   const auto add = [&](std::string_view name, bool defined) {
     enabled.append(",+").append(name);
     if (defined) arguments.push_back("-D" + std::string(name) + "=1");
@@ -94,7 +101,10 @@ void addCapabilities(Arguments& arguments, const Language& language) {
     add(extension.name, true);
   }
   for (const protocol::Capability& feature : protocol::kFeatures) {
-    add(feature.name, language.version >= 200);
+    // These go with extensions, which every version of the language has.
+    const bool isOfExtension = feature.name.starts_with("__opencl_c_integer_dot_product") ||
+                               feature.name.starts_with("__opencl_c_kernel_clock");
+    add(feature.name, language.version >= 200 || isOfExtension);
   }
   arguments.push_back(enabled);
 }
@@ -127,6 +137,9 @@ Arguments clangArguments(const protocol::RequestT& request) {
     arguments.insert(arguments.end(), {"-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
   }
   addCapabilities(arguments, language);
+  if (hasOption(request, "-w") || !hasOption(request, "-Werror")) {
+    arguments.insert(arguments.end(), kOldWarnings.begin(), kOldWarnings.end());
+  }
 
   for (const std::string& option : request.options) {
     addOption(arguments, option);

@@ -1,9 +1,12 @@
 #include "compiler/frontend/opencl_c.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -45,6 +48,34 @@ class PreprocessorWatcher : public clang::PPCallbacks {
   bool alwaysSingle_;
 };
 
+// Sees each function before the code generator does.
+class Repairs : public clang::ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) {
+      // Clang emits no body for an inline function that has this attribute.
+      declaration->dropAttr<clang::NoInlineAttr>();
+      if (llvm::isa<clang::FunctionDecl>(declaration)) repairNullQueues(declaration->getBody());
+    }
+    return true;
+  }
+
+ private:
+  // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.
+  static void repairNullQueues(clang::Stmt* statement) {
+    if (statement == nullptr) return;
+    if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
+      repairNullQueues(block->getBody());
+
+    auto* cast = llvm::dyn_cast<clang::CastExpr>(statement);
+    if (cast != nullptr && cast->getCastKind() == clang::CK_NullToPointer &&
+        cast->getType()->isQueueT()) {
+      cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
+    }
+    llvm::for_each(statement->children(), repairNullQueues);
+  }
+};
+
 // Clang's own action for this also sets up a pass pipeline and a target, which nothing here needs.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
@@ -63,7 +94,11 @@ class GenerateIr : public clang::ASTFrontendAction {
         clang.getDiagnostics(), name, clang.getVirtualFileSystemPtr(), clang.getHeaderSearchOpts(),
         clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_));
     generator_ = generator.get();
-    return generator;
+
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<Repairs>());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void EndSourceFileAction() override {

@@ -1,0 +1,142 @@
+#include <gmock/gmock.h>
+
+#include "support/opencl.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::HasSubstr;
+
+int valueOf(const Program& program) {
+  const Buffer<int> out(1);
+  program.run("k", {.global = {1}}, out);
+  return out.read()[0];
+}
+
+int valueOf(const std::string& declarations, const std::string& expression,
+            const std::string& options = "") {
+  return valueOf(Program(
+      declarations + "\nkernel void k(global int* out) { *out = " + expression + "; }", options));
+}
+
+std::string logOfFailure(const std::string& source, const std::string& options = "") {
+  const auto program = programFromSource(source);
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr),
+            CL_BUILD_PROGRAM_FAILURE);
+  return info<std::string>(clGetProgramBuildInfo, program, device(), CL_PROGRAM_BUILD_LOG);
+}
+
+Owned<cl_program> compiled(const std::string& source, const std::string& options = "") {
+  auto program = programFromSource(source);
+  check(clCompileProgram(program, 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr,
+                         nullptr));
+  return program;
+}
+
+TEST(Source, ComesInEveryVersion) {
+  EXPECT_EQ(valueOf("", "__OPENCL_C_VERSION__"), 120);
+  for (const auto& [name, number] :
+       {std::pair{"1.0", 100}, {"1.1", 110}, {"2.0", 200}, {"3.0", 300}, {"3.1", 310}}) {
+    EXPECT_EQ(valueOf("", "__OPENCL_C_VERSION__", std::string("-Werror -cl-std=CL") + name),
+              number);
+  }
+  EXPECT_EQ(valueOf("", "CL_VERSION_3_1 + cl_khr_fp64 + __opencl_c_pipes", "-cl-std=CL3.1"), 312);
+}
+
+TEST(Source, MayBeSavedInAnyCommonWay) {
+  EXPECT_EQ(valueOf("\xEF\xBB\xBF#define TWICE(x) \\\r\n  (2 * (x))\r\n// gr\xF6\xDF"
+                    "e\r\n/* \xB5m */",
+                    "TWICE(4)", "-Werror"),
+            8);
+}
+
+TEST(Source, KeepsOldWarningsAsWarnings) {
+  const std::string sloppy = R"(
+    int first(constant int* values) { return *values; }
+    constant int2 pair = (int2)(5, 6);
+    constant implicit = 2;
+    int truncated(global int* p) { int bits = p; return bits & 1; })";
+  EXPECT_EQ(valueOf(sloppy, "first(&pair) * implicit + truncated(out)"), 10);
+  EXPECT_THAT(logOfFailure(sloppy, "-Werror"), HasSubstr("-Wint-conversion"));
+}
+
+TEST(Source, HasFloatLiteralsWhileDoublesAreDisabled) {
+  EXPECT_EQ(valueOf(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp64 : disable
+    int scaled(float16 v) { return (v * 22.5).s3 + sizeof(1.0); }
+    #pragma OPENCL EXTENSION cl_khr_fp64 : enable)",
+                    "scaled((float16)(2)) * 10 + sizeof(1.0)"),
+            498);
+}
+
+TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
+  const std::string functions = R"(
+    inline int three(void) { return 3; }
+    inline __attribute__((noinline)) int four(void) { return 4; })";
+  EXPECT_EQ(valueOf(functions, "three() + four()"), 7);
+  EXPECT_EQ(valueOf(functions, "three() + four()", "-cl-opt-disable"), 7);
+}
+
+TEST(Source, MayNestDeeplyUpToALimit) {
+  const auto nested = [](std::size_t depth) {
+    return std::string(depth, '(') + "9" + std::string(depth, ')');
+  };
+  EXPECT_EQ(valueOf("", nested(4000)), 9);
+  EXPECT_THAT(logOfFailure("constant int x = " + nested(5000) + ";"),
+              HasSubstr("exceeded maximum of 4096"));
+}
+
+TEST(Source, CannotIncludeWhatNeverEnds) {
+  EXPECT_THAT(logOfFailure("#include \"/dev/zero\""), HasSubstr("/dev/zero"));
+}
+
+TEST(Source, FindsHeadersInMemory) {
+  const auto outer = programFromSource("#include \"inner.h\"\n#define VALUE (INNER + 1)");
+  const auto inner = programFromSource("#define INNER 40");
+  const auto hidden = programFromSource("#error the first of two with one name wins");
+  const std::array headers{outer.get(), inner.get(), hidden.get()};
+  std::array names{"lib/outer.h", "lib/inner.h", "lib/inner.h"};
+
+  const auto object =
+      programFromSource("#include <lib/outer.h>\nkernel void k(global int* out) { *out = VALUE; }");
+  check(clCompileProgram(object, 0, nullptr, "", headers.size(), headers.data(), names.data(),
+                         nullptr, nullptr));
+  cl_program input = object;
+  const auto linked = create(clLinkProgram, context(), 0, nullptr, "", 1, &input, nullptr, nullptr);
+
+  const Buffer<int> out(1);
+  Kernel(linked, "k").set(out).run({.global = {1}});
+  EXPECT_EQ(out.read()[0], 41);
+}
+
+TEST(Source, FailsToLinkWithTwoDefinitions) {
+  const auto object = compiled("int twin(void) { return 1; }");
+  const std::array inputs{object.get(), object.get()};
+  cl_int code = 0;
+  const Owned failed(
+      clLinkProgram(context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr, &code));
+  EXPECT_EQ(code, CL_LINK_PROGRAM_FAILURE);
+  EXPECT_THAT(lastMessage(), HasSubstr("twin"));
+}
+
+TEST(CxxForOpenCl, RunsConstructorsOnceAndInOrder) {
+  for (const std::string version : {"CLC++", "CLC++2021"}) {
+    const Program program(R"(
+      int digits;
+      template <int digit> struct Writer {
+        Writer() { digits = digits * 10 + digit; }
+        ~Writer() { digits = 0; }
+      };
+      Writer<1> first;
+      Writer<2> second;
+      kernel void k(global int* out) { *out = [] { return digits++; }(); })",
+                          "-cl-std=" + version);
+    EXPECT_EQ(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
+    EXPECT_EQ(valueOf(program), 12);
+    EXPECT_EQ(valueOf(program), 13);
+    EXPECT_EQ(valueOf(Program(programFromBinary(program.binary()))), 12);
+  }
+}
+
+}  // namespace
+}  // namespace heddle::test

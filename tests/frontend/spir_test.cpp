@@ -1,0 +1,65 @@
+#include <gmock/gmock.h>
+
+#include "support/opencl.h"
+#include "support/process.h"
+
+namespace heddle::test {
+namespace {
+
+// With the names, the metadata and the missing attributes of SPIR 1.2.
+constexpr const char* kReverse = R"(
+  declare spir_func i64 @_Z12get_local_idj(i32) memory(none)
+  declare spir_func void @_Z7barrierj(i32)
+
+  define spir_kernel void @reverse(ptr addrspace(1) %values) {
+    %id = call spir_func i64 @_Z12get_local_idj(i32 0)
+    %mirror = sub i64 39, %id
+    %from = getelementptr i32, ptr addrspace(1) %values, i64 %mirror
+    %to = getelementptr i32, ptr addrspace(1) %values, i64 %id
+    %value = load i32, ptr addrspace(1) %from
+    call spir_func void @_Z7barrierj(i32 2)
+    store i32 %value, ptr addrspace(1) %to
+    ret void
+  }
+
+  !opencl.kernels = !{!0}
+  !0 = !{ptr @reverse, !1, !2, !3}
+  !1 = !{!"kernel_arg_type", !"int*"}
+  !2 = !{!"kernel_arg_name", !"values"}
+  !3 = !{!"reqd_work_group_size", i32 40, i32 1, i32 1})";
+
+Owned<cl_program> assemble(const std::string& triple) {
+  const Outcome outcome =
+      runProgram({HEDDLE_LLVM_AS}, "target triple = \"" + triple + "\"\n" + kReverse);
+  EXPECT_EQ(outcome.errors, "");
+  return programFromBinary(outcome.output);
+}
+
+TEST(Spir, RunsAndKeepsItsMetadata) {
+  const Kernel kernel =
+      Program(assemble("spir64-unknown-unknown"), "-x spir -spir-std=1.2").kernel("reverse");
+  EXPECT_EQ(info<std::string>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_NAME), "values");
+  EXPECT_EQ(infoList<std::size_t>(clGetKernelWorkGroupInfo, kernel, device(),
+                                  CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0],
+            40);
+
+  std::vector<int> values(40);
+  values[0] = 1;
+  values[38] = 2;
+  const Buffer<int> buffer(values);
+  kernel.set(buffer).run({.global = {40}, .local = {40}});
+  std::ranges::reverse(values);
+  EXPECT_EQ(buffer.read(), values);
+}
+
+TEST(Spir, IsRefusedIfDamagedOrFor32Bits) {
+  EXPECT_EQ(clBuildProgram(assemble("spir-unknown-unknown"), 0, nullptr, "", nullptr, nullptr),
+            CL_INVALID_BINARY);
+  EXPECT_THAT(lastMessage(), testing::HasSubstr("64-bit"));
+
+  const auto damaged = programFromBinary("BC\xC0\xDE and no more");
+  EXPECT_EQ(clBuildProgram(damaged, 0, nullptr, "", nullptr, nullptr), CL_INVALID_BINARY);
+}
+
+}  // namespace
+}  // namespace heddle::test
