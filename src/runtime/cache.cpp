@@ -49,14 +49,13 @@ void makePrivateDirectories(const std::filesystem::path& directory) {
   }
 }
 
-// The folder is the user's choice and may hold other things.
-bool isCacheFile(std::string_view name) {
+}  // namespace
+
+bool Cache::isCacheFile(std::string_view name) {
   if (name.find_first_not_of("0123456789abcdef") != kKeyLength) return false;
   const std::string_view suffix = name.substr(kKeyLength);
   return suffix == ".entry" || suffix == ".part" || suffix == ".lock";
 }
-
-}  // namespace
 
 std::string Cache::keyOf(std::span<const std::uint8_t> request, std::string_view circumstances) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(

@@ -15,6 +15,9 @@ class Cache {
   // A name for everything that a reply depends on, apart from the files that it probed.
   static std::string keyOf(std::span<const std::uint8_t> request, std::string_view circumstances);
 
+  // The folder is the user's choice and may hold other things.
+  static bool isCacheFile(std::string_view name);
+
   // Nothing if the folder cannot be made, or if anyone else could write to it.
   static std::optional<Cache> open(const std::string& directory);
 

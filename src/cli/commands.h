@@ -1,0 +1,36 @@
+// The subcommands of `heddle`. Each returns the exit status, or throws BadInput.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace heddle::cli {
+
+inline constexpr int kSuccess = 0;
+inline constexpr int kFailure = 1;
+inline constexpr int kBadInput = 2;
+
+class BadInput : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Returns only if the program cannot be started.
+int run(std::vector<std::string> command);
+
+int doctor(bool asJson);
+
+struct BuildFlags {
+  std::string file;
+  std::string options;
+  std::string emit = "binary";
+  std::string output;
+  bool asJson = false;
+};
+
+int build(const BuildFlags& flags);
+
+int cache(bool clears, bool asJson);
+
+}  // namespace heddle::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+namespace heddle::cli {
+
+using Json = nlohmann::ordered_json;
+
+// Paths and logs need not be UTF-8.
+inline std::string toText(const Json& value, int indent = 2) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline void printJson(const Json& value) {
+  std::puts(toText(value).c_str());
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,35 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/commands.h"
+#include "cli/installation.h"
+
+namespace heddle::cli {
+
+// Debian's loader takes a library in the first variable. Khronos's finds no folder of drivers
+// there, and takes the library from the second.
+void selectHeddle() {
+  const std::filesystem::path library = libraryPath();
+  if (!exists(library)) throw std::runtime_error("the driver is missing: " + library.string());
+  setenv("OCL_ICD_VENDORS", library.c_str(), 1);
+  setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+}
+
+int run(std::vector<std::string> command) {
+  selectHeddle();
+  std::vector<char*> arguments(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    arguments[i] = command[i].data();
+  }
+  execvp(arguments[0], arguments.data());
+
+  // The statuses of a shell.
+  const int status = errno == ENOENT ? 127 : 126;
+  std::fprintf(stderr, "heddle: cannot run %s: %s\n", arguments[0], std::strerror(errno));
+  return status;
+}
+
+}  // namespace heddle::cli

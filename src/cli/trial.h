@@ -1,0 +1,22 @@
+// Tries OpenCL drivers in a process of their own, which they may crash or hang.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace heddle::cli {
+
+struct Trial {
+  // In plain words. Empty if a kernel gave the right result on every device.
+  std::string problem;
+  // A name and a version each, as far as the trial got.
+  std::vector<std::string> platforms;
+  std::vector<std::string> devices;
+};
+
+enum class Host { C, Cxx };
+
+// Loads the libraries in this order, into a process like that of a C or a C++ program.
+Trial tryDrivers(const std::vector<std::string>& libraries, Host host);
+
+}  // namespace heddle::cli
