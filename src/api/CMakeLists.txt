@@ -11,8 +11,15 @@ add_library(heddle SHARED)
 target_link_libraries(heddle PRIVATE heddle_host)
 # It is never unloaded, since its threads and the application's exit handlers may still use it.
 target_link_options(heddle PRIVATE
-  -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--gc-sections
   LINKER:-z,nodelete)
+
+if(HEDDLE_SANITIZERS)
+  # Few large files build in a fraction of the time.
+  set_target_properties(heddle_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
+  set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  target_link_options(heddle PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/heddle.icd CONTENT "$<TARGET_FILE:heddle>\n")

@@ -61,6 +61,8 @@ void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* valu
   Kernel& kernel = unwrap(handle);
   const ArgumentT& argument = argumentOf(kernel, index);
 
+  // If this call fails, no launch goes ahead with the value before.
+  kernel.unset(index);
   switch (argument.kind) {
     case ArgumentKind::Value:
       require(value != nullptr, CL_INVALID_ARG_VALUE, "the value of argument {} is NULL",

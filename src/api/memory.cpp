@@ -24,10 +24,10 @@ cl_mem createBufferWithProperties(cl_context context, const cl_mem_properties* p
           "a buffer has from 1 to {} bytes, not {}", owner.maxAllocationSize(), size);
   checkHostPointer(flags, hostPointer);
 
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+  if (hostPointer != nullptr) {
     const auto block = owner.sharedMemory().find(hostPointer);
     require(!block || size <= block->sizeFrom(hostPointer), CL_INVALID_BUFFER_SIZE,
-            "the buffer is larger than the shared memory that it uses");
+            "the buffer is larger than the shared memory at its host pointer");
   }
 
   const auto buffer = make<Memory>(owner, flags, size, hostPointer, list.words());

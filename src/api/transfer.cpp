@@ -161,7 +161,8 @@ void* enqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool isBlocking
   require(size > 0, CL_INVALID_VALUE, "a mapping cannot be empty");
   checkBounds(buffer, offset, size);
   checkHostMayMap(buffer, flags);
-  return submitMap(submission, CL_COMMAND_MAP_BUFFER, buffer, buffer.data() + offset);
+  return submitMap(submission, CL_COMMAND_MAP_BUFFER, buffer, buffer.data() + offset,
+                   (flags & ~CL_MAP_READ) != 0 ? size : 0);
 }
 
 void enqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint waitCount,
@@ -229,8 +230,10 @@ void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region) {
   }
 }
 
-void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer) {
-  memory.addMapping(pointer);
+void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer,
+                size_t writtenSize) {
+  require(memory.addMapping(pointer, writtenSize), CL_INVALID_OPERATION,
+          "part of the region is already mapped for writing");
   try {
     submission.submit(type, 0, [kept = Ref(memory)](Device&) {});
   } catch (...) {

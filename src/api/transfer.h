@@ -23,7 +23,8 @@ void submitFill(const Submission& submission, cl_command_type type, const Place&
 
 void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region);
 
-// Records the mapping, and returns the pointer.
-void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer);
+// Records the mapping, and returns the pointer. `writtenSize` bytes from there are its alone.
+void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer,
+                size_t writtenSize = 0);
 
 }  // namespace heddle::api

@@ -15,12 +15,17 @@ struct Capability {
 };
 
 inline constexpr std::array kExtensions{
+    Capability{"cl_ext_buffer_device_address", 1, 0, 2},
     Capability{"cl_ext_cxx_for_opencl"},
     Capability{"cl_ext_float_atomics"},
+    Capability{"cl_intel_unified_shared_memory", 1, 1},
     Capability{"cl_khr_byte_addressable_store"},
+    Capability{"cl_khr_create_command_queue"},
+    Capability{"cl_khr_device_uuid"},
     Capability{"cl_khr_expect_assume"},
     Capability{"cl_khr_extended_async_copies"},
     Capability{"cl_khr_extended_bit_ops"},
+    Capability{"cl_khr_extended_versioning"},
     Capability{"cl_khr_fp16"},
     Capability{"cl_khr_fp64"},
     Capability{"cl_khr_global_int32_base_atomics"},
@@ -41,6 +46,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_subgroup_rotate"},
     Capability{"cl_khr_subgroup_shuffle"},
     Capability{"cl_khr_subgroup_shuffle_relative"},
+    Capability{"cl_khr_suggested_local_work_size"},
     Capability{"cl_khr_work_group_uniform_arithmetic"},
 };
 

@@ -37,6 +37,8 @@ class Kernel : public ContextObject {
   // Throws if the program was not built for that device.
   const std::shared_ptr<KernelCode>& codeFor(const Device& device) const;
 
+  void unset(std::size_t index) { bindings_[index] = {}; }
+
   // The caller has checked that the argument is of the matching kind and size.
   void setValue(std::size_t index, const void* bytes);
   void setLocalSize(std::size_t index, std::uint64_t size);

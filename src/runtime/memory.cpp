@@ -1,7 +1,5 @@
 #include "runtime/memory.h"
 
-#include <algorithm>
-
 #include "runtime/error.h"
 
 namespace heddle::runtime {
@@ -46,18 +44,28 @@ bool Memory::hasDeviceAddress() const {
          properties_[1] != CL_FALSE;
 }
 
-void Memory::addMapping(void* pointer) {
+bool Memory::addMapping(void* pointer, std::size_t writtenSize) {
+  auto* start = static_cast<std::byte*>(pointer);
   const std::scoped_lock lock(mutex_);
-  mappings_.push_back(pointer);
+
+  // Mapping the very same region again is harmless, and programs that never unmap rely on it.
+  for (auto other = mappings_.lower_bound(start + writtenSize);
+       writtenSize != 0 && other != mappings_.begin();) {
+    const auto [otherStart, otherSize] = *--other;
+    if (otherSize == 0) continue;
+    if (otherStart + otherSize <= start || (otherStart == start && otherSize == writtenSize)) break;
+    return false;
+  }
+  mappings_.emplace(start, writtenSize);
+  return true;
 }
 
 bool Memory::removeMapping(void* pointer) {
   const std::scoped_lock lock(mutex_);
-  const auto mapping = std::ranges::find(mappings_, pointer);
+  const auto mapping = mappings_.find(static_cast<std::byte*>(pointer));
   if (mapping == mappings_.end()) return false;
 
-  *mapping = mappings_.back();
-  mappings_.pop_back();
+  mappings_.erase(mapping);
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -46,7 +47,8 @@ class Memory : public ContextObject {
   // Whether it, or its parent, was made with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
   bool hasDeviceAddress() const;
 
-  void addMapping(void* pointer);
+  // False if another mapping is for writing some of the same bytes.
+  bool addMapping(void* pointer, std::size_t writtenSize);
   bool removeMapping(void* pointer);
   std::size_t mappingCount() const;
 
@@ -64,7 +66,7 @@ class Memory : public ContextObject {
   bool isConcurrent_ = false;
 
   mutable std::mutex mutex_;
-  std::vector<void*> mappings_;
+  std::multimap<std::byte*, std::size_t> mappings_;  // With the size that each may write.
 };
 
 }  // namespace heddle::runtime

@@ -1,0 +1,150 @@
+#include <future>
+
+#include "api/helpers.h"
+
+namespace heddle::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Cache : public testing::Test {
+ protected:
+  fs::path cache() const { return folder_.path() / "cache"; }
+  fs::path work() const { return folder_.path() / "work"; }
+
+  // Builds in another process, and says whether that had to start a compiler.
+  bool compiles(const std::string& source, const std::string& options = "",
+                std::vector<std::string> settings = {}) {
+    const Outcome outcome = build(source, options, std::move(settings));
+    lastBinary_ = outcome.output;
+    return countOf(outcome.errors, "started the compiler") != 0;
+  }
+
+  Outcome build(const std::string& source, const std::string& options = "",
+                std::vector<std::string> settings = {}) const {
+    fs::create_directories(work());
+    settings.insert(settings.begin(), {"--chdir=" + work().string(), "HEDDLE_LOG=1",
+                                       "HEDDLE_CACHE=1", "HEDDLE_CACHE_DIR=" + cache().string()});
+    Outcome outcome = runProgram({BUILD_PROGRAM, options}, source, settings);
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return outcome;
+  }
+
+  int lastResult() const { return runAffine(Program(programFromBinary(lastBinary_)), 2)[1]; }
+
+ private:
+  TemporaryFolder folder_;
+  std::string lastBinary_;
+};
+
+TEST_F(Cache, AHitStartsNoCompiler) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  EXPECT_FALSE(compiles(affineSource(3)));
+  EXPECT_EQ(lastResult(), 4);
+  EXPECT_EQ(filesIn(cache()).size(), 1);
+  EXPECT_EQ(fs::status(cache()).permissions(), fs::perms::owner_all);
+
+  EXPECT_TRUE(compiles(affineSource(3), "-DOTHER"));
+  EXPECT_TRUE(compiles(affineSource(3), "", {"HEDDLE_CPU=sse4.2"}));
+  EXPECT_TRUE(compiles(affineSource(3), "", {"HEDDLE_CACHE=0"}));
+}
+
+TEST_F(Cache, NoticesChangedAndShadowingHeaders) {
+  const std::string source = "#include \"v.h\"\nkernel void k(global int* out) { out[1] = V; }";
+  const std::string options = "-I near -I far";
+  writeFile(work() / "far/v.h", "#define V 1");
+  EXPECT_TRUE(compiles(source, options));
+  EXPECT_FALSE(compiles(source, options));
+
+  writeFile(work() / "far/v.h", "#define V 2");
+  EXPECT_TRUE(compiles(source, options));
+  EXPECT_EQ(lastResult(), 2);
+
+  writeFile(work() / "near/v.h", "#define V 3");
+  EXPECT_TRUE(compiles(source, options));
+  EXPECT_EQ(lastResult(), 3);
+}
+
+TEST_F(Cache, ADamagedEntryIsRebuilt) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  const fs::path entry = filesIn(cache()).at(0);
+  std::string altered = readFile(entry);
+  altered[altered.size() / 2] ^= 1;
+
+  for (const std::string& damaged : {altered, altered.substr(0, 5)}) {
+    writeFile(entry, damaged);
+    EXPECT_TRUE(compiles(affineSource(3)));
+    EXPECT_EQ(lastResult(), 4);
+  }
+  EXPECT_FALSE(compiles(affineSource(3)));
+}
+
+TEST_F(Cache, IsNotUsedWhereOthersCanWriteOrNobodyCan) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  fs::permissions(cache(), fs::perms::all);
+  EXPECT_TRUE(compiles(affineSource(3)));
+
+  writeFile(work() / "file", "");
+  EXPECT_TRUE(compiles(affineSource(3), "", {"HEDDLE_CACHE_DIR=file/cache"}));
+  EXPECT_EQ(lastResult(), 4);
+}
+
+TEST_F(Cache, SurvivesADiskThatIsFull) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  fs::path entry = filesIn(cache()).at(0);
+  fs::remove(entry);
+  // Nothing can be written under the name of the draft.
+  fs::create_directory(entry.replace_extension(".part"));
+
+  EXPECT_TRUE(compiles(affineSource(3)));
+  EXPECT_EQ(lastResult(), 4);
+}
+
+TEST_F(Cache, DropsItsOldestEntriesAtTheCap) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  const fs::path old = cache() / (std::string(32, 'a') + ".entry");
+  const fs::path foreign = cache() / "notes.txt";
+  for (const fs::path& file : {old, foreign}) {
+    writeFile(file, std::string(1 << 20, 'x'));
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+  }
+
+  const std::string large = "constant char text[] = \"" + std::string(20'000, 'x') +
+                            "\"; kernel void k(global int* v) { v[1] = text[v[0]]; }";
+  EXPECT_TRUE(compiles(large, "", {"HEDDLE_CACHE_SIZE=1"}));
+  EXPECT_FALSE(fs::exists(old));
+  EXPECT_TRUE(fs::exists(foreign));
+  EXPECT_FALSE(compiles(affineSource(3)));
+}
+
+TEST_F(Cache, ProcessesThatShareItCompileAProgramOnce) {
+  std::vector<std::future<Outcome>> builds(16);
+  for (auto& future : builds) {
+    future = std::async(std::launch::async, [&] { return build(affineSource(3)); });
+  }
+
+  int compilers = 0;
+  for (auto& future : builds) {
+    const Outcome outcome = future.get();
+    compilers += countOf(outcome.errors, "started the compiler");
+    EXPECT_EQ(runAffine(Program(programFromBinary(outcome.output))), affineValues(3));
+  }
+  EXPECT_EQ(compilers, 1);
+  EXPECT_EQ(filesIn(cache()).size(), 1);
+}
+
+TEST_F(Cache, ProcessesThatAreKilledSpoilItForNobody) {
+  std::vector<std::future<Outcome>> victims(8);
+  for (std::size_t index = 0; index < victims.size(); ++index) {
+    const std::vector<std::string> command{"timeout", "--signal=KILL",
+                                           "0." + std::to_string(10 + (index * 3)), BUILD_PROGRAM};
+    const std::vector settings{"HEDDLE_CACHE_DIR=" + cache().string()};
+    victims[index] = std::async(std::launch::async, runProgram, command, affineSource(3), settings);
+  }
+
+  compiles(affineSource(3));
+  EXPECT_EQ(lastResult(), 4);
+}
+
+}  // namespace
+}  // namespace heddle::test

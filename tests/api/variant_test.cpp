@@ -1,0 +1,102 @@
+// Code that is compiled again for what is known about a launch.
+#include "api/helpers.h"
+
+namespace heddle::test {
+namespace {
+
+constexpr const char* kStrided = R"(
+    kernel void k(global int* out, global const int* in, int stride) {
+      const int i = get_global_id(0);
+      out[i] = 1;
+      out[i] += in[i * stride] + get_local_size(0);
+    })";
+
+int variantsLoaded() {
+  return countOf(logSoFar(), "loaded a variant");
+}
+
+TEST(Variants, ServeOnlyTheLaunchesThatTheyFit) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  const Kernel kernel = Program(kStrided).kernel("k");
+  const Buffer<int> in(iota(1000));
+  const Buffer<int> out(32);
+  const auto last = [&](const Buffer<int>& source, int stride, std::size_t local) {
+    kernel.set(out, source, stride).run({.global = {32}, .local = {local}});
+    return out.read().back();
+  };
+
+  EXPECT_EQ(last(in, 1, 16), 1 + 31 + 16);
+  EXPECT_EQ(last(in, 1, 16), 1 + 31 + 16);
+  EXPECT_EQ(variantsLoaded(), 1);
+  EXPECT_EQ(last(in, 2, 16), 1 + 62 + 16);
+  EXPECT_EQ(last(in, 1, 8), 1 + 31 + 8);
+  EXPECT_EQ(last(out, 1, 16), 1 + 1 + 16);
+
+  for (int stride = 3; stride < 20; ++stride) {
+    EXPECT_EQ(last(in, stride, 16), 1 + (31 * stride) + 16);
+  }
+  EXPECT_EQ(variantsLoaded(), 8);
+}
+
+TEST(Variants, ShareTheProgramsVariables) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  const Program program(R"(
+      global int total = 0;
+      kernel void k(global int* out) { if (get_global_id(0) == 0) *out = ++total; })",
+                        "-cl-std=CL3.0");
+  for (const int launches : {1, 2, 3}) {
+    EXPECT_EQ(runAffine(program, launches)[0], launches);
+  }
+  EXPECT_EQ(variantsLoaded(), 3);
+}
+
+TEST(Variants, ArriveForAHotKernelWithoutItsChangingArgument) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
+  const Kernel kernel = Program(kStrided).kernel("k");
+  const Buffer<int> in(iota(1 << 16));
+  const Buffer<int> out(1 << 14);
+
+  int stride = 0;
+  while (variantsLoaded() == 0) {
+    kernel.set(out, in, ++stride % 4).run({.global = {1 << 14}, .local = {64}});
+  }
+  EXPECT_EQ(countOf(logSoFar(), "disjoint buffers, local size 64x1x1"), 1);
+  EXPECT_EQ(countOf(logSoFar(), "fixed stride"), 0);
+
+  kernel.set(out, in, 3).run({.global = {1 << 14}, .local = {64}});
+  EXPECT_EQ(out.read()[100], 1 + 300 + 64);
+}
+
+TEST(Variants, GiveIdsPast32Bits) {
+  constexpr cl_ulong kOffset = (cl_ulong{1} << 32) - 2;
+  const Program program(R"(
+      kernel void k(global ulong* out) {
+        out[get_global_id(0) - get_global_offset(0)] = get_global_id(0);
+      })");
+  const Buffer<cl_ulong> out(3);
+  program.run("k", {.global = {3}, .offset = {kOffset}}, out);
+  EXPECT_EQ(out.read(), (std::vector{kOffset, kOffset + 1, kOffset + 2}));
+}
+
+TEST(Variants, ReachPast2GiB) {
+  // Only the pages that are touched take memory.
+  constexpr std::size_t kStep = std::size_t{1} << 26;
+  constexpr std::size_t kItems = 40;
+  if (info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE) < kStep * kItems) {
+    GTEST_SKIP() << "the machine has too little memory";
+  }
+  const Program program(R"(
+      kernel void k(global char* bytes, ulong step) {
+        bytes[get_global_id(0) * step] = get_global_id(0);
+      })");
+  const auto buffer = create(clCreateBuffer, context(), 0, kStep * kItems, nullptr);
+  program.run("k", {.global = {kItems}}, buffer, cl_ulong{kStep});
+
+  char last = 0;
+  check(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, kStep * (kItems - 1), 1, &last, 0, nullptr,
+                            nullptr));
+  EXPECT_EQ(last, kItems - 1);
+}
+
+}  // namespace
+}  // namespace heddle::test
