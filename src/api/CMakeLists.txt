@@ -20,6 +20,9 @@ if(HEDDLE_SANITIZERS)
   set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   target_link_options(heddle PRIVATE -static-libstdc++ -static-libgcc)
+  # The C library by its own name: its linker script would make the dynamic linker a dependency too.
+  target_link_options(heddle PRIVATE -nolibc)
+  target_link_libraries(heddle PRIVATE -l:libc.so.6 -l:libc_nonshared.a)
 endif()
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/heddle.icd CONTENT "$<TARGET_FILE:heddle>\n")
