@@ -11,13 +11,10 @@
 
 // Coefficients go from the lowest power up. Unless a comment says otherwise, they minimize the
 // greatest relative error of the function's result over the interval that is named.
-#define POLYNOMIAL(x, ...)                                                                \
-  ({                                                                                      \
-    const __typeof__(x) coefficients[] = {__VA_ARGS__};                                   \
-    int power = sizeof(coefficients) / sizeof(x) - 1;                                     \
-    __auto_type sum = coefficients[power];                                                \
-    _Pragma("unroll") while (power-- > 0) sum = multiplyAdd(sum, x, coefficients[power]); \
-    sum;                                                                                  \
+#define POLYNOMIAL(x, ...)                                         \
+  ({                                                               \
+    const __typeof__(x) coefficients[] = {__VA_ARGS__};            \
+    polynomial(x, coefficients, sizeof(coefficients) / sizeof(x)); \
   })
 
 // Adding this rounds a number to an integer, which then is in the low bits of the sum.

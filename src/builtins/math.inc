@@ -5,6 +5,27 @@ HELPER Real powerOfTwo(RealBits n) {
   return AS_REAL((n + MAX_EXPONENT) << MANTISSA_BITS);
 }
 
+// Horner's rule over every `stride`th coefficient.
+HELPER Real horner(Real x, const Real* coefficients, int count, int stride, Real sum) {
+#pragma unroll
+  for (int i = count - 1; i >= 0; --i) {
+    sum = multiplyAdd(sum, x, coefficients[i * stride]);
+  }
+  return sum;
+}
+
+// A long polynomial would wait for each step in turn, so its even and odd terms run side by side.
+// The first two, which decide the rounding error, stay in line.
+HELPER Real polynomial(Real x, const Real* coefficients, int count) {
+  if (count < 9) return horner(x, coefficients, count - 1, 1, coefficients[count - 1]);
+
+  const int evenCount = (count - 3) / 2;
+  const int oddCount = (count - 4) / 2;
+  const Real even = horner(x * x, coefficients + 2, evenCount, 2, coefficients[2 + 2 * evenCount]);
+  const Real odd = horner(x * x, coefficients + 3, oddCount, 2, coefficients[3 + 2 * oddCount]);
+  return horner(x, coefficients, 2, 1, multiplyAdd(odd, x, even));
+}
+
 // Negates x if `sign` is negative.
 HELPER Real flipSign(Real x, RealBits sign) {
   return AS_REAL(bitsOf(x) ^ (sign & bitsOf((Real)-0.0)));

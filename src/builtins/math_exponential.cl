@@ -1,4 +1,4 @@
-// Exponentials, logarithms, powers, roots and hyperbolic functions.
+// Exponentials, logarithms, powers, roots, and the hyperbolic and error functions.
 #include "math.h"
 
 #define REAL_TEMPLATE "math_exponential.inc"
@@ -8,6 +8,9 @@
 #include "real.h"
 
 #define REAL_TEMPLATE "math_power.inc"
+#include "real.h"
+
+#define REAL_TEMPLATE "math_error.inc"
 #include "real.h"
 
 BUILTIN float __relaxed_powr(float x, float y) {
@@ -20,11 +23,12 @@ BUILTIN float __relaxed_pow(float x, float y) {
   return flipSign(magnitude, isOddInteger(y) ? bitsOf(x) : 0);
 }
 
-// 1 - exp(x * p(x)) on [0, 4], which needs no second formula near zero and ends at exactly 1.
-BUILTIN float erf(float x) {
-  const float a = 4 < ABS(x) ? 4 : ABS(x);
-  return COPY_SIGN(boundedExpm1(a * POLYNOMIAL(a, -0x1.20dd76p0f, -0x1.45f26cp-1f, -0x1.a5301ap-4f,
-                                               0x1.3d7ecep-6f, -0x1.3f35eap-12f, -0x1.322262p-10f,
-                                               0x1.6c1e08p-12f, -0x1.2ac468p-15f)),
-                   x);
+// At the ends of the clamp the exponent field reads as zero and as infinity, so there is no slow
+// path, and no denormal result.
+BUILTIN float native_exp2(float x) {
+  x = x < -127 ? -127 : x;
+  x = x > 128 ? 128 : x;
+  const float rounder = 0x1.8p23f + 127;
+  const float rounded = x + rounder;
+  return smallExp2(x - (rounded - rounder)) * as_float(bitsOf(rounded) << 23);
 }

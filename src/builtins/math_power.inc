@@ -81,10 +81,12 @@ BUILTIN Real rsqrt(Real x) {
   // The exact result is estimate / sqrt(1 - e), and the polynomial is the start of that series.
   const Real estimate = __heddle_rough_rsqrt((float)x);
   const Real e = multiplyAdd(-x * estimate, estimate, (Real)1);
-  const Real series = BY_PRECISION(0.5f, POLYNOMIAL(e, 1.0 / 2, 3.0 / 8, 5.0 / 16, 35.0 / 128));
+  const Real series =
+      BY_PRECISION(POLYNOMIAL(e, 1.0 / 2, 3.0 / 8),
+                   POLYNOMIAL(e, 1.0 / 2, 3.0 / 8, 5.0 / 16, 35.0 / 128, 63.0 / 256));
   Real result = multiplyAdd(estimate * e, series, estimate);
 
-  if (RARELY(!(ABS(e) < 0x1p-12f))) result = 1 / SQRT(x);
+  if (RARELY(!(ABS(e) < 0x1p-10f))) result = 1 / SQRT(x);
   return result;
 }
 

@@ -81,10 +81,10 @@ void checkCollectives(const Type& type, Scope scope, const std::vector<Collectiv
       }
 
       const Number actual = decode(type, &bytes[((k * kItems) + i) * type.size()]);
-      const Number expected = cases[k].reference(values, own).value_or(actual);
-      if (actual == expected) continue;
+      const std::optional<Number> expected = cases[k].reference(values, own);
+      if (!expected || actual == *expected) continue;
       ADD_FAILURE() << fmt::format("{} on {} is {}, not {}, in work-item {}", cases[k].expression,
-                                   type.name, actual, expected, i);
+                                   type.name, actual, *expected, i);
       break;
     }
   }

@@ -190,19 +190,25 @@ Expected ifNormal(Number x, Number exact) {
   return isNormal(x) && isNormal(exact) ? exact : kOpen;
 }
 
+// The native exponentials reach zero and infinity a little early.
+Expected ifInRange(Number exact) {
+  const Number distance = std::abs(std::log2(exact));
+  return distance > 126 && distance < 151 ? kOpen : exact;
+}
+
 TEST(Math, ReducedForms) {
   std::vector<Case> cases;
   for (const std::string prefix : {"half_", "native_"}) {
     const auto add = [&](const char* call, const auto& reference) {
       cases.push_back({prefix + call, reference, 8192});
     };
-    add("exp(x)", IS(std::exp(x)));
-    add("exp2(x)", IS(std::exp2(x)));
-    add("exp10(x)", IS(exp10l(x)));
+    add("exp(x)", IS(ifInRange(std::exp(x))));
+    add("exp2(x)", IS(ifInRange(std::exp2(x))));
+    add("exp10(x)", IS(ifInRange(exp10l(x))));
     add("log(x)", IS(std::log(x)));
     add("log2(x)", IS(std::log2(x)));
     add("log10(x)", IS(std::log10(x)));
-    add("powr(x, y)", IS(powr(x, y)));
+    add("powr(x, y)", IS(ifInRange(powr(x, y))));
     add("sqrt(x)", IS(std::sqrt(x)));
     add("rsqrt(x)", IS(ifNormal(x, 1 / std::sqrt(x))));
     add("recip(x)", IS(std::abs(x) < 0x1p125 ? ifNormal(x, 1 / x) : kOpen));

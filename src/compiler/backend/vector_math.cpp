@@ -44,9 +44,12 @@ Value* estimate(IRBuilder<>& builder, bool ofRoot, Value* x, Isa isa) {
         ofRoot ? Intrinsic::x86_avx512_rsqrt14_ps_512 : Intrinsic::x86_avx512_rcp14_ps_512,
         {x, Constant::getNullValue(x->getType()), builder.getInt16(0xffff)});
   }
-  // The older estimates have only 12 bits and take denormals for zero.
-  if (ofRoot) x = builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x);
-  return builder.CreateFDiv(ConstantFP::get(x->getType(), 1.0), x);
+  if (isa == Isa::Avx2) {
+    return builder.CreateIntrinsic(
+        ofRoot ? Intrinsic::x86_avx_rsqrt_ps_256 : Intrinsic::x86_avx_rcp_ps_256, {x});
+  }
+  return builder.CreateIntrinsic(ofRoot ? Intrinsic::x86_sse_rsqrt_ps : Intrinsic::x86_sse_rcp_ps,
+                                 {x});
 }
 
 // The register's worth of lanes that starts at `first`. Short values are repeated to fill it.

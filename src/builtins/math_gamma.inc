@@ -1,8 +1,4 @@
-// The part of math_special.cl that reads the same for float and double.
-
-BUILTIN Real erfc(Real x) {
-  return sleef_erfc(x);
-}
+// The part of math_gamma.cl that reads the same for float and double.
 
 HELPER bool hasNegativeGamma(Real x) {
   const Real halfOfWhole = __builtin_elementwise_floor(x) * 0.5f;
