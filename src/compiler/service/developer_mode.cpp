@@ -168,12 +168,16 @@ void run(const Flags& flags) {
     request.variant = makeVariant(flags, *program);
   }
 
+  // Linking resets every flag.
+  const bool emitAssembly = flags.emitAssembly;
+  const std::string output = flags.output;
+
   request.goal = protocol::Goal::Executable;
   const protocol::ReplyT reply = buildAndReport(request);
-  if (flags.emitAssembly) {
-    writeFile(flags.output, disassemble(reply.executable->elf));
-  } else if (!flags.output.empty()) {
-    writeFile(flags.output, llvm::toStringRef(reply.executable->elf));
+  if (emitAssembly) {
+    writeFile(output, disassemble(reply.executable->elf));
+  } else if (!output.empty()) {
+    writeFile(output, llvm::toStringRef(reply.executable->elf));
   }
 }
 
