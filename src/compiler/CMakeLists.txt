@@ -1,7 +1,14 @@
 add_library(heddle_llvm INTERFACE)
 target_include_directories(heddle_llvm SYSTEM INTERFACE ${HEDDLE_LLVM_ROOT}/include)
 target_link_directories(heddle_llvm INTERFACE ${HEDDLE_LLVM_ROOT}/lib)
-target_link_libraries(heddle_llvm INTERFACE LLVM)
+
+option(HEDDLE_STATIC_LLVM "Link LLVM into the compiler: slower to link, faster to start" OFF)
+if(HEDDLE_STATIC_LLVM)
+  include(${PROJECT_SOURCE_DIR}/cmake/static_llvm.cmake)
+  heddle_link_static_llvm(heddle_llvm)
+else()
+  target_link_libraries(heddle_llvm INTERFACE clang-cpp LLVM)
+endif()
 
 # Everything but the process itself, as a library so that the IR tests can run single passes.
 file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp
@@ -13,9 +20,10 @@ target_compile_options(heddle_passes PUBLIC -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS service/*.cpp)
 add_executable(heddle-compiler ${sources})
-target_link_libraries(heddle-compiler PRIVATE heddle_passes clang-cpp SPIRV-Tools)
+target_link_libraries(heddle-compiler PRIVATE heddle_passes SPIRV-Tools)
 set_target_properties(heddle-compiler PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle
+  INSTALL_RPATH $ORIGIN)
 
 # A string literal and not #embed, whose files ccache does not watch.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

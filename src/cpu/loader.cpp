@@ -6,6 +6,7 @@
 
 #include "runtime/descriptor.h"
 #include "runtime/error.h"
+#include "runtime/installation.h"
 
 namespace heddle::cpu {
 namespace {
@@ -58,6 +59,9 @@ class SharedObject final : public runtime::LoadedCode {
 
 std::unique_ptr<runtime::LoadedCode> loadSharedObject(std::span<const std::uint8_t> elf,
                                                       bool forDebugger) {
+  // The tarball brings the math library along, in a place where the system does not look.
+  [[maybe_unused]] static void* const bundled =
+      dlopen(runtime::companionPath("libsleef.so.3").c_str(), RTLD_LAZY);
   return std::make_unique<SharedObject>(elf, forDebugger);
 }
 

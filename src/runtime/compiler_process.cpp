@@ -1,6 +1,5 @@
 #include "runtime/compiler_process.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
@@ -13,11 +12,11 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <mutex>
 
 #include "runtime/descriptor.h"
 #include "runtime/error.h"
+#include "runtime/installation.h"
 #include "runtime/settings.h"
 #include "runtime/threads.h"
 
@@ -28,17 +27,6 @@ namespace heddle::runtime {
 namespace {
 
 constexpr int kMaxCompilers = 8;
-
-std::string findCompiler() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&findCompiler), &library);
-  std::error_code ignored;
-  return std::filesystem::canonical(library.dli_fname, ignored).parent_path() /
-         "heddle/heddle-compiler";
-}
-
-// Found as the library loads, since its own path may be relative to the directory of that moment.
-const std::string& compilerPath = *new std::string(findCompiler());
 
 // The application's environment, without the libraries that were forced into the application.
 std::vector<char*> compilerEnvironment() {
@@ -98,19 +86,20 @@ class Spawn {
     const bool isExhausted =
         error_ == EAGAIN || error_ == ENOMEM || error_ == EMFILE || error_ == ENFILE;
     require(error_ == 0, isExhausted ? CL_OUT_OF_RESOURCES : CL_COMPILER_NOT_AVAILABLE,
-            "cannot start {}: {}", compilerPath, strerrordesc_np(error_));
+            "cannot start {}: {}", path_, strerrordesc_np(error_));
     return process_;
   }
 
  private:
   static int goBetweenMain(void* argument) {
     Spawn& spawn = *static_cast<Spawn*>(argument);
-    const std::array<char*, 2> arguments{const_cast<char*>(compilerPath.c_str()), nullptr};
+    const std::array<char*, 2> arguments{spawn.path_.data(), nullptr};
     spawn.error_ = posix_spawn(&spawn.process_, arguments[0], &spawn.actions_, &spawn.attributes_,
                                arguments.data(), spawn.environment_.data());
     return 0;
   }
 
+  std::string path_ = companionPath("heddle-compiler");
   std::vector<char*> environment_ = compilerEnvironment();
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
