@@ -32,7 +32,7 @@ std::string literal(Type type, Lane lane) {
     return type == kInt ? "INT_MIN" : "LONG_MIN";
   }
 
-  const std::string digits = printLane(type, lane);
+  std::string digits = printLane(type, lane);
   switch (type.scalar) {
     case Scalar::UInt: return digits + "u";
     case Scalar::Long: return digits + "L";
