@@ -1,0 +1,64 @@
+// What an image argument points to. The built-in library includes this too, so it keeps to what C++
+// and OpenCL C have in common.
+#pragma once
+
+enum HeddleEncoding {
+  kHeddleInteger,
+  kHeddleNormalized,
+  kHeddleFloat,
+  kHeddleHalf,
+  kHeddleSrgb,  // The alpha channel is normalized.
+};
+
+enum { kHeddleAbsent = -1 };
+
+// A format as numbers, so that one short piece of kernel code serves all formats.
+struct HeddleFormat {
+  // As cl_image_format has them. They determine the rest.
+  unsigned order;
+  unsigned dataType;
+
+  int pixelSize;
+  int channelBits;
+  int encoding;
+  int isSigned;
+  // The greatest integer that a channel holds, and the factor that takes it to 1.
+  unsigned highest;
+  float scale;
+  // The byte in a pixel at which red, green, blue and alpha start, or kHeddleAbsent.
+  int offsets[4];
+  // Which of those four each channel of a pixel stores.
+  int sources[4];
+};
+
+// It never changes. Kernels see a layer of an array as a slice, and a missing dimension as size 1.
+struct HeddleImage {
+  struct HeddleFormat format;
+
+  // Set by the compiler alone, in code that is made for one format.
+  int hasFixedFormat;
+  // An offset may not fit in an int. The compiler knows this too.
+  int isWide;
+
+  int size[3];
+  long rowPitch;
+  long slicePitch;
+  unsigned long pixels;
+  // The greatest offset from which four bytes can be read.
+  long lastWord;
+  // 256 floats: the linear value of each sRGB code.
+  unsigned long srgbTable;
+};
+
+// A sampler is the sum of these, which are the values of OpenCL C's CLK_ constants.
+enum HeddleSampler {
+  kHeddleNormalizedCoordinates = 1,
+  kHeddleAddressNone = 0,
+  kHeddleClampToEdge = 2,
+  kHeddleClampToBorder = 4,
+  kHeddleRepeat = 6,
+  kHeddleMirroredRepeat = 8,
+  kHeddleAddressBits = 14,
+  kHeddleNearest = 16,
+  kHeddleLinear = 32,
+};
