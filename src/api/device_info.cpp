@@ -10,6 +10,7 @@
 #include "protocol/kernel_abi.h"
 #include "protocol/version.h"
 #include "runtime/device_queue.h"
+#include "runtime/image.h"
 #include "runtime/pipe.h"
 
 namespace heddle::api {
@@ -54,20 +55,20 @@ void replyWithUuid(const Reply& reply, std::string_view identity) {
 
 void describeImages(cl_device_info name, const Reply& reply) {
   switch (name) {
-    case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_IMAGE_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_READ_IMAGE_ARGS:
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-    case CL_DEVICE_MAX_SAMPLERS:
+    case CL_DEVICE_MAX_SAMPLERS: return reply.with<cl_uint>(128);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return reply.with<cl_uint>(0);
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return reply.with<cl_uint>(1);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return reply.with<size_t>(kMaxImage2dSize);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return reply.with<size_t>(0);
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return reply.with<size_t>(kMaxImage3dSize);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return reply.with<size_t>(kMaxImageBufferSize);
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return reply.with<size_t>(kMaxImageLayers);
     default: unknownQuery(name);
   }
 }

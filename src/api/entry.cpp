@@ -8,8 +8,9 @@ const Dispatch* makeTable() {
   for (const auto add :
        {addUnsupportedEntries, addPlatformEntries, addDeviceEntries, addDeviceInfoEntries,
         addContextEntries, addQueueEntries, addEventEntries, addMemoryEntries, addPipeEntries,
-        addTransferEntries, addProgramEntries, addKernelEntries, addKernelArgumentEntries,
-        addLaunchEntries, addSvmEntries, addUsmEntries}) {
+        addTransferEntries, addImageEntries, addImageTransferEntries, addSamplerEntries,
+        addProgramEntries, addKernelEntries, addKernelArgumentEntries, addLaunchEntries,
+        addSvmEntries, addUsmEntries}) {
     add(*table);
   }
   return table;

@@ -1,8 +1,10 @@
 #include "api/entry.h"
+#include "api/image.h"
 #include "api/memory.h"
 #include "api/reply.h"
 #include "runtime/device_queue.h"
 #include "runtime/kernel.h"
+#include "runtime/sampler.h"
 
 namespace heddle::api {
 namespace {
@@ -57,6 +59,18 @@ void setDeviceQueue(Kernel& kernel, cl_uint index, cl_command_queue handle) {
   kernel.setObject(index, queue, &static_cast<const DeviceQueue&>(queue));
 }
 
+void setImage(Kernel& kernel, cl_uint index, cl_mem handle) {
+  const Image& image = asImage(unwrap(handle));
+  checkImageArgument(argumentOf(kernel, index), image);
+  kernel.setObject(index, image, image.kernelArgument());
+}
+
+// The kernel keeps the value alone, so the sampler may be released before the launch.
+void setSampler(Kernel& kernel, cl_uint index, cl_sampler handle) {
+  const std::uint64_t flags = unwrap(handle).flags();
+  kernel.setValue(index, &flags);
+}
+
 void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* value) {
   Kernel& kernel = unwrap(handle);
   const ArgumentT& argument = argumentOf(kernel, index);
@@ -79,7 +93,10 @@ void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* valu
       return setPipe(kernel, index, readHandle<cl_mem>(argument, size, value));
     case ArgumentKind::Queue:
       return setDeviceQueue(kernel, index, readHandle<cl_command_queue>(argument, size, value));
-    default: fail(CL_INVALID_ARG_VALUE, "the device has no objects of type {}", argument.type_name);
+    case ArgumentKind::Image:
+      return setImage(kernel, index, readHandle<cl_mem>(argument, size, value));
+    case ArgumentKind::Sampler:
+      return setSampler(kernel, index, readHandle<cl_sampler>(argument, size, value));
   }
 }
 

@@ -39,24 +39,9 @@ void refuse(auto&... slots) {
   (refuseOne(slots), ...);
 }
 
-void getSupportedImageFormats(cl_context context, cl_mem_flags /*flags*/,
-                              cl_mem_object_type /*type*/, cl_uint /*capacity*/,
-                              cl_image_format* /*formats*/, cl_uint* count) {
-  unwrap(context);
-  if (count != nullptr) *count = 0;
-}
-
 }  // namespace
 
 void addUnsupportedEntries(Dispatch& table) {
-  table.clGetSupportedImageFormats = entry<getSupportedImageFormats>;
-  refuse(table.clCreateImage, table.clCreateImage2D, table.clCreateImage3D,
-         table.clCreateImageWithProperties, table.clGetImageInfo, table.clEnqueueReadImage,
-         table.clEnqueueWriteImage, table.clEnqueueCopyImage, table.clEnqueueFillImage,
-         table.clEnqueueCopyImageToBuffer, table.clEnqueueCopyBufferToImage,
-         table.clEnqueueMapImage, table.clCreateSampler, table.clCreateSamplerWithProperties,
-         table.clRetainSampler, table.clReleaseSampler, table.clGetSamplerInfo);
-
   refuse(table.clCreateSubDevicesEXT, table.clRetainDeviceEXT, table.clReleaseDeviceEXT);
 
   refuse(table.clCreateFromGLBuffer, table.clCreateFromGLTexture, table.clCreateFromGLTexture2D,

@@ -13,6 +13,7 @@
 #include "compiler/backend/vector_math.h"
 #include "compiler/lowering/barriers.h"
 #include "compiler/lowering/group_loops.h"
+#include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
@@ -35,6 +36,7 @@ class KernelCompiler {
       : target_(target), optimizer_(optimizer), variant_(variant), description_(description) {}
 
   void compile(Function& kernel) {
+    settleImages(kernel, variant_, description_);
     item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
     optimizer_.simplifyItem(*item_.function);
     check(*item_.function, "item");

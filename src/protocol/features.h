@@ -22,6 +22,9 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_byte_addressable_store"},
     Capability{"cl_khr_create_command_queue"},
     Capability{"cl_khr_device_uuid"},
+    Capability{"cl_khr_3d_image_writes"},
+    Capability{"cl_khr_byte_addressable_store"},
+    Capability{"cl_khr_depth_images"},
     Capability{"cl_khr_expect_assume"},
     Capability{"cl_khr_extended_async_copies"},
     Capability{"cl_khr_extended_bit_ops"},
@@ -31,6 +34,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_global_int32_base_atomics"},
     Capability{"cl_khr_global_int32_extended_atomics"},
     Capability{"cl_khr_icd"},
+    Capability{"cl_khr_image2d_from_buffer"},
     Capability{"cl_khr_int64_base_atomics"},
     Capability{"cl_khr_int64_extended_atomics"},
     Capability{"cl_khr_integer_dot_product", 2},
@@ -60,6 +64,7 @@ inline constexpr std::array kSpirvExtensions{
 
 // The optional features of OpenCL C.
 inline constexpr std::array kFeatures{
+    Capability{"__opencl_c_3d_image_writes", 3},
     Capability{"__opencl_c_atomic_order_acq_rel", 3},
     Capability{"__opencl_c_atomic_order_seq_cst", 3},
     Capability{"__opencl_c_atomic_scope_all_devices", 3},
@@ -81,6 +86,7 @@ inline constexpr std::array kFeatures{
     Capability{"__opencl_c_ext_fp64_local_atomic_min_max", 3},
     Capability{"__opencl_c_fp64", 3},
     Capability{"__opencl_c_generic_address_space", 3},
+    Capability{"__opencl_c_images", 3},
     Capability{"__opencl_c_int64", 3},
     Capability{"__opencl_c_integer_dot_product_input_4x8bit", 3},
     Capability{"__opencl_c_integer_dot_product_input_4x8bit_packed", 3},
@@ -89,6 +95,7 @@ inline constexpr std::array kFeatures{
     Capability{"__opencl_c_kernel_clock_scope_work_group", 3},
     Capability{"__opencl_c_pipes", 3},
     Capability{"__opencl_c_program_scope_global_variables", 3},
+    Capability{"__opencl_c_read_write_images", 3},
     Capability{"__opencl_c_subgroups", 3},
     Capability{"__opencl_c_work_group_collective_functions", 3},
 };

@@ -32,7 +32,9 @@ void LaunchFacts::assignFrom(const KernelLaunch& launch) {
   const auto& declared = launch.code().description().arguments;
   fixedArguments.clear();
   for (std::uint32_t index = 0; index < declared.size(); ++index) {
-    if (declared[index]->worth_fixing) fixedArguments.push_back(index);
+    if (!declared[index]->worth_fixing) continue;
+    fixedArguments.push_back(index);
+    std::ranges::copy(launch.fixableValue(index), &arguments[declared[index]->offset]);
   }
 }
 
@@ -47,7 +49,7 @@ bool LaunchFacts::holdFor(const KernelLaunch& launch) const {
 
 bool LaunchFacts::hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const {
   const protocol::ArgumentT& argument = *launch.code().description().arguments[index];
-  return std::memcmp(&arguments[argument.offset], &launch.arguments()[argument.offset],
+  return std::memcmp(&arguments[argument.offset], launch.fixableValue(index).data(),
                      argument.size) == 0;
 }
 

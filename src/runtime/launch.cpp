@@ -68,6 +68,14 @@ DeviceQueue* KernelLaunch::findDeviceQueue(std::uint64_t address) const {
   return isKnown ? queue : nullptr;
 }
 
+std::span<const std::byte> KernelLaunch::fixableValue(std::uint32_t index) const {
+  const protocol::ArgumentT& argument = *code_->description().arguments[index];
+  const std::byte* value = &arguments_[argument.offset];
+  // An image's description starts with its format.
+  if (argument.kind == ArgumentKind::Image) std::memcpy(&value, value, argument.size);
+  return {value, argument.size};
+}
+
 bool KernelLaunch::hasDisjointBuffers() const {
   if (followsPointers_) return false;
 

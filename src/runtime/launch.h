@@ -19,6 +19,9 @@ class KernelLaunch {
   const Range& range() const { return range_; }
   std::span<const std::byte> arguments() const { return arguments_; }
 
+  // What a variant can fix of an argument: its bytes, or as many that name an image's format.
+  std::span<const std::byte> fixableValue(std::uint32_t index) const;
+
   bool needsWideAddressing() const { return needsWideAddressing_; }
   bool hasDisjointBuffers() const;
 

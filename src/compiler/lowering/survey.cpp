@@ -104,7 +104,10 @@ bool waitsForOthers(Function& function) {
   return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isWaitingLoop(*loop); });
 }
 
-bool isWorthFixing(const Argument& argument) {
+bool isWorthFixing(const Argument& argument, protocol::ArgumentKind kind) {
+  if (kind == protocol::ArgumentKind::Image || kind == protocol::ArgumentKind::Sampler) {
+    return !argument.use_empty();
+  }
   if (!argument.getType()->isIntegerTy()) return false;
 
   SmallSetVector<const Value*, 16> dependents;

@@ -1,6 +1,8 @@
 // What a kernel does, as far as it decides how the kernel can be run.
 #pragma once
 
+#include "protocol/executable_generated.h"
+
 namespace llvm {
 class Argument;
 class Function;
@@ -26,6 +28,6 @@ Traits survey(const llvm::Function& kernel);
 bool waitsForOthers(llvm::Function& function);
 
 // Whether an integer argument steers addresses, branches or divisions.
-bool isWorthFixing(const llvm::Argument& argument);
+bool isWorthFixing(const llvm::Argument& argument, protocol::ArgumentKind kind);
 
 }  // namespace heddle::compiler

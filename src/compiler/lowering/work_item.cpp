@@ -64,7 +64,8 @@ class ItemBuilder {
     builder_.SetInsertPointPastAllocas(item_.function);
 
     for (Argument& argument : kernel_.args()) {
-      description_.arguments[argument.getArgNo()]->worth_fixing = isWorthFixing(argument);
+      protocol::ArgumentT& declared = *description_.arguments[argument.getArgNo()];
+      declared.worth_fixing = isWorthFixing(argument, declared.kind);
       argument.replaceAllUsesWith(passArgument(argument));
     }
     for (Instruction& instruction : make_early_inc_range(instructions(*item_.function))) {

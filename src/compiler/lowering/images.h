@@ -1,0 +1,18 @@
+// Reads each field of an image argument's description once, at the kernel's start, and puts in
+// constants for those that are known: the width of offsets, and a format that the variant fixes.
+// This is safe because a description never changes, and a kernel is right without it.
+#pragma once
+
+#include "protocol/messages_generated.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace heddle::compiler {
+
+// `kernel` has all calls inlined.
+void settleImages(llvm::Function& kernel, const protocol::VariantT* variant,
+                  const protocol::KernelT& description);
+
+}  // namespace heddle::compiler
