@@ -3,6 +3,15 @@
 
 #include "library.h"
 
+HELPER uint subGroupsIn(uint workItems) {
+  return (workItems + __heddle_lane_count() - 1) / __heddle_lane_count();
+}
+
+// The subtraction shows the compiler that all lanes get the same value.
+HELPER uint subGroupId(void) {
+  return (localLinearId() - __heddle_lane_id()) / __heddle_lane_count();
+}
+
 // The primitives know unsigned and floating-point types; an operation says if it is signed.
 #define FOR_LANE_TYPES(F) FOR_UNSIGNED(F) FOR_FLOATING(F)
 

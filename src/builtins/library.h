@@ -37,13 +37,11 @@
   }
 FOR_FLOATING(DEFINE_MULTIPLY_ADD)
 
-HELPER size_t localLinearId(void) {
-  return __heddle_local_id(0) +
-         __heddle_local_size(0) *
-             (__heddle_local_id(1) + __heddle_local_size(1) * __heddle_local_id(2));
+HELPER uint localLinearId(void) {
+  return __heddle_local_linear_id();
 }
 
-HELPER size_t localLinearSize(void) {
+HELPER uint localLinearSize(void) {
   return __heddle_local_size(0) * __heddle_local_size(1) * __heddle_local_size(2);
 }
 

@@ -12,6 +12,7 @@ HEDDLE_PURE ulong __heddle_global_offset(uint dimension);
 HEDDLE_PURE ulong __heddle_group_id(uint dimension);
 HEDDLE_PURE ulong __heddle_group_count(uint dimension);
 HEDDLE_PURE ulong __heddle_local_id(uint dimension);
+HEDDLE_PURE uint __heddle_local_linear_id(void);
 HEDDLE_PURE ulong __heddle_local_size(uint dimension);
 HEDDLE_PURE ulong __heddle_enqueued_local_size(uint dimension);
 
@@ -20,7 +21,7 @@ HEDDLE_PURE ulong __heddle_enqueued_local_size(uint dimension);
 // address, the highest wins.
 __attribute__((convergent)) void __heddle_barrier(void);
 
-// 128 aligned bytes of local memory that belong to the library.
+// 640 aligned bytes of local memory that belong to the library.
 HEDDLE_PURE __local void* __heddle_group_scratch(void);
 
 // A sub-group is `__heddle_lane_count()` work-items, at most 64, with consecutive linear local ids.

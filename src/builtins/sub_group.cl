@@ -1,16 +1,12 @@
 // Sub-groups: ids, votes, ballots and shuffles. A sub-group is the lanes of one vector.
 #include "collective.h"
 
-HELPER uint subGroupsIn(uint workItems) {
-  return (workItems + __heddle_lane_count() - 1) / __heddle_lane_count();
-}
-
 BUILTIN uint get_sub_group_local_id(void) {
   return __heddle_lane_id();
 }
 
 BUILTIN uint get_sub_group_id(void) {
-  return (uint)localLinearId() / __heddle_lane_count();
+  return subGroupId();
 }
 
 BUILTIN uint get_max_sub_group_size(void) {

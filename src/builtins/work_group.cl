@@ -7,13 +7,15 @@
 
 #define RUNNING(T) (((local T*)__heddle_group_scratch())[0])
 #define PUBLISHED(T) (*(local T*)((local ulong*)__heddle_group_scratch() + 1))
+#define RUNNING_IN_LANE(T) \
+  (((local T*)((local char*)__heddle_group_scratch() + 128))[__heddle_lane_id()])
 
 HELPER bool isFirstSubGroup(void) {
-  return __heddle_ballot(localLinearId() == 0) != 0;
+  return subGroupId() == 0;
 }
 
-HELPER bool isLastSubGroup(void) {
-  return __heddle_ballot(localLinearId() == localLinearSize() - 1) != 0;
+HELPER uint laterSubGroups(void) {
+  return subGroupsIn(localLinearSize()) - 1 - subGroupId();
 }
 
 #define COMBINE_add(a, b) ((a) + (b))
@@ -24,29 +26,34 @@ HELPER bool isLastSubGroup(void) {
 #define COMBINE_min __builtin_elementwise_min
 #define COMBINE_max __builtin_elementwise_max
 
-#define DEFINE_OPERATION(name, T, Lane, operation)                                  \
-  /* Combines `part` with all that earlier sub-groups have added. */                \
-  HELPER T afterEarlier_##name(T part) {                                            \
-    return isFirstSubGroup() ? part : (T)COMBINE_##name(RUNNING(T), part);          \
-  }                                                                                 \
-  HELPER T finishScan_##name(T x, T scanned) {                                      \
-    const T result = afterEarlier_##name(scanned);                                  \
-    RUNNING(T) = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0));    \
-    __heddle_barrier();                                                             \
-    return result;                                                                  \
-  }                                                                                 \
-  BUILTIN T work_group_scan_inclusive_##name(T x) {                                 \
-    return finishScan_##name(x, (T)__heddle_scan((Lane)x, operation, 1));           \
-  }                                                                                 \
-  BUILTIN T work_group_scan_exclusive_##name(T x) {                                 \
-    return finishScan_##name(x, (T)__heddle_scan((Lane)x, operation, 0));           \
-  }                                                                                 \
-  BUILTIN T work_group_reduce_##name(T x) {                                         \
-    const T total = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0)); \
-    RUNNING(T) = total;                                                             \
-    if (isLastSubGroup()) PUBLISHED(T) = total;                                     \
-    __heddle_barrier();                                                             \
-    return PUBLISHED(T);                                                            \
+#define DEFINE_OPERATION(name, T, Lane, operation)                                             \
+  /* Combines `part` with all that earlier sub-groups have added. */                           \
+  HELPER T afterEarlier_##name(T part) {                                                       \
+    return isFirstSubGroup() ? part : (T)COMBINE_##name(RUNNING(T), part);                     \
+  }                                                                                            \
+  HELPER T finishScan_##name(T x, T scanned) {                                                 \
+    const T result = afterEarlier_##name(scanned);                                             \
+    RUNNING(T) = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0));               \
+    __heddle_barrier();                                                                        \
+    return result;                                                                             \
+  }                                                                                            \
+  BUILTIN T work_group_scan_inclusive_##name(T x) {                                            \
+    return finishScan_##name(x, (T)__heddle_scan((Lane)x, operation, 1));                      \
+  }                                                                                            \
+  BUILTIN T work_group_scan_exclusive_##name(T x) {                                            \
+    return finishScan_##name(x, (T)__heddle_scan((Lane)x, operation, 0));                      \
+  }                                                                                            \
+  /* Lanes are combined only at the end, and the last sub-group apart, as it may lack some. */ \
+  BUILTIN T work_group_reduce_##name(T x) {                                                    \
+    if (laterSubGroups() == 0) {                                                               \
+      PUBLISHED(T) = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0));           \
+    } else {                                                                                   \
+      if (!isFirstSubGroup()) x = COMBINE_##name(RUNNING_IN_LANE(T), x);                       \
+      RUNNING_IN_LANE(T) = x;                                                                  \
+      if (laterSubGroups() == 1) RUNNING(T) = __heddle_reduce((Lane)x, operation, 0);          \
+    }                                                                                          \
+    __heddle_barrier();                                                                        \
+    return PUBLISHED(T);                                                                       \
   }
 
 #define DEFINE_INTEGER(T) FOR_INTEGER_OPERATIONS(DEFINE_OPERATION, T)
@@ -73,7 +80,7 @@ BUILTIN int work_group_any(int predicate) {
   BUILTIN T work_group_broadcast(T value, size_t x) {                      \
     if (localLinearId() == x) RUNNING(T) = value;                          \
     synchronizeLanes();                                                    \
-    if (isLastSubGroup()) PUBLISHED(T) = RUNNING(T);                       \
+    if (laterSubGroups() == 0) PUBLISHED(T) = RUNNING(T);                  \
     __heddle_barrier();                                                    \
     return PUBLISHED(T);                                                   \
   }                                                                        \

@@ -30,6 +30,7 @@ Primitive primitiveOf(const Value& value) {
       .Case("local_size", Primitive::LocalSize)
       .Case("enqueued_local_size", Primitive::EnqueuedLocalSize)
       .Case("group_scratch", Primitive::GroupScratch)
+      .Case("local_linear_id", Primitive::LocalLinearId)
       .Case("lane_id", Primitive::LaneId)
       .Case("lane_count", Primitive::LaneCount)
       .Case("address_space", Primitive::AddressSpace)

@@ -19,6 +19,7 @@ enum class Primitive : std::uint8_t {
   GroupId,
   GroupCount,
   LocalId,
+  LocalLinearId,
   LocalSize,
   EnqueuedLocalSize,
   GroupScratch,

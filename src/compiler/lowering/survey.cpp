@@ -80,6 +80,7 @@ Traits survey(const Function& kernel) {
       case Primitive::GroupId:
       case Primitive::GroupCount:
       case Primitive::LocalId:
+      case Primitive::LocalLinearId:
       case Primitive::LocalSize:
       case Primitive::EnqueuedLocalSize:
       case Primitive::GroupScratch: traits.usesGroups = true; break;

@@ -15,7 +15,7 @@ namespace {
 using namespace llvm;
 using protocol::Launch;
 
-constexpr std::uint64_t kScratchSize = 128;
+constexpr std::uint64_t kScratchSize = 640;
 
 // In the module's order, with every constant expression over them turned into instructions.
 SmallVector<GlobalVariable*> localVariablesOf(Function& kernel) {
@@ -231,6 +231,7 @@ class ItemBuilder {
     switch (primitive) {
       case Primitive::Dimensions: return parameter(kDimensions);
       case Primitive::GroupScratch: usesScratch_ = true; return parameter(kScratch);
+      case Primitive::LocalLinearId: return localLinearId();
       case Primitive::LaneCount: return builder_.getInt32(description_.sub_group_size);
       case Primitive::LaneId:
         return builder_.CreateAnd(parameter(kSlot), description_.sub_group_size - 1);
@@ -292,6 +293,17 @@ class ItemBuilder {
       rest = builder_.CreateUDiv(rest, groupSize(kLocalSize, faster));
     }
     return dimension == 2 ? rest : builder_.CreateURem(rest, groupSize(kLocalSize, dimension));
+  }
+
+  Value* localLinearId() {
+    if (item_.positions == Positions::Linear) return parameter(kPosition);
+
+    Value* id = localId(2);
+    for (const unsigned dimension : {1, 0}) {
+      id = builder_.CreateMul(id, groupSize(kLocalSize, dimension), "", true, true);
+      id = builder_.CreateAdd(id, localId(dimension), "", true, true);
+    }
+    return id;
   }
 
   Value* globalId(unsigned dimension) {
