@@ -11,12 +11,14 @@
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
 #include "compiler/backend/vector_math.h"
+#include "compiler/lowering/alignment.h"
 #include "compiler/lowering/barriers.h"
 #include "compiler/lowering/group_loops.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
+#include "compiler/lowering/unroll.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/atomics.h"
@@ -38,10 +40,12 @@ class KernelCompiler {
   void compile(Function& kernel) {
     settleImages(kernel, variant_, description_);
     item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
+    optimizer_.prepareLoops(*item_.function);
+    unrollShortLoops(*item_.function, isHot, optimizer_);
     optimizer_.simplifyItem(*item_.function);
     check(*item_.function, "item");
 
-    const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
     const Plan plan = makePlan(item_, description_.sub_group_size, isHot, target_, optimizer_);
     if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
     if (plan.partial) passes_.partial = makePass(*plan.partial, false);
@@ -59,6 +63,7 @@ class KernelCompiler {
     Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
     check(loops, "loops");
     optimizer_.finish(loops);
+    forgetAlignment(loops);
     check(loops, "optimized");
   }
 

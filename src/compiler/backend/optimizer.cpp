@@ -4,6 +4,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 
 #include "compiler/backend/target.h"
 #include "compiler/lowering/address_space.h"
@@ -27,8 +28,13 @@ struct Optimizer::Managers {
 
     builder.registerPipelineParsingCallback(
         [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
-          if (name != "resolve-generic") return false;
-          passes.addPass(InferAddressSpacesPass(kGenericSpace));
+          if (name == "resolve-generic") {
+            passes.addPass(InferAddressSpacesPass(kGenericSpace));
+          } else if (name == "requested-unroll") {
+            passes.addPass(LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)));
+          } else {
+            return false;
+          }
           return true;
         });
   }
@@ -57,14 +63,23 @@ void Optimizer::tidy(Function& function) {
   run(function, "sroa,early-cse,simplifycfg<no-speculate-blocks>,resolve-generic,sroa,adce");
 }
 
-void Optimizer::simplifyItem(Function& item) {
+void Optimizer::prepareLoops(Function& item) {
   run(item,
       "sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),"
-      "simplifycfg,loop(loop-deletion,loop-unroll-full),sroa,resolve-generic,"
-      "scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
+      "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
+}
+
+void Optimizer::unrollAsRequested(Function& item) {
+  run(item,
+      "requested-unroll,sroa,early-cse,"
+      "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
+}
+
+void Optimizer::simplifyItem(Function& item) {
+  run(item,
+      "resolve-generic,scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
       "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-fixpoint>,"
+      "loop-mssa(licm,loop-deletion),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-fixpoint>,"
       "adce,simplifycfg");
 }
 

@@ -20,6 +20,10 @@ class Optimizer {
 
   // Puts variables in registers and folds what inlining made constant.
   void tidy(llvm::Function& function);
+  // Brings loops into the form in which their lengths can be found.
+  void prepareLoops(llvm::Function& item);
+  // Unrolls the loops whose metadata asks for it.
+  void unrollAsRequested(llvm::Function& item);
   // Optimizes the code of one work-item and splits its vectors into scalars. Keeps indices narrow
   // and control flow as it was written, which the vectorizer depends on.
   void simplifyItem(llvm::Function& item);

@@ -389,8 +389,10 @@ Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const Passes& 
   writer.write();
 
   const PassPlan& largest = plan.whole ? *plan.whole : *plan.partial;
-  description.lanes = largest.layout.lanes;
+  description.lanes = largest.order[0] == 0 ? largest.layout.lanes : 1;
   description.pass_shape.assign(largest.extent.begin(), largest.extent.end());
+  // Tiles are long in dimension 0 anyway.
+  if (largest.order[0] != 0) description.pass_shape[largest.order[0]] *= 8;
   description.private_size_fixed = kSinkSize + (passes.regions ? 0 : passes.memorySize);
   if (const std::optional<Extent> range = positionRange(item)) {
     std::uint64_t count = 1;

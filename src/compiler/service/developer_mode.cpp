@@ -47,6 +47,7 @@ struct Flags {
 
   cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
   cl::list<unsigned> local{"local", ours, cl::CommaSeparated, cl::desc("Its local size, X,Y,Z")};
+  cl::list<unsigned> global{"global", ours, cl::CommaSeparated, cl::desc("Its global size, X,Y,Z")};
   cl::list<std::string> fixed{"fix", ours, cl::desc("An integer argument of it, INDEX=VALUE")};
   cl::opt<bool> disjoint{"disjoint", ours, cl::desc("Its buffers do not overlap")};
   cl::opt<bool> wide{"wide", ours, cl::desc("It needs wide addressing")};
@@ -117,6 +118,7 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
   variant->kernel = flags.kernel;
   variant->wide_addressing = flags.wide;
   variant->disjoint_buffers = flags.disjoint;
+  variant->global_size.assign(flags.global.begin(), flags.global.end());
   variant->local_size.assign(flags.local.begin(), flags.local.end());
   if (!variant->local_size.empty()) variant->local_size.resize(3, 1);
 

@@ -298,6 +298,45 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
   return Transfer(writer, addresses, part, element, fields, stored).write();
 }
 
+// In a transposition each lane's elements lie next to each other in successive parts. Returns how
+// many parts, at most a cache line's worth, can then be moved as the fields of one.
+unsigned adjacentParts(const PassWriter& writer, const AccessGroup& group) {
+  const auto [lanes, parts] = writer.layout;
+  const Shape shape = writer.shapes.of(group.pointer);
+  const bool isCertain = shape.kind == Shape::Kind::Shared && (shape.isExact() || !writer.wideAddressing);
+  if (!writer.mask.isFull || !isCertain || group.members.size() != 1) return 1;
+
+  const unsigned run = std::min(parts, 64 / group.elementSize);
+  for (unsigned slot = 0; slot < lanes * parts; ++slot) {
+    const unsigned step = slot / lanes % run;
+    if (shape.offset(slot) != shape.offset(slot - (step * lanes)) + (step * group.elementSize)) return 1;
+  }
+  const Kind kind = findPattern(shape, writer.layout, 0, group.elementSize, std::array{0U}).kind;
+  return kind == Kind::Scattered || kind == Kind::Windows ? run : 1;
+}
+
+// Takes and returns the fields of each part.
+SmallVector<Values> transferParts(PassWriter& writer, const AccessGroup& group, Type* element,
+                                  ArrayRef<Values> stored) {
+  const unsigned run = adjacentParts(writer, group);
+  std::vector<unsigned> fields = group.fields();
+  append_range(fields, seq(1U, run));
+
+  SmallVector<Values> loaded;
+  for (unsigned part = 0; part < writer.layout.parts; part += run) {
+    Values joined;
+    for (const Values& each : stored.slice(part, run)) {
+      append_range(joined, each);
+    }
+    const Values results = transfer(writer, group, part, element, fields, joined);
+    const std::size_t each = results.size() / run;
+    for (unsigned step = 0; step < run; ++step) {
+      loaded.emplace_back(ArrayRef(results).slice(step * each, each));
+    }
+  }
+  return loaded;
+}
+
 }  // namespace
 
 void writeAccess(PassWriter& writer, const AccessGroup& group) {
@@ -322,17 +361,16 @@ void writeAccess(PassWriter& writer, const AccessGroup& group) {
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
   };
 
-  keepOrder();
-  SmallVector<Values> loaded;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
-    Values stored(isa<StoreInst>(group.place) ? fields.size() : 0);
+  SmallVector<Values> stored(writer.layout.parts, Values(isa<StoreInst>(group.place) ? fields.size() : 0));
+  for (auto [part, values] : enumerate(stored)) {
     for (const AccessGroup::Member& member : group.members) {
       if (auto* store = dyn_cast<StoreInst>(member.access)) {
-        stored[indexOf(member)] = convert(writer.vector(store->getValueOperand(), part), element);
+        values[indexOf(member)] = convert(writer.vector(store->getValueOperand(), part), element);
       }
     }
-    loaded.push_back(transfer(writer, group, part, element, fields, stored));
   }
+  keepOrder();
+  const SmallVector<Values> loaded = transferParts(writer, group, element, stored);
   keepOrder();
 
   if (isa<StoreInst>(group.place)) return;

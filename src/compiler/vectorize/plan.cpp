@@ -6,7 +6,10 @@
 #include <bit>
 
 #include "compiler/backend/target.h"
-#include "compiler/vectorize/control_flow.h"
+#include "compiler/lowering/unroll.h"
+#include "compiler/vectorize/cost_model.h"
+#include "compiler/vectorize/shape_analysis.h"
+#include <llvm/Support/Format.h>
 
 namespace heddle::compiler {
 namespace {
@@ -41,6 +44,148 @@ Extent blockWithin(const Extent& range, const Extent& order, unsigned slots) {
 unsigned volume(const Extent& extent) {
   return extent[0] * extent[1] * extent[2];
 }
+
+class Planner {
+ public:
+  Planner(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target)
+      : item_(item),
+        isHot_(isHot),
+        target_(target),
+        range_(positionRange(item)),
+        single_(singlePart({0, 1, 2}, item.traits.usesSubGroups ? subGroupSize : target.lanes())) {}
+
+  const PassPlan& single() const { return single_; }
+  void measureAgain() { model_ = measure(single_); }
+
+  // Their number, and the dimension that they run along.
+  void chooseLanes() {
+    model_ = measure(single_);
+    if (model_->isMostlyWide() && target_.hasMaskRegisters()) {
+      single_ = singlePart(single_.order, single_.layout.lanes / 2);
+      measureAgain();
+    }
+
+    for (const Extent& order : {Extent{1, 0, 2}, Extent{2, 0, 1}}) {
+      if (item_.function->getArg(kPosition + order[0])->use_empty()) continue;
+      const PassPlan other = singlePart(order, single_.layout.lanes);
+      CostModel model = measure(other);
+      if (cheapest(model, other).cycles > 0.8 * cheapest(*model_, single_).cycles) continue;
+      single_ = other;
+      model_ = std::move(model);
+    }
+  }
+
+  Plan finish() const {
+    const Choice best = model_ ? cheapest(*model_, single_) : Choice{single_};
+    if (model_ && !item_.traits.usesSubGroups && model_->scalarCycles() < 0.8 * best.cycles) {
+      return {.whole = PassPlan{}};
+    }
+    if (best.plan.isPartial) return {.partial = best.plan};
+    if (range_) return {.whole = best.plan};
+    return {best.plan, row(single_.order, single_.layout.lanes, true)};
+  }
+
+ private:
+  struct Choice {
+    PassPlan plan;
+    double cycles = 0;
+  };
+
+  static PassPlan row(const Extent& order, unsigned lanes, bool isPartial) {
+    PassPlan plan{.order = order, .layout = {lanes, 1}, .isPartial = isPartial};
+    plan.extent[order[0]] = lanes;
+    return plan;
+  }
+
+  PassPlan singlePart(const Extent& order, unsigned lanes) const {
+    if (range_) {
+      const Extent extent = blockWithin(*range_, order, lanes);
+      return volume(extent) < lanes ? row(order, lanes, true) : PassPlan{extent, order, {lanes, 1}};
+    }
+    const bool isLong = !isHot_ && item_.function->getInstructionCount() > kMaxDuplicatedSize;
+    return row(order, lanes, item_.traits.hasBarrier || item_.traits.usesSubGroups || isLong);
+  }
+
+  CostModel measure(const PassPlan& single) const {
+    return {item_, ControlFlow(*item_.function), single, target_};
+  }
+
+  // How many work-items there are along a dimension, if that is known.
+  std::optional<std::uint64_t> length(unsigned dimension) const {
+    if (range_) return (*range_)[dimension];
+    if (item_.globalSize && !item_.traits.usesGroups) return (*item_.globalSize)[dimension];
+    return std::nullopt;
+  }
+
+  bool fits(const PassPlan& plan) const {
+    const unsigned parts = plan.layout.parts;
+    const unsigned size = item_.function->getInstructionCount();
+    if (parts > kMaxParts || parts * size > (isHot_ ? 3000 : 200)) return false;
+    if (plan.isPartial || item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 512) return false;
+
+    for (const unsigned dimension : plan.order) {
+      const unsigned extent = plan.extent[dimension];
+      if (range_ && (*range_)[dimension] % extent != 0) return false;
+      // Unknown lengths are assumed to be modest, and groups to be small.
+      const unsigned assumed = dimension != plan.order[0] ? 1 : item_.traits.usesGroups ? 32 : 64;
+      if (extent > length(dimension).value_or(assumed)) return false;
+    }
+    // Every core needs work.
+    const auto& global = item_.globalSize;
+    return range_ || !global || (*global)[0] * (*global)[1] * (*global)[2] >= 32 * volume(plan.extent);
+  }
+
+  // Accounts for the lanes that idle, and the slower passes at the edges.
+  double waste(const PassPlan& plan) const {
+    const std::optional<std::uint64_t> width = length(plan.order[0]);
+    if (!width || (range_ && !plan.isPartial)) return 1;
+
+    const auto lanes = static_cast<double>(alignTo(*width, plan.layout.lanes));
+    const double atEdges = std::min(1.0, plan.extent[plan.order[0]] / lanes);
+    return lanes / static_cast<double>(*width) * (1 + (0.4 * atEdges));
+  }
+
+  Choice cheapest(const CostModel& model, const PassPlan& single) const {
+    Choice best{single, model.cycles({1, 1, 1}) * waste(single)};
+    for (unsigned parts = 2; parts <= kMaxParts; parts *= 2) {
+      // More code must earn its keep.
+      double limit = 0.96 * best.cycles;
+      for (unsigned along = parts; along >= 1; along /= 2) {
+        Extent copies{1, 1, 1};
+        copies[single.order[0]] = along;
+        copies[single.order[1]] = parts / along;
+
+        PassPlan plan = single;
+        plan.layout.parts = parts;
+        std::ranges::transform(plan.extent, copies, plan.extent.begin(), std::multiplies());
+        // The slots of a part must be consecutive.
+        const bool keepsParts = single.extent[single.order[2]] == 1 && (along == 1 || single.extent[single.order[1]] == 1);
+        if (!keepsParts || !fits(plan)) continue;
+
+        const double cycles = model.cycles(copies) * waste(plan);
+        if (const char* f = getenv("HEDDLE_PARTS")) {
+          if (atoi(f) == int(along * 100 + parts / along)) return {plan, cycles};
+          continue;
+        }
+        if (getenv("HEDDLE_PLAN")) errs() << " " << along << "x" << parts / along << ":" << format("%.2f", cycles);
+        if (cycles >= limit) continue;
+        best = {plan, cycles};
+        limit = 0.99 * cycles;
+      }
+    }
+    if (getenv("HEDDLE_PLAN")) errs() << format(" 1x1:%.2f scalar:%.2f -> dim %d %dx%dx%d lanes %d size %d\n", model.cycles({1,1,1}), model.scalarCycles(), single.order[0], best.plan.extent[0], best.plan.extent[1], best.plan.extent[2], single.layout.lanes, item_.function->getInstructionCount());
+    return best;
+  }
+
+  static constexpr unsigned kMaxParts = 16;
+
+  const WorkItem& item_;
+  bool isHot_;
+  const Target& target_;
+  std::optional<Extent> range_;
+  PassPlan single_;
+  std::optional<CostModel> model_;
+};
 
 }  // namespace
 
@@ -82,29 +227,23 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
               Optimizer& optimizer) {
   Function& function = *item.function;
-  const Traits& traits = item.traits;
   const std::optional<Extent> range = positionRange(item);
   const bool mustBeScalar = waitsForOthers(function) || privateSize(function) > kMaxPrivateSize ||
                             (range && volume(*range) == 1);
-  if (mustBeScalar && !traits.usesSubGroups) return {.whole = PassPlan{}};
+  if (mustBeScalar && !item.traits.usesSubGroups) return {.whole = PassPlan{}};
 
   normalizeControlFlow(function, optimizer);
-  const ControlFlow flow(function);
-  const unsigned lanes = traits.usesSubGroups ? subGroupSize : target.lanes();
-  const unsigned size = function.getInstructionCount();
-  const bool isSmall = size < (isHot ? 400 : 100);
-  const unsigned parts = !traits.usesSubGroups && isSmall && !flow.loops().empty() ? 4 : 1;
+  Planner planner(item, subGroupSize, isHot, target);
+  if (!item.traits.usesSubGroups) planner.chooseLanes();
 
-  const PassPlan partial{.extent = {lanes, 1, 1}, .layout = {lanes, 1}, .isPartial = true};
-  if (range) {
-    const Extent extent = blockWithin(*range, partial.order, lanes * parts);
-    if (volume(extent) < lanes) return {.partial = partial};
-    return {.whole = PassPlan{.extent = extent, .layout = {lanes, volume(extent) / lanes}}};
+  const ControlFlow flow(function);
+  const PassPlan single = planner.single();
+  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
+  if (unrollRowWalks(function, shapes, optimizer)) {
+    normalizeControlFlow(function, optimizer);
+    planner.measureAgain();
   }
-  if (traits.hasBarrier || traits.usesSubGroups || (size > kMaxDuplicatedSize && !isHot)) {
-    return {.partial = partial};
-  }
-  return {PassPlan{.extent = {lanes * parts, 1, 1}, .layout = {lanes, parts}}, partial};
+  return planner.finish();
 }
 
 }  // namespace heddle::compiler
