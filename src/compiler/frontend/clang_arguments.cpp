@@ -34,6 +34,7 @@ constexpr std::array kLanguages{
 constexpr std::array kAlways{
     "-triple=spir64",
     "-O1",
+    "-funroll-loops",  // Or else each loop is marked as one not to unroll.
     "-relaxed-aliasing",
     "-no-enable-noundef-analysis",
     "-fdeclare-opencl-builtins",

@@ -94,6 +94,11 @@ unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis
 }  // namespace
 
 void unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
+  // `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
+  for (LoopFacts facts(item); Loop* loop : facts.loops.getLoopsInPreorder()) {
+    if ((hasUnrollTransformation(loop) & TM_Enable) != 0) loop->setLoopID(nullptr);
+  }
+
   // Bounds the growth of the whole kernel, so that build time stays in step with its length.
   std::int64_t budget = (isHot ? 12000 : 2000) + item.getInstructionCount();
   constexpr unsigned kMaxNesting = 4;
