@@ -23,6 +23,7 @@
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/atomics.h"
 #include "compiler/vectorize/plan.h"
+#include "compiler/vectorize/prefetch.h"
 #include "compiler/vectorize/speculation.h"
 #include "compiler/vectorize/vectorizer.h"
 
@@ -72,6 +73,8 @@ class KernelCompiler {
     ValueToValueMapTy copies;
     Function* pass = CloneFunction(item_.function, copies);
     if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
+    if (!plan.isPartial && !plan.isScalar() && !getenv("HEDDLE_NOPF"))
+      insertPrefetches(*pass, item_, plan, optimizer_);
 
     const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
     passes_.memorySize = std::max(passes_.memorySize, memorySize);

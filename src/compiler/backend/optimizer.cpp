@@ -31,7 +31,8 @@ struct Optimizer::Managers {
           if (name == "resolve-generic") {
             passes.addPass(InferAddressSpacesPass(kGenericSpace));
           } else if (name == "requested-unroll") {
-            passes.addPass(LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)));
+            passes.addPass(
+                LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)));
           } else {
             return false;
           }
@@ -79,7 +80,8 @@ void Optimizer::simplifyItem(Function& item) {
   run(item,
       "resolve-generic,scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
       "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm,loop-deletion),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-fixpoint>,"
+      "loop-mssa(licm,loop-deletion),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-"
+      "fixpoint>,"
       "adce,simplifycfg");
 }
 

@@ -41,16 +41,18 @@ void appendCall(llvm::Function& kernel, llvm::Function& callee) {
 
 void replaceAddress(llvm::Function& function, std::uint64_t number) {
   auto* bits = llvm::ConstantInt::get(llvm::Type::getInt64Ty(function.getContext()), number);
-  function.replaceUsesWithIf(llvm::ConstantExpr::getIntToPtr(bits, function.getType()), [](llvm::Use& use) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
-    return call == nullptr || !call->isCallee(&use);
-  });
+  function.replaceUsesWithIf(llvm::ConstantExpr::getIntToPtr(bits, function.getType()),
+                             [](llvm::Use& use) {
+                               const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+                               return call == nullptr || !call->isCallee(&use);
+                             });
 }
 
 bool isBlockKernel(const llvm::Function& function) {
   const auto isPointer = [](const llvm::Type* type) { return type->isPointerTy(); };
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.arg_empty() &&
-         llvm::all_of(function.getFunctionType()->params(), isPointer) && function.hasAddressTaken();
+         llvm::all_of(function.getFunctionType()->params(), isPointer) &&
+         function.hasAddressTaken();
 }
 
 // Nothing writes to a literal, so what the block has captured can stay in registers.
@@ -95,7 +97,8 @@ void blurEnqueueErrors(llvm::Module& program) {
 
       llvm::IRBuilder<> builder(call->getNextNode());
       llvm::Value* failed = builder.CreateIsNotNull(call);
-      llvm::Value* code = builder.CreateSelect(failed, builder.getInt32(kEnqueueFailure), builder.getInt32(0));
+      llvm::Value* code =
+          builder.CreateSelect(failed, builder.getInt32(kEnqueueFailure), builder.getInt32(0));
       call->replaceUsesWithIf(code, [&](llvm::Use& use) { return use.getUser() != failed; });
     }
   }

@@ -29,7 +29,8 @@ HeddlePrintArgument describe(llvm::Type* type) {
 }
 
 llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* scalar) {
-  if (scalar->getType()->isIntegerTy()) return builder.CreateZExtOrTrunc(scalar, builder.getInt64Ty());
+  if (scalar->getType()->isIntegerTy())
+    return builder.CreateZExtOrTrunc(scalar, builder.getInt64Ty());
   if (scalar->getType()->isFloatingPointTy()) {
     scalar = builder.CreateFPCast(scalar, builder.getDoubleTy());
   }
@@ -62,7 +63,8 @@ void lowerCall(llvm::CallInst& call) {
     types.append({type.kind, type.bits, type.components});
     for (unsigned i = 0; i < type.components; ++i) {
       const bool isVector = argument->getType()->isVectorTy();
-      values.push_back(widen(builder, isVector ? builder.CreateExtractElement(argument, i) : argument));
+      values.push_back(
+          widen(builder, isVector ? builder.CreateExtractElement(argument, i) : argument));
     }
   }
 
@@ -89,7 +91,8 @@ void lowerPrintf(llvm::Module& program) {
 
   for (llvm::User* user : llvm::make_early_inc_range(printf->users())) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-    if (call != nullptr && call->arg_size() > 0 && call->getType()->isIntegerTy(32)) lowerCall(*call);
+    if (call != nullptr && call->arg_size() > 0 && call->getType()->isIntegerTy(32))
+      lowerCall(*call);
   }
   if (printf->use_empty()) printf->eraseFromParent();
 }

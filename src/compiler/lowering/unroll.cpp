@@ -45,7 +45,8 @@ unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
 void requestFullUnrolling(Loop& loop) {
   LLVMContext& context = loop.getHeader()->getContext();
   MDNode* request = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"));
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
+  loop.setLoopID(
+      makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
 }
 
 // Inner loops first. Returns whether it asked for any.
@@ -79,7 +80,8 @@ bool chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
 }
 
 // How many steps fill a cache line, or 0 if the lanes do not each walk a row.
-unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes, LoopFacts& facts) {
+unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
+                      LoopFacts& facts) {
   Value* pointer = getLoadStorePointerOperand(&access);
   if (pointer == nullptr || access.getParent() != loop.getHeader()) return 0;
   if (isa<AllocaInst>(getUnderlyingObject(pointer))) return 0;
@@ -87,7 +89,8 @@ unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis
   const unsigned size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
   const auto kind = findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U}).kind;
   const auto* step = dyn_cast_or_null<SCEVConstant>(facts.stepOf(pointer, loop));
-  if (kind != AccessPattern::Kind::Scattered || step == nullptr || step->getAPInt().abs() != size) return 0;
+  if (kind != AccessPattern::Kind::Scattered || step == nullptr || step->getAPInt().abs() != size)
+    return 0;
   return std::min(64 / size, 16U);
 }
 

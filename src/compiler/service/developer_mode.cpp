@@ -175,9 +175,6 @@ void run(const Flags& flags) {
   const std::string output = flags.output;
 
   request.goal = protocol::Goal::Executable;
-  // Linking resets all flags.
-  const std::string output = flags.output;
-  const bool emitAssembly = flags.emitAssembly;
   const protocol::ReplyT reply = buildAndReport(request);
   if (emitAssembly) {
     writeFile(output, disassemble(reply.executable->elf));

@@ -1,6 +1,7 @@
 #include "compiler/vectorize/control_flow.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -11,6 +12,16 @@
 namespace heddle::compiler {
 
 using namespace llvm;
+
+namespace {
+
+bool isIrreducible(Function& function) {
+  const DominatorTree dominators(function);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  return containsIrreducibleCFG<const BasicBlock*>(order, LoopInfo(dominators));
+}
+
+}  // namespace
 
 void normalizeControlFlow(Function& function, Optimizer& optimizer) {
   optimizer.run(function, "lower-switch");
@@ -27,8 +38,9 @@ void normalizeControlFlow(Function& function, Optimizer& optimizer) {
     ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(function.getContext(), result));
   }
 
-  optimizer.run(function,
-                "mergereturn,fix-irreducible,loop-simplify,unify-loop-exits,loop-simplify,lcssa");
+  // LLVM's pass loses a phi's input where it redirects only one side of a branch.
+  if (isIrreducible(function)) optimizer.run(function, "break-crit-edges,fix-irreducible");
+  optimizer.run(function, "mergereturn,loop-simplify,unify-loop-exits,loop-simplify,lcssa");
 }
 
 ControlFlow::ControlFlow(Function& function) : dominators_(function), loops_(dominators_) {

@@ -39,11 +39,16 @@ struct Cost {
 
 Cost arithmeticCost(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? Cost{3, 14} : Cost{10, 40};
-  if (instruction.getOpcode() == Instruction::FDiv || (call && call->getIntrinsicID() == Intrinsic::sqrt)) return {11, 18};
-  if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction())) return {20, 20};
+  if (instruction.isIntDivRem())
+    return isa<Constant>(instruction.getOperand(1)) ? Cost{3, 14} : Cost{10, 40};
+  if (instruction.getOpcode() == Instruction::FDiv ||
+      (call && call->getIntrinsicID() == Intrinsic::sqrt))
+    return {11, 18};
+  if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction()))
+    return {20, 20};
   if (instruction.getOpcode() == Instruction::Mul) return {1, 10};
-  if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst>(instruction)) return {0, 0};
+  if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, BranchInst>(instruction))
+    return {0, 0};
   if (isa<SelectInst>(instruction)) return {kVectorWork, 1};
   if (isa<CmpInst>(instruction)) return {1, 3};
   return {kVectorWork, instruction.getType()->isFloatingPointTy() ? 4.0 : 1.0};
@@ -81,13 +86,15 @@ PassPlan doubled(PassPlan plan, unsigned dimension) {
 
 class Measurer {
  public:
-  Measurer(const WorkItem& item, const ControlFlow& flow, const PassPlan& single, const Target& target)
+  Measurer(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+           const Target& target)
       : flow_(flow),
         target_(target),
         lanes_(single.layout.lanes),
         across_(single.order[1]),
         shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
-        pairs_(*item.function, flow, doubled(single, across_).layout, parameterShapes(item, doubled(single, across_))),
+        pairs_(*item.function, flow, doubled(single, across_).layout,
+               parameterShapes(item, doubled(single, across_))),
         groups_(*item.function, shapes_, item.wideAddressing),
         dependences_(findDependences(*item.function, flow, shapes_)),
         probabilities_(*item.function, flow.loops()),
@@ -128,7 +135,8 @@ class Measurer {
   bool isVector(const Value* value) const { return !shapes_.of(value).isAffine(); }
 
   double registersFor(const Value* value) const {
-    const unsigned bits = value->getType()->isPointerTy() ? 32 : value->getType()->getScalarSizeInBits();
+    const unsigned bits =
+        value->getType()->isPointerTy() ? 32 : value->getType()->getScalarSizeInBits();
     if (bits == 1 && target_.hasMaskRegisters()) return 0.5;
     return std::max(1.0, bits * lanes_ / (8.0 * target_.registerBytes()));
   }
@@ -156,20 +164,25 @@ class Measurer {
 
   Cost add(Instruction& instruction, double share, Stretch& stretch) {
     Cost cost = arithmeticCost(instruction);
-    stretch.scalarWork += share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, kScalarWork));
+    stretch.scalarWork +=
+        share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, kScalarWork));
     stretch.isDivergent |= !shapes_.isConvergent(instruction.getParent());
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
       cost = {accessWork(instruction, share, stretch), 6};
-      stretch.scalarWork += share * kScalarWork;
+
     } else if (!instruction.getType()->isVoidTy() && isVector(&instruction)) {
-      const bool isWide = instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64 ||
+      const bool isWide = (isa<CmpInst>(instruction) &&
+                           instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64) ||
                           instruction.getType()->getScalarSizeInBits() == 64;
-      (isWide ? wideWork : narrowWork) += share * stretch.frequency * cost.work;
+      // An index is widened only to become an address.
+      if (!isa<ZExtInst, SExtInst>(instruction))
+        (isWide ? wideWork : narrowWork) += share * stretch.frequency * cost.work;
       cost.work *= std::max(1.0, registersFor(&instruction));
     } else {
       // Addresses of parts differ by constants, which cost nothing.
-      const bool isShared = shapes_.of(&instruction).kind == Shape::Kind::Shared && !shapes_.of(&instruction).isUniform();
+      const bool isShared = shapes_.of(&instruction).kind == Shape::Kind::Shared &&
+                            !shapes_.of(&instruction).isUniform();
       cost = {isShared ? 0 : std::min(cost.work, kScalarWork), 0};
     }
 
@@ -185,7 +198,8 @@ class Measurer {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
     if (jumpsEachIteration(access, pointer)) stretch.jumps += share * kPageJump;
-    if (!isa<LoadInst, StoreInst>(access)) return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
+    if (!isa<LoadInst, StoreInst>(access))
+      return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
 
     const AccessGroup* group = groups_.of(access);
     if (group == nullptr) return kVectorWork;
@@ -195,12 +209,15 @@ class Measurer {
 
     const std::vector<unsigned> fields = group->fields();
     const Shape shape = shapes_.of(group->pointer);
-    const AccessPattern pattern = findPattern(shape, shapes_.layout(), 0, group->elementSize, fields);
+    const AccessPattern pattern =
+        findPattern(shape, shapes_.layout(), 0, group->elementSize, fields);
     const double test = shape.isAffine() ? 0 : 2.0 / static_cast<double>(fields.size());
     if (pattern.kind == AccessPattern::Kind::Windows) {
-      return test + (2.0 * static_cast<double>(pattern.windows.size()) / static_cast<double>(fields.size()));
+      return test + (2.0 * static_cast<double>(pattern.windows.size()) /
+                     static_cast<double>(fields.size()));
     }
-    if (pattern.kind != AccessPattern::Kind::Scattered) return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
+    if (pattern.kind != AccessPattern::Kind::Scattered)
+      return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
     if (fields.size() > 1) return kRowPerLane * lanes_;
 
     const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
@@ -213,43 +230,51 @@ class Measurer {
 
   bool hasFlatIndex(const Value* pointer) const {
     const auto* step = dyn_cast<GetElementPtrInst>(pointer);
-    return step == nullptr || (hasFlatIndex(step->getPointerOperand()) &&
-                               all_of(step->indices(), [&](const Value* index) { return shapes_.isFlat(index); }));
+    return step == nullptr ||
+           (hasFlatIndex(step->getPointerOperand()) &&
+            all_of(step->indices(), [&](const Value* index) { return shapes_.isFlat(index); }));
   }
 
   bool jumpsEachIteration(const Instruction& access, Value* pointer) {
     const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
-    if (loop == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) return false;
+    if (loop == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace)
+      return false;
     const SCEV* step = loopFacts_.stepOf(pointer, *loop);
     const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
     return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
   }
 
-  void measureLatency(ArrayRef<Instruction*> code, const DenseMap<const Value*, Cost>& costs, Stretch& stretch) const {
-    DenseMap<const Value*, double> ready;
-    // Only for values that follow from the vectors which go round the loop.
-    DenseMap<const Value*, double> sinceTop;
-    const Loop* loop = loopOf(*code.front());
+  using Costs = DenseMap<const Value*, Cost>;
+
+  // When each value is ready that follows from `source`, or from anything if that is null.
+  static DenseMap<const Value*, double> schedule(ArrayRef<Instruction*> code, const Costs& costs,
+                                                 const PHINode* source) {
+    DenseMap<const Value*, double> ready{{source, 0}};
     for (const Instruction* instruction : code) {
-      const double latency = costs.at(instruction).latency;
-      if (loop && instruction->getParent() == loop->getHeader() && isa<PHINode>(instruction)) {
-        if (isVector(instruction)) sinceTop[instruction] = 0;
-        continue;
-      }
+      if (instruction == source) continue;
       for (const Value* operand : instruction->operand_values()) {
-        const double before = ready.lookup(operand);
-        ready[instruction] = std::max(ready.lookup(instruction), before + latency);
-        if (!sinceTop.contains(operand)) continue;
-        const double since = sinceTop.lookup(operand);
-        sinceTop[instruction] = std::max(sinceTop.lookup(instruction), since + latency);
+        if (source != nullptr && !ready.contains(operand)) continue;
+        const double time = ready.lookup(operand) + costs.at(instruction).latency;
+        ready[instruction] = std::max(ready.lookup(instruction), time);
       }
-      stretch.longestPath = std::max(stretch.longestPath, ready.lookup(instruction));
+    }
+    return ready;
+  }
+
+  void measureLatency(ArrayRef<Instruction*> code, const Costs& costs, Stretch& stretch) const {
+    for (const auto& [value, time] : schedule(code, costs, nullptr)) {
+      stretch.longestPath = std::max(stretch.longestPath, time);
     }
 
-    if (loop == nullptr) return;
+    const Loop* loop = loopOf(*code.front());
+    if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
+    // A few stand for all.
+    unsigned remaining = 8;
     for (const PHINode& phi : loop->getHeader()->phis()) {
+      if (!isVector(&phi) || remaining == 0) continue;
+      --remaining;
       const Value* next = phi.getIncomingValueForBlock(loop->getLoopLatch());
-      stretch.recurrence = std::max(stretch.recurrence, sinceTop.lookup(next));
+      stretch.recurrence = std::max(stretch.recurrence, schedule(code, costs, &phi).lookup(next));
     }
   }
 
@@ -303,7 +328,8 @@ double total(const CostModel::ByDependence& amounts, const Extent& copies) {
 
 }  // namespace
 
-CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single, const Target& target)
+CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+                     const Target& target)
     : single_(single), registers_(target.registerCount()) {
   Measurer measurer(item, flow, single, target);
   stretches_ = measurer.measure();
@@ -320,13 +346,14 @@ double CostModel::cycles(const Stretch& stretch, const Extent& copies) const {
   double work = total(stretch.work, copies) + kOverhead;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     // A whole cache line for each lane is best.
-    if (copies[dimension] >= 4) work -= stretch.transposable[dimension] * parts * (1 - (0.8 / copies[dimension]));
+    if (copies[dimension] >= 4)
+      work -= stretch.transposable[dimension] * parts * (1 - (0.8 / copies[dimension]));
   }
 
   // Each result that finds no register is stored and loaded again.
   for (const ByDependence& live : stretch.live) {
     const double needed = total(live, copies) + 3;
-    if (needed > registers_) work += 1.5 * parts * (1 - (registers_ / needed));
+    if (needed > registers_) work += 4 * parts * (1 - (registers_ / needed));
   }
 
   const double instructions = total(stretch.instructions, copies);

@@ -10,7 +10,8 @@ class ControlFlow;
 class CostModel {
  public:
   // `single` is a pass of one part.
-  CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single, const Target& target);
+  CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+            const Target& target);
 
   // With the pass repeated `copies` times along each dimension. More parts hide latency and share
   // what does not depend on their dimension, but need more registers and waste more idle lanes.
@@ -22,7 +23,8 @@ class CostModel {
 
   // A bit for each dimension of the position that something depends on.
   using Dependence = unsigned;
-  // An amount for each Dependence. One that does not depend on a dimension is not repeated along it.
+  // An amount for each Dependence. One that does not depend on a dimension is not repeated along
+  // it.
   using ByDependence = std::array<double, 8>;
 
   // Code between barriers and the boundaries of loops.

@@ -303,13 +303,15 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
 unsigned adjacentParts(const PassWriter& writer, const AccessGroup& group) {
   const auto [lanes, parts] = writer.layout;
   const Shape shape = writer.shapes.of(group.pointer);
-  const bool isCertain = shape.kind == Shape::Kind::Shared && (shape.isExact() || !writer.wideAddressing);
+  const bool isCertain =
+      shape.kind == Shape::Kind::Shared && (shape.isExact() || !writer.wideAddressing);
   if (!writer.mask.isFull || !isCertain || group.members.size() != 1) return 1;
 
   const unsigned run = std::min(parts, 64 / group.elementSize);
   for (unsigned slot = 0; slot < lanes * parts; ++slot) {
     const unsigned step = slot / lanes % run;
-    if (shape.offset(slot) != shape.offset(slot - (step * lanes)) + (step * group.elementSize)) return 1;
+    if (shape.offset(slot) != shape.offset(slot - (step * lanes)) + (step * group.elementSize))
+      return 1;
   }
   const Kind kind = findPattern(shape, writer.layout, 0, group.elementSize, std::array{0U}).kind;
   return kind == Kind::Scattered || kind == Kind::Windows ? run : 1;
@@ -361,7 +363,8 @@ void writeAccess(PassWriter& writer, const AccessGroup& group) {
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
   };
 
-  SmallVector<Values> stored(writer.layout.parts, Values(isa<StoreInst>(group.place) ? fields.size() : 0));
+  SmallVector<Values> stored(writer.layout.parts,
+                             Values(isa<StoreInst>(group.place) ? fields.size() : 0));
   for (auto [part, values] : enumerate(stored)) {
     for (const AccessGroup::Member& member : group.members) {
       if (auto* store = dyn_cast<StoreInst>(member.access)) {

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/Format.h>
 
 #include <bit>
 
@@ -9,7 +10,6 @@
 #include "compiler/lowering/unroll.h"
 #include "compiler/vectorize/cost_model.h"
 #include "compiler/vectorize/shape_analysis.h"
-#include <llvm/Support/Format.h>
 
 namespace heddle::compiler {
 namespace {
@@ -121,7 +121,8 @@ class Planner {
     const unsigned parts = plan.layout.parts;
     const unsigned size = item_.function->getInstructionCount();
     if (parts > kMaxParts || parts * size > (isHot_ ? 3000 : 200)) return false;
-    if (plan.isPartial || item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 512) return false;
+    if (plan.isPartial || item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 512)
+      return false;
 
     for (const unsigned dimension : plan.order) {
       const unsigned extent = plan.extent[dimension];
@@ -132,7 +133,8 @@ class Planner {
     }
     // Every core needs work.
     const auto& global = item_.globalSize;
-    return range_ || !global || (*global)[0] * (*global)[1] * (*global)[2] >= 32 * volume(plan.extent);
+    return range_ || !global ||
+           (*global)[0] * (*global)[1] * (*global)[2] >= 32 * volume(plan.extent);
   }
 
   // Accounts for the lanes that idle, and the slower passes at the edges.
@@ -159,7 +161,8 @@ class Planner {
         plan.layout.parts = parts;
         std::ranges::transform(plan.extent, copies, plan.extent.begin(), std::multiplies());
         // The slots of a part must be consecutive.
-        const bool keepsParts = single.extent[single.order[2]] == 1 && (along == 1 || single.extent[single.order[1]] == 1);
+        const bool keepsParts = single.extent[single.order[2]] == 1 &&
+                                (along == 1 || single.extent[single.order[1]] == 1);
         if (!keepsParts || !fits(plan)) continue;
 
         const double cycles = model.cycles(copies) * waste(plan);
@@ -167,13 +170,18 @@ class Planner {
           if (atoi(f) == int(along * 100 + parts / along)) return {plan, cycles};
           continue;
         }
-        if (getenv("HEDDLE_PLAN")) errs() << " " << along << "x" << parts / along << ":" << format("%.2f", cycles);
+        if (getenv("HEDDLE_PLAN"))
+          errs() << " " << along << "x" << parts / along << ":" << format("%.2f", cycles);
         if (cycles >= limit) continue;
         best = {plan, cycles};
         limit = 0.99 * cycles;
       }
     }
-    if (getenv("HEDDLE_PLAN")) errs() << format(" 1x1:%.2f scalar:%.2f -> dim %d %dx%dx%d lanes %d size %d\n", model.cycles({1,1,1}), model.scalarCycles(), single.order[0], best.plan.extent[0], best.plan.extent[1], best.plan.extent[2], single.layout.lanes, item_.function->getInstructionCount());
+    if (getenv("HEDDLE_PLAN"))
+      errs() << format(" 1x1:%.2f scalar:%.2f -> dim %d %dx%dx%d lanes %d size %d\n",
+                       model.cycles({1, 1, 1}), model.scalarCycles(), single.order[0],
+                       best.plan.extent[0], best.plan.extent[1], best.plan.extent[2],
+                       single.layout.lanes, item_.function->getInstructionCount());
     return best;
   }
 

@@ -109,6 +109,9 @@ class Rules {
       default: break;
     }
     if (isa<MinMaxIntrinsic>(instruction_)) return eitherOf(operand(0), operand(1));
+    // How InstCombine spells max(x - n, 0).
+    const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction_);
+    if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::usub_sat) return likelyTheFirst();
     return Shape::varying();
   }
 

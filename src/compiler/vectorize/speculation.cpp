@@ -51,6 +51,8 @@ class Speculator {
     Value* simpler = nullptr;
     if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) {
       simpler = unclamped(*clamp);
+    } else if (auto* difference = dyn_cast<SaturatingInst>(&instruction)) {
+      simpler = unsaturated(*difference);
     } else if (inLoop) {
       // In a loop, `j < i` is no edge: every pass would meet it, and late.
       return false;
@@ -79,6 +81,13 @@ class Speculator {
  private:
   bool steps(const Value* value) const {
     return shapes_.of(value).isAffine() && !shapes_.of(value).hasFlatOffsets(shapes_.layout());
+  }
+
+  // Along the lanes, or at least from part to part, while the limit stands still.
+  bool moves(const Value* index, const Value* limit) const {
+    if (steps(index)) return shapes_.isFlat(limit);
+    return !shapes_.of(index).offsets.empty() && shapes_.of(index).isAffine() &&
+           shapes_.of(limit).isUniform();
   }
 
   bool isEdgeTest(const Value* condition, unsigned depth = 0) const {
@@ -114,10 +123,19 @@ class Speculator {
     Value* index = clamp.getLHS();
     Value* limit = clamp.getRHS();
     if (steps(limit)) std::swap(index, limit);
-    if (!steps(index) || !shapes_.isFlat(limit)) return nullptr;
+    if (!moves(index, limit)) return nullptr;
 
     expect(builder_.CreateICmp(CmpInst::getNonStrictPredicate(clamp.getPredicate()), index, limit));
     return index;
+  }
+
+  Value* unsaturated(SaturatingInst& difference) {
+    Value* index = difference.getLHS();
+    Value* limit = difference.getRHS();
+    if (difference.getIntrinsicID() != Intrinsic::usub_sat || !moves(index, limit)) return nullptr;
+
+    expect(builder_.CreateICmpUGE(index, limit));
+    return builder_.CreateSub(index, limit);
   }
 
   Value* inner(SelectInst& select) {
@@ -166,7 +184,7 @@ void speculate(Function& item, const WorkItem& facts, const PassPlan& plan, Opti
   const ControlFlow flow(item);
 
   // Enough to take an id apart into three coordinates and then to test those.
-  constexpr unsigned kRounds = 3;
+  constexpr unsigned kRounds = 4;
   bool changed = true;
   for (unsigned round = 0; round < kRounds && changed; ++round) {
     const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));

@@ -51,11 +51,12 @@ class ControlWriter {
     return values;
   }
 
-  void writeIf(Value* condition, function_ref<void()> ifTrue, function_ref<void()> ifFalse = {}) {
+  BranchInst* writeIf(Value* condition, function_ref<void()> ifTrue,
+                      function_ref<void()> ifFalse = {}) {
     BasicBlock* yes = writer_.newBlock("then");
     BasicBlock* no = writer_.newBlock("else");
     BasicBlock* join = ifFalse ? writer_.newBlock("endif") : no;
-    builder_.CreateCondBr(condition, yes, no);
+    BranchInst* branch = builder_.CreateCondBr(condition, yes, no);
 
     builder_.SetInsertPoint(yes);
     ifTrue();
@@ -66,6 +67,7 @@ class ControlWriter {
       builder_.CreateBr(join);
     }
     builder_.SetInsertPoint(join);
+    return branch;
   }
 
   // `block` and all that it dominates in its graph.
@@ -139,18 +141,27 @@ class ControlWriter {
     if (writer_.shapes.of(condition).isUniform()) {
       writeIf(
           writer_.scalar(condition, 0), [&] { follow(branch.getSuccessor(0), mask); },
-          [&] { follow(branch.getSuccessor(1), mask); });
+          [&] { follow(branch.getSuccessor(1), mask); })
+          ->copyMetadata(branch, {LLVMContext::MD_prof});
       return;
     }
 
+    // A side that leads straight to a join goes first, so that only the other has to blend.
     const std::array sides{writer_.where(condition, true), writer_.where(condition, false)};
     for (const unsigned side : {0, 1}) {
       BasicBlock* next = branch.getSuccessor(side);
-      if (isSoleWayTo(block, next)) {
-        writeIf(writer_.any(sides[side]), [&] { writeSubtree(next, sides[side]); });
-      } else {
-        arrive(block, next, sides[side]);
-      }
+      // Lanes that stay in a loop will overwrite what they leave at its exit.
+      const bool isExit = !flow_.loops().isLoopHeader(next) &&
+                          ControlFlow::isEnd(next, flow_.loops().getLoopFor(block));
+      if (!isSoleWayTo(block, next)) arrive(block, next, isExit ? mask : sides[side]);
+    }
+    for (const unsigned side : {0, 1}) {
+      BasicBlock* next = branch.getSuccessor(side);
+      if (!isSoleWayTo(block, next)) continue;
+      BranchInst* guard =
+          writeIf(writer_.any(sides[side]), [&] { writeSubtree(next, sides[side]); });
+      guard->copyMetadata(branch, {LLVMContext::MD_prof});
+      if (side == 1) guard->swapProfMetadata();
     }
   }
 

@@ -10,6 +10,7 @@
 #include "compiler/vectorize/atomics.h"
 #include "compiler/vectorize/division.h"
 #include "compiler/vectorize/pass_writer.h"
+#include "compiler/vectorize/prefetch.h"
 
 namespace heddle::compiler {
 namespace {
@@ -208,8 +209,7 @@ Value* runPartPerLane(PassWriter& writer, Instruction& instruction, unsigned par
 // These say something of one work-item, which need not hold for inactive lanes.
 bool isHint(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && intrinsic->getType()->isVoidTy() &&
-         (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch);
+  return intrinsic && intrinsic->getType()->isVoidTy() && intrinsic->isAssumeLikeIntrinsic();
 }
 
 }  // namespace
@@ -225,6 +225,9 @@ void runPerLane(PassWriter& writer, Instruction& instruction) {
 void widen(PassWriter& writer, Instruction& instruction) {
   const Primitive primitive = primitiveOf(instruction);
   if (isHint(instruction)) return;
+  if (auto* call = dyn_cast<CallInst>(&instruction);
+      call && call->getIntrinsicID() == Intrinsic::prefetch)
+    return writePrefetch(writer, *call);
   if (isAcrossLanes(primitive)) return writeAcrossLanes(writer, cast<CallInst>(instruction));
   if (primitive == Primitive::Barrier || isa<FenceInst>(instruction)) {
     copy(writer, instruction, [&](Value* operand) { return writer.scalar(operand, 0); });

@@ -1,0 +1,174 @@
+#include "compiler/vectorize/prefetch.h"
+
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include "compiler/lowering/address_space.h"
+#include "compiler/lowering/loop_facts.h"
+#include "compiler/lowering/primitives.h"
+#include "compiler/vectorize/linear_address.h"
+#include "compiler/vectorize/pass_writer.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr std::int64_t kLineSize = 64;
+constexpr std::int64_t kJump = 1024;
+// About as many misses can be on their way at once.
+constexpr unsigned kLinesInFlight = 32;
+
+// For each base of the shape, the offsets of the lines that its slots touch.
+std::vector<std::set<std::int64_t>> linesOf(const Shape& shape, PassLayout layout) {
+  const bool isShared = shape.kind == Shape::Kind::Shared;
+  std::vector<std::set<std::int64_t>> lines(isShared ? 1 : layout.parts);
+  for (unsigned slot = 0; slot < layout.slots(); ++slot) {
+    lines[isShared ? 0 : slot / layout.lanes].insert(shape.offset(slot) & -kLineSize);
+  }
+  return lines;
+}
+
+bool isBarrier(const Instruction& instruction) {
+  return primitiveOf(instruction) == Primitive::Barrier;
+}
+
+class Prefetcher {
+ public:
+  Prefetcher(Function& item, const WorkItem& facts, const PassPlan& plan)
+      : item_(item),
+        facts_(facts),
+        plan_(plan),
+        flow_(item),
+        shapes_(item, flow_, plan.layout, parameterShapes(facts, plan)),
+        neighbours_(item, flow_, {.lanes = 2}, thisAndNext()),
+        loopFacts_(item) {}
+
+  void run() {
+    for (BasicBlock* block : flow_.order()) {
+      for (Instruction& access : *block) {
+        consider(access);
+      }
+    }
+
+    SCEVExpander expander(loopFacts_.evolution, "ahead");
+    for (const Wish& wish : wishes_) {
+      // Past the other accesses, which could else not be grouped.
+      Instruction* place = wish.access;
+      while (!place->isTerminator() && !isBarrier(*place)) {
+        place = place->getNextNode();
+      }
+      if (!expander.isSafeToExpandAt(wish.step, place)) continue;
+
+      IRBuilder<> builder(place);
+      Value* step = builder.CreateSExt(expander.expandCodeFor(wish.step, nullptr, place),
+                                       builder.getInt64Ty());
+      const unsigned steps = std::clamp(kLinesInFlight / lines_[wish.loop], 1U, 8U);
+      Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access),
+                                            builder.CreateMul(step, builder.getInt64(steps)));
+      builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
+                              {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
+                               builder.getInt32(3), builder.getInt32(1)});
+    }
+  }
+
+ private:
+  struct Wish {
+    Instruction* access;
+    const Loop* loop;
+    const SCEV* step;
+    LinearAddress address;
+  };
+
+  // As two lanes: a work-item, and the one in its place in the next pass or group.
+  std::vector<Shape> thisAndNext() const {
+    std::vector<Shape> shapes(kFirstArgument, Shape::uniform());
+    if (facts_.positions == Positions::Global) {
+      shapes[kPosition + plan_.order[0]].offsets = {0, plan_.extent[plan_.order[0]]};
+    } else if (facts_.groupSize) {
+      shapes[kGroupId].offsets = {0, 1};
+      shapes[kOrigin].offsets = {0, (*facts_.groupSize)[0]};
+    }
+    return shapes;
+  }
+
+  void consider(Instruction& access) {
+    Value* pointer = getLoadStorePointerOperand(&access);
+    if (pointer == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) return;
+    const Shape shape = shapes_.of(pointer);
+    if (!shape.isAffine() || shape.isUniform()) return;
+
+    const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
+    const SCEV* step = loop ? stepInLoop(pointer, *loop) : stepToNeighbour(pointer);
+    if (step == nullptr) return;
+
+    const LinearAddress address = canonicalAddress(pointer, true);
+    const bool isCovered = any_of(wishes_, [&](const Wish& other) {
+      return other.address.root == address.root && other.address.terms == address.terms &&
+             std::abs(other.address.constant - address.constant) < kLineSize;
+    });
+    unsigned lines = 0;
+    for (const auto& offsets : linesOf(shape, plan_.layout)) {
+      lines += offsets.size();
+    }
+    if (isCovered || lines_[loop] + lines > 4 * kLinesInFlight) return;
+
+    lines_[loop] += lines;
+    wishes_.push_back({&access, loop, step, address});
+  }
+
+  const SCEV* stepInLoop(Value* pointer, const Loop& loop) {
+    const SCEV* step = loopFacts_.stepOf(pointer, loop);
+    const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
+    // Between two barriers the whole group takes its turn, on many rows at once.
+    const bool hasBarrier =
+        any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
+    return constant && constant->getAPInt().abs().ult(hasBarrier ? kLineSize / 2 : kJump) ? nullptr
+                                                                                          : step;
+  }
+
+  const SCEV* stepToNeighbour(Value* pointer) {
+    const Shape shape = neighbours_.of(pointer);
+    const Extent block = facts_.groupSize.value_or(plan_.extent);
+    // Each work-item may well have some dozen bytes of a stream.
+    const std::int64_t streamed = std::int64_t{block[plan_.order[0]]} * kLineSize;
+    if (!shape.isAffine() || std::abs(shape.offset(1)) <= std::max(4 * kJump, streamed))
+      return nullptr;
+    return loopFacts_.evolution.getConstant(Type::getInt64Ty(item_.getContext()), shape.offset(1),
+                                            true);
+  }
+
+  Function& item_;
+  const WorkItem& facts_;
+  const PassPlan& plan_;
+  ControlFlow flow_;
+  ShapeAnalysis shapes_;
+  ShapeAnalysis neighbours_;
+  LoopFacts loopFacts_;
+  std::vector<Wish> wishes_;
+  DenseMap<const Loop*, unsigned> lines_;
+};
+
+}  // namespace
+
+void insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
+                      Optimizer& optimizer) {
+  normalizeControlFlow(item, optimizer);
+  Prefetcher(item, facts, plan).run();
+}
+
+void writePrefetch(PassWriter& writer, CallInst& prefetch) {
+  Value* pointer = prefetch.getArgOperand(0);
+  const Shape shape = writer.shapes.of(pointer);
+  if (!shape.isAffine()) return;
+
+  for (const auto& [part, offsets] : enumerate(linesOf(shape, writer.layout))) {
+    for (const std::int64_t offset : offsets) {
+      Instruction* copy = prefetch.clone();
+      copy->setOperand(0, writer.builder.CreatePtrAdd(writer.scalar(pointer, part),
+                                                      writer.builder.getInt64(offset)));
+      writer.builder.Insert(copy);
+    }
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,22 @@
+// The processor foresees only accesses that move through a page in order. A GPU kernel often jumps:
+// a grid-stride loop, the tiles of a matrix, a transposition.
+#pragma once
+
+#include "compiler/vectorize/plan.h"
+
+namespace llvm {
+class CallInst;
+}
+
+namespace heddle::compiler {
+
+class PassWriter;
+
+// Asks ahead for what such an access will need in a later iteration, pass or group.
+void insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                      Optimizer& optimizer);
+
+// Writes one for each cache line that the lanes name, if their addresses are affine.
+void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);
+
+}  // namespace heddle::compiler
