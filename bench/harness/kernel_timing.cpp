@@ -29,6 +29,56 @@ cl::NDRange toNdRange(const Range& range) {
   }
 }
 
+// A buffer, or an image if it has a shape.
+class DeviceArray {
+ public:
+  DeviceArray(const OpenDevice& device, std::size_t size, const ImageShape* shape)
+      : queue_(device.queue), size_(size) {
+    if (shape == nullptr) {
+      buffer_ = cl::Buffer(device.context, CL_MEM_READ_WRITE, size);
+      return;
+    }
+
+    const cl::ImageFormat format(shape->order, shape->dataType);
+    std::ranges::copy(std::array{shape->width, shape->height, shape->depth}, region_.begin());
+    const auto [width, height, depth] = region_;
+    if (depth == 1) {
+      image_ =
+          std::make_shared<cl::Image2D>(device.context, CL_MEM_READ_WRITE, format, width, height);
+    } else {
+      image_ = std::make_shared<cl::Image3D>(device.context, CL_MEM_READ_WRITE, format, width,
+                                             height, depth);
+    }
+  }
+
+  cl_mem handle() const { return image_ ? image_->get() : buffer_.get(); }
+
+  void write(const Bytes& content) const {
+    if (image_) {
+      queue_.enqueueWriteImage(*image_, CL_TRUE, {}, region_, 0, 0, content.data());
+    } else {
+      queue_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, size_, content.data());
+    }
+  }
+
+  Bytes read() const {
+    Bytes content(size_);
+    if (image_) {
+      queue_.enqueueReadImage(*image_, CL_TRUE, {}, region_, 0, 0, content.data());
+    } else {
+      queue_.enqueueReadBuffer(buffer_, CL_TRUE, 0, size_, content.data());
+    }
+    return content;
+  }
+
+ private:
+  cl::CommandQueue queue_;
+  std::size_t size_;
+  cl::Buffer buffer_;
+  std::shared_ptr<cl::Image> image_;
+  std::array<std::size_t, 3> region_{};
+};
+
 // A workload on the one driver of this process.
 class LoadedWorkload {
  public:
@@ -38,7 +88,9 @@ class LoadedWorkload {
       kernels_.try_emplace(launch.kernel, program, launch.kernel.c_str());
     }
     for (const Bytes& content : workload.buffers) {
-      buffers_.emplace_back(device_.context, CL_MEM_READ_WRITE, content.size());
+      const auto image = workload.images.find(buffers_.size());
+      buffers_.emplace_back(device_, content.size(),
+                            image != workload.images.end() ? &image->second : nullptr);
     }
   }
 
@@ -57,17 +109,12 @@ class LoadedWorkload {
   // Runs once from the initial content, and throws if the result is wrong.
   void check() {
     for (std::size_t index = 0; index < buffers_.size(); ++index) {
-      const Bytes& content = workload_.buffers[index];
-      device_.queue.enqueueWriteBuffer(buffers_[index], CL_TRUE, 0, content.size(), content.data());
+      buffers_[index].write(workload_.buffers[index]);
     }
     run();
 
     for (const Expectation& expectation : workload_.expectations) {
-      const cl::Buffer& buffer = buffers_[expectation.buffer];
-      void* content = device_.queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0,
-                                                     buffer.getInfo<CL_MEM_SIZE>());
-      compare(expectation, static_cast<const std::byte*>(content));
-      device_.queue.enqueueUnmapMemObject(buffer, content);
+      compare(expectation, buffers_[expectation.buffer].read().data());
     }
   }
 
@@ -78,7 +125,8 @@ class LoadedWorkload {
     } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
       kernel.setArg(index, cl::Local(local->size));
     } else {
-      kernel.setArg(index, buffers_[std::get<BufferArgument>(argument).buffer]);
+      cl_mem handle = buffers_[std::get<BufferArgument>(argument).buffer].handle();
+      kernel.setArg(index, sizeof(cl_mem), static_cast<const void*>(&handle));
     }
   }
 
@@ -98,7 +146,7 @@ class LoadedWorkload {
   const Workload& workload_;
   OpenDevice device_;
   std::map<std::string, cl::Kernel> kernels_;
-  std::vector<cl::Buffer> buffers_;
+  std::vector<DeviceArray> buffers_;
 };
 
 // A request is "check", or the seconds for which to run; the answer to that is the time of one run.

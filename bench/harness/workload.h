@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -33,6 +34,15 @@ using Argument = std::variant<BufferArgument, LocalMemory, Bytes>;
 
 // Up to three sizes. An empty local range leaves the choice to the driver.
 using Range = std::vector<int>;
+
+struct ImageShape {
+  // As in cl_image_format.
+  unsigned order;
+  unsigned dataType;
+  int width;
+  int height;
+  int depth = 1;
+};
 
 struct Launch {
   std::string kernel;
@@ -87,6 +97,13 @@ class Workload {
     return input<T>(count, [&](std::size_t) { return draw(low, high); });
   }
 
+  // Kernels get the array as a 2D or 3D image.
+  template <typename T>
+  Array<T> asImage(const Array<T>& array, const ImageShape& shape) {
+    images.emplace(array.buffer, shape);
+    return array;
+  }
+
   // All the launches of a workload, in order, are timed as one.
   template <typename... Arguments>
   void launch(const std::string& kernel, const Range& global, const Range& local,
@@ -111,6 +128,7 @@ class Workload {
   double bytes = 0;
 
   std::vector<Bytes> buffers;
+  std::map<std::size_t, ImageShape> images;
   std::vector<Launch> launches;
   std::vector<Expectation> expectations;
 

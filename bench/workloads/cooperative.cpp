@@ -1,5 +1,6 @@
 // Kernels whose work-items work together: sums, scans, sorts and histograms.
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "harness/workload.h"
@@ -91,6 +92,33 @@ const Benchmark kSortGlobal("sort_global", [](Workload& work) {
   std::vector<float> sorted(keys.begin(), keys.end());
   std::ranges::sort(sorted);
   work.expect(keys, 0, [&](int i) { return sorted[i]; });
+});
+
+const Benchmark kSubGroupSoftmax("sub_group_softmax", [](Workload& work) {
+  constexpr int kColumns = 200;
+  const int rows = work.size(10'000, 50);
+  const auto in = work.random<float>(rows * kColumns, -4, 4);
+  const auto out = work.output<float>(in.size());
+
+  work.buildOptions = "-cl-std=CL3.0";
+  work.launch("softmax", {work.size(256, 2) * 64}, {64}, in, out, rows, kColumns);
+  std::vector<double> sums(rows);
+  for (int i = 0; i < rows * kColumns; ++i) {
+    sums[i / kColumns] += std::exp(in[i]);
+  }
+  work.expect(out, 1e-6, [&](int i) { return std::exp(in[i]) / sums[i / kColumns]; });
+});
+
+const Benchmark kSubGroupScan("sub_group_scan", [](Workload& work) {
+  const int n = work.size(1 << 22, 1 << 12);
+  const auto in = work.random<int>(n, 0, 1000);
+  const auto out = work.output<int>(n);
+
+  work.buildOptions = "-cl-std=CL3.0";
+  work.launch("scan", {n}, {kGroup}, in, out, kWordPerItem);
+  expectBlocks(work, in, out, kGroup,
+               [](auto begin, auto end) { std::inclusive_scan(begin, end, begin); });
+  work.bytes = 8.0 * n;
 });
 
 const Benchmark kHistogram("histogram", [](Workload& work) {
