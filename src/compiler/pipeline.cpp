@@ -4,13 +4,13 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
 #include "compiler/backend/vector_math.h"
+#include "compiler/backend/wide_masks.h"
 #include "compiler/lowering/alignment.h"
 #include "compiler/lowering/barriers.h"
 #include "compiler/lowering/group_loops.h"
@@ -18,6 +18,7 @@
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
+#include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/lowering/work_item.h"
@@ -45,7 +46,7 @@ class KernelCompiler {
     optimizer_.prepareLoops(*item_.function);
     unrollShortLoops(*item_.function, isHot, optimizer_);
     optimizer_.simplifyItem(*item_.function);
-    check(*item_.function, "item");
+    showStage("item", *item_.function);
 
     const Plan plan = makePlan(item_, description_.sub_group_size, isHot, target_, optimizer_);
     if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
@@ -62,10 +63,12 @@ class KernelCompiler {
     }
 
     Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
-    check(loops, "loops");
+    showStage("loops", loops);
+    requireValid(loops);
     optimizer_.finish(loops);
     forgetAlignment(loops);
-    check(loops, "optimized");
+    widenMasks(loops, target_);
+    showStage("final", loops);
   }
 
  private:
@@ -73,8 +76,7 @@ class KernelCompiler {
     ValueToValueMapTy copies;
     Function* pass = CloneFunction(item_.function, copies);
     if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
-    if (!plan.isPartial && !plan.isScalar() && !getenv("HEDDLE_NOPF"))
-      insertPrefetches(*pass, item_, plan, optimizer_);
+    if (!plan.isPartial && !plan.isScalar()) insertPrefetches(*pass, item_, plan, optimizer_);
 
     const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
     passes_.memorySize = std::max(passes_.memorySize, memorySize);
@@ -86,19 +88,8 @@ class KernelCompiler {
       pass = vectorize(*pass, item_, plan, target_, optimizer_);
     }
     unlockLocalAtomics(*pass);
-    check(*pass, "pass");
+    showStage("pass", *pass);
     return pass;
-  }
-
-  // Wrong IR would end as a crash far from its cause, or as a wrong result.
-  static void check(const Function& function, StringRef stage) {
-    if (const char* wanted = std::getenv("HEDDLE_DUMP"); wanted && stage == wanted)
-      errs() << function;
-    std::string faults;
-    raw_string_ostream stream(faults);
-    if (verifyFunction(function, &stream)) {
-      throw std::logic_error("invalid IR at stage '" + stage.str() + "': " + faults);
-    }
   }
 
   const Target& target_;

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/stages.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/shape_analysis.h"
 
@@ -413,6 +414,7 @@ Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer
                         .find(passMemorySize, result.sharedTypes);
   for (std::vector<std::uint32_t>& entries : chooseEntries(cuts, pass)) {
     result.regions.push_back(RegionWriter(pass, cuts, std::move(entries)).write());
+    showStage("regions", *result.regions.back().function);
   }
   for (const auto& [value, recipe] : cuts.recipes) {
     recipe->deleteValue();

@@ -1,12 +1,14 @@
 #include "compiler/vectorize/plan.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/Support/Format.h>
 
 #include <bit>
 
 #include "compiler/backend/target.h"
+#include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/vectorize/cost_model.h"
 #include "compiler/vectorize/shape_analysis.h"
@@ -45,6 +47,17 @@ unsigned volume(const Extent& extent) {
   return extent[0] * extent[1] * extent[2];
 }
 
+std::string describe(const PassPlan& plan) {
+  return fmt::format("{} along {} in {} of {}{}", fmt::join(plan.extent, "x"), plan.order[0],
+                     plan.layout.parts, plan.layout.lanes, plan.isPartial ? ", partial" : "");
+}
+
+void report(const PassPlan& plan, double cycles) {
+  if (raw_ostream* output = stageOutput("plan")) {
+    *output << fmt::format("  {}: {:.2f} cycles\n", describe(plan), cycles);
+  }
+}
+
 class Planner {
  public:
   Planner(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target)
@@ -60,7 +73,7 @@ class Planner {
   // Their number, and the dimension that they run along.
   void chooseLanes() {
     model_ = measure(single_);
-    if (model_->isMostlyWide() && target_.hasMaskRegisters()) {
+    if (model_->isMostlyWide() && target_.lanes() > 4) {
       single_ = singlePart(single_.order, single_.layout.lanes / 2);
       measureAgain();
     }
@@ -77,6 +90,7 @@ class Planner {
 
   Plan finish() const {
     const Choice best = model_ ? cheapest(*model_, single_) : Choice{single_};
+    if (model_) report(PassPlan{}, model_->scalarCycles());
     if (model_ && !item_.traits.usesSubGroups && model_->scalarCycles() < 0.8 * best.cycles) {
       return {.whole = PassPlan{}};
     }
@@ -149,6 +163,7 @@ class Planner {
 
   Choice cheapest(const CostModel& model, const PassPlan& single) const {
     Choice best{single, model.cycles({1, 1, 1}) * waste(single)};
+    report(single, best.cycles);
     for (unsigned parts = 2; parts <= kMaxParts; parts *= 2) {
       // More code must earn its keep.
       double limit = 0.96 * best.cycles;
@@ -166,22 +181,12 @@ class Planner {
         if (!keepsParts || !fits(plan)) continue;
 
         const double cycles = model.cycles(copies) * waste(plan);
-        if (const char* f = getenv("HEDDLE_PARTS")) {
-          if (atoi(f) == int(along * 100 + parts / along)) return {plan, cycles};
-          continue;
-        }
-        if (getenv("HEDDLE_PLAN"))
-          errs() << " " << along << "x" << parts / along << ":" << format("%.2f", cycles);
+        report(plan, cycles);
         if (cycles >= limit) continue;
         best = {plan, cycles};
         limit = 0.99 * cycles;
       }
     }
-    if (getenv("HEDDLE_PLAN"))
-      errs() << format(" 1x1:%.2f scalar:%.2f -> dim %d %dx%dx%d lanes %d size %d\n",
-                       model.cycles({1, 1, 1}), model.scalarCycles(), single.order[0],
-                       best.plan.extent[0], best.plan.extent[1], best.plan.extent[2],
-                       single.layout.lanes, item_.function->getInstructionCount());
     return best;
   }
 
@@ -194,6 +199,28 @@ class Planner {
   PassPlan single_;
   std::optional<CostModel> model_;
 };
+
+Plan choosePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
+                Optimizer& optimizer) {
+  Function& function = *item.function;
+  const std::optional<Extent> range = positionRange(item);
+  const bool mustBeScalar = waitsForOthers(function) || privateSize(function) > kMaxPrivateSize ||
+                            (range && volume(*range) == 1);
+  if (mustBeScalar && !item.traits.usesSubGroups) return {.whole = PassPlan{}};
+
+  normalizeControlFlow(function, optimizer);
+  Planner planner(item, subGroupSize, isHot, target);
+  if (!item.traits.usesSubGroups) planner.chooseLanes();
+
+  const ControlFlow flow(function);
+  const PassPlan single = planner.single();
+  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
+  if (unrollRowWalks(function, shapes, optimizer)) {
+    normalizeControlFlow(function, optimizer);
+    planner.measureAgain();
+  }
+  return planner.finish();
+}
 
 }  // namespace
 
@@ -234,24 +261,12 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
 
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
               Optimizer& optimizer) {
-  Function& function = *item.function;
-  const std::optional<Extent> range = positionRange(item);
-  const bool mustBeScalar = waitsForOthers(function) || privateSize(function) > kMaxPrivateSize ||
-                            (range && volume(*range) == 1);
-  if (mustBeScalar && !item.traits.usesSubGroups) return {.whole = PassPlan{}};
-
-  normalizeControlFlow(function, optimizer);
-  Planner planner(item, subGroupSize, isHot, target);
-  if (!item.traits.usesSubGroups) planner.chooseLanes();
-
-  const ControlFlow flow(function);
-  const PassPlan single = planner.single();
-  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (unrollRowWalks(function, shapes, optimizer)) {
-    normalizeControlFlow(function, optimizer);
-    planner.measureAgain();
+  const Plan plan = choosePlan(item, subGroupSize, isHot, target, optimizer);
+  for (const std::optional<PassPlan>& pass : {plan.whole, plan.partial}) {
+    raw_ostream* output = stageOutput("plan");
+    if (pass && output) *output << item.function->getName() << ": " << describe(*pass) << '\n';
   }
-  return planner.finish();
+  return plan;
 }
 
 }  // namespace heddle::compiler

@@ -49,6 +49,17 @@ bool ShapeAnalysis::isConvergent(const BasicBlock* block) const {
   return !parted_.contains(block);
 }
 
+void ShapeAnalysis::print(raw_ostream& output) const {
+  for (const BasicBlock* block : flow_.order()) {
+    output << block->getName() << (isConvergent(block) ? ":\n" : ": divergent\n");
+    for (const Instruction& instruction : *block) {
+      output << instruction;
+      if (!instruction.getType()->isVoidTy()) output << "  ; " << of(&instruction).describe();
+      output << '\n';
+    }
+  }
+}
+
 void ShapeAnalysis::visit(const Instruction& instruction) {
   if (const auto* branch = dyn_cast<BranchInst>(&instruction)) {
     if (branch->isConditional() && !of(branch->getCondition()).isUniform()) {

@@ -29,6 +29,8 @@ class ShapeAnalysis {
   // Whenever one work-item is here, all are.
   bool isConvergent(const llvm::BasicBlock* block) const;
 
+  void print(llvm::raw_ostream& output) const;
+
  private:
   void visit(const llvm::Instruction& instruction);
   Shape ofPhi(const llvm::PHINode& phi) const;

@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/stages.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/memory_access.h"
 #include "compiler/vectorize/pass_writer.h"
@@ -348,6 +349,7 @@ Function* vectorize(Function& item, const WorkItem& facts, const PassPlan& plan,
   const ControlFlow flow(item);
   foldTrivialPhis(item, flow);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
   const AccessGroups groups(item, shapes, facts.wideAddressing);
 
   auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
