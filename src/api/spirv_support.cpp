@@ -67,9 +67,6 @@ std::vector<Part> parts() {
       {"cl_khr_subgroup_rotate", {"SPV_KHR_subgroup_rotate"}, {CapabilityGroupNonUniformRotateKHR}},
       {"cl_khr_subgroup_shuffle", {}, {CapabilityGroupNonUniformShuffle}},
       {"cl_khr_subgroup_shuffle_relative", {}, {CapabilityGroupNonUniformShuffleRelative}},
-      {"cl_khr_work_group_uniform_arithmetic",
-       {"SPV_KHR_uniform_group_instructions"},
-       {CapabilityGroupUniformArithmeticKHR}},
   };
 }
 

@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 namespace heddle::cli {
 
@@ -16,8 +15,8 @@ class BadInput : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Returns only if the program cannot be started.
-int run(std::vector<std::string> command);
+// `arguments` ends with a null. Returns only if the program cannot be started.
+int run(char** arguments);
 
 int doctor(bool asJson);
 

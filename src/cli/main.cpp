@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <span>
 
 #include "cli/commands.h"
 #include "protocol/version.h"
@@ -7,18 +8,26 @@
 namespace heddle::cli {
 namespace {
 
+// What follows `run`, untouched. CLI11 would split an argument such as [a,b].
+std::span<char*> programToRun(std::span<char*> words) {
+  using namespace std::string_view_literals;
+  if (words.size() < 3 || words[1] != "run"sv) return {};
+  if (words[2] == "--"sv) return words.subspan(3);
+  return words[2][0] == '-' ? std::span<char*>() : words.subspan(2);
+}
+
 int parseAndRun(int argc, char** argv) {
+  if (const auto program = programToRun({argv, argv + argc}); !program.empty())
+    return run(program.data());
+
   CLI::App app("Heddle, an OpenCL driver for CPUs. See `man heddle`.", "heddle");
   app.set_version_flag("--version", "heddle " + std::string(protocol::version()));
   app.require_subcommand(0, 1);
   int status = kSuccess;
   bool asJson = false;
 
-  std::vector<std::string> command;
-  CLI::App& runApp = *app.add_subcommand("run", "Run a program on Heddle alone");
-  runApp.add_option("PROGRAM", command, "The program and its arguments, after --")->required();
-  runApp.positionals_at_end();
-  runApp.callback([&] { status = run(command); });
+  app.add_subcommand("run", "Run a program on Heddle alone: heddle run -- PROGRAM...")
+      ->callback([] { throw BadInput("run needs a program"); });
 
   CLI::App& doctorApp = *app.add_subcommand("doctor", "Try every OpenCL driver and explain faults");
   doctorApp.add_flag("--json", asJson, "Print JSON");

@@ -18,13 +18,9 @@ void selectHeddle() {
   setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
 }
 
-int run(std::vector<std::string> command) {
+int run(char** arguments) {
   selectHeddle();
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    arguments[i] = command[i].data();
-  }
-  execvp(arguments[0], arguments.data());
+  execvp(arguments[0], arguments);
 
   // The statuses of a shell.
   const int status = errno == ENOENT ? 127 : 126;

@@ -50,7 +50,6 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_subgroup_shuffle"},
     Capability{"cl_khr_subgroup_shuffle_relative"},
     Capability{"cl_khr_suggested_local_work_size"},
-    Capability{"cl_khr_work_group_uniform_arithmetic"},
 };
 
 // Offered only where the SPIR-V translator is installed.

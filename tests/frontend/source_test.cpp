@@ -77,6 +77,22 @@ TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
   EXPECT_EQ(valueOf(functions, "three() + four()", "-cl-opt-disable"), 7);
 }
 
+TEST(Source, MayOverloadBuiltIns) {
+  const std::string overloads = R"(
+    typedef struct { float re, im; } Complex;
+    __attribute__((overloadable)) float fabs(Complex z) { return fabs(z.re) + fabs(z.im); }
+    __attribute__((overloadable)) int abs_diff(Complex z) { return 0; }
+    __attribute__((overloadable)) int max(int a, int b) { return 100; }
+    Complex z(void) { Complex z = {-1, -2}; return z; })";
+  for (const char* options : {"", "-cl-std=CLC++2021"}) {
+    EXPECT_EQ(
+        valueOf(overloads,
+                "fabs(z()) + fabs((float2)(-4)).y + abs_diff(1, 11) + max(1, 2) + max(1e3f, 2.f)",
+                options),
+        1117);
+  }
+}
+
 TEST(Source, MayNestDeeplyUpToALimit) {
   const auto nested = [](std::size_t depth) {
     return std::string(depth, '(') + "9" + std::string(depth, ')');

@@ -6,14 +6,15 @@
 namespace heddle::test {
 namespace {
 
-// With the names, the metadata and the missing attributes of SPIR 1.2.
+// With the names, the metadata, the unmasked shifts and the missing attributes of SPIR 1.2.
 constexpr const char* kReverse = R"(
   declare spir_func i64 @_Z12get_local_idj(i32) memory(none)
   declare spir_func void @_Z7barrierj(i32)
 
   define spir_kernel void @reverse(ptr addrspace(1) %values) {
     %id = call spir_func i64 @_Z12get_local_idj(i32 0)
-    %mirror = sub i64 39, %id
+    %last = lshr i64 78, 65
+    %mirror = sub i64 %last, %id
     %from = getelementptr i32, ptr addrspace(1) %values, i64 %mirror
     %to = getelementptr i32, ptr addrspace(1) %values, i64 %id
     %value = load i32, ptr addrspace(1) %from

@@ -1,6 +1,5 @@
 #include "compiler/frontend/opencl_c.h"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -10,8 +9,10 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/refusals.h"
@@ -49,8 +50,10 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 };
 
 // Sees each function before the code generator does.
-class Repairs : public clang::ASTConsumer {
+class Repairs : public clang::SemaConsumer {
  public:
+  void InitializeSema(clang::Sema& sema) override { keepBuiltinOverloadsVisible(sema); }
+
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       // Clang emits no body for an inline function that has this attribute.
@@ -145,6 +148,7 @@ std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext&
   inputs = {clang::FrontendInputFile(text->getMemBufferRef(), inputs.front().getKind())};
   clang.getCodeGenOpts().MainFileName = kSourceName;
   if (declaresRareBuiltins) clang.getPreprocessorOpts().addMacroDef("__HEDDLE_RARE_BUILTINS");
+  clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
   clang.setVirtualFileSystem(sourceFiles(request, reply));
   clang.createDiagnostics(
       std::make_unique<clang::TextDiagnosticPrinter>(log, clang.getDiagnosticOpts()).release());

@@ -1,9 +1,12 @@
 #include "compiler/frontend/spir.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include <array>
+#include <bit>
 
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/foreign_module.h"
@@ -62,6 +65,16 @@ void renameBuiltin(llvm::Function& declaration) {
   declaration.setName(name);
 }
 
+// OpenCL C takes a shift count modulo the width. SPIR's producers left that to the device.
+void maskShiftCounts(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const unsigned bits = instruction.getType()->getScalarSizeInBits();
+    if (!instruction.isShift() || !std::has_single_bit(bits)) continue;
+    llvm::IRBuilder<> builder(&instruction);
+    instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), bits - 1));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> readSpir(llvm::StringRef bytes, llvm::LLVMContext& context) {
@@ -70,6 +83,7 @@ std::unique_ptr<llvm::Module> readSpir(llvm::StringRef bytes, llvm::LLVMContext&
 
   for (llvm::Function& function : *module) {
     if (function.isDeclaration()) renameBuiltin(function);
+    maskShiftCounts(function);
     // As in all of OpenCL C 1.2.
     if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
       function.addFnAttr("uniform-work-group-size", "true");

@@ -45,8 +45,9 @@ void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
   if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
 }
 
-void runBuild(const protocol::RequestT& request, protocol::ReplyT& reply) {
+void runBuild(const protocol::RequestT& request, ValueNames names, protocol::ReplyT& reply) {
   llvm::LLVMContext context;
+  context.setDiscardValueNames(names == ValueNames::Discard);
   context.setDiagnosticHandler(std::make_unique<ErrorsToLog>(reply));
 
   const std::unique_ptr<llvm::Module> program = loadProgram(context, request, reply);
@@ -73,11 +74,11 @@ void fail(protocol::ReplyT& reply, Status status, std::string_view reason) {
 
 }  // namespace
 
-protocol::ReplyT build(const protocol::RequestT& request) {
+protocol::ReplyT build(const protocol::RequestT& request, ValueNames names) {
   protocol::ReplyT reply;
   reply.cacheable = true;
   try {
-    runBuild(request, reply);
+    runBuild(request, names, reply);
   } catch (const InvalidInput& error) {
     fail(reply, Status::InvalidInput, error.what());
   } catch (const InvalidOptions& error) {

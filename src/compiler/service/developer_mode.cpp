@@ -132,7 +132,7 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
 }
 
 protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
-  protocol::ReplyT reply = build(request);
+  protocol::ReplyT reply = build(request, ValueNames::Keep);
   llvm::errs() << reply.log;
   if (reply.status != protocol::Status::Success) throw BuildError("the build failed");
   return reply;

@@ -39,7 +39,7 @@ protocol::ReplyT answer(const protocol::Bytes& message) {
     return refusal("the library (" + request->build_id + ") and its compiler (" +
                    std::string(protocol::buildId()) + ") come from different builds of Heddle");
   }
-  return build(*request);
+  return build(*request, ValueNames::Discard);
 }
 
 }  // namespace

@@ -1,0 +1,61 @@
+#include "compiler/frontend/builtin_overloads.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+
+namespace heddle::compiler {
+namespace {
+
+using Functions = llvm::SmallVector<clang::FunctionDecl*>;
+
+// A C function that is not `overloadable` is meant to replace the built-ins.
+Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* name) {
+  Functions overloads;
+  for (clang::NamedDecl* declaration : sema.IdResolver.decls(name)) {
+    clang::FunctionDecl* function = declaration->getAsFunction();
+    if (function == nullptr || !function->getDeclContext()->getRedeclContext()->isTranslationUnit())
+      continue;
+    if (sema.getLangOpts().CPlusPlus || function->hasAttr<clang::OverloadableAttr>()) {
+      overloads.push_back(function);
+    }
+  }
+  return overloads;
+}
+
+void declareBuiltins(clang::Sema& sema, const clang::Token& name, const Functions& own) {
+  clang::LookupResult builtins(sema, name.getIdentifierInfo(), name.getLocation(),
+                               clang::Sema::LookupOrdinaryName);
+  builtins.suppressDiagnostics();
+  if (!sema.LookupBuiltin(builtins)) return;
+
+  for (clang::NamedDecl* declaration : builtins) {
+    clang::FunctionDecl* builtin = declaration->getAsFunction();
+    const auto differs = [&](clang::FunctionDecl* function) {
+      return sema.IsOverload(builtin, function, false);
+    };
+    if (builtin == nullptr || !llvm::all_of(own, differs)) continue;
+
+    builtin->getDeclContext()->makeDeclVisibleInContext(builtin);
+    if (sema.IdResolver.tryAddTopLevelDecl(builtin, builtin->getDeclName()))
+      sema.TUScope->AddDecl(builtin);
+  }
+}
+
+}  // namespace
+
+void keepBuiltinOverloadsVisible(clang::Sema& sema) {
+  sema.getPreprocessor().setTokenWatcher(
+      [&sema,
+       done = llvm::DenseSet<const clang::IdentifierInfo*>()](const clang::Token& token) mutable {
+        if (!token.is(clang::tok::identifier) || done.contains(token.getIdentifierInfo())) return;
+        const Functions own = overloadsAtFileScope(sema, token.getIdentifierInfo());
+        if (own.empty()) return;
+
+        done.insert(token.getIdentifierInfo());
+        declareBuiltins(sema, token, own);
+      });
+}
+
+}  // namespace heddle::compiler
