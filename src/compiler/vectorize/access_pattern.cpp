@@ -41,15 +41,15 @@ AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part
       pattern.windows.push_back(element);
     }
   }
-  // Past this, the shuffles cost more than fetching each lane's own.
   const std::size_t count = pattern.windows.size();
-  if (count > std::clamp<std::size_t>(fields.size(), layout.lanes / 2, layout.lanes)) return {};
-
-  pattern.kind = Kind::Windows;
-  pattern.last = *wanted.rbegin();
   pattern.isInterleaved = std::has_single_bit(count) && fields.back() < count &&
                           hasStride(pattern.lanes, static_cast<std::int64_t>(count)) &&
                           hasStride(pattern.windows, layout.lanes);
+  // Past this, the shuffles cost more than fetching each lane's own.
+  if (count > layout.lanes / 2 && !(pattern.isInterleaved && fields.size() > count / 2)) return {};
+
+  pattern.kind = Kind::Windows;
+  pattern.last = *wanted.rbegin();
   return pattern;
 }
 

@@ -1,0 +1,12 @@
+// FLAGS: --isa=sse4.2 --print-stage=regions
+// A region for each would repeat all the steps after it.
+// CHECK: define
+// CHECK-NOT: define
+#define STEP                             \
+  tile[get_local_id(0)] += tile[*steps]; \
+  if (*steps++ > 0) barrier(CLK_LOCAL_MEM_FENCE);
+#define FOUR(x) x x x x
+
+kernel void k(local int* tile, global const int* steps) {
+  FOUR(FOUR(FOUR(STEP)))
+}
