@@ -21,12 +21,27 @@ set(HEDDLE_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and LLD 22 a
 
 enable_testing()
 
+# A sanitized build has only the library and its tests, and borrows the compiler of the ordinary
+# build, in whose folder it lives.
+set(HEDDLE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
+if(HEDDLE_SANITIZERS)
+  add_compile_options(-fsanitize=${HEDDLE_SANITIZERS} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${HEDDLE_SANITIZERS})
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ../../lib/heddle ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/heddle SYMBOLIC)
+  # Few large files build in a fraction of the time.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+endif()
+
 add_subdirectory(src/protocol)
-add_subdirectory(src/builtins)
-add_subdirectory(src/compiler)
 add_subdirectory(src/api)
-add_subdirectory(src/cli)
-add_subdirectory(examples)
-add_subdirectory(bench)
+if(NOT HEDDLE_SANITIZERS)
+  add_subdirectory(src/builtins)
+  add_subdirectory(src/compiler)
+  add_subdirectory(src/cli)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()
 add_subdirectory(tests)
 add_subdirectory(packaging)

@@ -6,6 +6,7 @@ add_library(heddle_host OBJECT ${sources})
 target_link_libraries(heddle_host PUBLIC heddle_protocol)
 # runtime/error.cpp compiles fmt for all of them.
 target_compile_options(heddle_host PRIVATE -UFMT_HEADER_ONLY -ffunction-sections)
+set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(heddle SHARED)
 target_link_libraries(heddle PRIVATE heddle_host)
@@ -14,11 +15,7 @@ target_link_options(heddle PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--gc-sections
   LINKER:-z,nodelete)
 
-if(HEDDLE_SANITIZERS)
-  # Few large files build in a fraction of the time.
-  set_target_properties(heddle_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
-  set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-else()
+if(NOT HEDDLE_SANITIZERS)
   target_link_options(heddle PRIVATE -static-libstdc++ -static-libgcc)
   # The C library by its own name: its linker script would make the dynamic linker a dependency too.
   target_link_options(heddle PRIVATE -nolibc)

@@ -6,7 +6,8 @@
 namespace heddle::api {
 namespace {
 
-using Notify = void (*)(const char* message, const void* details, size_t size, void* userData);
+using ErrorCallback = void (*)(const char* message, const void* details, size_t size,
+                               void* userData);
 
 Context::Properties readProperties(const cl_context_properties* properties) {
   const PropertyList<cl_context_properties> list(
@@ -21,7 +22,7 @@ Context::Properties readProperties(const cl_context_properties* properties) {
   return list.words();
 }
 
-Context::Listener listenerOf(Notify notify, void* userData) {
+Context::Listener listenerOf(ErrorCallback notify, void* userData) {
   require(notify != nullptr || userData == nullptr, CL_INVALID_VALUE,
           "there is user data but no callback");
   if (notify == nullptr) return nullptr;
@@ -29,7 +30,7 @@ Context::Listener listenerOf(Notify notify, void* userData) {
 }
 
 cl_context createContext(const cl_context_properties* properties, cl_uint deviceCount,
-                         const cl_device_id* devices, Notify notify, void* userData) {
+                         const cl_device_id* devices, ErrorCallback notify, void* userData) {
   const Context::Properties words = readProperties(properties);
   const Context::Listener listener = listenerOf(notify, userData);
   require(deviceCount > 0 && devices != nullptr, CL_INVALID_VALUE, "a context needs a device");
@@ -37,7 +38,7 @@ cl_context createContext(const cl_context_properties* properties, cl_uint device
 }
 
 cl_context createContextFromType(const cl_context_properties* properties, cl_device_type type,
-                                 Notify notify, void* userData) {
+                                 ErrorCallback notify, void* userData) {
   const Context::Properties words = readProperties(properties);
   const Context::Listener listener = listenerOf(notify, userData);
   return publish(make<Context>(Devices{Platform::instance().deviceOfType(type)}, words, listener));

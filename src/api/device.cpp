@@ -31,8 +31,8 @@ Split splitEqually(const Device& device, const cl_device_partition_property* pro
   const cl_device_partition_property size = properties[1];
   require(size > 0 && properties[2] == 0, CL_INVALID_VALUE,
           "partitioning equally takes one positive number");
-  require(size <= device.computeUnits(), CL_DEVICE_PARTITION_FAILED,
-          "the device has only {} compute units", device.computeUnits());
+  require(size < device.computeUnits(), CL_DEVICE_PARTITION_FAILED,
+          "parts of {} compute units do not divide a device of {}", size, device.computeUnits());
 
   Split split{{properties, properties + 3}};
   for (auto left = device.computeUnits() / size; left > 0; --left) {

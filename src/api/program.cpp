@@ -10,7 +10,7 @@ namespace heddle::api {
 namespace {
 
 using Origin = Program::Origin;
-using Notify = void (*)(cl_program program, void* userData);
+using BuildCallback = void (*)(cl_program program, void* userData);
 
 cl_program createProgramWithSource(cl_context context, cl_uint count, const char** strings,
                                    const size_t* lengths) {
@@ -110,7 +110,7 @@ void setProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size
   program.setSpecializationConstant(id, {bytes, bytes + size});
 }
 
-void setProgramReleaseCallback(cl_program program, Notify /*callback*/, void* /*userData*/) {
+void setProgramReleaseCallback(cl_program program, BuildCallback /*callback*/, void* /*userData*/) {
   unwrap(program);
   fail(CL_INVALID_OPERATION, "program-scope variables have no destructors");
 }
@@ -118,7 +118,7 @@ void setProgramReleaseCallback(cl_program program, Notify /*callback*/, void* /*
 // The callback of a build, which is called whether that succeeds or fails.
 class Notification {
  public:
-  Notification(Notify notify, void* userData) : notify_(notify), userData_(userData) {
+  Notification(BuildCallback notify, void* userData) : notify_(notify), userData_(userData) {
     require(notify != nullptr || userData == nullptr, CL_INVALID_VALUE,
             "there is user data but no callback");
   }
@@ -136,7 +136,7 @@ class Notification {
   }
 
  private:
-  Notify notify_;
+  BuildCallback notify_;
   void* userData_;
 };
 
@@ -145,7 +145,7 @@ std::string textOf(const char* options) {
 }
 
 void buildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* deviceList,
-                  const char* options, Notify notify, void* userData) {
+                  const char* options, BuildCallback notify, void* userData) {
   Program& program = unwrap(handle);
   const Devices devices = chooseDevices(program.devices(), deviceCount, deviceList);
   const Notification notification(notify, userData);
@@ -169,7 +169,7 @@ std::vector<Program::Header> readHeaders(cl_uint count, const cl_program* progra
 
 void compileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* deviceList,
                     const char* options, cl_uint headerCount, const cl_program* headerPrograms,
-                    const char** headerNames, Notify notify, void* userData) {
+                    const char** headerNames, BuildCallback notify, void* userData) {
   Program& program = unwrap(handle);
   const Devices devices = chooseDevices(program.devices(), deviceCount, deviceList);
   const Notification notification(notify, userData);
@@ -200,7 +200,7 @@ Devices devicesToLink(const Devices& devices, std::span<const Ref<Program>> inpu
 // A link that fails still returns its program, which holds the log.
 void linkProgram(cl_context context, cl_uint deviceCount, const cl_device_id* deviceList,
                  const char* options, cl_uint inputCount, const cl_program* inputList,
-                 Notify notify, void* userData, cl_program* result) {
+                 BuildCallback notify, void* userData, cl_program* result) {
   Context& owner = unwrap(context);
   const Devices devices = chooseDevices(owner.devices(), deviceCount, deviceList);
   const Notification notification(notify, userData);
@@ -221,7 +221,7 @@ void linkProgram(cl_context context, cl_uint deviceCount, const cl_device_id* de
 
 cl_program linkProgramEntry(cl_context context, cl_uint deviceCount, const cl_device_id* deviceList,
                             const char* options, cl_uint inputCount, const cl_program* inputList,
-                            Notify notify, void* userData, cl_int* code) {
+                            BuildCallback notify, void* userData, cl_int* code) {
   cl_program result = nullptr;
   const cl_int status = entry<linkProgram>(context, deviceCount, deviceList, options, inputCount,
                                            inputList, notify, userData, &result);

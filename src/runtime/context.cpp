@@ -7,7 +7,8 @@
 namespace heddle::runtime {
 
 bool Context::contains(const Device& device) const {
-  return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end();
+  return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end() ||
+         (device.parent() != nullptr && contains(*device.parent()));
 }
 
 std::uint64_t Context::maxAllocationSize() const {

@@ -37,6 +37,7 @@ class Context : public Object {
   Context* owner() override { return this; }
 
   const Devices& devices() const { return devices_; }
+  // A sub-device is in every context that its parent is in.
   bool contains(const Device& device) const;
   const Properties& properties() const { return properties_; }
   std::uint64_t maxAllocationSize() const;

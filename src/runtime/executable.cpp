@@ -10,17 +10,6 @@
 namespace heddle::runtime {
 namespace {
 
-bool isWellFormed(const protocol::KernelT& kernel) {
-  const auto fits = [&](const auto& argument) {
-    const bool hasItsSize =
-        argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
-    return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
-  };
-  return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
-         (kernel.required_group_size.empty() || kernel.required_group_size.size() == 3) &&
-         std::ranges::all_of(kernel.arguments, fits);
-}
-
 EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code) {
   require(isWellFormed(kernel), CL_INVALID_BINARY, "the description of kernel {} is malformed",
           kernel.name);
@@ -54,6 +43,18 @@ protocol::RequestT variantRequest(const protocol::BinaryT& binary, const protoco
 }
 
 }  // namespace
+
+bool isWellFormed(const protocol::KernelT& kernel) {
+  const auto fits = [&](const auto& argument) {
+    const bool hasItsSize =
+        argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
+    return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
+  };
+  const std::vector<std::uint32_t>& required = kernel.required_group_size;
+  return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
+         (required.empty() || (required.size() == 3 && std::ranges::min(required) > 0)) &&
+         std::ranges::all_of(kernel.arguments, fits);
+}
 
 Executable::Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device)
     : binary_(std::move(binary)), device_(device) {

@@ -10,6 +10,9 @@
 
 namespace heddle::runtime {
 
+// Whether the library can rely on the sizes and offsets in the description.
+bool isWellFormed(const protocol::KernelT& kernel);
+
 class Executable : public std::enable_shared_from_this<Executable> {
  public:
   // The binary's native code is for this device.

@@ -55,9 +55,11 @@ Kernel::Kernel(const Kernel& other)
 
 const std::shared_ptr<KernelCode>& Kernel::codeFor(const Device& device) const {
   const auto found = std::ranges::find(codes_, &device, &DeviceCode::device);
-  require(found != codes_.end(), CL_INVALID_PROGRAM_EXECUTABLE,
+  if (found != codes_.end()) return found->code;
+
+  require(device.parent() != nullptr, CL_INVALID_PROGRAM_EXECUTABLE,
           "the program of kernel {} has not been built for this device", description().name);
-  return found->code;
+  return codeFor(*device.parent());
 }
 
 void Kernel::set(std::size_t index, const void* bytes, const Binding& binding) {

@@ -128,7 +128,12 @@ bool Program::isFor(const Device& device) const {
 
 Build Program::buildFor(const Device& device) const {
   const std::scoped_lock lock(mutex_);
-  return isFor(device) ? builds_[indexOf(device)] : Build();
+  for (const Device* candidate = &device; candidate != nullptr; candidate = candidate->parent()) {
+    if (!isFor(*candidate)) continue;
+    const Build& build = builds_[indexOf(*candidate)];
+    if (build.status != CL_BUILD_NONE || origin_ == Origin::Binary) return build;
+  }
+  return {};
 }
 
 std::vector<std::string> Program::kernelNames() const {

@@ -58,6 +58,8 @@ class Program : public ContextObject {
   std::string source() const;
   const Devices& devices() const { return devices_; }
   bool isFor(const Device& device) const;
+
+  // A sub-device without a build of its own has that of its nearest ancestor.
   Build buildFor(const Device& device) const;
 
   // Throws unless it has been built for some device.

@@ -139,6 +139,15 @@ TEST(Device, TwoDevicesShareBuffersProgramsAndEvents) {
   EXPECT_EQ(values.read(), std::vector(1000, 7));
 }
 
+TEST(Device, ASubDeviceUsesWhatWasBuiltForItsParent) {
+  if (ranAlone({"HEDDLE_THREADS=2"})) return;
+  const auto parts = partition(device(), {CL_DEVICE_PARTITION_EQUALLY, 1, 0});
+  const auto target = create(clCreateCommandQueue, context(), parts[1], 0);
+  const Buffer<int> out(64);
+  check(waitFor(Program(affineSource(3)).kernel("k").set(out).enqueue({.global = {64}}, target)));
+  EXPECT_EQ(out.read(), affineValues(3));
+}
+
 TEST(Device, AProgramRunsOnlyWhereItWasBuilt) {
   if (ranAlone({"HEDDLE_TEST_MODE=two-devices", "HEDDLE_THREADS=2"})) return;
   const auto program = programFromSource(affineSource(3));

@@ -1,0 +1,17 @@
+# Each file is a libFuzzer target, fuzz-NAME in the asan preset, with a short seeded run as its test.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+
+if(NOT HEDDLE_SANITIZERS)
+  # Only so that the linter knows how they are compiled.
+  add_library(heddle_fuzzers OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(heddle_fuzzers PRIVATE heddle_protocol)
+elseif(HEDDLE_SANITIZERS MATCHES fuzzer)
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz-${name} ${source})
+    target_link_libraries(fuzz-${name} PRIVATE heddle_host)
+    target_compile_options(fuzz-${name} PRIVATE -UFMT_HEADER_ONLY)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz-${name} COMMAND fuzz-${name} -seed=1 -runs=10000)
+  endforeach()
+endif()

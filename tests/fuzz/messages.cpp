@@ -1,0 +1,31 @@
+// A reply of the compiler is refused, or describes kernels that the library can lay out.
+#include "cpu/tiles.h"
+#include "fuzz.h"
+#include "runtime/executable.h"
+#include "runtime/range.h"
+#include "sample_reply.h"
+
+using namespace heddle;
+
+namespace {
+
+void examine(const protocol::Bytes& message) {
+  const auto reply = protocol::decode<protocol::ReplyT>(message);
+  if (!reply || !reply->executable) return;
+
+  for (const auto& kernel : reply->executable->kernels) {
+    if (!runtime::isWellFormed(*kernel)) continue;
+
+    const runtime::Size3 global{1000, 37, 3};
+    fuzz::expect(std::ranges::min(runtime::suggestLocalSize(*kernel, global, 4)) > 0);
+    fuzz::expect(std::ranges::min(cpu::chooseTile(*kernel, global, 4)) > 0);
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  examine({data, data + size});
+  examine(fuzz::patched(fuzz::sampleReply(), {data, size}));
+  return 0;
+}
