@@ -3,6 +3,7 @@
 #include "api/entry.h"
 #include "api/reply.h"
 #include "protocol/kernel_abi.h"
+#include "runtime/range.h"
 
 namespace heddle::api {
 namespace {
@@ -78,11 +79,6 @@ Size3 requiredGroupSize(const protocol::KernelT& kernel) {
   Size3 size{0, 0, 0};
   std::ranges::copy(kernel.required_group_size, size.begin());
   return size;
-}
-
-size_t largestGroup(const protocol::KernelT& kernel) {
-  const auto [x, y, z] = requiredGroupSize(kernel);
-  return x != 0 ? std::min<size_t>(x * y * z, kMaxGroupSize) : kMaxGroupSize;
 }
 
 void getKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,

@@ -72,6 +72,12 @@ void submitKernel(const Submission& submission, cl_command_type type, const Kern
   require(localMemory <= kLocalMemorySize + protocol::kMemoryAlignment, CL_OUT_OF_RESOURCES,
           "kernel {} needs {} bytes of local memory, and the device has {}", description.name,
           localMemory, kLocalMemorySize);
+
+  const std::uint64_t privateMemory =
+      privateMemorySize(description, description.ignores_groups ? Size3{1, 1, 1} : range.local);
+  require(privateMemory <= kMaxPrivateMemorySize, CL_OUT_OF_RESOURCES,
+          "a group of kernel {} needs {} bytes of private memory, and the limit is {}",
+          description.name, privateMemory, kMaxPrivateMemorySize);
   submission.submit(make<KernelCommand>(submission.queue(), type, kernel, range));
 }
 

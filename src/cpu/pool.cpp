@@ -26,6 +26,9 @@ constexpr std::uint64_t kGreedyNanoseconds = 10'000;
 constexpr auto kDeputyGrace = 50us;
 constexpr auto kDeputyPeriod = 500us;
 
+// Each thread that starts on a job wakes a few more, so that none has to wake hundreds.
+constexpr std::uint64_t kWakeUpsPerThread = 4;
+
 // False if the time ran out first.
 template <typename Condition>
 bool spinUntil(Condition isMet) {
@@ -59,6 +62,7 @@ class Pool::Tenancy {
     if (seat_ == nullptr) return;
 
     if (Command* next = std::exchange(seat_->next, nullptr)) pool_.pushReady(*next);
+    seat_->isBusy.store(false, std::memory_order_relaxed);
     heldSeat = nullptr;
     pool_.isSharedSeatTaken_ = false;
     if (pool_.hasWork()) pool_.alertDeputy();
@@ -139,7 +143,7 @@ void Pool::shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t 
   Job& job = seat.job;
   job.open(loop, first, end, grain, seats_.size());
   setOpen(seat.index, true);
-  wakeWorkers(runtime::divideRoundingUp(end - first, grain) - 1);
+  wakeWorkers(std::min(runtime::divideRoundingUp(end - first, grain) - 1, kWakeUpsPerThread));
 
   seat.isInLoop = true;
   job.work(seat.index);
@@ -174,13 +178,24 @@ void Pool::deputize() {
     }
 
     deputy_ = Watching;
-    if (hasWork()) {
-      const Tenancy tenancy(*this);
-      while (tenancy.seat() != nullptr && workOnce(*tenancy.seat(), nullptr)) {
-      }
-    }
-    runtime::sleepOn(deputy_, deputy_, kDeputyPeriod);
+    if (!hasWork() || !standIn()) runtime::sleepOn(deputy_, deputy_, kDeputyPeriod);
   }
+}
+
+// Stays through the gaps between the commands of a batch, but leaves as soon as the batch is over:
+// the application will want the seat back. False if the seat was taken.
+bool Pool::standIn() {
+  const Tenancy tenancy(*this);
+  if (tenancy.seat() == nullptr) return false;
+
+  const auto isOver = [&] {
+    return !hasWork() &&
+           std::ranges::none_of(seats_, [](const Seat& seat) { return seat.isBusy.load(); });
+  };
+  while (workOnce(*tenancy.seat(), nullptr) ||
+         (spinUntil([&] { return hasWork() || isOver(); }) && hasWork())) {
+  }
+  return true;
 }
 
 void Pool::workUntilIdle(Seat& seat, const Command* awaited) {
@@ -193,15 +208,21 @@ void Pool::workUntilIdle(Seat& seat, const Command* awaited) {
 // even depend on what that thread does next.
 bool Pool::workOnce(Seat& seat, const Command* awaited) {
   Command* command = std::exchange(seat.next, nullptr);
-  if (command != nullptr && !maySeize(*command, awaited))
+  // A long chain of commands must not keep those of other queues waiting.
+  const bool othersGoFirst = awaited == nullptr && firstReady_ != nullptr;
+  if (command != nullptr && (othersGoFirst || !maySeize(*command, awaited))) {
     pushReady(*std::exchange(command, nullptr));
+    seat.isBusy.store(false, std::memory_order_relaxed);
+  }
   if (command == nullptr) command = takeReady(awaited);
   if (command == nullptr) return helpWithJob(seat, awaited);
 
   // What a native kernel makes ready must not wait until it returns.
   seat.acceptsNext = !command->callsApplication();
   seat.command = command;
+  seat.isBusy.store(true, std::memory_order_relaxed);
   command->run();
+  seat.isBusy.store(seat.next != nullptr, std::memory_order_relaxed);
   seat.command = nullptr;
   seat.acceptsNext = false;
   return true;
@@ -216,6 +237,7 @@ bool Pool::helpWithJob(Seat& seat, const Command* awaited) {
       const bool isWanted =
           awaited == nullptr || (owner.command != nullptr && awaited->needs(*owner.command));
       if (isWanted) {
+        wakeWorkers(kWakeUpsPerThread);
         seat.isInLoop = true;
         owner.job.work(seat.index);
         seat.isInLoop = false;
@@ -277,7 +299,7 @@ bool Pool::hasWork() const {
 void Pool::wakeWorkers(std::uint64_t count) {
   if (sleepers_ != 0) {
     ++wakeUps_;
-    runtime::wake(wakeUps_, static_cast<int>(std::min<std::uint64_t>(count, INT_MAX)));
+    runtime::wake(wakeUps_, static_cast<int>(count));
   }
   if (!isConfined_ && !isSharedSeatTaken_) alertDeputy();
 }

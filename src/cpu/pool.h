@@ -43,6 +43,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     Job job;
     // What the holder is running. Others may look only while they are helping with its job.
     const runtime::Command* command = nullptr;
+    std::atomic<bool> isBusy = false;
     bool isInLoop = false;
     // A command that the holder has made ready and will run next, with warm caches.
     runtime::Command* next = nullptr;
@@ -53,6 +54,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   void serve(Seat& seat);
   void deputize();
+  bool standIn();
   void workUntilIdle(Seat& seat, const runtime::Command* awaited);
   bool workOnce(Seat& seat, const runtime::Command* awaited);
   bool helpWithJob(Seat& seat, const runtime::Command* awaited);

@@ -3,11 +3,14 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 
 #include "protocol/kernel_abi.h"
+#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -17,11 +20,60 @@ constexpr std::size_t kHugePageSize = 2 << 20;
 constexpr std::size_t kLargestSize = std::size_t{1} << 47;
 
 // Neighbours in time differ in their set of both the first and the second cache level.
+constexpr std::size_t kStaggerPositions = 32;
+constexpr std::size_t kStaggerStep = kPageSize + (5 * protocol::kMemoryAlignment);
+
 std::size_t nextStagger() {
-  constexpr std::size_t kPositions = 32;
-  constexpr std::size_t kStep = kPageSize + (5 * protocol::kMemoryAlignment);
   static constinit std::atomic<std::size_t> count = 0;
-  return count++ % kPositions * kStep;
+  return count++ % kStaggerPositions * kStaggerStep;
+}
+
+// A few mappings that were freed. Programs make temporary buffers of one size again and again, and
+// new pages cost as much as a pass over the data.
+class SpareMappings {
+ public:
+  void* take(std::size_t size) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(spares_, size, &Spare::size);
+    if (found == spares_.end()) return nullptr;
+
+    void* start = found->start;
+    std::shift_left(found, spares_.end(), 1);
+    spares_.back() = {};
+    return start;
+  }
+
+  void keep(void* start, std::size_t size) {
+    Spare dropped{start, size};
+    if (size <= kLargestSpare) {
+      const std::scoped_lock lock(mutex_);
+      dropped = spares_.back();
+      std::shift_right(spares_.begin(), spares_.end(), 1);
+      spares_.front() = {start, size};
+    }
+    if (dropped.size != 0) munmap(dropped.start, dropped.size);
+  }
+
+ private:
+  static constexpr std::size_t kLargestSpare = 36 << 20;
+
+  struct Spare {
+    void* start = nullptr;
+    std::size_t size = 0;
+  };
+
+  std::mutex mutex_;
+  std::array<Spare, 4> spares_;  // The newest first.
+};
+
+constinit PerProcess<SpareMappings> spareMappings;
+
+void* mapOrReuse(std::size_t size) {
+  if (void* spare = spareMappings.get().take(size)) return spare;
+
+  void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  return mapping;
 }
 
 }  // namespace
@@ -39,11 +91,9 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
 
   const std::size_t boundary = std::max(alignment, kHugePageSize);
   const std::size_t stagger = nextStagger() / alignment * alignment;
-  const std::size_t usedSize = roundUp(stagger + size, kPageSize);
+  const std::size_t usedSize = roundUp((kStaggerPositions * kStaggerStep) + size, kPageSize);
   const std::size_t mappedSize = boundary + usedSize;
-  void* mapping =
-      mmap(nullptr, mappedSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  void* mapping = mapOrReuse(mappedSize);
   block_ = {mapping, Release{mappedSize}};
 
   auto* start =
@@ -56,7 +106,7 @@ void Allocation::Release::operator()(void* block) const {
   if (mappedSize == 0) {
     std::free(block);
   } else {
-    munmap(block, mappedSize);
+    spareMappings.get().keep(block, mappedSize);
   }
 }
 

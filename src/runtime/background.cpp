@@ -11,6 +11,8 @@
 namespace heddle::runtime {
 namespace {
 
+thread_local bool isTaskThread = false;
+
 class TaskThread {
  public:
   explicit TaskThread(const char* name) : name_(name) {}
@@ -34,6 +36,7 @@ class TaskThread {
   }
 
   [[noreturn]] void serve() {
+    isTaskThread = true;
     while (true) {
       try {
         next()();
@@ -58,6 +61,10 @@ constinit std::array<PerProcess<TaskThread>, kNames.size()> threads;
 void runLater(Background thread, std::function<void()> task) {
   const auto index = static_cast<std::size_t>(thread);
   threads[index].get(kNames[index]).post(std::move(task));
+}
+
+bool isBackgroundThread() {
+  return isTaskThread;
 }
 
 }  // namespace heddle::runtime

@@ -10,4 +10,6 @@ enum class Background { Callbacks, Specialization };
 
 void runLater(Background thread, std::function<void()> task);
 
+bool isBackgroundThread();
+
 }  // namespace heddle::runtime

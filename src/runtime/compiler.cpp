@@ -29,7 +29,9 @@ class Compilation {
     request.isa = isaOf(target);
     request.for_host = !target.host.empty();
 
-    if (settings().cache) cache_ = Cache::open(settings().cacheDirectory);
+    // The addresses of variables differ in every process.
+    const bool mayRecur = !request.variant || request.variant->variable_addresses.empty();
+    if (settings().cache && mayRecur) cache_ = Cache::open(settings().cacheDirectory);
     if (cache_) {
       request.directory.clear();
       const protocol::Bytes encoded = protocol::encode(request);

@@ -138,7 +138,12 @@ class Compiler {
   }
 
   ~Compiler() {
-    if (!ownsSocket()) socket_.abandon();
+    if (ownsSocket()) {
+      // Closing is not enough while the child of a fork has a copy.
+      shutdown(socket_.number(), SHUT_RDWR);
+    } else {
+      socket_.abandon();
+    }
   }
 
   bool isAlive() const {

@@ -22,6 +22,7 @@ struct EntryPoint;
 using Size3 = std::array<std::size_t, 3>;
 
 inline constexpr std::size_t kLocalMemorySize = 256 << 10;
+inline constexpr std::size_t kMaxPrivateMemorySize = 1 << 30;  // Of a group.
 inline constexpr std::size_t kMaxArgumentsSize = 4096;
 
 // What the compiler makes code for.

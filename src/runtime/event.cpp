@@ -22,6 +22,7 @@ void Event::whenReached(cl_int status, Callback callback) {
     isObserved_ = true;
     if (status_ > status) {
       subscriptions_.push_back({status, std::move(callback)});
+      hasHadCallbacks_ = true;
       return;
     }
   }

@@ -39,6 +39,7 @@ class Event : public ContextObject {
   void setStatus(cl_int status) { status_.store(status); }
   void announce(cl_int status) noexcept;
 
+  bool hasHadCallbacks() const { return hasHadCallbacks_; }
   virtual void deliver(Callback callback, cl_int status) = 0;
 
  private:
@@ -52,6 +53,7 @@ class Event : public ContextObject {
   // Most events have neither sleepers nor callbacks nor dependants, and skip the lock.
   std::atomic<bool> hasSleepers_ = false;
   std::atomic<bool> isObserved_ = false;
+  std::atomic<bool> hasHadCallbacks_ = false;
 
   std::mutex mutex_;
   std::vector<Subscription> subscriptions_;

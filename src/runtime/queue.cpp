@@ -5,6 +5,11 @@
 #include "runtime/threads.h"
 
 namespace heddle::runtime {
+namespace {
+
+constexpr std::uint64_t kCallbackPatienceNanoseconds = 20'000'000;
+
+}  // namespace
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties,
              PropertyList propertyList)
@@ -27,6 +32,7 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 }
 
 void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
+  checkNotCutOffByFork();
   device_->prepare();
 
   // From here on nothing throws, and the command keeps itself alive until it has run.
@@ -46,6 +52,7 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
       if (command.followsAllEarlier_) ++command.blockers_;
     }
     newest_ = &command;
+    busyGeneration_.store(forkGeneration(), std::memory_order_relaxed);
 
     if (barrier_ != nullptr) command.waitFor(*barrier_);
     if (isBarrier && !isInOrder()) barrier_ = &command;
@@ -61,12 +68,13 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
 }
 
 void Queue::finish() {
+  checkNotCutOffByFork();
   Ref<Command> last;
   {
     const std::scoped_lock lock(mutex_);
     last = newest_;
   }
-  if (!last) return;
+  if (!last) return awaitCallbacks();
 
   if (!last->followsAllEarlier_) {
     last = make<Command>(*this, CL_COMMAND_MARKER);
@@ -101,8 +109,40 @@ Command* Queue::retire(Command& command, cl_int status) {
   Command* later = command.later_;
   (later != nullptr ? later->earlier_ : newest_) = earlier;
   if (earlier != nullptr) earlier->later_ = later;
+  if (newest_ == nullptr) busyGeneration_.store(kIdle, std::memory_order_relaxed);
 
   return earlier == nullptr && later != nullptr && later->followsAllEarlier_ ? later : nullptr;
+}
+
+// The threads that were to run those commands exist only in the parent.
+void Queue::checkNotCutOffByFork() const {
+  const std::int64_t generation = busyGeneration_.load(std::memory_order_relaxed);
+  require(generation == kIdle || generation == forkGeneration(), CL_OUT_OF_RESOURCES,
+          "the process forked while this queue had commands, which cannot finish in the child");
+}
+
+void Queue::settleAfterCallbacks() noexcept {
+  const auto settle = [queue = Ref(this)] {
+    if (--queue->unsettled_ == 0) wake(queue->unsettled_);
+  };
+  try {
+    runLater(Background::Callbacks, settle);
+  } catch (const std::exception&) {
+    settle();
+  }
+}
+
+// Programs expect callbacks to have run when a wait returns, though nothing promises it. But a
+// callback may need a lock that the waiting thread holds, so the wait for them is short.
+void Queue::awaitCallbacks() const {
+  if (unsettled_ == 0 || isBackgroundThread()) return;
+
+  const std::uint64_t deadline = now() + kCallbackPatienceNanoseconds;
+  for (std::uint64_t time = now(); time < deadline; time = now()) {
+    const std::int32_t count = unsettled_;
+    if (count == 0) return;
+    sleepOn(unsettled_, count, std::chrono::nanoseconds(deadline - time));
+  }
 }
 
 Command::Command(Queue& queue, cl_command_type type)
@@ -111,8 +151,13 @@ Command::Command(Queue& queue, cl_command_type type)
 }
 
 cl_int Command::wait() {
-  if (!hasEnded()) queue_->device().assist(*this);
-  return Event::wait();
+  if (!hasEnded()) {
+    queue_->checkNotCutOffByFork();
+    queue_->device().assist(*this);
+  }
+  const cl_int status = Event::wait();
+  queue_->awaitCallbacks();
+  return status;
 }
 
 bool Command::needs(const Command& other) const {
@@ -168,9 +213,12 @@ void Command::run() noexcept {
   }
   releaseResources();
 
+  const bool owesCallbacks = hasHadCallbacks();
+  if (owesCallbacks) ++queue_->unsettled_;
   Command* next = queue_->retire(*this, outcome);
   if (next != nullptr) next->unblock(false);
   announce(outcome);
+  if (owesCallbacks) queue_->settleAfterCallbacks();
   release();
 }
 

@@ -41,6 +41,10 @@ class Queue : public ContextObject {
   // Ends the command, and returns the one that was waiting for it to leave the queue, if any.
   Command* retire(Command& command, cl_int status);
 
+  void checkNotCutOffByFork() const;
+  void settleAfterCallbacks() noexcept;
+  void awaitCallbacks() const;
+
   Ref<Device> device_;
   std::atomic<cl_command_queue_properties> properties_;
   PropertyList propertyList_;
@@ -49,6 +53,13 @@ class Queue : public ContextObject {
   std::mutex mutex_;
   Command* newest_ = nullptr;
   Command* barrier_ = nullptr;
+
+  // The fork generation in which those commands were enqueued.
+  static constexpr std::int64_t kIdle = -1;
+  std::atomic<std::int64_t> busyGeneration_ = kIdle;
+
+  // Of the commands that have ended, those whose callbacks have not yet returned.
+  std::atomic<std::int32_t> unsettled_ = 0;
 };
 
 // Used as it is for commands that only order others, such as markers and mappings.

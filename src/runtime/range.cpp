@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kSmallestSuggestion = 64;
 constexpr std::size_t kLargestSuggestion = 1024;
 constexpr std::size_t kGroupsPerUnit = 4;
+constexpr std::size_t kComfortablePrivateSize = kMaxPrivateMemorySize / 8;
 
 // The largest multiple of `step` up to `limit` that divides `size`, or 0.
 std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t step) {
@@ -33,7 +34,9 @@ std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std:
 
   // Too few groups leave cores idle, but too narrow ones leave most lanes idle.
   const std::size_t width = largestDivisor(size, limit, 1);
-  return width >= kernel.lanes ? width : largestDivisor(size, kLargestSuggestion, 1);
+  return width >= kernel.lanes
+             ? width
+             : largestDivisor(size, std::min(kLargestSuggestion, largestGroup(kernel)), 1);
 }
 
 }  // namespace
@@ -53,6 +56,26 @@ bool Range::hasWideIds() const {
   return items() >= protocol::kNarrowLimit;
 }
 
+std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& local) {
+  const auto narrow = [&](std::size_t dimension) {
+    return static_cast<std::uint32_t>(local[dimension]);
+  };
+  return protocol::privateMemorySize(kernel, {narrow(0), narrow(1), narrow(2)});
+}
+
+std::size_t largestGroup(const protocol::KernelT& kernel) {
+  if (const auto& required = kernel.required_group_size; !required.empty()) {
+    return std::min<std::size_t>(std::size_t{required[0]} * required[1] * required[2],
+                                 protocol::kMaxGroupSize);
+  }
+
+  std::size_t size = protocol::kMaxGroupSize;
+  while (size > kernel.lanes && privateMemorySize(kernel, {size, 1, 1}) > kComfortablePrivateSize) {
+    size /= 2;
+  }
+  return size;
+}
+
 Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
                        unsigned computeUnits) {
   if (const auto& required = kernel.required_group_size; !required.empty()) {
@@ -61,7 +84,8 @@ Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
 
   const std::size_t share = global[0] * global[1] * global[2] / (computeUnits * kGroupsPerUnit);
   const std::size_t limit = std::max<std::size_t>(
-      std::clamp(share, kSmallestSuggestion, kLargestSuggestion), kernel.lanes);
+      std::min(std::clamp(share, kSmallestSuggestion, kLargestSuggestion), largestGroup(kernel)),
+      kernel.lanes);
 
   Size3 local{suggestWidth(kernel, global[0], limit), 1, 1};
   std::size_t room = std::max<std::size_t>(limit / local[0], 1);

@@ -24,6 +24,12 @@ struct Range {
 // Such as "64x4x1".
 std::string toText(const Size3& size);
 
+// Of one group.
+std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& local);
+
+// What CL_KERNEL_WORK_GROUP_SIZE reports: less than the device's limit if private memory is large.
+std::size_t largestGroup(const protocol::KernelT& kernel);
+
 // The local size of a launch that gives none. No size of `global` is 0.
 Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global, unsigned computeUnits);
 

@@ -133,6 +133,23 @@ TEST(Guest, BothSidesOfAForkKeepWorking) {
   EXPECT_TRUE(works);
 }
 
+TEST(Guest, TheChildOfAForkDoesNotWaitForItsParentsCommands) {
+  if (ranAlone()) return;
+  const auto gate = create(clCreateUserEvent, context());
+  const auto blocked = marker(queue(), {gate});
+
+  const pid_t child = fork();
+  if (child == 0) {
+    _exit(clFinish(queue()) == CL_OUT_OF_RESOURCES && waitFor(blocked) != CL_SUCCESS ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(waitFor(blocked), CL_SUCCESS);
+}
+
 TEST(Guest, TheApplicationMayExitWithWorkInFlight) {
   if (ranAlone({"ASAN_OPTIONS=detect_leaks=0"})) return;
   const Program program("kernel void k(volatile global int* flag) { while (*flag == 0) {} }");

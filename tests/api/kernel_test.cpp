@@ -69,6 +69,24 @@ TEST(Kernel, LocalArgumentsAndVariablesDoNotOverlap) {
   EXPECT_EQ(codeOf([&] { kernel.run({.global = {6}, .local = {3}}); }), CL_OUT_OF_RESOURCES);
 }
 
+TEST(Kernel, LargePrivateMemoryLowersTheLargestGroup) {
+  const Program program(R"(
+      kernel void k(global int* values) {
+        int table[1 << 16];
+        table[values[0]] = get_local_id(0);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (get_local_id(0) == get_local_size(0) - 1) values[2] = table[values[1]];
+      })");
+  const Buffer<int> values({5, 5, 0});
+  const Kernel kernel = program.kernel("k").set(values);
+  const auto largest =
+      info<std::size_t>(clGetKernelWorkGroupInfo, kernel, device(), CL_KERNEL_WORK_GROUP_SIZE);
+
+  kernel.run({.global = {largest}, .local = {largest}});
+  EXPECT_EQ(values.read()[2], largest - 1);
+  EXPECT_EQ(codeOf([&] { kernel.run({.global = {8192}, .local = {8192}}); }), CL_OUT_OF_RESOURCES);
+}
+
 TEST(Kernel, ArgumentsAreChecked) {
   const Kernel kernel = Program(kReverse).kernel("k");
   const auto codeFor = [&](cl_uint index, const auto& value) {
