@@ -118,6 +118,45 @@ TEST(SpirV, HasTheInstructionsOfVersion14) {
   EXPECT_THAT(resultsOf(program), ElementsAre(-2, 2, -2));
 }
 
+TEST(SpirV, HasIntegerDotProducts) {
+  const Program program(assemble({.capabilities = R"(
+    OpCapability DotProduct
+    OpCapability DotProductInput4x8BitPacked
+    OpExtension "SPV_KHR_integer_dot_product")",
+                                  .declarations = R"(
+    %bytes = OpConstant %uint 0xFF000203
+    %nearLimit = OpConstant %uint 0xFFFFFF00)",
+                                  .body = R"(
+    %signed = OpSDot %uint %bytes %bytes PackedVectorFormat4x8Bit
+    OpStore %out %signed
+    %mixed = OpSUDot %uint %bytes %bytes PackedVectorFormat4x8Bit
+    OpStore %second %mixed
+    %saturated = OpUDotAccSat %uint %bytes %bytes %nearLimit PackedVectorFormat4x8Bit
+    OpStore %third %saturated)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(14, 13 - 255, -1));
+}
+
+TEST(SpirV, PrintsWithAnArrayAsTheFormat) {
+  const Program program(
+      assemble({.capabilities = R"(
+    OpCapability Int8
+    %standard = OpExtInstImport "OpenCL.std")",
+                .declarations = R"(
+    %char = OpTypeInt 8 0
+    %three = OpConstant %uint 3
+    %text = OpTypeArray %char %three
+    %textPointer = OpTypePointer UniformConstant %text
+    %percent = OpConstant %char 37
+    %d = OpConstant %char 100
+    %end = OpConstant %char 0
+    %characters = OpConstantComposite %text %percent %d %end
+    %format = OpVariable %textPointer UniformConstant %characters)",
+                .body = "%status = OpExtInst %uint %standard printf %format %two"}));
+  testing::internal::CaptureStdout();
+  resultsOf(program);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "2");
+}
+
 TEST(SpirV, TakesAPipe) {
   const Program program(assemble({.capabilities = "OpCapability Pipes OpCapability GenericPointer",
                                   .declarations = R"(

@@ -1,6 +1,7 @@
 #include "compiler/frontend/spirv.h"
 
 #include <llvm/IR/Module.h>
+#include <spirv/unified1/OpenCL.std.h>
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.hpp>
@@ -8,6 +9,7 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/foreign_module.h"
 #include "compiler/frontend/refusals.h"
+#include "compiler/frontend/spirv_dot_products.h"
 #include "compiler/frontend/spirv_simplifier.h"
 #include "compiler/frontend/subprocess.h"
 #include "protocol/spirv.h"
@@ -18,12 +20,30 @@ namespace {
 using protocol::SpirvInstruction;
 using protocol::SpirvModule;
 
+// Debian 12's validator rejects a format that is a pointer to an array, as newer producers write
+// it.
+SpirvModule withoutPrintf(SpirvModule module) {
+  std::uint32_t standardSet = 0;
+  for (auto& [opcode, operands] : module.instructions) {
+    if (opcode == spv::OpExtInstImport && operands.size() == 4 &&
+        std::memcmp(&operands[1], "OpenCL.std", 11) == 0) {
+      standardSet = operands[0];
+    } else if (opcode == spv::OpExtInst && operands.size() > 4 && operands[2] == standardSet &&
+               operands[3] == OpenCLLIB::Printf) {
+      opcode = spv::OpUndef;
+      operands.resize(2);
+    }
+  }
+  return module;
+}
+
 void validate(const SpirvModule& module) {
   std::string complaints;
   spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
   tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
                                const char* message) { complaints.append(message).append("\n"); });
-  if (!tools.Validate(module.words())) throw InvalidInput("invalid SPIR-V: " + complaints);
+  if (!tools.Validate(withoutPrintf(module).words()))
+    throw InvalidInput("invalid SPIR-V: " + complaints);
 
   for (const auto& [opcode, operands] : module.instructions) {
     if (opcode != spv::OpMemoryModel) continue;
@@ -128,6 +148,7 @@ std::unique_ptr<llvm::Module> translateSpirv(std::span<const std::uint8_t> bytes
 
   auto module = readBitcode(runTranslator(request.spirv_translator, *source), context);
   describeHandleArguments(*source, *module);
+  defineDotProducts(*module);
   adoptForeignModule(*module);
   return module;
 }
