@@ -13,16 +13,19 @@ HELPER Real oddSeries(Real x, Real z, Real tail) {
   return multiplyAdd(x * z, tail, x);
 }
 
-// For |r| <= pi/2, and the little more that a rounded quotient can leave.
+// For |r| <= pi/2, and the little more that a rounded quotient can leave. Programs count on a
+// result within [-1, 1], which rounding alone would not give.
 HELPER Real smallSin(Real r) {
   const Real z = r * r;
-  return oddSeries(
+  Real result = oddSeries(
       r, z,
       BY_PRECISION(
           POLYNOMIAL(z, -0x1.55554ap-3f, 0x1.110e86p-7f, -0x1.9f6138p-13f, 0x1.5ce6c2p-19f),
           POLYNOMIAL(z, -0x1.5555555555555p-3, 0x1.11111111110c8p-7, -0x1.a01a01a014d6fp-13,
                      0x1.71de3a52a0b16p-19, -0x1.ae6454d4746c2p-26, 0x1.6123cd074e17p-33,
                      -0x1.ae4384798dc8p-41, 0x1.8832a9f67d7c2p-49)));
+  result = 1 < result ? 1 : result;
+  return -1 > result ? -1 : result;
 }
 
 // For |r| <= pi/4, and a little more.
@@ -48,7 +51,7 @@ HELPER Real moderateSin(Real x) {
 HELPER Real moderateCos(Real x) {
   const Real rounded = multiplyAdd(ABS(x), (Real)M_1_PI, (Real)0.5) + ROUNDER;
   const Real r = subtractPis(ABS(x), rounded - ROUNDER - 0.5f);
-  return x == 0 ? 1 : flipSign(smallSin(r), signIfOdd(rounded));
+  return ABS(x) < BY_PRECISION(0x1p-12f, 0x1p-27) ? 1 : flipSign(smallSin(r), signIfOdd(rounded));
 }
 
 HELPER Real moderateTan(Real x) {

@@ -67,8 +67,8 @@ HELPER ulong lanesBelow(uint lane) {
   return lanesUpTo(lane) >> 1;
 }
 
-HELPER ulong existingLanes(void) {
-  return lanesUpTo(get_sub_group_size() - 1);
+HELPER ulong allLanes(void) {
+  return lanesUpTo(__heddle_lane_count() - 1);
 }
 
 HELPER ulong fromBallot(uint4 ballot) {
@@ -88,7 +88,7 @@ BUILTIN int sub_group_inverse_ballot(uint4 ballot) {
 }
 
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) {
-  return __builtin_popcountl(fromBallot(ballot) & existingLanes());
+  return __builtin_popcountl(fromBallot(ballot) & allLanes());
 }
 
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) {
@@ -100,11 +100,11 @@ BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) {
 }
 
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) {
-  return __builtin_ctzg(fromBallot(ballot) & existingLanes(), 64);
+  return __builtin_ctzg(fromBallot(ballot) & allLanes(), 64);
 }
 
 BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) {
-  return 63 - __builtin_clzg(fromBallot(ballot) & existingLanes(), 64);
+  return 63 - __builtin_clzg(fromBallot(ballot) & allLanes(), 64);
 }
 
 BUILTIN uint4 get_sub_group_eq_mask(void) {
@@ -120,11 +120,11 @@ BUILTIN uint4 get_sub_group_le_mask(void) {
 }
 
 BUILTIN uint4 get_sub_group_gt_mask(void) {
-  return toBallot(existingLanes() & ~lanesUpTo(__heddle_lane_id()));
+  return toBallot(allLanes() & ~lanesUpTo(__heddle_lane_id()));
 }
 
 BUILTIN uint4 get_sub_group_ge_mask(void) {
-  return toBallot(existingLanes() & ~lanesBelow(__heddle_lane_id()));
+  return toBallot(allLanes() & ~lanesBelow(__heddle_lane_id()));
 }
 
 #define DEFINE_SHUFFLE(name, T, Operand, lane) \

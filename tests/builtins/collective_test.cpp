@@ -209,7 +209,8 @@ TEST(SubGroup, IdsAndBallots) {
           {"sub_group_ballot_find_msb(get_sub_group_le_mask())", GIVES(own)},
           {"sub_group_ballot_find_msb(get_sub_group_eq_mask())", GIVES(own)},
           {"sub_group_ballot_bit_count(get_sub_group_lt_mask())", GIVES(own)},
-          {"sub_group_ballot_bit_count(get_sub_group_gt_mask())", GIVES(values.size() - 1 - own)},
+          {"get_max_sub_group_size() - sub_group_ballot_bit_count(get_sub_group_gt_mask())",
+           GIVES(own + 1)},
       });
 }
 

@@ -184,6 +184,17 @@ TEST(Math, HalfIsWithinOneUlp) {
   checkElementwise(kHalf, 1, cases);
 }
 
+TEST(Math, SinesNeverExceedOne) {
+  for (const Type& type : {kFloat, kDouble}) {
+    checkElementwise(type, 1,
+                     {
+                         {"fabs(cos(x * 1e-6f)) > 1", IS(0), 0, kInt},
+                         {"fabs(sin(1.5707964f + x * 1e-6f)) > 1", IS(0), 0, kInt},
+                         {"fabs(native_sin((float)x)) > 1", IS(0), 0, kInt},
+                     });
+  }
+}
+
 // The reduced forms may flush denormal operands and results.
 Expected ifNormal(Number x, Number exact) {
   const auto isNormal = [](Number value) { return std::isnormal(static_cast<float>(value)); };
