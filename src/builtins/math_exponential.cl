@@ -24,7 +24,7 @@ BUILTIN float __relaxed_pow(float x, float y) {
 }
 
 // At the ends of the clamp the exponent field reads as zero and as infinity, so there is no slow
-// path, and no denormal result.
+// path.
 BUILTIN float native_exp2(float x) {
   x = x < -127 ? -127 : x;
   x = x > 128 ? 128 : x;

@@ -33,25 +33,30 @@ const Range kRange{.global = {35, 6}, .local = {35, 3}};
 constexpr std::size_t kGroupSize = 105;
 constexpr std::size_t kItems = 2 * kGroupSize;
 
-std::string kernelSource(const Type& type, Scope scope, const std::vector<Collective>& cases) {
+std::string kernelSource(const Type& type, Scope scope, const std::vector<Collective>& cases,
+                         int width) {
   std::string body;
   for (std::size_t k = 0; k < cases.size(); ++k) {
     body += fmt::format("out[{} + i] = {};\n", k * kItems, cases[k].expression);
   }
-  return fmt::format(R"(
+  return fmt::format(
+      R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void test(global {0}* in, global {0}* out, global uint* teams) {{
+    {4} kernel void test(global {0}* in, global {0}* out, global uint* teams) {{
       const size_t i = get_global_linear_id();
       const {0} x = in[i];
       const uint lane = get_sub_group_local_id(), size = get_sub_group_size();
       teams[i] = get_group_id(1) * 1000 + {1};
       if ({2}) {{ {3} }}
     }})",
-                     type.name, scope == Scope::WorkGroup ? "0" : "get_sub_group_id()",
-                     scope == Scope::NonNegativeLanes ? "x >= 0" : "true", body);
+      type.name, scope == Scope::WorkGroup ? "0" : "get_sub_group_id()",
+      scope == Scope::NonNegativeLanes ? "x >= 0" : "true", body,
+      width == 0 ? "" : fmt::format("__attribute__((intel_reqd_sub_group_size({})))", width));
 }
 
-void checkCollectives(const Type& type, Scope scope, const std::vector<Collective>& cases) {
+// A width of 0 leaves the size of sub-groups to the compiler.
+void checkCollectives(const Type& type, Scope scope, const std::vector<Collective>& cases,
+                      int width = 0) {
   // Sums and products of these are exact in any order.
   std::mt19937 random(1);
   Values inputs(kItems);
@@ -62,7 +67,7 @@ void checkCollectives(const Type& type, Scope scope, const std::vector<Collectiv
 
   const Buffer<std::byte> out(cases.size() * kItems * type.size());
   const Buffer<cl_uint> teamBuffer(kItems);
-  Program(kernelSource(type, scope, cases), "-cl-std=CL3.0")
+  Program(kernelSource(type, scope, cases, width), "-cl-std=CL3.0")
       .run("test", kRange, Buffer(encode(type, inputs)), out, teamBuffer);
   const std::vector<std::byte> bytes = out.read();
   const std::vector<cl_uint> teams = teamBuffer.read();
@@ -226,6 +231,24 @@ TEST(SubGroup, IntelShuffles) {
           {"intel_sub_group_shuffle_up((short)7, x, 1)", GIVES(at(values, own - 1))},
           {"intel_sub_group_reduce_min(x)", GIVES(std::ranges::min(values))},
       });
+}
+
+TEST(SubGroup, EveryRequiredSize) {
+  const Operation add = operationsOf(kInt).front();
+  for (const int width : {4, 8, 16, 32, 64}) {
+    std::vector<Collective> inSubGroup{
+        {"get_max_sub_group_size()", GIVES(width)},
+        {"sub_group_shuffle(x, size - 1 - lane)", GIVES(values[values.size() - 1 - own])},
+        {"sub_group_ballot_inclusive_scan(sub_group_ballot(x > 0))",
+         GIVES(countPositive(values, own + 1))},
+    };
+    addArithmetic(inSubGroup, "sub_group", add);
+    checkCollectives(kInt, Scope::SubGroup, inSubGroup, width);
+
+    std::vector<Collective> inWorkGroup;
+    addArithmetic(inWorkGroup, "work_group", add);
+    checkCollectives(kInt, Scope::WorkGroup, inWorkGroup, width);
+  }
 }
 
 TEST(WorkGroup, CollectivesInARow) {

@@ -94,8 +94,7 @@ TEST(SubGroupMemory, BlocksAreReadAcrossLanes) {
       *width = get_max_sub_group_size();
       const uint first = 2 * get_sub_group_id() * get_max_sub_group_size();
       intel_sub_group_block_write2(out + first, intel_sub_group_block_read2(in + first).yx);
-    })",
-                        "-cl-std=CL3.0");
+    })");
   const Buffer<cl_uint> out(256);
   const Buffer<cl_uint> width(1);
   program.run("test", {.global = {128}, .local = {128}}, Buffer(counting<cl_uint>(256)), out,

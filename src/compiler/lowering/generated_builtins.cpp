@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 
 #include <cmath>
 
@@ -47,6 +49,10 @@ bool isNumeric(Type* type) {
   return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy();
 }
 
+bool skipsFloat(Type* from, Type* to) {
+  return from->getScalarType()->isDoubleTy() && to->getScalarType()->isHalfTy();
+}
+
 // The first value above an integer type's range, and its lowest value.
 double limitOf(Type* type, bool isSigned) {
   return std::ldexp(1.0, static_cast<int>(type->getScalarSizeInBits()) - (isSigned ? 1 : 0));
@@ -61,6 +67,7 @@ class Builder : public llvm::IRBuilder<> {
  public:
   explicit Builder(llvm::Function& function)
       : IRBuilder(llvm::BasicBlock::Create(function.getContext(), "", &function)) {}
+  explicit Builder(llvm::Instruction& before) : IRBuilder(&before) {}
 
   Value* integerToInteger(Value* x, bool fromSigned, Type* to, bool toSigned, bool saturates) {
     Type* from = x->getType();
@@ -120,8 +127,7 @@ class Builder : public llvm::IRBuilder<> {
       return from == to ? x : CreateFPExt(atLeastFloat(x), to);
     }
 
-    const bool skipsFloat = from->getScalarType()->isDoubleTy() && to->getScalarType()->isHalfTy();
-    if (skipsFloat) return floatToFloat(toOddFloat(x), to, rounding);
+    if (skipsFloat(from, to)) return floatToFloat(toOddFloat(x), to, rounding);
 
     Value* nearest = CreateFPTrunc(x, to);
     if (isNearest(rounding)) return nearest;
@@ -313,6 +319,19 @@ bool generateBuiltin(llvm::Function& declaration) {
                               parameters->front().kind == ParameterType::Kind::Signed);
   }
   return false;
+}
+
+void expandDoubleToHalf(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(instructions(function))) {
+      auto* cast = llvm::dyn_cast<llvm::FPTruncInst>(&instruction);
+      if (!cast || !skipsFloat(cast->getSrcTy(), cast->getDestTy())) continue;
+
+      cast->replaceAllUsesWith(
+          Builder(*cast).floatToFloat(cast->getOperand(0), cast->getDestTy(), Rounding::Default));
+      cast->eraseFromParent();
+    }
+  }
 }
 
 }  // namespace heddle::compiler

@@ -4,11 +4,15 @@
 
 namespace llvm {
 class Function;
-}
+class Module;
+}  // namespace llvm
 
 namespace heddle::compiler {
 
 // Gives the declaration a body if it is one of those.
 bool generateBuiltin(llvm::Function& declaration);
+
+// Spells out the casts from double to half, for which x86 would call a helper once for each lane.
+void expandDoubleToHalf(llvm::Module& module);
 
 }  // namespace heddle::compiler

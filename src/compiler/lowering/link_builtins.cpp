@@ -221,6 +221,7 @@ class LinkRound {
 
 void linkBuiltins(llvm::Module& program) {
   lowerHandleTypes(program);
+  expandDoubleToHalf(program);
 
   // The program's definitions go without a name meanwhile, so that the library never calls them.
   llvm::MapVector<llvm::GlobalValue*, std::string> own;
