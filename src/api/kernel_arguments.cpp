@@ -112,8 +112,12 @@ void setKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void* po
   setKernelArgSVMPointer(kernel, index, pointer);
 }
 
-void setKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong address) {
-  setKernelArgSVMPointer(kernel, index, reinterpret_cast<const void*>(address));
+void setKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_ulong address) {
+  Kernel& kernel = unwrap(handle);
+  const ArgumentT& argument = argumentOf(kernel, index);
+  require(argument.kind == ArgumentKind::Buffer, CL_INVALID_ARG_INDEX,
+          "argument {} is not a global pointer", argument.name);
+  kernel.setPointer(index, reinterpret_cast<const void*>(address));
 }
 
 // All memory is within a kernel's reach anyway. This only keeps variants from assuming otherwise.
