@@ -135,7 +135,9 @@ HELPER Real firstQuadrantAngle(Real y, Real x, Real halfTurn) {
                               0x1.f97217bc9bb07p-9, -0x1.312e563c77f59p-10, 0x1.d3c2bb593a8p-13,
                               -0x1.53ec61858f19cp-16));
   const Real angle = fromRadians(oddSeries(t, z, tail), halfTurn);
-  return steep ? halfTurn / 2 - angle : angle;
+  const Real lostFromQuarterTurn =
+      halfTurn == 1 ? 0 : BY_PRECISION(-0x1.777a5cp-25f, 0x1.1a62633145c07p-54);
+  return steep ? halfTurn / 2 - (angle - lostFromQuarterTurn) : angle;
 }
 
 HELPER Real angleOf(Real y, Real x, Real halfTurn) {
