@@ -45,3 +45,8 @@ if(NOT HEDDLE_SANITIZERS)
   add_subdirectory(packaging)
 endif()
 add_subdirectory(tests)
+
+option(HEDDLE_PRECOMPILED_HEADERS "A faster cold build, which ccache cannot keep" OFF)
+if(HEDDLE_PRECOMPILED_HEADERS)
+  include(cmake/precompiled_headers.cmake)
+endif()

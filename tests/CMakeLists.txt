@@ -22,6 +22,7 @@ function(heddle_add_test name)
   set(program test-${name})
   add_executable(${program} ${test_SOURCES})
   target_link_libraries(${program} PRIVATE heddle_test_main)
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_TEST_PROGRAMS ${program})
   add_dependencies(${program} heddle)
 
   heddle_add_run(${name} ${program})

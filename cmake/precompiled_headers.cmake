@@ -1,0 +1,18 @@
+# Most of the time of a cold build, and of clang-tidy, goes to reading the same system headers again.
+# Only those are precompiled: the project's own are then still checked with each file.
+set(standard_headers
+  <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
+  <optional> <random> <span> <sstream> <string> <thread> <vector>)
+
+target_precompile_headers(heddle_passes PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>
+  <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+  <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PatternMatch.h>
+  <llvm/Transforms/Utils/Cloning.h>)
+target_precompile_headers(heddle_host PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>)
+target_precompile_headers(heddle-bench PRIVATE ${standard_headers} <fmt/format.h>)
+target_precompile_headers(heddle-differential PRIVATE ${standard_headers} <fmt/format.h>)
+
+get_property(programs GLOBAL PROPERTY HEDDLE_TEST_PROGRAMS)
+foreach(program IN LISTS programs)
+  target_precompile_headers(${program} PRIVATE ${standard_headers} <gmock/gmock.h>)
+endforeach()
