@@ -126,29 +126,26 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
   }
 }
 
-void describeArithmetic(const Hardware& hardware, cl_device_info name, const Reply& reply) {
+void describeArithmetic(cl_device_info name, const Reply& reply) {
   using Acceleration = cl_device_integer_dot_product_acceleration_properties_khr;
-  const cl_uint vectorSize = hardware.vectorSize;
   const bool hasHalf = offersExtension("cl_khr_fp16");
 
   switch (name) {
-    // Work-items are the lanes, so scalar code serves best.
+    // Work-items are the lanes, as on a GPU, so scalar code serves best.
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(1);
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(hasHalf ? 1 : 0);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply.with<cl_uint>(std::min(vectorSize, 16U));
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-      return reply.with<cl_uint>(std::min(vectorSize / 2, 16U));
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply.with<cl_uint>(vectorSize / 4);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(vectorSize / 8);
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-      return reply.with<cl_uint>(hasHalf ? vectorSize / 4 : 0);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply.with<cl_uint>(1);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return reply.with<cl_uint>(hasHalf ? 1 : 0);
 
     case CL_DEVICE_SINGLE_FP_CONFIG:
       return reply.with<cl_device_fp_config>(kIeeeConfig | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
@@ -209,7 +206,7 @@ void describeMemory(const Hardware& hardware, cl_device_info name, const Reply& 
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(kUsm);
-    default: return describeArithmetic(hardware, name, reply);
+    default: return describeArithmetic(name, reply);
   }
 }
 

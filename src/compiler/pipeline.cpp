@@ -66,6 +66,7 @@ class KernelCompiler {
     showStage("loops", loops);
     requireValid(loops);
     optimizer_.finish(loops);
+    if (plan.whole && plan.whole->isScalar()) optimizer_.rejoinVectors(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);
     showStage("final", loops);

@@ -96,6 +96,10 @@ void Optimizer::finish(Function& function) {
       "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
 }
 
+void Optimizer::rejoinVectors(Function& function) {
+  run(function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
+}
+
 void Optimizer::dropUnused(Module& module) {
   ModulePassManager manager;
   cantFail(managers_->builder.parsePassPipeline(manager, "globaldce"));

@@ -32,6 +32,9 @@ class Optimizer {
   // Optimizes the loops around the passes and what is in them.
   void finish(llvm::Function& function);
 
+  // Where work-items run one at a time, makes vectors again of those that they had.
+  void rejoinVectors(llvm::Function& function);
+
   void dropUnused(llvm::Module& module);
 
   // `passes` is spelled as `opt -passes` takes it.

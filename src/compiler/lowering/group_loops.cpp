@@ -182,7 +182,7 @@ class LoopWriter {
       along(1, [&](Value* row) {
         along(0, [&](Value* column) {
           Value* left = builder_.CreateSub(end_[plan.order[0]], column);
-          body({column, row, plane}, minimum(left, number(plan.layout.lanes)));
+          body({column, row, plane}, minimum(left, number(plan.layout.slots())));
         });
       });
     });

@@ -91,7 +91,9 @@ class Planner {
   Plan finish() const {
     const Choice best = model_ ? cheapest(*model_, single_) : Choice{single_};
     if (model_) report(PassPlan{}, model_->scalarCycles());
-    if (model_ && !item_.traits.usesSubGroups && model_->scalarCycles() < 0.8 * best.cycles) {
+    // With a few work-items, such as one for each core, a kernel brings its own vectors.
+    const bool isMostlyIdle = waste(best.plan) >= 4;
+    if (model_ && (isMostlyIdle || model_->scalarCycles() < 0.8 * best.cycles)) {
       return {.whole = PassPlan{}};
     }
     if (best.plan.isPartial) return {.partial = best.plan};
@@ -134,9 +136,9 @@ class Planner {
   bool fits(const PassPlan& plan) const {
     const unsigned parts = plan.layout.parts;
     const unsigned size = item_.function->getInstructionCount();
-    if (parts > kMaxParts || parts * size > (isHot_ ? 3000 : 200)) return false;
-    if (plan.isPartial || item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 512)
-      return false;
+    if (parts * size > (isHot_ ? 24000 : 8000)) return false;
+    if (item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 2048) return false;
+    if (plan.isPartial && (item_.traits.usesGroups || plan.extent[plan.order[1]] > 1)) return false;
 
     for (const unsigned dimension : plan.order) {
       const unsigned extent = plan.extent[dimension];
@@ -165,8 +167,9 @@ class Planner {
     Choice best{single, model.cycles({1, 1, 1}) * waste(single)};
     report(single, best.cycles);
     for (unsigned parts = 2; parts <= kMaxParts; parts *= 2) {
-      // More code must earn its keep.
-      double limit = 0.96 * best.cycles;
+      // More code must earn its keep, and much more must earn a lot.
+      const bool isLong = parts * item_.function->getInstructionCount() > (isHot_ ? 3000 : 200);
+      double limit = (isLong ? 0.75 : 0.96) * best.cycles;
       for (unsigned along = parts; along >= 1; along /= 2) {
         Extent copies{1, 1, 1};
         copies[single.order[0]] = along;
@@ -215,7 +218,7 @@ Plan choosePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const T
   const ControlFlow flow(function);
   const PassPlan single = planner.single();
   const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (unrollRowWalks(function, shapes, optimizer)) {
+  if (!item.traits.usesSubGroups && unrollRowWalks(function, shapes, optimizer)) {
     normalizeControlFlow(function, optimizer);
     planner.measureAgain();
   }

@@ -15,7 +15,7 @@ struct PassPlan {
   // The dimensions, from the one along which neighbouring slots lie to the slowest.
   Extent order{0, 1, 2};
   PassLayout layout;
-  // Only the first kCount slots are active. Such a pass is one part in one row.
+  // Only the first kCount slots are active. Such a pass lies in one row.
   bool isPartial = false;
 
   bool isScalar() const { return layout.slots() == 1; }
