@@ -129,16 +129,16 @@ BUILTIN ndrange_t ndrange_1D(size_t globalSize) {
 #define SIZES_2(sizes) {sizes[0], sizes[1]}
 #define SIZES_3(sizes) {sizes[0], sizes[1], sizes[2]}
 
-#define DEFINE_RANGES(N)                                                                        \
-  BUILTIN ndrange_t ndrange_##N##D(const size_t* offset, const size_t* globalSize,              \
-                                   const size_t* localSize) {                                   \
-    return (ndrange_t){N, SIZES_##N(offset), SIZES_##N(globalSize), SIZES_##N(localSize)};      \
-  }                                                                                             \
-  BUILTIN ndrange_t ndrange_##N##D(const size_t* globalSize, const size_t* localSize) {         \
-    return (ndrange_t){N, {0}, SIZES_##N(globalSize), SIZES_##N(localSize)};                    \
-  }                                                                                             \
-  BUILTIN ndrange_t ndrange_##N##D(const size_t* globalSize) {                                  \
-    return (ndrange_t){N, {0}, SIZES_##N(globalSize), {0}};                                     \
+#define DEFINE_RANGES(N)                                                                   \
+  BUILTIN ndrange_t ndrange_##N##D(const size_t* offset, const size_t* globalSize,         \
+                                   const size_t* localSize) {                              \
+    return (ndrange_t){N, SIZES_##N(offset), SIZES_##N(globalSize), SIZES_##N(localSize)}; \
+  }                                                                                        \
+  BUILTIN ndrange_t ndrange_##N##D(const size_t* globalSize, const size_t* localSize) {    \
+    return (ndrange_t){N, {0}, SIZES_##N(globalSize), SIZES_##N(localSize)};               \
+  }                                                                                        \
+  BUILTIN ndrange_t ndrange_##N##D(const size_t* globalSize) {                             \
+    return (ndrange_t){N, {0}, SIZES_##N(globalSize), {0}};                                \
   }
 
 DEFINE_RANGES(2)

@@ -24,22 +24,34 @@ HELPER bool isFirstActiveLane(void) {
   return __heddle_lane_id() == firstActiveLane();
 }
 
-// For one lane. Takes as many packets as it can, from `least` to `most`, and perhaps none.
+// The first active lane's value, which the compiler then knows to be the same in all.
+HELPER ulong ofFirstLane(ulong value) {
+  return __heddle_shuffle(value, firstActiveLane());
+}
+
+// One reservation for all active lanes, of as many packets as it can get from `least` to `most`.
+// All lanes run the loop alike, so that it is scalar code.
 HELPER Reservation reserve(Pipe ring, bool writes, uint least, uint most, uint packetSize) {
   if (packetSize > ring->packetSize) return NO_RESERVATION;
 
   End end = endOf(ring, writes);
-  ulong first = __atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE);
   while (true) {
-    const ulong finished = __atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE);
+    const ulong first = ofFirstLane(__atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE));
+    const ulong finished =
+        ofFirstLane(__atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE));
     const ulong available = finished + (writes ? ring->capacity : 0) - first;
     if (available < least) return NO_RESERVATION;
 
     const ulong count = available < most ? available : most;
-    const ulong found = __sync_val_compare_and_swap(&end->reserved, first, first + count);
-    if (found == first) return (first % ring->capacity) << 32 | count;
-    first = found;
+    const bool won =
+        isFirstActiveLane() && __sync_bool_compare_and_swap(&end->reserved, first, first + count);
+    if (__heddle_ballot(won) != 0) return (first % ring->capacity) << 32 | count;
   }
+}
+
+HELPER Reservation reserveExactly(Pipe ring, bool writes, uint count, uint packetSize) {
+  const uint shared = ofFirstLane(count);
+  return reserve(ring, writes, shared, shared, packetSize);
 }
 
 // For one lane. Reservations may be committed in any order, and the other end sees them whenever
@@ -70,13 +82,6 @@ HELPER void transfer(Pipe ring, bool writes, ulong place, void* packet, uint siz
   }
 }
 
-HELPER Reservation reserveForSubGroup(Pipe ring, bool writes, uint least, uint most, uint size) {
-  const uint leader = firstActiveLane();
-  Reservation reservation = NO_RESERVATION;
-  if (__heddle_lane_id() == leader) reservation = reserve(ring, writes, least, most, size);
-  return __heddle_shuffle(reservation, leader);
-}
-
 HELPER void commitForSubGroup(Pipe ring, bool writes, uint count) {
   synchronizeLanes();
   if (isFirstActiveLane() && count != 0) commit(ring, writes, count);
@@ -84,7 +89,7 @@ HELPER void commitForSubGroup(Pipe ring, bool writes, uint count) {
 
 HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
   const ulong lanes = __heddle_ballot(1);
-  const Reservation shared = reserveForSubGroup(ring, writes, 1, __builtin_popcountl(lanes), size);
+  const Reservation shared = reserve(ring, writes, 1, __builtin_popcountl(lanes), size);
   const uint count = countOf(shared);
   const ulong first = shared >> 32;
 
@@ -107,10 +112,16 @@ HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size)
   const ulong total = __heddle_reduce((ulong)count, kHeddleAdd, 0);
   const uint before = __heddle_scan(count, kHeddleAdd, false);
   if (total <= ring->capacity) {
-    const Reservation shared = reserveForSubGroup(ring, writes, total, total, size);
+    const Reservation shared = reserveExactly(ring, writes, total, size);
     if (shared != NO_RESERVATION) return placeOf(ring, shared, before) << 32 | count;
   }
-  return reserve(ring, writes, count, count, size);
+
+  Reservation own = NO_RESERVATION;
+  for (ulong lanes = __heddle_ballot(1); lanes != 0; lanes &= lanes - 1) {
+    if (__heddle_lane_id() == __builtin_ctzl(lanes))
+      own = reserveExactly(ring, writes, count, size);
+  }
+  return own;
 }
 
 HELPER void commitForItem(Pipe ring, bool writes, uint count) {
@@ -120,7 +131,7 @@ HELPER void commitForItem(Pipe ring, bool writes, uint count) {
 HELPER Reservation reserveForGroup(Pipe ring, bool writes, uint count, uint size) {
   __local Reservation* shared = __heddle_group_scratch();
   __heddle_barrier();
-  if (localLinearId() == 0) *shared = reserve(ring, writes, count, count, size);
+  if (localLinearId() == 0) *shared = reserveExactly(ring, writes, count, size);
   __heddle_barrier();
   const Reservation reservation = *shared;
   __heddle_barrier();
@@ -135,45 +146,44 @@ HELPER void commitForGroup(Pipe ring, bool writes, uint count) {
 // Clang appends the size and the alignment of a packet to the arguments.
 #define PACKET uint size, uint alignment
 
-#define DEFINE_END(verb, writes)                                                                  \
-  int __##verb##_pipe_2(Pipe ring, void* packet, PACKET) {                                    \
-    return transferOne(ring, writes, packet, size);                                           \
-  }                                                                                               \
-  int __##verb##_pipe_4(Pipe ring, Reservation reservation, uint index, void* packet,         \
-                        PACKET) {                                                                 \
-    if (index >= countOf(reservation)) return -1;                                                 \
-    transfer(ring, writes, placeOf(ring, reservation, index), packet, size);              \
-    return 0;                                                                                     \
-  }                                                                                               \
-  Reservation __reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {                        \
-    return reserveForItem(ring, writes, count, size);                                         \
-  }                                                                                               \
-  Reservation __sub_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {              \
-    return reserveForSubGroup(ring, writes, count, count, size);                              \
-  }                                                                                               \
-  Reservation __work_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {             \
-    return reserveForGroup(ring, writes, count, size);                                        \
-  }                                                                                               \
-  void __commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {                   \
-    commitForItem(ring, writes, countOf(reservation));    \
-  }                                                                                               \
-  void __sub_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {         \
-    commitForSubGroup(ring, writes, countOf(reservation));                                    \
-  }                                                                                               \
-  void __work_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {        \
-    commitForGroup(ring, writes, countOf(reservation));                                       \
+#define DEFINE_END(verb, writes)                                                                \
+  int __##verb##_pipe_2(Pipe ring, void* packet, PACKET) {                                      \
+    return transferOne(ring, writes, packet, size);                                             \
+  }                                                                                             \
+  int __##verb##_pipe_4(Pipe ring, Reservation reservation, uint index, void* packet, PACKET) { \
+    if (index >= countOf(reservation)) return -1;                                               \
+    transfer(ring, writes, placeOf(ring, reservation, index), packet, size);                    \
+    return 0;                                                                                   \
+  }                                                                                             \
+  Reservation __reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {                          \
+    return reserveForItem(ring, writes, count, size);                                           \
+  }                                                                                             \
+  Reservation __sub_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {                \
+    return reserveExactly(ring, writes, count, size);                                           \
+  }                                                                                             \
+  Reservation __work_group_reserve_##verb##_pipe(Pipe ring, uint count, PACKET) {               \
+    return reserveForGroup(ring, writes, count, size);                                          \
+  }                                                                                             \
+  void __commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {                     \
+    commitForItem(ring, writes, countOf(reservation));                                          \
+  }                                                                                             \
+  void __sub_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {           \
+    commitForSubGroup(ring, writes, countOf(reservation));                                      \
+  }                                                                                             \
+  void __work_group_commit_##verb##_pipe(Pipe ring, Reservation reservation, PACKET) {          \
+    commitForGroup(ring, writes, countOf(reservation));                                         \
   }
 
 DEFINE_END(read, false)
 DEFINE_END(write, true)
 
-#define DEFINE_QUERIES(access)                                                   \
-  uint __get_pipe_num_packets_##access(Pipe ring, PACKET) {                  \
+#define DEFINE_QUERIES(access)                                                     \
+  uint __get_pipe_num_packets_##access(Pipe ring, PACKET) {                        \
     const ulong read = __atomic_load_n(&ring->reading.reserved, __ATOMIC_ACQUIRE); \
     return __atomic_load_n(&ring->writing.committed, __ATOMIC_ACQUIRE) - read;     \
-  }                                                                              \
-  uint __get_pipe_max_packets_##access(Pipe ring, PACKET) {                  \
-    return ring->capacity;                                                   \
+  }                                                                                \
+  uint __get_pipe_max_packets_##access(Pipe ring, PACKET) {                        \
+    return ring->capacity;                                                         \
   }
 
 DEFINE_QUERIES(ro)
