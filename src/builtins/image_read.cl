@@ -70,7 +70,7 @@ SHARED float4 decode(Image image, int4 channels) {
 #pragma unroll
   for (int component = 0; component < 4; ++component) {
     const float scaled = channels[component] * image->format.scale;
-    const float normalized = image->format.isSigned && scaled < -1 ? -1 : scaled;
+    const float normalized = scaled < -1 ? -1 : scaled;
     color[component] = encoding == kHeddleFloat ? as_float(channels[component]) : normalized;
   }
 

@@ -7,10 +7,9 @@ HELPER uint4 arrange(Image image, uint4 color) {
 #pragma unroll
   for (int channel = 0; channel < 4; ++channel) {
     const int source = image->format.sources[channel];
-    channels[channel] = source == 0   ? color.x
-                        : source == 1 ? color.y
-                        : source == 2 ? color.z
-                                      : color.w;
+    // By bits, since comparisons would become a switch.
+    const uint2 pair = source & 2 ? color.hi : color.lo;
+    channels[channel] = source & 1 ? pair.y : pair.x;
   }
   return channels;
 }
