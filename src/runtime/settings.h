@@ -20,6 +20,9 @@ struct Settings {
   std::optional<InstructionSet> instructionSet;
   std::optional<unsigned> threads;
   bool log = false;
+  bool check = false;
+  std::string checkFile;
+  std::string profileFile;
   bool cache = true;
   std::string cacheDirectory;  // Empty if there is no home for it.
   std::uint64_t cacheSize = std::uint64_t{1} << 30;
