@@ -63,6 +63,17 @@ void dropHazards(Function& function) {
   }
 }
 
+// Nothing else can see a private integer. Kernels make one `volatile` to stop a GPU's compiler from
+// hoisting, which here would hide that it is an id. A float stays, as a fence against fast math.
+void dropPrivateVolatility(Function& function) {
+  for (Instruction& access : instructions(function)) {
+    if (!isa<LoadInst, StoreInst>(access) || !getLoadStoreType(&access)->isIntegerTy()) continue;
+    if (!isa<AllocaInst>(getLoadStorePointerOperand(&access))) continue;
+    if (auto* load = dyn_cast<LoadInst>(&access)) load->setVolatile(false);
+    if (auto* store = dyn_cast<StoreInst>(&access)) store->setVolatile(false);
+  }
+}
+
 class Inliner {
  public:
   Inliner(const Target& target, Optimizer& optimizer) : target_(target), optimizer_(optimizer) {}
@@ -75,6 +86,7 @@ class Inliner {
     }
 
     dropHazards(function);
+    dropPrivateVolatility(function);
     settleArithmetic(function, target_);
 
     // Tidying turns the call of a block into a direct one.
