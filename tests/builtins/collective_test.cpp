@@ -58,7 +58,7 @@ std::string kernelSource(const Type& type, Scope scope, const std::vector<Collec
 void checkCollectives(const Type& type, Scope scope, const std::vector<Collective>& cases,
                       int width = 0) {
   // Sums and products of these are exact in any order.
-  std::mt19937 random(1);
+  std::mt19937 random(type.bits);
   Values inputs(kItems);
   for (Number& value : inputs) {
     value = random() % 16 == 0 ? 2 : random() % 3 == 0 ? -1 : 1;

@@ -33,6 +33,22 @@ TEST(WorkItem, DimensionMayVaryAndExceedTheLaunch) {
                                      0,  1, 0,  0, 1, 0, 1, 2}));
 }
 
+TEST(WorkItem, BarrierStaysOneBetweenEqualConditions) {
+  const Program program(R"(
+    kernel void test(global int* v, uint count) {
+      local int shared[64];
+      const uint id = get_local_id(0);
+      if (id == 0) for (uint i = 0; i < count; ++i) shared[i] = v[i];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      shared[id] += id;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (id == 0) for (uint i = 0; i < count; ++i) v[i] = shared[i];
+    })");
+  const Buffer<int> values(64);
+  program.run("test", {.global = {64}, .local = {64}}, values, 64U);
+  EXPECT_EQ(values.read(), counting<int>(64));
+}
+
 TEST(VectorMemory, ThreeComponentsArePackedUnlessAligned) {
   const Program program(R"(
     kernel void test(constant float* in, global float* packed, global float* padded) {

@@ -206,8 +206,10 @@ class ItemBuilder {
     description_.static_local_size = size;
 
     // A barrier is handed all that is claimed, so that LLVM expects it to change there.
-    const FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
+    FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
         "__heddle_barrier.over", FunctionType::get(builder_.getVoidTy(), true));
+    // A call stays convergent only if its callee is, and otherwise gets copied into branches.
+    cast<Function>(barrier.getCallee())->setConvergent();
     for (CallInst* call : barriers_) {
       builder_.SetInsertPoint(call);
       CallInst* replacement = builder_.CreateCall(barrier, claimed_);
