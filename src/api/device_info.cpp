@@ -24,7 +24,7 @@ constexpr cl_uint kVendorId = 0;
 
 constexpr std::array kLanguageVersions{
     Capability{"OpenCL C", 1, 0}, Capability{"OpenCL C", 1, 1}, Capability{"OpenCL C", 1, 2},
-    Capability{"OpenCL C", 3, 0}, Capability{"OpenCL C", 3, 1},
+    Capability{"OpenCL C", 2, 0}, Capability{"OpenCL C", 3, 0}, Capability{"OpenCL C", 3, 1},
 };
 
 constexpr cl_device_fp_config kIeeeConfig = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST |
@@ -99,9 +99,8 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
-    case CL_DEVICE_OPENCL_C_VERSION: return reply.withText(format("OpenCL C 1.2 {}", kProductName));
-    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-      return reply.with<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_OPENCL_C_VERSION: return reply.withText(format("OpenCL C 3.1 {}", kProductName));
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.with<cl_version>(kOpenClVersion);
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return reply.withList<cl_name_version>(namesAndVersionsOf(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:

@@ -11,7 +11,7 @@ namespace {
 
 using namespace spv;
 
-struct Part {
+struct Offering {
   // The extension or feature of the device that it goes with, if any.
   std::string_view offeredWith;
   std::vector<const char*> extensions;
@@ -19,7 +19,7 @@ struct Part {
   unsigned oldestTranslator = 0;
 };
 
-std::vector<Part> parts() {
+std::vector<Offering> parts() {
   return {
       {"",
        {"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_linkonce_odr"},
@@ -83,7 +83,7 @@ SpirvSupport supportWith(const protocol::SpirvTranslator& translator) {
     support.versions.push_back({"SPIR-V", 1, minor});
   }
 
-  for (const Part& part : parts()) {
+  for (const Offering& part : parts()) {
     if (!isOffered(part.offeredWith) || translator.release < part.oldestTranslator) continue;
     std::ranges::copy(part.extensions, std::back_inserter(support.extensions));
     std::ranges::copy(part.capabilities, std::back_inserter(support.capabilities));
