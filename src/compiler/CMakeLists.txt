@@ -2,7 +2,7 @@ add_library(heddle_llvm INTERFACE)
 target_include_directories(heddle_llvm SYSTEM INTERFACE ${HEDDLE_LLVM_ROOT}/include)
 target_link_directories(heddle_llvm INTERFACE ${HEDDLE_LLVM_ROOT}/lib)
 
-option(HEDDLE_STATIC_LLVM "Link LLVM into the compiler: slower to link, faster to start" OFF)
+option(HEDDLE_STATIC_LLVM "Link LLVM into the compiler: slower to link, faster to start" ON)
 if(HEDDLE_STATIC_LLVM)
   include(${PROJECT_SOURCE_DIR}/cmake/static_llvm.cmake)
   heddle_link_static_llvm(heddle_llvm)

@@ -76,6 +76,15 @@ TEST(Enqueue, RunsALargeChildInThreeDimensions) {
               Each(22));
 }
 
+TEST(Enqueue, RunsAChildWhoseIdsNeedMoreThan32Bits) {
+  EXPECT_THAT(run({.body = R"(
+    enqueue_kernel(q, WAIT, ndrange_1D((5UL << 32) - 2, 4, 2), ^{
+      out[get_global_linear_id()] = get_global_id(0) >> 32;
+    });)",
+                   .results = 4}),
+              ElementsAre(4, 4, 5, 5));
+}
+
 TEST(Enqueue, GivesLocalMemory) {
   EXPECT_THAT(run({.body = R"(
     enqueue_kernel(q, WAIT, ndrange_1D(400, 100), ^(local void* first, local void* second) {
