@@ -1,5 +1,6 @@
 #include "compiler/backend/optimizer.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
@@ -64,10 +65,18 @@ void Optimizer::tidy(Function& function) {
   run(function, "sroa,early-cse,simplifycfg<no-speculate-blocks>,resolve-generic,sroa,adce");
 }
 
+// LLVM's loop passes take time by the square of the number of loops. Where there are that many,
+// no single one matters much.
+void Optimizer::runOnLoops(Function& function, std::string_view passes) {
+  constexpr std::size_t kMaxLoops = 160;
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  if (!backEdges.empty() && backEdges.size() <= kMaxLoops) run(function, passes);
+}
+
 void Optimizer::prepareLoops(Function& item) {
-  run(item,
-      "sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
+  run(item, "sroa,instcombine<no-verify-fixpoint>,simplifycfg");
+  runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
 }
 
 void Optimizer::unrollAsRequested(Function& item) {
@@ -79,8 +88,10 @@ void Optimizer::unrollAsRequested(Function& item) {
 void Optimizer::simplifyItem(Function& item) {
   run(item,
       "resolve-generic,scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
-      "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(licm,loop-deletion),gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-"
+      "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg");
+  runOnLoops(item, "loop-mssa(licm,loop-deletion)");
+  run(item,
+      "gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-"
       "fixpoint>,"
       "adce,simplifycfg");
 }
@@ -92,8 +103,9 @@ void Optimizer::prepareForBarriers(Function& pass) {
 void Optimizer::finish(Function& function) {
   run(function,
       "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
-      "simplifycfg,loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion),"
-      "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+      "simplifycfg");
+  runOnLoops(function, "loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion)");
+  run(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
 }
 
 void Optimizer::rejoinVectors(Function& function) {

@@ -41,6 +41,8 @@ class Optimizer {
   void run(llvm::Function& function, std::string_view passes);
 
  private:
+  void runOnLoops(llvm::Function& function, std::string_view passes);
+
   struct Managers;
   std::unique_ptr<Managers> managers_;
 };

@@ -6,6 +6,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -24,6 +25,9 @@ namespace {
 using namespace llvm;
 
 SmallString<0> generateCode(Module& module, const Target& target) {
+  // The scheduler compares all pairs among this many accesses. LLD resets the flag after each use.
+  cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+
   SmallString<0> object;
   raw_svector_ostream stream(object);
   legacy::PassManager passes;
