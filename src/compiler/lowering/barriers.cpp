@@ -202,7 +202,7 @@ Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
 }
 
 // A region for each point is the fastest code. But where barriers can be bypassed, each region
-// repeats all that follows, so then one region serves all points.
+// repeats all that follows, and LLVM is slow on a long chain of loops. Then one region serves all.
 std::vector<std::vector<std::uint32_t>> chooseEntries(const Cuts& cuts, const Function& pass) {
   const std::size_t budget = (3 * pass.getInstructionCount()) + 1000;
   std::vector<std::vector<std::uint32_t>> separate;
@@ -213,7 +213,8 @@ std::vector<std::vector<std::uint32_t>> chooseEntries(const Cuts& cuts, const Fu
       size += block->size();
     }
   }
-  if (size <= budget) return separate;
+  constexpr std::size_t kMaxRegions = 64;
+  if (size <= budget && separate.size() <= kMaxRegions) return separate;
 
   const auto all = seq<std::uint32_t>(cuts.resumes.size());
   return {{all.begin(), all.end()}};
