@@ -45,6 +45,7 @@ class KernelCompiler {
     const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
     optimizer_.prepareLoops(*item_.function);
     unrollShortLoops(*item_.function, isHot, optimizer_);
+    if (!mustBeScalar(item_)) optimizer_.splitVectors(*item_.function);
     optimizer_.simplifyItem(*item_.function);
     showStage("item", *item_.function);
 
@@ -66,7 +67,7 @@ class KernelCompiler {
     showStage("loops", loops);
     requireValid(loops);
     optimizer_.finish(loops);
-    if (plan.whole && plan.whole->isScalar()) optimizer_.rejoinVectors(loops);
+    if (plan.whole && plan.whole->isScalar()) optimizer_.vectorizeWithinItems(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);
     showStage("final", loops);

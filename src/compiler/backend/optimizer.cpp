@@ -85,9 +85,13 @@ void Optimizer::unrollAsRequested(Function& item) {
       "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
 }
 
+void Optimizer::splitVectors(Function& item) {
+  run(item, "scalarizer<load-store;variable-insert-extract>");
+}
+
 void Optimizer::simplifyItem(Function& item) {
   run(item,
-      "resolve-generic,scalarizer<load-store;variable-insert-extract>,sroa,early-cse<memssa>,"
+      "resolve-generic,sroa,early-cse<memssa>,"
       "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg");
   runOnLoops(item, "loop-mssa(licm,loop-deletion)");
   run(item,
@@ -108,8 +112,10 @@ void Optimizer::finish(Function& function) {
   run(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
 }
 
-void Optimizer::rejoinVectors(Function& function) {
-  run(function, "slp-vectorizer,instcombine<no-verify-fixpoint>");
+void Optimizer::vectorizeWithinItems(Function& function) {
+  runOnLoops(function,
+             "gvn,loop-mssa(licm),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
+  run(function, "slp-vectorizer,vector-combine,early-cse,instcombine<no-verify-fixpoint>");
 }
 
 void Optimizer::dropUnused(Module& module) {

@@ -24,16 +24,17 @@ class Optimizer {
   void prepareLoops(llvm::Function& item);
   // Unrolls the loops whose metadata asks for it.
   void unrollAsRequested(llvm::Function& item);
-  // Optimizes the code of one work-item and splits its vectors into scalars. Keeps indices narrow
-  // and control flow as it was written, which the vectorizer depends on.
+  void splitVectors(llvm::Function& item);
+  // Optimizes the code of one work-item. Keeps indices narrow and control flow as it was written,
+  // which the vectorizer depends on.
   void simplifyItem(llvm::Function& item);
   // Leaves few values alive across the barriers of a pass.
   void prepareForBarriers(llvm::Function& pass);
   // Optimizes the loops around the passes and what is in them.
   void finish(llvm::Function& function);
 
-  // Where work-items run one at a time, makes vectors again of those that they had.
-  void rejoinVectors(llvm::Function& function);
+  // Where work-items run one at a time, looks for vectors in their own loops and statements.
+  void vectorizeWithinItems(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
 

@@ -206,10 +206,7 @@ class Planner {
 Plan choosePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
                 Optimizer& optimizer) {
   Function& function = *item.function;
-  const std::optional<Extent> range = positionRange(item);
-  const bool mustBeScalar = waitsForOthers(function) || privateSize(function) > kMaxPrivateSize ||
-                            (range && volume(*range) == 1);
-  if (mustBeScalar && !item.traits.usesSubGroups) return {.whole = PassPlan{}};
+  if (mustBeScalar(item)) return {.whole = PassPlan{}};
 
   normalizeControlFlow(function, optimizer);
   Planner planner(item, subGroupSize, isHot, target);
@@ -231,6 +228,14 @@ std::optional<Extent> positionRange(const WorkItem& item) {
   if (item.groupSize && item.positions == Positions::Linear)
     return Extent{volume(*item.groupSize), 1, 1};
   return item.groupSize;
+}
+
+bool mustBeScalar(const WorkItem& item) {
+  if (item.traits.usesSubGroups) return false;
+  const auto& global = item.globalSize;
+  const bool isAlone = (item.groupSize && volume(*item.groupSize) == 1) ||
+                       (global && (*global)[0] * (*global)[1] * (*global)[2] == 1);
+  return isAlone || privateSize(*item.function) > kMaxPrivateSize || waitsForOthers(*item.function);
 }
 
 std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {

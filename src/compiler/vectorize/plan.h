@@ -28,6 +28,9 @@ struct Plan {
   std::optional<PassPlan> partial;
 };
 
+// Whether work-items run one at a time whatever it costs.
+bool mustBeScalar(const WorkItem& item);
+
 // A hot kernel is worth more code. May unroll loops of the item to suit the plan.
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
               Optimizer& optimizer);
