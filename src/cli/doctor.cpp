@@ -17,6 +17,7 @@ struct Driver {
   std::string file;
   std::string library;
   Trial trial;
+  bool worksInC = false;
 };
 
 struct Clash {
@@ -85,14 +86,11 @@ void examine(Driver& driver) {
   if (!driver.trial.problem.empty()) return;
   driver.trial = tryDrivers({driver.library}, Host::C);
   if (!driver.trial.problem.empty()) return;
+  driver.worksInC = true;
 
   const std::string problem = tryDrivers({driver.library}, Host::Cxx).problem;
   if (problem.empty()) return;
-  driver.trial.problem =
-      "it works in C programs, but not in C++ programs, which load the system's libstdc++ first. "
-      "That one is too old "
-      "for it: " +
-      problem;
+  driver.trial.problem = "it works in C programs, but in C++ programs " + problem;
 }
 
 std::vector<Clash> findClashes(const std::vector<Driver>& drivers) {
@@ -102,8 +100,7 @@ std::vector<Clash> findClashes(const std::vector<Driver>& drivers) {
       std::error_code ignored;
       if (first.library == second.library || fs::equivalent(first.library, second.library, ignored))
         continue;
-      if (first.trial.devices.empty() || second.trial.devices.empty()) continue;
-      if (!first.trial.problem.empty() || !second.trial.problem.empty()) continue;
+      if (!first.worksInC || !second.worksInC) continue;
 
       std::string problem = tryDrivers({first.library, second.library}, Host::C).problem;
       if (!problem.empty()) clashes.push_back({&first, &second, std::move(problem)});
@@ -113,7 +110,7 @@ std::vector<Clash> findClashes(const std::vector<Driver>& drivers) {
 }
 
 void printAsText(const std::vector<Driver>& drivers, const std::vector<Clash>& clashes) {
-  for (const auto& [file, library, trial] : drivers) {
+  for (const auto& [file, library, trial, worksInC] : drivers) {
     std::printf("%s\n", file.empty() ? "Not registered: programs see it only through `heddle run`"
                                      : file.c_str());
     std::printf("  library:   %s\n", library.c_str());
@@ -137,7 +134,7 @@ void printAsText(const std::vector<Driver>& drivers, const std::vector<Clash>& c
 void printAsJson(const std::vector<Driver>& drivers, const std::vector<Clash>& clashes) {
   const auto orNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json report{{"drivers", Json::array()}, {"clashes", Json::array()}};
-  for (const auto& [file, library, trial] : drivers) {
+  for (const auto& [file, library, trial, worksInC] : drivers) {
     report["drivers"].push_back({{"file", orNull(file)},
                                  {"library", library},
                                  {"platforms", trial.platforms},
