@@ -26,6 +26,7 @@
 #include "compiler/vectorize/plan.h"
 #include "compiler/vectorize/prefetch.h"
 #include "compiler/vectorize/speculation.h"
+#include "compiler/vectorize/streaming.h"
 #include "compiler/vectorize/vectorizer.h"
 
 namespace heddle::compiler {
@@ -68,6 +69,7 @@ class KernelCompiler {
     requireValid(loops);
     optimizer_.finish(loops);
     if (plan.whole && plan.whole->isScalar()) optimizer_.vectorizeWithinItems(loops);
+    if (streams_) Target::drainStreamingStores(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);
     showStage("final", loops);
@@ -78,7 +80,10 @@ class KernelCompiler {
     ValueToValueMapTy copies;
     Function* pass = CloneFunction(item_.function, copies);
     if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
-    if (!plan.isPartial && !plan.isScalar()) insertPrefetches(*pass, item_, plan, optimizer_);
+    if (!plan.isPartial && !plan.isScalar()) {
+      insertPrefetches(*pass, item_, plan, optimizer_);
+      streams_ = markStreamingStores(*pass, item_, plan);
+    }
 
     const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
     passes_.memorySize = std::max(passes_.memorySize, memorySize);
@@ -100,6 +105,7 @@ class KernelCompiler {
   protocol::KernelT& description_;
   WorkItem item_;
   Passes passes_;
+  bool streams_ = false;
 };
 
 // A block literal still names its function, which was inlined wherever it is called.

@@ -1,13 +1,16 @@
 #include "compiler/backend/target.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
+#include <unistd.h>
 
 #include <map>
 
@@ -66,6 +69,19 @@ unsigned Target::registerBytes() const {
     case Isa::Avx512: return 64;
     case Isa::Avx2: return 32;
     default: return 16;
+  }
+}
+
+std::uint64_t Target::cacheBytes() {
+  // A virtual machine may report none, and all chiplets together have more than one reports.
+  constexpr long kLeast = 32 << 20;
+  return std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), kLeast);
+}
+
+void Target::drainStreamingStores(Function& function) {
+  for (BasicBlock& block : function) {
+    if (!isa<ReturnInst>(block.getTerminator())) continue;
+    IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
   }
 }
 

@@ -24,6 +24,11 @@ class Target {
   // The floats in a register.
   unsigned lanes() const { return registerBytes() / 4; }
 
+  // Of this machine's last cache.
+  static std::uint64_t cacheBytes();
+  // Before `function` returns, makes its stores that bypassed the caches visible.
+  static void drainStreamingStores(llvm::Function& function);
+
   bool hasFma() const { return isa_ != protocol::Isa::Sse42; }
   bool hasMaskRegisters() const { return isa_ == protocol::Isa::Avx512; }
   bool hasMaskedAccess(unsigned elementBytes) const;

@@ -9,7 +9,10 @@ using namespace llvm;
 
 void forgetAlignment(Function& function) {
   for (Instruction& instruction : instructions(function)) {
-    if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
+    // The alignment of a streaming store was tested.
+    const bool isKnown =
+        instruction.isAtomic() || instruction.hasMetadata(LLVMContext::MD_nontemporal);
+    if (isa<LoadInst, StoreInst>(instruction) && !isKnown) {
       setLoadStoreAlignment(&instruction, Align());
     }
     if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) block->setDestAlignment(Align());

@@ -8,6 +8,20 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
+namespace {
+
+// The root must lie in the buffer. Where LLVM has regrouped a sum, a step on the way may not.
+LinearAddress pathFromRoot(const PassWriter& writer, Value* pointer) {
+  bool isInside = true;
+  return splitAddress(pointer, [&](Value* value) {
+    if (isInside && writer.shapes.isFlat(value)) return true;
+    if (const auto* step = dyn_cast<GetElementPtrInst>(value)) isInside &= step->isInBounds();
+    return false;
+  });
+}
+
+}  // namespace
+
 Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int64_t bias)
     : writer_(writer),
       builder_(writer.builder),
@@ -15,7 +29,7 @@ Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int
       part_(part),
       bias_(bias),
       shape_(writer.shapes.of(pointer)),
-      path_(splitAddress(pointer, [&](Value* value) { return writer.shapes.isFlat(value); })) {
+      path_(pathFromRoot(writer, pointer)) {
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   const bool isNear = !writer.wideAddressing || space == kLocalSpace || space == kPrivateSpace;
   isRooted_ = isNear && writer.shapes.isFlat(path_.root);

@@ -34,6 +34,28 @@ class Transfer {
         pattern_(findPattern(addresses.shape(), writer.layout, part, size_, fields)),
         mask_(writer.mask.isFull ? nullptr : writer.mask.parts[part]) {}
 
+  // Bypasses the caches if the lanes fill aligned vectors. Only the addresses tell that.
+  Values stream() {
+    const bool isFilled = (pattern_.kind == Kind::Dense && fields_.size() == 1) ||
+                          (pattern_.isInterleaved && fields_.size() == pattern_.windows.size());
+    const unsigned bytes = std::min(lanes_ * size_, writer_.target.registerBytes());
+    if (!isFilled || mask_ || !addresses_.isCertain() || bytes < 16) return write();
+
+    Value* address = builder_.CreatePtrToInt(addresses_.base(), builder_.getInt64Ty());
+    const auto bypass = [&] {
+      const Values vectors = interleave(builder_, stored_);
+      MDNode* mark =
+          MDNode::get(builder_.getContext(), ConstantAsMetadata::get(builder_.getInt32(1)));
+      for (auto [index, vector] : enumerate(vectors)) {
+        builder_.CreateAlignedStore(vector, at(addresses_.base(), index * lanes_), Align(bytes))
+            ->setMetadata(LLVMContext::MD_nontemporal, mark);
+      }
+      return Values{};
+    };
+    return writer_.choose(builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1)), bypass,
+                          [&] { return write(); });
+  }
+
   Values write() {
     if (pattern_.kind == Kind::Scattered) return scattered();
 
@@ -295,7 +317,9 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
   const bool packs = fields.size() > 1 && fields.back() + 1 == fields.size() &&
                      (bytes == 2 || bytes == 4) && addresses.shape().offset(1) % bytes == 0;
   if (packs) return transferPacked(writer, addresses, part, element, fields.size(), stored);
-  return Transfer(writer, addresses, part, element, fields, stored).write();
+  Transfer transfer(writer, addresses, part, element, fields, stored);
+  return group.place->hasMetadata(LLVMContext::MD_nontemporal) ? transfer.stream()
+                                                               : transfer.write();
 }
 
 // In a transposition each lane's elements lie next to each other in successive parts. Returns how

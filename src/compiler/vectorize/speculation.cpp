@@ -1,5 +1,6 @@
 #include "compiler/vectorize/speculation.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -22,17 +23,21 @@ bool hasLastingEffect(const Instruction& instruction) {
   return written == nullptr || !isa<AllocaInst>(getUnderlyingObject(written));
 }
 
-// Lanes that part run one side after the other, so anything earlier in the order may have happened.
+// The instructions that no path reaches through a lasting effect, in order.
 SmallVector<Instruction*> beforeAnyEffect(const ControlFlow& flow) {
+  SmallSetVector<const BasicBlock*, 16> after;
+  for (const BasicBlock* block : flow.order()) {
+    if (any_of(*block, hasLastingEffect)) after.insert_range(successors(block));
+  }
+  for (std::size_t next = 0; next < after.size(); ++next) {
+    after.insert_range(successors(after[next]));
+  }
+
   SmallVector<Instruction*> instructions;
   for (BasicBlock* block : flow.order()) {
-    if (flow.loops().isLoopHeader(block)) {
-      for (const BasicBlock* inside : flow.loops().getLoopFor(block)->blocks()) {
-        if (any_of(*inside, hasLastingEffect)) return instructions;
-      }
-    }
+    if (after.contains(block)) continue;
     for (Instruction& instruction : *block) {
-      if (hasLastingEffect(instruction)) return instructions;
+      if (hasLastingEffect(instruction)) break;
       instructions.push_back(&instruction);
     }
   }
@@ -46,6 +51,24 @@ class Speculator {
 
   // Returns whether later instructions may now have better shapes.
   bool visit(Instruction& instruction) {
+    // Where lanes have parted, the other side may have run and stored already.
+    if (mayHaveParted_ && !shapes_.isConvergent(instruction.getParent())) return false;
+
+    const bool changed = rewrite(instruction);
+    const auto* branch = dyn_cast<BranchInst>(&instruction);
+    if (branch && branch->isConditional() && !changed)
+      mayHaveParted_ |= !shapes_.of(branch->getCondition()).isUniform();
+    return changed;
+  }
+
+  void eraseReplaced() {
+    for (Instruction* instruction : replaced_) {
+      instruction->eraseFromParent();
+    }
+  }
+
+ private:
+  bool rewrite(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
     const bool inLoop = flow_.loops().getLoopFor(instruction.getParent()) != nullptr;
     Value* simpler = nullptr;
@@ -72,13 +95,6 @@ class Speculator {
     return true;
   }
 
-  void eraseReplaced() {
-    for (Instruction* instruction : replaced_) {
-      instruction->eraseFromParent();
-    }
-  }
-
- private:
   bool steps(const Value* value) const {
     return shapes_.of(value).isAffine() && !shapes_.of(value).hasFlatOffsets(shapes_.layout());
   }
@@ -175,6 +191,8 @@ class Speculator {
   const ControlFlow& flow_;
   const ShapeAnalysis& shapes_;
   SmallVector<Instruction*> replaced_;
+  // An earlier branch still diverges.
+  bool mayHaveParted_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,12 @@
+// An ordinary store first reads its cache line from memory. Where a launch moves far more than the
+// caches hold, its output would not stay in them anyway, so that read is a waste.
+#pragma once
+
+#include "compiler/vectorize/plan.h"
+
+namespace heddle::compiler {
+
+// Marks the stores that should bypass the caches as `nontemporal`. Returns whether there are any.
+bool markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+
+}  // namespace heddle::compiler
