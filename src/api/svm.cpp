@@ -23,8 +23,8 @@ void* SVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint 
           alignment);
 
   const Sharing sharing = isFine ? Sharing::FineSvm : Sharing::CoarseSvm;
-  return owner.sharedMemory().allocate({.sharing = sharing, .flags = flags, .size = size},
-                                       alignment);
+  return owner.sharedMemory().add({.sharing = sharing, .flags = flags},
+                                  owner.allocate(size, alignment, CL_OUT_OF_RESOURCES));
 }
 
 void SVMFree(cl_context context, void* pointer) {

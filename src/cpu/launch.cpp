@@ -116,8 +116,9 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
     }
   }
 
-  const double largestGrain = std::max(static_cast<double>(groups / threads / 4), 1.0);
-  const double grain = std::clamp(kPieceNanoseconds / perGroup, 1.0, largestGrain);
+  const std::uint64_t largestGrain = std::max<std::uint64_t>(groups / threads / 4, 1);
+  const double grain =
+      std::clamp(kPieceNanoseconds / perGroup, 1.0, static_cast<double>(largestGrain));
   pool.share(loop, done, groups, static_cast<std::uint64_t>(grain));
 }
 

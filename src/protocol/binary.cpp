@@ -42,6 +42,8 @@ std::variant<BinaryT, std::string> readBinary(std::span<const std::uint8_t> byte
            ", which this release of Heddle does not read";
   }
 
+  if (bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return "the binary is larger than 2 GiB";
+
   // A copy, because the application's bytes may have any alignment.
   const Bytes body(bytes.begin() + sizeof header, bytes.end());
   if (body.size() < header.bodySize) return "the binary is truncated";

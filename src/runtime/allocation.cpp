@@ -67,6 +67,7 @@ class SpareMappings {
 };
 
 constinit PerProcess<SpareMappings> spareMappings;
+constinit std::atomic<std::size_t> totalMappedSize = 0;
 
 void* mapOrReuse(std::size_t size) {
   if (void* spare = spareMappings.get().take(size)) return spare;
@@ -95,6 +96,7 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
   const std::size_t mappedSize = boundary + usedSize;
   void* mapping = mapOrReuse(mappedSize);
   block_ = {mapping, Release{mappedSize}};
+  totalMappedSize += mappedSize - kHugePageSize;
 
   auto* start =
       reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<std::uintptr_t>(mapping), boundary));
@@ -102,10 +104,15 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
   data_ = start + stagger;
 }
 
+std::size_t Allocation::totalSize() {
+  return totalMappedSize;
+}
+
 void Allocation::Release::operator()(void* block) const {
   if (mappedSize == 0) {
     std::free(block);
   } else {
+    totalMappedSize -= mappedSize - kHugePageSize;
     spareMappings.get().keep(block, mappedSize);
   }
 }

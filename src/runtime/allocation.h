@@ -23,6 +23,9 @@ class Allocation {
   // The alignment is at least that of the widest OpenCL type. Throws std::bad_alloc.
   explicit Allocation(std::size_t size, std::size_t alignment = 0);
 
+  // Of all large blocks that exist. Linux would promise any amount, and kill when it is used.
+  static std::size_t totalSize();
+
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
 

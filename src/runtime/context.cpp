@@ -19,6 +19,18 @@ std::uint64_t Context::maxAllocationSize() const {
   return size;
 }
 
+Allocation Context::allocate(std::size_t size, std::size_t alignment, cl_int code) const {
+  const std::uint64_t capacity = devices_.front()->hardware().memorySize;
+  const std::size_t used = Allocation::totalSize();
+  require(size <= capacity && used <= capacity - size, code,
+          "there is no room for {} bytes: {} of the device's {} are in use", size, used, capacity);
+  try {
+    return Allocation(size, alignment);
+  } catch (const std::bad_alloc&) {
+    fail(code, "the system has no room for {} bytes", size);
+  }
+}
+
 void Context::report(const Context* context, std::string_view action, const char* reason) noexcept {
   try {
     const std::string message = format("{}: {}", action, reason);

@@ -42,6 +42,9 @@ class Context : public Object {
   const Properties& properties() const { return properties_; }
   std::uint64_t maxAllocationSize() const;
 
+  // Throws `code` if the device's memory, or the system's, is used up.
+  Allocation allocate(std::size_t size, std::size_t alignment, cl_int code) const;
+
   Queues& queues() { return queues_; }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   DefaultQueues& defaultQueues() { return defaultQueues_; }

@@ -32,7 +32,7 @@ class DeviceQueue final : public Queue {
   // Null if the queue is too full.
   Claim claim(std::size_t bytes) {
     Claim claim(this, Unclaim{bytes});
-    if ((used_ += bytes) > size_) claim.reset();
+    if (used_.fetch_add(bytes) + bytes > size_) claim.reset();
     return claim;
   }
 

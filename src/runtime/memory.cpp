@@ -1,7 +1,5 @@
 #include "runtime/memory.h"
 
-#include "runtime/error.h"
-
 namespace heddle::runtime {
 
 Memory::Memory(Context& context, cl_mem_flags flags, std::size_t size, void* hostPointer,
@@ -19,11 +17,7 @@ Memory::Memory(Context& context, cl_mem_flags flags, std::size_t size, void* hos
     return;
   }
 
-  try {
-    allocation_ = Allocation(size);
-  } catch (const std::bad_alloc&) {
-    fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
-  }
+  allocation_ = context.allocate(size, 0, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   data_ = allocation_.data();
 }
 

@@ -2,8 +2,8 @@
 
 namespace heddle::runtime {
 
-void* SharedMemory::allocate(SharedBlock block, std::size_t alignment) {
-  Allocation allocation(block.size, alignment);
+void* SharedMemory::add(SharedBlock block, Allocation allocation) {
+  block.size = allocation.size();
   std::byte* start = block.start = allocation.data();
 
   const std::scoped_lock lock(mutex_);

@@ -33,8 +33,8 @@ struct SharedBlock {
 
 class SharedMemory {
  public:
-  // Fills in `block.start`.
-  void* allocate(SharedBlock block, std::size_t alignment);
+  // Fills in the block's start and size, and returns the start.
+  void* add(SharedBlock block, Allocation allocation);
 
   // False if no block starts there.
   bool free(const void* start);

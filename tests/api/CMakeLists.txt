@@ -3,5 +3,7 @@ heddle_add_test(api SOURCES ${sources})
 target_compile_definitions(test-api PRIVATE
   FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   LIBRARY="$<TARGET_FILE:heddle>"
-  BUILD_PROGRAM="$<TARGET_FILE:build-program>"
-  IS_SANITIZED=$<BOOL:${HEDDLE_SANITIZERS}>)
+  BUILD_PROGRAM="$<TARGET_FILE:build-program>")
+if(HEDDLE_SANITIZERS)
+  target_compile_definitions(test-api PRIVATE IS_SANITIZED)
+endif()

@@ -288,6 +288,19 @@ TEST(Exhaustion, OfDescriptorsOrFileSizeFailsOneBuild) {
   }
 }
 
+TEST(Exhaustion, OfTheDevicesMemoryIsAnErrorAndNotAPromise) {
+  // Nothing touches these buffers, so they take no memory.
+  const auto third =
+      info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_GLOBAL_MEM_SIZE) / 3 + 4096;
+  const auto first = create(clCreateBuffer, context(), 0, third, nullptr);
+  auto second = create(clCreateBuffer, context(), 0, third, nullptr);
+  EXPECT_EQ(codeOfCreate(clCreateBuffer, context(), 0, third, nullptr),
+            CL_MEM_OBJECT_ALLOCATION_FAILURE);
+
+  second = {};
+  EXPECT_EQ(codeOfCreate(clCreateBuffer, context(), 0, third, nullptr), CL_SUCCESS);
+}
+
 TEST(Exhaustion, OfMemoryOrThreadsLeavesObjectsUsable) {
   if (kIsSanitized) GTEST_SKIP() << "sanitizers need the address space";
   if (ranAlone({"HEDDLE_LOG="})) return;

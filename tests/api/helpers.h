@@ -13,7 +13,11 @@
 
 namespace heddle::test {
 
-inline constexpr bool kIsSanitized = IS_SANITIZED;
+#ifdef IS_SANITIZED
+inline constexpr bool kIsSanitized = true;
+#else
+inline constexpr bool kIsSanitized = false;
+#endif
 
 // Runs the current test again in a process of its own, with those NAME=VALUE settings and with
 // HEDDLE_LOG on. True in the first process, which is then done: `if (ranAlone()) return;`

@@ -145,6 +145,30 @@ TEST(Binary, FromAnotherCpuIsCompiledAgain) {
   EXPECT_EQ(countOf(logSoFar(), "started the compiler"), 1);
 }
 
+// The fixtures are never made again: they stand for the binaries that applications have stored.
+TEST(Binary, OfFormat1StillRuns) {
+  const Program program(programFromBinary(readFile(FIXTURES "/format1-executable.bin")));
+  const Buffer<float> values({1, 4, 9, 16});
+  const std::array<cl_int, 2> step{10, 100};
+  program.run("reverse_roots", {.global = {4}, .local = {4}}, values, Local{16}, step);
+  EXPECT_EQ(values.read(), (std::vector<float>{147, 137, 127, 117}));
+
+  const std::array<cl_queue_properties, 3> onDevice{
+      CL_QUEUE_PROPERTIES,
+      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  const auto children =
+      create(clCreateCommandQueueWithProperties, context(), device(), onDevice.data());
+  const Buffer<int> out(64);
+  program.run("parent", {.global = {1}}, out);
+  EXPECT_EQ(out.read(), affineValues(3));
+}
+
+TEST(Binary, OfFormat1StillLinks) {
+  const auto object = programFromBinary(readFile(FIXTURES "/format1-object.bin"));
+  const auto library = programFromBinary(readFile(FIXTURES "/format1-library.bin"));
+  EXPECT_EQ(runAffine(Program(reloaded(linked({object, library})))), affineValues(3));
+}
+
 TEST(Binary, AnyDamageIsRefusedWithAReason) {
   const std::string binary = Program(affineSource(3)).binary();
   for (std::size_t at = 1; at < binary.size(); at += at < 40 ? 1 : 97) {
