@@ -46,8 +46,8 @@ enum HeddleOperation {
 
 // Over the active lanes. `operation`, `cluster` and `inclusive` are constants once all is inlined.
 // A cluster is a power of two, or 0 for the whole sub-group. `lane` wraps around.
-#define HEDDLE_LANE_PRIMITIVES(T)                                             \
-  HEDDLE_ACROSS_LANES T __heddle_shuffle(T value, uint lane);                 \
+#define HEDDLE_LANE_PRIMITIVES(T)                                               \
+  HEDDLE_ACROSS_LANES T __heddle_shuffle(T value, uint lane);                   \
   HEDDLE_ACROSS_LANES T __heddle_reduce(T value, uint operation, uint cluster); \
   HEDDLE_ACROSS_LANES T __heddle_scan(T value, uint operation, uint inclusive);
 

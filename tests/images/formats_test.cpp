@@ -194,10 +194,10 @@ TEST(ImageFormats, IncludeTheRequiredAndTheUsualOnes) {
 }
 
 TEST(ImageFormats, AreReadByKernels) {
-  std::mt19937 random(1);
   for (const cl_image_format& name : shuffledFormats(CL_MEM_READ_ONLY)) {
     SCOPED_TRACE(describe(name));
     const Format format(name);
+    std::mt19937 random(name.image_channel_order << 16 | name.image_channel_data_type);
     const Bytes pixels = randomPixels(format, random);
     const Buffer<std::uint32_t> colors(4 * kPixels);
     program().run("read_" + format.kernelSuffix(), {.global = {kWidth, kHeight}},
@@ -216,10 +216,10 @@ TEST(ImageFormats, AreReadByKernels) {
 }
 
 TEST(ImageFormats, AreWrittenByKernelsAndFilledByTheHost) {
-  std::mt19937 random(2);
   for (const cl_image_format& name : shuffledFormats(CL_MEM_WRITE_ONLY)) {
     SCOPED_TRACE(describe(name));
     const Format format(name);
+    std::mt19937 random(name.image_channel_order << 16 | name.image_channel_data_type);
     // The bits of a half's NaN are not specified.
     const auto colors = randomColors(format, name.image_channel_data_type != CL_HALF_FLOAT, random);
     Bytes expected;
