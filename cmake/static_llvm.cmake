@@ -16,6 +16,9 @@ function(heddle_link_static_llvm target)
     endforeach()
   endforeach()
 
+  # As LLVM was built. Its code may end up calling this project's copies of its inline functions.
+  target_compile_definitions(${target} INTERFACE NDEBUG)
+
   list(TRANSFORM unused PREPEND LINKER:)
   target_link_libraries(${target} INTERFACE ${archives})
   target_link_options(${target} INTERFACE -no-pie LINKER:--gc-sections ${unused})

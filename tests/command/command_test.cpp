@@ -123,9 +123,10 @@ TEST_F(Command, ExplainsEachBrokenDriver) {
 }
 
 TEST_F(Command, WorksOnceInstalledElsewhere) {
-  const Outcome installed =
-      runProgram({HEDDLE_CMAKE, "--install", HEDDLE_BUILD_FOLDER, "--prefix", "/usr"}, "",
-                 {"DESTDIR=" + folder_.string()});
+  // Naming the component keeps the manifest of a real installation from being overwritten.
+  const Outcome installed = runProgram({HEDDLE_CMAKE, "--install", HEDDLE_BUILD_FOLDER, "--prefix",
+                                        "/usr", "--component", "Unspecified"},
+                                       "", {"DESTDIR=" + folder_.string()});
   ASSERT_EQ(installed.status, 0) << installed.errors;
 
   command_ = folder_ / "usr/bin/heddle";
