@@ -14,3 +14,5 @@ foreach(source IN LISTS sources)
   set_tests_properties(${program} PROPERTIES
     ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/icd;HEDDLE_CACHE=0")
 endforeach()
+
+add_subdirectory(mpi)
