@@ -16,6 +16,7 @@ struct Options {
   std::vector<std::string> filters;
   Schedule schedule;
   bool quick = false;
+  bool small = false;
   bool checkOnly = false;
   bool noFixedCosts = false;
   bool noKernels = false;
@@ -34,6 +35,7 @@ void declareOptions(CLI::App& app, Options& options) {
       ->allow_extra_args(false);
   app.add_flag("-q,--quick", options.quick,
                "Three short rounds, a sample of each result checked, no fixed costs");
+  app.add_flag("--small", options.small, "Time the small sizes of --check, for slow drivers");
   app.add_flag("--check", options.checkOnly, "Only check results, at small sizes");
   app.add_flag("--no-fixed-costs", options.noFixedCosts, "Only the kernels");
   app.add_flag("--no-kernels", options.noKernels, "Only the fixed costs");
@@ -101,6 +103,7 @@ bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<
     options.schedule.rounds = 3;
     options.schedule.roundSeconds = 0.03;
   }
+  if (options.small) options.schedule.effort = Effort::SmallSizes;
 
   if (options.noKernels || !(options.quick || options.noFixedCosts)) {
     const int rounds = options.quick ? 1 : 3;

@@ -266,7 +266,10 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_PROFILE: return reply.withText("FULL_PROFILE");
     case CL_DEVICE_VERSION: return reply.withText(versionText());
     case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
-    case CL_DRIVER_VERSION: return reply.withText(std::string(protocol::version()));
+    case CL_DRIVER_VERSION:
+      // Applications key their stored binaries by this, and ordinary ones have no source lines.
+      return reply.withText(std::string(protocol::version()) +
+                            (runtime::settings().check ? " checked" : ""));
     // Heddle has not been through Khronos's process, and the format has no word for that.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.withText("v0000-01-01-00");
     case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(offeredExtensions()));

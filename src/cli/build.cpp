@@ -1,4 +1,5 @@
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/json.h"
+#include "runtime/descriptor.h"
 
 namespace heddle::cli {
 namespace {
@@ -65,20 +67,26 @@ std::string withFileName(std::string log, const std::string& file) {
   return log;
 }
 
-// OpenCL has no query for IR or assembly, so this asks the compiler itself.
-void emitText(const BuildFlags& flags, const std::string& options) {
-  std::vector<std::string> command{
-      compilerPath(), "--options=-w " + options, "--emit-" + flags.emit, "-o=" + flags.output, "--",
-      flags.file};
+// OpenCL has no query for IR, assembly or explanations, so this asks the compiler itself.
+std::string askCompiler(const BuildFlags& flags, const std::string& options, std::string question) {
+  std::vector<std::string> command{compilerPath(), "--options=-w " + options, std::move(question),
+                                   "--", flags.file};
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
 
+  const runtime::Descriptor answer(memfd_create("answer", MFD_CLOEXEC));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, answer.number(), STDOUT_FILENO);
   pid_t child = 0;
   int status = -1;
-  if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0) {
+  if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0) {
     waitpid(child, &status, 0);
   }
-  if (status != 0) throw std::runtime_error("cannot write " + flags.output);
+  posix_spawn_file_actions_destroy(&actions);
+
+  if (status != 0) throw std::runtime_error("the compiler gave no answer to " + command[2]);
+  return readFile("/proc/self/fd/" + std::to_string(answer.number()));
 }
 
 void keepReason(const char* reason, const void* /*data*/, std::size_t /*size*/, void* latest) {
@@ -106,20 +114,28 @@ int build(const BuildFlags& flags) {
 
   const std::string log =
       withFileName(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().at(0).second, flags.file);
+  const std::string explanation =
+      flags.explains && succeeded
+          ? withFileName(askCompiler(flags, options, "--explain"), flags.file)
+          : "";
   if (flags.asJson) {
     Json kernels = Json::array();
     std::istringstream names(succeeded ? program.getInfo<CL_PROGRAM_KERNEL_NAMES>() : "");
     for (std::string name; std::getline(names, name, ';');) {
       kernels.push_back(name);
     }
-    printJson({{"file", flags.file}, {"succeeded", succeeded}, {"log", log}, {"kernels", kernels}});
+    Json result{{"file", flags.file}, {"succeeded", succeeded}, {"log", log}, {"kernels", kernels}};
+    if (flags.explains) result["explanation"] = explanation;
+    printJson(result);
   } else {
     std::cerr << log;
+    std::cout << explanation;
   }
 
   if (!succeeded) return kFailure;
   if (flags.emit != "binary") {
-    emitText(flags, options);
+    const std::string text = askCompiler(flags, options, "--emit-" + flags.emit);
+    writeFile(flags.output, {text.begin(), text.end()});
   } else if (!flags.output.empty()) {
     writeFile(flags.output, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   }

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "runtime/settings.h"
+#include "runtime/tool_files.h"
 
 namespace heddle::cli {
 
@@ -28,6 +29,7 @@ int cache(bool clears, bool asJson) {
     if (file.path().extension() == ".entry") ++entries;
     if (clears) fs::remove(file);
   }
+  if (clears && exists) fs::remove_all(runtime::debugDirectory());
 
   const bool isInUse =
       settings.cache && !folder.empty() && (!exists || runtime::Cache::open(folder));

@@ -18,6 +18,10 @@ class BadInput : public std::runtime_error {
 // `arguments` ends with a null. Returns only if the program cannot be started.
 int run(char** arguments);
 
+// These exit as the program does. `check` also fails if a kernel made a fault.
+int check(char** arguments);
+int profile(char** arguments, const std::string& timelinePath);
+
 int doctor(bool asJson);
 
 struct BuildFlags {
@@ -26,6 +30,7 @@ struct BuildFlags {
   std::string emit = "binary";
   std::string output;
   bool asJson = false;
+  bool explains = false;
 };
 
 int build(const BuildFlags& flags);

@@ -8,17 +8,25 @@
 namespace heddle::cli {
 namespace {
 
-// What follows `run`, untouched. CLI11 would split an argument such as [a,b].
+// The program that a command runs, untouched. CLI11 would split an argument such as [a,b].
 std::span<char*> programToRun(std::span<char*> words) {
   using namespace std::string_view_literals;
-  if (words.size() < 3 || words[1] != "run"sv) return {};
-  if (words[2] == "--"sv) return words.subspan(3);
-  return words[2][0] == '-' ? std::span<char*>() : words.subspan(2);
+  if (words.size() < 3) return {};
+  if (words[1] != "run"sv && words[1] != "check"sv && words[1] != "profile"sv) return {};
+  if (words[2][0] != '-') return words.subspan(2);
+
+  const auto separator = std::ranges::find(words, "--"sv);
+  return separator == words.end() ? std::span<char*>() : std::span(separator + 1, words.end());
 }
 
 int parseAndRun(int argc, char** argv) {
-  if (const auto program = programToRun({argv, argv + argc}); !program.empty())
-    return run(program.data());
+  const std::span<char*> program = programToRun({argv, argv + argc});
+  argc -= static_cast<int>(program.size());
+  if (argc > 0 && argv[argc - 1] == std::string_view("--")) --argc;
+  const auto requireProgram = [&] {
+    if (program.empty()) throw BadInput(std::string(argv[1]) + " needs a program");
+    return program.data();
+  };
 
   CLI::App app("Heddle, an OpenCL driver for CPUs. See `man heddle`.", "heddle");
   app.set_version_flag("--version", "heddle " + std::string(protocol::version()));
@@ -27,7 +35,14 @@ int parseAndRun(int argc, char** argv) {
   bool asJson = false;
 
   app.add_subcommand("run", "Run a program on Heddle alone: heddle run -- PROGRAM...")
-      ->callback([] { throw BadInput("run needs a program"); });
+      ->callback([&] { status = run(requireProgram()); });
+  app.add_subcommand("check", "Report the faults of its kernels: heddle check -- PROGRAM...")
+      ->callback([&] { status = check(requireProgram()); });
+
+  std::string timeline;
+  app.add_subcommand("profile", "Time its kernels and transfers: heddle profile -- PROGRAM...")
+      ->callback([&] { status = profile(requireProgram(), timeline); })
+      ->add_option("--timeline", timeline, "Also write a timeline for Perfetto to this file");
 
   CLI::App& doctorApp = *app.add_subcommand("doctor", "Try every OpenCL driver and explain faults");
   doctorApp.add_flag("--json", asJson, "Print JSON");
@@ -44,6 +59,7 @@ int parseAndRun(int argc, char** argv) {
       ->capture_default_str()
       ->needs(output);
   buildApp.add_flag("--json", flags.asJson, "Print the result, the log and the kernels as JSON");
+  buildApp.add_flag("--explain", flags.explains, "Say by line how each kernel was vectorized");
   buildApp.callback([&] { status = build(flags); });
 
   bool clears = false;
@@ -59,7 +75,8 @@ int parseAndRun(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw BadInput(error.what());
   }
-  if (app.get_subcommands().empty()) throw BadInput("name a command: run, doctor, build or cache");
+  if (app.get_subcommands().empty())
+    throw BadInput("name a command: run, check, profile, doctor, build or cache");
   return status;
 }
 

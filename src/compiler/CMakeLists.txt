@@ -12,7 +12,7 @@ endif()
 
 # Everything but the process itself, as a library so that the IR tests can run single passes.
 file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp
-  frontend/*.cpp)
+  frontend/*.cpp check/*.cpp debug/*.cpp)
 add_library(heddle_passes STATIC ${sources})
 target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon z zstd)
 # The time goes to LLVM's own code; more optimization here only slows the build.

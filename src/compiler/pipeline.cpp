@@ -11,6 +11,11 @@
 #include "compiler/backend/target.h"
 #include "compiler/backend/vector_math.h"
 #include "compiler/backend/wide_masks.h"
+#include "compiler/check/checks.h"
+#include "compiler/check/prepare.h"
+#include "compiler/debug/debugger.h"
+#include "compiler/debug/explanation.h"
+#include "compiler/debug/places.h"
 #include "compiler/lowering/alignment.h"
 #include "compiler/lowering/barriers.h"
 #include "compiler/lowering/group_loops.h"
@@ -40,7 +45,7 @@ class KernelCompiler {
                  protocol::KernelT& description)
       : target_(target), optimizer_(optimizer), variant_(variant), description_(description) {}
 
-  void compile(Function& kernel) {
+  void compile(Function& kernel, Explanation* explanation = nullptr) {
     settleImages(kernel, variant_, description_);
     item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
     const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
@@ -51,6 +56,7 @@ class KernelCompiler {
     showStage("item", *item_.function);
 
     const Plan plan = makePlan(item_, description_.sub_group_size, isHot, target_, optimizer_);
+    if (explanation) explanation->notePlan(item_, plan);
     if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
     if (plan.partial) passes_.partial = makePass(*plan.partial, false);
 
@@ -75,7 +81,45 @@ class KernelCompiler {
     showStage("final", loops);
   }
 
+  void compileChecked(Function& kernel) {
+    addChecks(kernel, description_);
+    settleImages(kernel, variant_, description_);
+    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    optimizer_.simplifyItem(*item_.function);
+    Function& loops = compilePlainly(nullptr);
+    optimizer_.finish(loops);
+    forgetAlignment(loops);
+  }
+
+  void compileForDebugger(Function& kernel) {
+    DebugFrame frame(kernel);
+    settleImages(kernel, variant_, description_);
+    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    forgetAlignment(compilePlainly(&frame));
+  }
+
  private:
+  // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
+  Function& compilePlainly(DebugFrame* frame) {
+    Plan plan{.whole = PassPlan{}};
+    if (item_.traits.usesSubGroups) {
+      optimizer_.run(*item_.function, "scalarizer<load-store;variable-insert-extract>");
+      plan = makePlan(item_, description_.sub_group_size, false, target_, optimizer_);
+    }
+    if (frame) frame->placeFirst();
+    Function* pass = finishPass(item_.function, plan.whole ? *plan.whole : *plan.partial);
+    (plan.whole ? passes_.whole : passes_.partial) = pass;
+    if (item_.traits.hasBarrier) {
+      passes_.regions = splitAtBarriers(*pass, passes_.memorySize, optimizer_);
+    }
+
+    if (frame) DebugFrame::announce(passes_);
+    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    if (frame) frame->describe(loops);
+    requireValid(loops);
+    return loops;
+  }
+
   Function* makePass(const PassPlan& plan, bool mayGiveUp) {
     ValueToValueMapTy copies;
     Function* pass = CloneFunction(item_.function, copies);
@@ -84,7 +128,10 @@ class KernelCompiler {
       insertPrefetches(*pass, item_, plan, optimizer_);
       streams_ = markStreamingStores(*pass, item_, plan);
     }
+    return finishPass(pass, plan);
+  }
 
+  Function* finishPass(Function* pass, const PassPlan& plan) {
     const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
     passes_.memorySize = std::max(passes_.memorySize, memorySize);
     description_.private_size_per_item = memorySize / plan.layout.slots();
@@ -123,10 +170,21 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   const Target target(request.isa, request.for_host);
   Optimizer optimizer(target);
 
-  StripDebugInfo(program);
+  const bool checks = request.purpose == protocol::Purpose::Checking;
+  const bool explains = request.purpose == protocol::Purpose::Explaining;
+  const bool debugs = !checks && !explains && any_of(program, isDebuggable);
+  if (checks || explains || debugs) {
+    keepLines(program);
+  } else {
+    StripDebugInfo(program);
+  }
+
+  if (checks) markOwnCode(program);
   bindVariables(program, request.variant.get(), executable);
   linkBuiltins(program);
   target.adopt(program);
+  if (checks) prepareChecks(program);
+  if (debugs) prepareForDebugger(program, request.debug_directory, executable);
 
   // Only now, since linking replaces the kernels that take handles.
   std::vector<Function*> kernels;
@@ -140,9 +198,21 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     if (!function.isDeclaration()) sourceFunctions.push_back(&function);
   }
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
-    KernelCompiler(target, optimizer, request.variant.get(), *description).compile(*kernel);
+    KernelCompiler compiler(target, optimizer, request.variant.get(), *description);
+    if (checks) {
+      compiler.compileChecked(*kernel);
+    } else if (debugs) {
+      compiler.compileForDebugger(*kernel);
+    } else if (explains) {
+      Explanation explanation(*kernel);
+      compiler.compile(*kernel, &explanation);
+      explanation.send();
+    } else {
+      compiler.compile(*kernel);
+    }
   }
   dropSourceFunctions(sourceFunctions);
+  if (checks || explains) StripDebugInfo(program);
 
   optimizer.dropUnused(program);
   requireVariables(program);

@@ -100,7 +100,7 @@ EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent
   }
 
   Child child;
-  child.grid.caller = {.family = this, .scope = parent.scope};
+  child.grid.caller = {.family = this, .scope = parent.scope, .check = parent.check};
   std::array<std::byte, runtime::kMaxArgumentsSize> arguments;
   std::size_t size = sizeof(Child);
 

@@ -6,6 +6,7 @@
 namespace heddle::cpu {
 
 class Family;
+class LaunchCheck;
 struct DeviceEvent;
 
 // Where a running kernel stands among the children of device-side enqueue.
@@ -15,6 +16,8 @@ struct Caller {
   DeviceEvent* scope = nullptr;
   // How many kernels on this thread are in the middle of the calls that led to this one.
   unsigned depth = 0;
+  // Only in checked mode.
+  LaunchCheck* check = nullptr;
 };
 
 struct HostedLaunch : protocol::Launch {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cpu/check/group_check.h"
+#include "cpu/check/launch_check.h"
 #include "cpu/family.h"
 #include "cpu/processor.h"
 #include "cpu/scratch.h"
@@ -56,6 +58,10 @@ void runGroups(const Grid& grid, const protocol::Launch& launch, std::uint64_t f
 
   std::ranges::copy(grid.arguments, scratch);
   const FloatingPointMode mode(grid.code->description->flushes_denormals);
+  if (grid.caller.check != nullptr) {
+    return runChecked(grid, launch, scratch, scratch + localOffset, scratch + privateOffset, first,
+                      end);
+  }
   const auto entry = reinterpret_cast<protocol::KernelEntry>(grid.code->function);
   entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, first, end);
 }
@@ -161,16 +167,18 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   const runtime::EntryPoint& selected = code.select(launch);
   std::optional<Family> family;
   if (code.description().calls_host) family.emplace(launch, pool, threads);
+  const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
 
   const Grid grid{.code = &selected,
                   .range = launch.range(),
                   .arguments = launch.arguments(),
                   .localMemorySize = launch.layOutLocalMemory(*selected.description),
-                  .caller = {.family = family ? &*family : nullptr}};
+                  .caller = {.family = family ? &*family : nullptr, .check = check.get()}};
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads)) {
     code.record(launch, selected, *time);
   }
   if (family) family->runChildren();
+  if (check) check->finish();
 }
 
 }  // namespace heddle::cpu

@@ -7,6 +7,8 @@
 #include "runtime/descriptor.h"
 #include "runtime/error.h"
 #include "runtime/installation.h"
+#include "runtime/threads.h"
+#include "runtime/tool_files.h"
 
 namespace heddle::cpu {
 namespace {
@@ -28,9 +30,21 @@ std::string uniquePath(const Descriptor& file, const std::string& process) {
   return path + std::to_string(file.number());
 }
 
+// perf reads symbols after the program has ended, so it needs a file that stays. It sets this
+// variable for the programs that it starts.
+void* loadForPerf(std::span<const std::uint8_t> elf) {
+  if (secure_getenv("PERF_BUILDID_DIR") == nullptr) return nullptr;
+  const std::string path =
+      runtime::writeDebugFile(runtime::format("kernels-{}-{}.so", gettid(), runtime::now()), elf);
+  return path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 class SharedObject final : public runtime::LoadedCode {
  public:
   SharedObject(std::span<const std::uint8_t> elf, bool forDebugger) {
+    library_.reset(loadForPerf(elf));
+    if (library_) return;
+
     Descriptor file(memfd_create("heddle-kernels", MFD_CLOEXEC));
     if (!file || !file.writeFile(elf)) {
       fail(CL_OUT_OF_RESOURCES, "cannot make a file for the code: {}", runtime::systemReason());

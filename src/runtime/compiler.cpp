@@ -1,5 +1,6 @@
 #include "runtime/compiler.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "protocol/channel.h"
@@ -7,6 +8,9 @@
 #include "runtime/cache.h"
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
+#include "runtime/profile.h"
+#include "runtime/threads.h"
+#include "runtime/tool_files.h"
 
 namespace heddle::runtime {
 namespace {
@@ -19,6 +23,16 @@ protocol::Isa isaOf(const Target& target) {
   }
 }
 
+std::string nameOfBuild(const protocol::RequestT& request, const protocol::ReplyT& reply) {
+  if (request.variant) return "variant of " + request.variant->kernel;
+  if (reply.status != protocol::Status::Success) return "failed";
+  if (!reply.executable || reply.executable->kernels.empty()) return "without kernels";
+
+  const auto& kernels = reply.executable->kernels;
+  if (kernels.size() == 1) return kernels.front()->name;
+  return format("{} and {} more", kernels.front()->name, kernels.size() - 1);
+}
+
 class Compilation {
  public:
   Compilation(protocol::RequestT& request, const Target& target) : request_(request) {
@@ -28,6 +42,8 @@ class Compilation {
     request.build_id = protocol::buildId();
     request.isa = isaOf(target);
     request.for_host = !target.host.empty();
+    if (settings().check) request.purpose = protocol::Purpose::Checking;
+    if (std::ranges::count(request.options, "-g") != 0) request.debug_directory = debugDirectory();
 
     // The addresses of variables differ in every process.
     const bool mayRecur = !request.variant || request.variant->variable_addresses.empty();
@@ -77,7 +93,10 @@ class Compilation {
 }  // namespace
 
 protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
-  return Compilation(request, target).run();
+  const std::uint64_t start = now();
+  protocol::ReplyT reply = Compilation(request, target).run();
+  if (isProfiling()) recordActivity({"build", nameOfBuild(request, reply)}, start);
+  return reply;
 }
 
 std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target) {
@@ -91,7 +110,8 @@ const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
 }
 
 std::string nativeCodeTag(const Target& target) {
-  return format("{} {} {}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)), target.host);
+  return format("{} {} {}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
+                target.host, settings().check ? " checked" : "");
 }
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,

@@ -6,6 +6,7 @@
 #include "protocol/kernel_abi.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
+#include "runtime/tool_files.h"
 
 namespace heddle::runtime {
 namespace {
@@ -97,6 +98,11 @@ std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,
 
 std::unique_ptr<LoadedCode> Executable::load(protocol::ExecutableT& executable) const {
   const bool forDebugger = std::ranges::count(binary_->options, "-g") != 0;
+  for (const auto& source : executable.sources) {
+    const auto* text = reinterpret_cast<const std::uint8_t*>(source->text.data());
+    if (source->name.find("..") != std::string::npos) continue;
+    writeDebugFile(source->name, {text, source->text.size()});
+  }
   return device_->load(std::exchange(executable.elf, {}), forDebugger);
 }
 

@@ -20,7 +20,7 @@ bool overlap(const Memory& first, const Memory& second) {
 }  // namespace
 
 KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Range& range)
-    : code_(kernel.codeFor(device)), range_(range) {
+    : code_(kernel.codeFor(device)), context_(kernel.context()), range_(range) {
   const protocol::KernelT& description = code_->description();
   const std::vector<Kernel::Binding>& bindings = kernel.bindings();
   memories_.reserve(bindings.size());
@@ -114,6 +114,10 @@ KernelCommand::KernelCommand(Queue& queue, cl_command_type type, const Kernel& k
                              const Range& range)
     : Command(queue, type), launch_(std::in_place, kernel, queue.device(), range) {
   if (range.items() != 0) launch_->code().prepare(*launch_);
+}
+
+Activity KernelCommand::activity() const {
+  return {"kernel", launch_->code().description().name, launch_->range().items()};
 }
 
 bool KernelCommand::isTiny() const {

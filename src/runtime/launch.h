@@ -16,8 +16,15 @@ class KernelLaunch {
   KernelLaunch(const Kernel& kernel, const Device& device, const Range& range);
 
   KernelCode& code() const { return *code_; }
+  Context& context() const { return context_; }
   const Range& range() const { return range_; }
   std::span<const std::byte> arguments() const { return arguments_; }
+
+  // In the order of the arguments that are memory objects.
+  std::span<const Ref<Memory>> memories() const { return memories_; }
+
+  // Whether it may reach memory through pointers that it was not passed.
+  bool followsPointers() const { return followsPointers_; }
 
   // What a variant can fix of an argument: its bytes, or as many that name an image's format.
   std::span<const std::byte> fixableValue(std::uint32_t index) const;
@@ -50,6 +57,7 @@ class KernelLaunch {
                                               std::pmr::new_delete_resource()};
 
   std::shared_ptr<KernelCode> code_;
+  Context& context_;
   Range range_;
   std::pmr::vector<std::byte> arguments_{&memory_};
   std::pmr::vector<Ref<Memory>> memories_{&memory_};
@@ -67,6 +75,7 @@ class KernelCommand final : public Command {
  private:
   bool isTiny() const override;
   void execute(Device& device) override { device.run(*launch_); }
+  Activity activity() const override;
   void releaseResources() override { launch_.reset(); }
 
   std::optional<KernelLaunch> launch_;

@@ -195,6 +195,13 @@ void Command::becomeReady() noexcept {
   announce(CL_SUBMITTED);
 }
 
+void Command::executeAndRecord() {
+  const Activity what = activity();
+  const std::uint64_t start = now();
+  execute(queue_->device());
+  recordActivity(what, start);
+}
+
 void Command::run() noexcept {
   cl_int outcome = outcome_;
   if (outcome == CL_COMPLETE) {
@@ -203,7 +210,7 @@ void Command::run() noexcept {
 
     if (times_) times_->started = now();
     try {
-      execute(queue_->device());
+      isProfiling() ? executeAndRecord() : execute(queue_->device());
     } catch (...) {
       const Failure failure = currentFailure();
       Context::report(&context(), "a command failed", failure.reason);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/event.h"
+#include "runtime/profile.h"
 
 namespace heddle::runtime {
 
@@ -96,6 +97,7 @@ class Command : public Event {
   // Whether it takes less time to run than to hand to another thread.
   virtual bool isTiny() const { return true; }
   virtual void execute(Device& /*device*/) {}
+  virtual Activity activity() const { return transferActivity(type(), 0); }
 
   // Lets go of what the work needed. An event may be kept for long after.
   virtual void releaseResources() {}
@@ -105,6 +107,7 @@ class Command : public Event {
 
   void waitFor(Event& event) noexcept;
   void becomeReady() noexcept;
+  void executeAndRecord();
   void deliver(Callback callback, cl_int status) final;
 
   Ref<Queue> queue_;
@@ -129,6 +132,7 @@ class WorkCommand final : public Command {
 
   bool isTiny() const override { return bytesTouched_ <= kTinySize; }
   void execute(Device& device) override { (*work_)(device); }
+  Activity activity() const override { return transferActivity(type(), bytesTouched_); }
   void releaseResources() override { work_.reset(); }
 
   std::size_t bytesTouched_;

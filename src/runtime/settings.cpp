@@ -33,6 +33,13 @@ std::optional<unsigned> positiveNumber(std::string_view text, unsigned most) {
   return number;
 }
 
+// The application may change its working directory later.
+bool choosePath(std::string_view text, std::string& target) {
+  std::error_code error;
+  target = std::filesystem::absolute(text, error);
+  return !error;
+}
+
 struct Variable {
   const char* name;
   const char* expected;
@@ -55,15 +62,25 @@ constexpr std::array kVariables{
     Variable{
         "HEDDLE_LOG", "0 or 1",
         [](std::string_view text, Settings& settings) { return chooseSwitch(text, settings.log); }},
+    Variable{"HEDDLE_CHECK", "0 or 1",
+             [](std::string_view text, Settings& settings) {
+               return chooseSwitch(text, settings.check);
+             }},
+    Variable{"HEDDLE_CHECK_FILE", "a file",
+             [](std::string_view text, Settings& settings) {
+               return choosePath(text, settings.checkFile);
+             }},
+    Variable{"HEDDLE_PROFILE", "a file",
+             [](std::string_view text, Settings& settings) {
+               return choosePath(text, settings.profileFile);
+             }},
     Variable{"HEDDLE_CACHE", "0 or 1",
              [](std::string_view text, Settings& settings) {
                return chooseSwitch(text, settings.cache);
              }},
     Variable{"HEDDLE_CACHE_DIR", "a folder",
              [](std::string_view text, Settings& settings) {
-               std::error_code error;
-               settings.cacheDirectory = std::filesystem::absolute(text, error);
-               return !error;
+               return choosePath(text, settings.cacheDirectory);
              }},
     Variable{"HEDDLE_CACHE_SIZE", "a number of MiB from 1 to 1000000",
              [](std::string_view text, Settings& settings) {
@@ -106,6 +123,7 @@ Settings readSettings() {
     if (text.empty() || variable.read(text, settings)) continue;
     printLine(format("ignoring {}={:?}: expected {}", variable.name, text, variable.expected));
   }
+  if (settings.check) settings.specialization = Specialization::Off;
   return settings;
 }
 

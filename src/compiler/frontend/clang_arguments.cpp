@@ -142,6 +142,10 @@ Arguments clangArguments(const protocol::RequestT& request) {
     arguments.insert(arguments.end(), kOldWarnings.begin(), kOldWarnings.end());
   }
 
+  if (request.purpose != protocol::Purpose::Running && !hasOption(request, "-g")) {
+    arguments.insert(arguments.end(),
+                     {"-debug-info-kind=line-tables-only", "-dwarf-version=5", "-gembed-source"});
+  }
   for (const std::string& option : request.options) {
     addOption(arguments, option);
   }

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/work_item.h"
@@ -95,6 +96,7 @@ class CutFinder {
         crossing.place = sharedTypes.size();
         sharedTypes.push_back(value->getType());
       } else if (crossing.way == Crossing::Way::Saved) {
+        remarkKept(*value);
         const std::uint64_t size = pass_.getDataLayout().getTypeAllocSize(value->getType());
         crossing.place = alignTo(passMemorySize, std::min<std::uint64_t>(PowerOf2Ceil(size), 64));
         passMemorySize = crossing.place + size;

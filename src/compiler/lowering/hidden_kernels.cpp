@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "compiler/debug/debugger.h"
 #include "compiler/lowering/mangling.h"
 #include "protocol/kernel_abi.h"
 
@@ -93,7 +94,7 @@ void blurEnqueueErrors(llvm::Module& program) {
 
     for (llvm::User* user : function.users()) {
       auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-      if (call == nullptr || call->getFunction()->getSubprogram() != nullptr) continue;
+      if (call == nullptr || isDebuggable(*call->getFunction())) continue;
 
       llvm::IRBuilder<> builder(call->getNextNode());
       llvm::Value* failed = builder.CreateIsNotNull(call);

@@ -8,6 +8,7 @@
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/vector_math.h"
 #include "compiler/build_error.h"
+#include "compiler/debug/debugger.h"
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/primitives.h"
 
@@ -97,7 +98,7 @@ class Inliner {
       for (CallInst* call : reverse(calls)) {
         inlineCall(*call);
       }
-      optimizer_.tidy(function);
+      if (!isPreparedForDebugger(function)) optimizer_.tidy(function);
       calls = callsToDefinitions(function);
     } while (!calls.empty());
     done_.insert(&function);

@@ -25,6 +25,9 @@ class ErrorsToLog : public llvm::DiagnosticHandler {
   explicit ErrorsToLog(protocol::ReplyT& reply) : reply_(reply) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getKind() == llvm::DK_Generic && diagnostic.getSeverity() == llvm::DS_Note) {
+      reply_.log += llvm::cast<llvm::DiagnosticInfoGeneric>(diagnostic).getMsgStr().str();
+    }
     if (diagnostic.getSeverity() != llvm::DS_Error) return true;
 
     llvm::raw_string_ostream log(reply_.log);
@@ -47,7 +50,9 @@ void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
 
 void runBuild(const protocol::RequestT& request, ValueNames names, protocol::ReplyT& reply) {
   llvm::LLVMContext context;
-  context.setDiscardValueNames(names == ValueNames::Discard);
+  // A report of a fault names the private variable.
+  context.setDiscardValueNames(names == ValueNames::Discard &&
+                               request.purpose != protocol::Purpose::Checking);
   context.setDiagnosticHandler(std::make_unique<ErrorsToLog>(reply));
 
   const std::unique_ptr<llvm::Module> program = loadProgram(context, request, reply);

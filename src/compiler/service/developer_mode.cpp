@@ -44,6 +44,8 @@ struct Flags {
   cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object or the text here")};
   cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
   cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
+  cl::opt<bool> explain{"explain", ours, cl::desc("Print how each line was vectorized")};
+  cl::opt<bool> check{"check", ours, cl::desc("Build for checked mode")};
 
   cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
   cl::list<unsigned> local{"local", ours, cl::CommaSeparated, cl::desc("Its local size, X,Y,Z")};
@@ -133,7 +135,9 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
 
 protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
   protocol::ReplyT reply = build(request, ValueNames::Keep);
-  llvm::errs() << reply.log;
+  const bool isExplanation =
+      request.purpose == protocol::Purpose::Explaining && reply.status == protocol::Status::Success;
+  (isExplanation ? llvm::outs() : llvm::errs()) << reply.log;
   if (reply.status != protocol::Status::Success) throw BuildError("the build failed");
   return reply;
 }
@@ -153,6 +157,8 @@ void run(const Flags& flags) {
   request.isa = request.for_host ? hostIsa() : flags.isa;
   request.directory = std::filesystem::current_path();
   request.options = splitOptions(flags.options);
+  if (flags.explain) request.purpose = protocol::Purpose::Explaining;
+  if (flags.check) request.purpose = protocol::Purpose::Checking;
   if (const auto translator = protocol::findSpirvTranslator())
     request.spirv_translator = translator->path;
   request.inputs.push_back(readInput(flags.file));

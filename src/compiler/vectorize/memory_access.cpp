@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "compiler/debug/explanation.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/access_pattern.h"
 #include "compiler/vectorize/addresses.h"
@@ -57,6 +58,7 @@ class Transfer {
   }
 
   Values write() {
+    remark(builder_.getContext(), builder_.getCurrentDebugLocation(), finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
 
     Values conditions;
@@ -71,6 +73,11 @@ class Transfer {
   }
 
  private:
+  Finding finding() const {
+    if (pattern_.kind == Kind::Scattered) return isStore() ? Finding::Scatter : Finding::Gather;
+    return pattern_.kind == Kind::Windows ? Finding::Shuffled : Finding::Contiguous;
+  }
+
   bool isStore() const { return !stored_.empty(); }
   Type* vectorOf(unsigned length) const { return FixedVectorType::get(element_, length); }
   Value* at(Value* base, std::int64_t elements) {

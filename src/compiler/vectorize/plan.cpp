@@ -224,6 +224,10 @@ Plan choosePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const T
 
 }  // namespace
 
+bool hasLargePrivateArrays(const Function& item) {
+  return privateSize(item) > kMaxPrivateSize;
+}
+
 std::optional<Extent> positionRange(const WorkItem& item) {
   if (item.groupSize && item.positions == Positions::Linear)
     return Extent{volume(*item.groupSize), 1, 1};
@@ -235,7 +239,7 @@ bool mustBeScalar(const WorkItem& item) {
   const auto& global = item.globalSize;
   const bool isAlone = (item.groupSize && volume(*item.groupSize) == 1) ||
                        (global && (*global)[0] * (*global)[1] * (*global)[2] == 1);
-  return isAlone || privateSize(*item.function) > kMaxPrivateSize || waitsForOthers(*item.function);
+  return isAlone || hasLargePrivateArrays(*item.function) || waitsForOthers(*item.function);
 }
 
 std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {

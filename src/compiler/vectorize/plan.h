@@ -35,6 +35,9 @@ bool mustBeScalar(const WorkItem& item);
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
               Optimizer& optimizer);
 
+// Such an item runs alone.
+bool hasLargePrivateArrays(const llvm::Function& item);
+
 // Of the position and the slot.
 std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan);
 

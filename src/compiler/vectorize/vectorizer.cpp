@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/vectorize/access_groups.h"
@@ -243,6 +244,7 @@ class ControlWriter {
     if (exit) declarePhis(*exit);
     declarePhis(*header);
     if (isDivergent) declareArrivals(header, true);
+    if (isDivergent) remark(builder_.getContext(), loop.getStartLoc(), Finding::DivergentLoop);
     arrive(loop.getLoopPreheader(), header, mask);
 
     BasicBlock* top = writer_.newBlock("loop");
@@ -270,6 +272,7 @@ class ControlWriter {
   void writeInstructions(BasicBlock& block, const Mask& mask) {
     writer_.mask = mask;
     for (Instruction& instruction : block) {
+      builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto* phi = dyn_cast<PHINode>(&instruction)) {
         const Widened& variables = phis_.at(phi);
         writer_.define(phi, {read(variables.bases), read(variables.vectors)});

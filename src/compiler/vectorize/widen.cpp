@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/backend/vector_math.h"
+#include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
 #include "compiler/vectorize/across_lanes.h"
 #include "compiler/vectorize/atomics.h"
@@ -200,6 +201,7 @@ class PartWidener {
 };
 
 Value* runPartPerLane(PassWriter& writer, Instruction& instruction, unsigned part) {
+  remark(instruction.getContext(), instruction.getDebugLoc(), Finding::PerLane);
   return writer.forEachLane(part, instruction.getType(), [&](Value* lane) {
     return copy(writer, instruction,
                 [&](Value* operand) { return writer.lane(operand, part, lane); });

@@ -1,0 +1,78 @@
+// Checked mode's view of one launch and its children: the memory that they were given, and the
+// faults that they have made.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "runtime/launch.h"
+
+namespace heddle::cpu {
+
+// An argument or a variable.
+struct Bounds {
+  // Null for memory that is only known by its address.
+  const std::string* name = nullptr;
+  bool isArgument = false;
+  protocol::AddressSpace space = protocol::AddressSpace::Private;
+  // How far its pointer is from its start. An SVM argument may point into the middle.
+  std::uint64_t lead = 0;
+  std::uint64_t size = 0;
+  // The application's own memory may start anywhere, which is no fault of the kernel.
+  std::uint64_t skew = 0;
+  bool isReadOnly = false;
+  // Whether its accesses go to the shadow.
+  bool isWatched = false;
+
+  std::string describe() const;
+};
+
+struct Fault {
+  // Faults with the same key are repeats.
+  std::string key;
+  std::string heading;
+  std::string details;
+};
+
+class LaunchCheck {
+ public:
+  // Before the launch's local memory is laid out.
+  explicit LaunchCheck(const runtime::KernelLaunch& launch);
+
+  const Bounds& argument(std::size_t index) const { return arguments_[index].bounds; }
+
+  // The buffer or shared allocation that holds an address, with `lead` up to that address.
+  std::optional<Bounds> find(std::uint64_t address) const;
+
+  // Whether the kernel may have been told of memory that Heddle does not know.
+  bool followsPointers() const { return launch_.followsPointers(); }
+
+  // Prints it, unless this process has printed one like it.
+  void report(const Fault& fault);
+  void countFaults(std::uint64_t count) { faults_ += count; }
+
+  // A kernel that cannot stop faulting is not run to its end.
+  void abandon() { isAbandoned_ = true; }
+  bool isAbandoned() const { return isAbandoned_.load(std::memory_order_relaxed); }
+
+  // Throws if there was a fault.
+  void finish() const;
+
+ private:
+  struct Argument {
+    std::uint64_t start = 0;
+    Bounds bounds;
+  };
+
+  void watchWrittenBuffers();
+
+  const runtime::KernelLaunch& launch_;
+  std::vector<Argument> arguments_;
+  std::atomic<std::uint64_t> faults_ = 0;
+  std::atomic<bool> isAbandoned_ = false;
+  std::string firstHeading_;
+  std::uint64_t printed_ = 0;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,91 @@
+// Remembers which work-items of the running group have touched which bytes.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "protocol/check_abi.h"
+
+namespace heddle::cpu {
+
+struct Touch {
+  std::uint32_t sitePlusOne : protocol::kSiteBits = 0;
+  std::uint32_t item : 32 - protocol::kSiteBits = 0;
+
+  explicit operator bool() const { return sitePlusOne != 0; }
+};
+
+// What has happened to a word, or to a byte, in one epoch: the time between two barriers.
+struct Cell {
+  std::uint64_t epoch = 0;
+  Touch writer;
+  Touch updater;  // By an atomic function.
+  // A writer differs from at least one of two readers.
+  Touch reader;
+  Touch otherReader;
+  std::uint32_t value = 0;  // A digest of what `writer` stored.
+  bool hasManyWriters = false;
+  bool isWritten = false;  // In any epoch of the group.
+};
+
+class Shadow {
+ public:
+  static constexpr std::uint64_t kLineSize = 64;
+
+  // Shadows are large, so each goes back to a pool.
+  struct GiveBack {
+    void operator()(Shadow* shadow) const;
+  };
+  using Loan = std::unique_ptr<Shadow, GiveBack>;
+  static Loan borrow();
+
+  // Cells are never cleared. One that is handed out for a new group has an older epoch.
+  std::uint64_t newEpoch() { return ++epoch_; }
+  void beginGroup();
+
+  // Of bytes in one line. None once the group has touched too much memory to remember.
+  std::span<Cell> cells(std::uint64_t address, std::uint64_t size) {
+    Line& line = find(address / kLineSize);
+    const bool isOfWords = (address | size) % kWordSize == 0;
+    if (line.group != group_ || (!isOfWords && !line.hasBytes)) [[unlikely]] {
+      if (!prepare(address / kLineSize, !isOfWords)) return {};
+      return cells(address, size);
+    }
+    const unsigned shift = line.hasBytes ? 0 : 2;
+    return {&cells_[line.firstCell + (address % kLineSize >> shift)], size >> shift};
+  }
+
+ private:
+  static constexpr std::uint64_t kWordSize = 4;
+
+  // It has a cell for each word, until something smaller than a word is touched.
+  struct Line {
+    std::uint64_t number = 0;
+    std::uint64_t group = 0;
+    std::uint32_t firstCell = 0;
+    bool hasBytes = false;
+  };
+
+  // The line's entry in the hash table, or else the free one where it belongs.
+  Line& find(std::uint64_t number) {
+    for (std::uint64_t slot = number * 0x9E3779B97F4A7C15 >> 32;; ++slot) {
+      Line& line = lines_[slot & mask_];
+      if (line.group != group_ || line.number == number) return line;
+    }
+  }
+
+  bool prepare(std::uint64_t number, bool needsBytes);
+  void growTable();
+
+  std::uint64_t mask_ = 255;
+  std::vector<Line> lines_ = std::vector<Line>(mask_ + 1);
+  std::vector<Cell> cells_;
+  std::size_t usedLines_ = 0;
+  std::size_t usedCells_ = 0;
+  std::uint64_t group_ = 0;
+  std::uint64_t epoch_ = 0;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,57 @@
+#include "runtime/profile.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/error.h"
+#include "runtime/threads.h"
+#include "runtime/tool_files.h"
+
+namespace heddle::runtime {
+namespace {
+
+const char* transferName(cl_command_type type) {
+  switch (type) {
+    case CL_COMMAND_READ_BUFFER:
+    case CL_COMMAND_READ_BUFFER_RECT: return "read buffer";
+    case CL_COMMAND_WRITE_BUFFER:
+    case CL_COMMAND_WRITE_BUFFER_RECT: return "write buffer";
+    case CL_COMMAND_COPY_BUFFER:
+    case CL_COMMAND_COPY_BUFFER_RECT: return "copy buffer";
+    case CL_COMMAND_FILL_BUFFER: return "fill buffer";
+    case CL_COMMAND_MAP_BUFFER: return "map buffer";
+    case CL_COMMAND_READ_IMAGE: return "read image";
+    case CL_COMMAND_WRITE_IMAGE: return "write image";
+    case CL_COMMAND_COPY_IMAGE: return "copy image";
+    case CL_COMMAND_FILL_IMAGE: return "fill image";
+    case CL_COMMAND_MAP_IMAGE: return "map image";
+    case CL_COMMAND_COPY_IMAGE_TO_BUFFER: return "copy image to buffer";
+    case CL_COMMAND_COPY_BUFFER_TO_IMAGE: return "copy buffer to image";
+    case CL_COMMAND_SVM_MEMCPY:
+    case CL_COMMAND_MEMCPY_INTEL: return "copy shared memory";
+    case CL_COMMAND_SVM_MEMFILL:
+    case CL_COMMAND_MEMFILL_INTEL: return "fill shared memory";
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+Activity transferActivity(cl_command_type type, std::size_t bytes) {
+  const char* name = transferName(type);
+  return name != nullptr ? Activity{"transfer", name, bytes} : Activity{};
+}
+
+void recordActivity(const Activity& activity, std::uint64_t start) {
+  const std::uint64_t end = now();
+  if (activity.kind.empty()) return;
+
+  // A name from SPIR-V can hold anything.
+  std::string name = activity.name;
+  std::ranges::replace(name, '\n', ' ');
+  appendToFile(settings().profileFile, format("{} {} {} {} {} {} {}\n", activity.kind, getpid(),
+                                              gettid(), start, end - start, activity.amount, name));
+}
+
+}  // namespace heddle::runtime

@@ -1,0 +1,111 @@
+// `heddle check`, `heddle profile` and `heddle build --explain`.
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "support/process.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string kRight = "kernel void k(global int* v, int n) { v[get_global_id(0)] += n; }";
+const std::string kWrong = "kernel void k(global int* v, int n) { v[get_global_id(0) + 1] = n; }";
+
+class ScratchFile {
+ public:
+  explicit ScratchFile(const std::string& name, const std::string& content = "")
+      : path(testing::TempDir() + std::to_string(getpid()) + name) {
+    std::ofstream(path) << content;
+  }
+  ~ScratchFile() { std::filesystem::remove(path); }
+
+  const std::string path;
+};
+
+TEST(CheckCommand, IsSilentAboutARightProgram) {
+  const Outcome outcome = runProgram({HEDDLE_COMMAND, "check", "--", RUN_KERNEL}, kRight);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.errors, "");
+  EXPECT_THAT(outcome.output, HasSubstr("16 17 18"));
+}
+
+TEST(CheckCommand, FailsThoughTheProgramSucceeds) {
+  const Outcome outcome = runProgram({HEDDLE_COMMAND, "check", "--", RUN_KERNEL}, kWrong);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("out of bounds"));
+  EXPECT_THAT(outcome.output, HasSubstr("0 16 16"));
+}
+
+TEST(CheckCommand, KeepsTheProgramsOwnFailure) {
+  EXPECT_EQ(runProgram({HEDDLE_COMMAND, "check", "--", "sh", "-c", "exit 7"}).status, 7);
+  EXPECT_EQ(runProgram({HEDDLE_COMMAND, "check", "--", "/no/such/program"}).status, 127);
+  EXPECT_EQ(runProgram({HEDDLE_COMMAND, "check"}).status, 2);
+}
+
+TEST(ProfileCommand, PrintsATable) {
+  const Outcome outcome = runProgram({HEDDLE_COMMAND, "profile", "--", RUN_KERNEL}, kRight);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.errors, ContainsRegex("\nkernel +1 [^\n]* k\n"));
+  EXPECT_THAT(outcome.errors, ContainsRegex("\nbuild +1 [^\n]* k\n"));
+  EXPECT_THAT(outcome.errors, ContainsRegex("\ntransfer +1 [^\n]* read buffer\n"));
+}
+
+TEST(ProfileCommand, WritesValidJsonWhateverTheNames) {
+  const ScratchFile file("time line.json");
+  // A shell adds a record with a name that only SPIR-V could give a kernel.
+  const Outcome outcome =
+      runProgram({HEDDLE_COMMAND, "profile", "--timeline", file.path, "--", "sh", "-c",
+                  R"("$0" && printf 'kernel 1 1 5 5 1 %s\n' "$1" >> "$HEDDLE_PROFILE")", RUN_KERNEL,
+                  " a\"b\\c\t\x01\xE9"},
+                 kRight);
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+
+  const auto events = nlohmann::json::parse(std::ifstream(file.path)).at("traceEvents");
+  ASSERT_EQ(events.size(), 4);
+  EXPECT_EQ(events[1]["name"], "k");
+  EXPECT_EQ(events[1]["args"]["work-items"], 16);
+  EXPECT_EQ(events[2]["args"]["bytes"], 64);
+  EXPECT_EQ(events[3]["name"], " a\"b\\c\t\x01\xEF\xBF\xBD");
+}
+
+TEST(ProfileCommand, RefusesABadPathBeforeItRuns) {
+  const Outcome outcome =
+      runProgram({HEDDLE_COMMAND, "profile", "--timeline", "/no/such/file", "--", "echo", "ran"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(outcome.output, "");
+}
+
+TEST(Explain, NamesWhatCostsSpeedByLine) {
+  const ScratchFile file("slow.cl",
+                         R"(kernel void k(global float* out, global float* in, global int* at) {
+  const int i = get_global_id(0);
+  float x = in[at[i]];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  out[i] = exp(x) * sin(x) * log(x);
+  if (x < 0) printf("%d", i);
+}
+kernel void spin(volatile global int* flag) { while (*flag != get_global_id(0)) {} })");
+
+  const Outcome outcome = runProgram({HEDDLE_COMMAND, "build", "--explain", file.path});
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.output, HasSubstr("kernel k: vectorized along dimension 0"));
+  EXPECT_THAT(outcome.output, HasSubstr(file.path + ":3: float x = in[at[i]];\n"));
+  EXPECT_THAT(outcome.output, ContainsRegex(":3: [^\n]*\n(    [^\n]*\n)*    gather"));
+  EXPECT_THAT(outcome.output,
+              ContainsRegex(":3: [^\n]*\n(    [^\n]*\n)*    kept across a barrier"));
+  EXPECT_THAT(outcome.output, ContainsRegex(":5: [^\n]*\n    contiguous"));
+  EXPECT_THAT(outcome.output, ContainsRegex(":6: [^\n]*\n(    [^\n]*\n)*    per lane"));
+  EXPECT_THAT(outcome.output, HasSubstr("kernel spin: scalar, since a work-item may wait"));
+
+  const Outcome ordinary = runProgram({HEDDLE_COMMAND, "build", "--options=-g", file.path});
+  EXPECT_THAT(ordinary.output + ordinary.errors, Not(HasSubstr("gather")));
+}
+
+}  // namespace
+}  // namespace heddle::test
