@@ -103,7 +103,7 @@ class KernelCompiler {
   Function& compilePlainly(DebugFrame* frame) {
     Plan plan{.whole = PassPlan{}};
     if (item_.traits.usesSubGroups) {
-      optimizer_.run(*item_.function, "scalarizer<load-store;variable-insert-extract>");
+      optimizer_.splitVectors(*item_.function);
       plan = makePlan(item_, description_.sub_group_size, false, target_, optimizer_);
     }
     if (frame) frame->placeFirst();
