@@ -31,6 +31,8 @@ Split splitEqually(const Device& device, const cl_device_partition_property* pro
   const cl_device_partition_property size = properties[1];
   require(size > 0 && properties[2] == 0, CL_INVALID_VALUE,
           "partitioning equally takes one positive number");
+  require(size <= device.computeUnits(), CL_INVALID_DEVICE_PARTITION_COUNT,
+          "{} compute units are asked for where there are {}", size, device.computeUnits());
   require(size < device.computeUnits(), CL_DEVICE_PARTITION_FAILED,
           "parts of {} compute units do not divide a device of {}", size, device.computeUnits());
 

@@ -19,6 +19,9 @@ constexpr std::size_t kPageSize = 4096;
 constexpr std::size_t kHugePageSize = 2 << 20;
 constexpr std::size_t kLargestSize = std::size_t{1} << 47;
 
+// Nothing promises it, but programs take a new flag or counter to be zero, and it costs little.
+constexpr std::size_t kLargestClearedSize = 64 << 10;
+
 // Neighbours in time differ in their set of both the first and the second cache level.
 constexpr std::size_t kStaggerPositions = 32;
 constexpr std::size_t kStaggerStep = kPageSize + (5 * protocol::kMemoryAlignment);
@@ -87,6 +90,7 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
     block_.reset(std::aligned_alloc(alignment, roundUp(std::max(size, alignment), alignment)));
     if (!block_) throw std::bad_alloc();
     data_ = static_cast<std::byte*>(block_.get());
+    if (size <= kLargestClearedSize) std::fill_n(data_, size, std::byte{0});
     return;
   }
 

@@ -109,7 +109,8 @@ TEST(Device, PartitionsEquallyAndByCounts) {
   const auto codeFor = [](const Partition& list) {
     return codeOf([&] { partition(device(), list); });
   };
-  EXPECT_EQ(codeFor({CL_DEVICE_PARTITION_EQUALLY, 8, 0}), CL_DEVICE_PARTITION_FAILED);
+  EXPECT_EQ(codeFor({CL_DEVICE_PARTITION_EQUALLY, 7, 0}), CL_DEVICE_PARTITION_FAILED);
+  EXPECT_EQ(codeFor({CL_DEVICE_PARTITION_EQUALLY, 8, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
   EXPECT_EQ(codeFor({CL_DEVICE_PARTITION_BY_COUNTS, 4, 4, 0, 0}),
             CL_INVALID_DEVICE_PARTITION_COUNT);
   EXPECT_EQ(codeFor({0x7777, 0}), CL_INVALID_VALUE);

@@ -35,6 +35,15 @@ TEST(Memory, CreationChecksItsArguments) {
   EXPECT_EQ(codeFor(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, nullptr), CL_INVALID_VALUE);
 }
 
+TEST(Memory, ASmallBufferStartsAsZeros) {
+  for (int round = 0; round < 10; ++round) {
+    const auto buffer = create(clCreateBuffer, context(), 0, 256, nullptr);
+    int* values = mapInts(buffer, CL_MAP_READ | CL_MAP_WRITE, 0, 64);
+    EXPECT_EQ(std::count(values, values + 64, 0), 64);
+    std::fill_n(values, 64, 1);
+  }
+}
+
 TEST(Memory, SubBuffersInheritAndShare) {
   const auto parent =
       create(clCreateBuffer, context(), CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY, 1024, nullptr);
