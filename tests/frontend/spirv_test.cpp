@@ -157,6 +157,19 @@ TEST(SpirV, PrintsWithAnArrayAsTheFormat) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "2");
 }
 
+TEST(SpirV, ReadsTheClock) {
+  const Program program(assemble({.capabilities = R"(
+    OpCapability ShaderClockKHR
+    OpExtension "SPV_KHR_shader_clock")",
+                                  .declarations = "%never = OpConstant %ulong 0",
+                                  .body = R"(
+    %time = OpReadClockKHR %ulong %one
+    %runs = OpUGreaterThan %bool %time %never
+    %chosen = OpSelect %uint %runs %two %one
+    OpStore %out %chosen)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
 TEST(SpirV, TakesAPipe) {
   const Program program(assemble({.capabilities = "OpCapability Pipes OpCapability GenericPointer",
                                   .declarations = R"(

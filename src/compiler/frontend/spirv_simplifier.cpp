@@ -1,6 +1,7 @@
 #include "compiler/frontend/spirv_simplifier.h"
 
 #include <algorithm>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -28,6 +29,23 @@ Words joined(Words first, const Words& second) {
   return first;
 }
 
+Words literal(std::string_view text) {
+  Words words((text.size() / sizeof(std::uint32_t)) + 1);
+  text.copy(reinterpret_cast<char*>(words.data()), text.size());
+  return words;
+}
+
+// The translator refuses these declarations, though it gets on without them.
+bool isUnknownDeclaration(const SpirvInstruction& instruction) {
+  const auto& [opcode, operands] = instruction;
+  if (opcode == spv::OpCapability) {
+    return operands[0] == spv::CapabilityShaderClockKHR ||
+           operands[0] == spv::CapabilityAtomicFloat16AddEXT;
+  }
+  return opcode == spv::OpExtension && (operands == literal("SPV_KHR_shader_clock") ||
+                                        operands == literal("SPV_EXT_shader_atomic_float16_add"));
+}
+
 class Simplifier {
  public:
   explicit Simplifier(protocol::SpirvModule& module)
@@ -42,8 +60,12 @@ class Simplifier {
 
   void run() {
     for (const SpirvInstruction& instruction : original_) {
-      if (instruction.opcode == spv::OpFunction && word_ == 0) declareWord();
-      rewrite(instruction.opcode, instruction.operands);
+      if (instruction.opcode == spv::OpFunction && word_ == 0) {
+        declareWord();
+        if (std::ranges::count(original_, spv::OpReadClockKHR, &SpirvInstruction::opcode) != 0)
+          declareClock();
+      }
+      if (!isUnknownDeclaration(instruction)) rewrite(instruction.opcode, instruction.operands);
     }
   }
 
@@ -69,6 +91,18 @@ class Simplifier {
     one_ = compute(spv::OpConstant, word_, {1, 0});
   }
 
+  // Every scope has the same clock.
+  void declareClock() {
+    const Id signature = newId();
+    clock_ = newId();
+    emit(spv::OpDecorate, joined(joined({clock_, spv::DecorationLinkageAttributes},
+                                        literal("_Z17clock_read_devicev")),
+                                 {spv::LinkageTypeImport}));
+    emit(spv::OpTypeFunction, {signature, word_});
+    emit(spv::OpFunction, {word_, clock_, spv::FunctionControlMaskNone, signature});
+    emit(spv::OpFunctionEnd, {});
+  }
+
   void rewrite(std::uint32_t opcode, const Words& operands) {
     switch (opcode) {
       case spv::OpDecorateString:
@@ -81,6 +115,9 @@ class Simplifier {
       case spv::OpPtrDiff: return subtractPointers(operands);
       case spv::OpCopyMemory: return copyMemory(operands);
       case spv::OpCopyMemorySized: return copySizedMemory(operands);
+      case spv::OpReadClockKHR:
+        return emit(spv::OpBitcast,
+                    {operands[0], operands[1], compute(spv::OpFunctionCall, word_, {clock_})});
       case spv::OpVectorShuffle: return shuffle(operands);
       case spv::OpCopyLogical:
         return emit(spv::OpCopyObject, {operands[0], operands[1],
@@ -181,6 +218,7 @@ class Simplifier {
   // The type of an address, and its 1.
   Id word_ = 0;
   Id one_ = 0;
+  Id clock_ = 0;
 };
 
 }  // namespace
