@@ -36,6 +36,7 @@ TEST(Debugger, StopsAtALineAndPrintsVariables) {
   EXPECT_THAT(output,
               HasSubstr("$1 = 16\n$2 = 11\n$3 = {11, 0.5}\n$4 = {11, 0, 0}\n$5 = 3\n$6 = 1\n"));
   EXPECT_THAT(output, HasSubstr("#0  twice (x=27)"));
+  EXPECT_THAT(output, testing::ContainsRegex("#1 [^\n]* k \\(values=0x[0-9a-f]+, count=16\\)"));
   EXPECT_THAT(output, HasSubstr("32 34 36 38 40 42 44 46 48 50 52 54 56 58 60 62"));
 }
 

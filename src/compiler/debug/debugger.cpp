@@ -52,6 +52,18 @@ void nameStringSources(Module& program, const std::string& directory,
   }
 }
 
+// Clang moves the body of a kernel to a function of another name. It gets the kernel's back.
+void hideStub(Function& body) {
+  StringRef name = body.getName();
+  DISubprogram* subprogram = body.getSubprogram();
+  if (subprogram == nullptr || !name.consume_front("__clang_ocl_kern_imp_")) return;
+
+  constexpr unsigned kNameOperand = 2;
+  subprogram->replaceOperandWith(kNameOperand, MDString::get(body.getContext(), name));
+  subprogram->replaceLinkageName(nullptr);
+  if (Function* stub = body.getParent()->getFunction(name)) stripDebugInfo(*stub);
+}
+
 void wrap(Function& kernel) {
   Module& program = *kernel.getParent();
   Function* outer = Function::Create(kernel.getFunctionType(), kernel.getLinkage(), "", &program);
@@ -125,6 +137,7 @@ void prepareForDebugger(Module& program, const std::string& directory,
 
   for (Function& function : program) {
     if (function.getSubprogram() != nullptr) function.addFnAttr(kPrepared);
+    hideStub(function);
   }
   for (const auto& description : executable.kernels) {
     Function& kernel = *program.getFunction(description->name);

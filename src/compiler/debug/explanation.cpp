@@ -36,6 +36,9 @@ StringRef wordsFor(Finding finding) {
   switch (finding) {
     case Finding::Contiguous: return "contiguous: one vector access serves all lanes";
     case Finding::Shuffled: return "strided: a few vector accesses and shuffles serve all lanes";
+    case Finding::Tested:
+      return "tested: vector accesses if a test at run time finds the lanes in order, else lane by "
+             "lane";
     case Finding::Gather:
       return "gather: each lane loads from a place of its own\n"
              "      Let neighbouring work-items read neighbouring elements.";

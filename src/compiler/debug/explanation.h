@@ -21,6 +21,7 @@ struct WorkItem;
 enum class Finding : std::uint8_t {
   Contiguous,
   Shuffled,
+  Tested,
   Gather,
   Scatter,
   PerLane,

@@ -75,6 +75,7 @@ class Transfer {
  private:
   Finding finding() const {
     if (pattern_.kind == Kind::Scattered) return isStore() ? Finding::Scatter : Finding::Gather;
+    if (!addresses_.isCertain()) return Finding::Tested;
     return pattern_.kind == Kind::Windows ? Finding::Shuffled : Finding::Contiguous;
   }
 
