@@ -2,6 +2,7 @@
 
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/opencl.hpp>
 #include <stdexcept>
 #include <string>
@@ -10,7 +11,9 @@ namespace heddle::bench {
 
 struct OpenDevice {
   cl::Context context{CL_DEVICE_TYPE_CPU};
-  cl::CommandQueue queue{context};
+  // The call of OpenCL 1.2, since Oclgrind's driver hangs in the later one.
+  cl::CommandQueue queue{
+      clCreateCommandQueue(context(), context.getInfo<CL_CONTEXT_DEVICES>().at(0)(), 0, nullptr)};
 
   cl::Program build(const std::string& source, const std::string& options = "") const {
     const cl::Program program(context, source);

@@ -40,6 +40,25 @@ bool choosePath(std::string_view text, std::string& target) {
   return !error;
 }
 
+bool chooseTolerance(std::string_view text, Tolerance& target) {
+  Tolerance chosen;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+
+    bool* flag = nullptr;
+    if (!choose<bool*>(word, flag,
+                       {{"uninitialized", &chosen.uninitialized},
+                        {"fences", &chosen.missingFences},
+                        {"races", &chosen.races}})) {
+      return false;
+    }
+    *flag = true;
+  }
+  target = chosen;
+  return true;
+}
+
 struct Variable {
   const char* name;
   const char* expected;
@@ -65,6 +84,10 @@ constexpr std::array kVariables{
     Variable{"HEDDLE_CHECK", "0 or 1",
              [](std::string_view text, Settings& settings) {
                return chooseSwitch(text, settings.check);
+             }},
+    Variable{"HEDDLE_CHECK_IGNORE", "some of uninitialized, fences and races, with commas between",
+             [](std::string_view text, Settings& settings) {
+               return chooseTolerance(text, settings.tolerance);
              }},
     Variable{"HEDDLE_CHECK_FILE", "a file",
              [](std::string_view text, Settings& settings) {

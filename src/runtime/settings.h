@@ -16,11 +16,19 @@ enum class Specialization { Off, Background, Eager };
 
 inline constexpr unsigned kMaxThreads = 1024;
 
+// What checked mode lets pass.
+struct Tolerance {
+  bool uninitialized = false;
+  bool missingFences = false;
+  bool races = false;
+};
+
 struct Settings {
   std::optional<InstructionSet> instructionSet;
   std::optional<unsigned> threads;
   bool log = false;
   bool check = false;
+  Tolerance tolerance;
   std::string checkFile;
   std::string profileFile;
   bool cache = true;

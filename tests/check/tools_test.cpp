@@ -48,6 +48,26 @@ TEST(CheckCommand, KeepsTheProgramsOwnFailure) {
   EXPECT_EQ(runProgram({HEDDLE_COMMAND, "check"}).status, 2);
 }
 
+TEST(CheckCommand, LetsPassWhatItIsToldTo) {
+  const std::string source = R"(kernel void k(global int* v, int n) {
+    local int unset[8];
+    const int i = get_global_id(0);
+    const int other = v[i ^ 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[i] = other + unset[i % 8];
+  })";
+  const auto statusIgnoring = [&](const std::string& kinds) {
+    return runProgram({HEDDLE_COMMAND, "check", "--", RUN_KERNEL}, source,
+                      {"HEDDLE_CHECK_IGNORE=" + kinds})
+        .status;
+  };
+  EXPECT_EQ(statusIgnoring("uninitialized"), 1);
+  EXPECT_EQ(statusIgnoring("fences"), 1);
+  EXPECT_EQ(statusIgnoring("uninitialized,fences"), 0);
+  EXPECT_EQ(statusIgnoring("races,uninitialized"), 0);
+  EXPECT_EQ(statusIgnoring("races,uninitialized,bounds"), 1);
+}
+
 TEST(ProfileCommand, PrintsATable) {
   const Outcome outcome = runProgram({HEDDLE_COMMAND, "profile", "--", RUN_KERNEL}, kRight);
   EXPECT_EQ(outcome.status, 0);

@@ -61,7 +61,7 @@ class GroupCheck : public HostedLaunch {
 
   void run(std::uint64_t group) {
     begin(group);
-    // Only the kernel's frame and that of `serve` are left, and neither owns anything.
+    // Only the frames of the kernel and of its call are left, and none owns anything.
     if (setjmp(escape_) == 0) {
       reinterpret_cast<protocol::KernelEntry>(code_.function)(this, arguments_, localMemory_,
                                                               privateMemory_, group, group + 1);
@@ -79,11 +79,19 @@ class GroupCheck : public HostedLaunch {
     std::uint64_t copied = 0;  // A digest of the block that it is copying.
   };
 
+  // Most arrivals at a barrier are neither the first nor the last, and need only be counted.
   static std::uint64_t serve(const protocol::Launch* launch, std::uint32_t service, std::uint64_t a,
                              std::uint64_t b, std::uint64_t c, std::uint64_t d) noexcept {
     if (service < protocol::kCheckAccess) return serveKernel(launch, service, a, b, c, d);
 
     auto& self = *const_cast<GroupCheck*>(static_cast<const GroupCheck*>(launch));
+    if (service == protocol::kCheckBarrier && self.joinsOthers(std::bit_cast<Probe>(a))) return 0;
+    return serveFully(self, service, a, b, c, d);
+  }
+
+  [[gnu::noinline]] static std::uint64_t serveFully(GroupCheck& self, std::uint32_t service,
+                                                    std::uint64_t a, std::uint64_t b,
+                                                    std::uint64_t c, std::uint64_t d) noexcept {
     if (self.faults_ >= kMaxFaultsOfGroup) std::longjmp(self.escape_, 1);
     const auto probe = std::bit_cast<Probe>(a);
     try {
@@ -236,6 +244,16 @@ class GroupCheck : public HostedLaunch {
     Dl_info code{};
     return dladdr(reinterpret_cast<void*>(address), &constants) != 0 &&
            dladdr(code_.function, &code) != 0 && constants.dli_fbase == code.dli_fbase;
+  }
+
+  bool joinsOthers(Probe probe) {
+    std::uint64_t& round = items_[probe.item].round;
+    const bool isOrdinary = waiting_ != 0 && waiting_ + 1 < items_.size() &&
+                            probe.site == firstWaiting_.site && round != round_;
+    if (!isOrdinary) return false;
+    round = round_;
+    ++waiting_;
+    return true;
   }
 
   void arrive(Probe probe) {

@@ -24,9 +24,10 @@ void RaceFinder::beginGroup(unsigned items) {
 
 void RaceFinder::passBarrier(const protocol::SiteT& barrier) {
   latestEpoch_ = shadow_->newEpoch();
-  if (barrier.orders_global) epochs_[0] = latestEpoch_;
-  if (barrier.orders_local) epochs_[1] = latestEpoch_;
-  lackedFence_ = {!barrier.orders_global, !barrier.orders_local};
+  if (!tolerance_.missingFences) lackedFence_ = {!barrier.orders_global, !barrier.orders_local};
+  for (const std::size_t memory : {0, 1}) {
+    if (!lackedFence_[memory]) epochs_[memory] = latestEpoch_;
+  }
 }
 
 bool RaceFinder::mayRace(Touch earlier, Touch now, std::uint64_t epoch) const {
@@ -101,14 +102,14 @@ RaceFinder::Verdict RaceFinder::record(const Access& access, const protocol::Sit
         case SiteKind::Write: rival = write(cell, now, value); break;
         default: rival = update(cell, now, site.kind == SiteKind::Exchange);
       }
-      if (rival) verdict.rival = rival;
+      if (rival && !tolerance_.races) verdict.rival = rival;
     }
   }
 
   if (site.kind >= SiteKind::Update) meetings_[now.item].released = latestEpoch_;
   if (site.acquires) meetings_[now.item].acquired = latestEpoch_;
   verdict.isUninitialized =
-      isLocal && hasUnwritten &&
+      isLocal && hasUnwritten && !tolerance_.uninitialized &&
       (site.needs == Needs::All || (site.needs == Needs::Some && !hasWritten));
   return verdict;
 }

@@ -9,6 +9,7 @@
 
 #include "cpu/check/faults.h"
 #include "cpu/check/shadow.h"
+#include "runtime/settings.h"
 
 namespace heddle::cpu {
 
@@ -43,6 +44,7 @@ class RaceFinder {
   Touch update(Cell& cell, Touch now, bool isExchange) const;
 
   const protocol::ChecksT& checks_;
+  runtime::Tolerance tolerance_ = runtime::settings().tolerance;
   // Work-items whose ids differ only in these low bits count as one.
   unsigned unitBits_;
   Shadow::Loan shadow_ = Shadow::borrow();

@@ -47,14 +47,14 @@ class Shadow {
 
   // Of bytes in one line. None once the group has touched too much memory to remember.
   std::span<Cell> cells(std::uint64_t address, std::uint64_t size) {
-    Line& line = find(address / kLineSize);
+    const Line* line = &find(address / kLineSize);
     const bool isOfWords = (address | size) % kWordSize == 0;
-    if (line.group != group_ || (!isOfWords && !line.hasBytes)) [[unlikely]] {
+    if (line->group != group_ || (!isOfWords && !line->hasBytes)) [[unlikely]] {
       if (!prepare(address / kLineSize, !isOfWords)) return {};
-      return cells(address, size);
+      line = &find(address / kLineSize);
     }
-    const unsigned shift = line.hasBytes ? 0 : 2;
-    return {&cells_[line.firstCell + (address % kLineSize >> shift)], size >> shift};
+    const unsigned shift = line->hasBytes ? 0 : 2;
+    return {&cells_[line->firstCell + (address % kLineSize >> shift)], size >> shift};
   }
 
  private:
