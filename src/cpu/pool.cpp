@@ -89,22 +89,30 @@ void Pool::start() {
   if (isStarted_) return;
 
   // A new thread inherits its creator's mask, which may be narrower than that of the process.
-  const std::vector<int> allowed = allowedCores();
-  for (Seat& seat : seats_) {
-    const auto body = [pool = shared_from_this(), &seat,
-                       cores = isConfined_ ? std::vector{cores_[seat.index]} : allowed] {
-      confineThisThread(cores);
-      seat.index == 0 && !pool->isConfined_ ? pool->deputize() : pool->serve(seat);
-    };
-    try {
-      runtime::startThread("heddle-worker", body);
-    } catch (const std::exception& error) {
-      if (seat.index == 0) throw;
-      runtime::log(runtime::format("working with {} threads: {}", seat.index, error.what()));
-      break;
-    }
-  }
+  if (!isConfined_) cores_ = allowedCores();
+  startThread(0);
   isStarted_ = true;
+}
+
+// Each thread starts two more, so that the first command does not wait for hundreds. The work of
+// one that cannot be started gets stolen.
+void Pool::startThread(std::size_t seat) {
+  runtime::startThread("heddle-worker", [this, kept = shared_from_this(), seat] {
+    try {
+      for (const std::size_t next : {(2 * seat) + 1, (2 * seat) + 2}) {
+        if (next < seats_.size()) startThread(next);
+      }
+    } catch (const std::exception& error) {
+      runtime::log(error.what());
+    }
+
+    confineThisThread(isConfined_ ? std::span(cores_).subspan(seat, 1) : std::span(cores_));
+    if (seat == 0 && !isConfined_) {
+      deputize();
+    } else {
+      serve(seats_[seat]);
+    }
+  });
 }
 
 void Pool::stop() {

@@ -52,6 +52,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   class Tenancy;
 
+  void startThread(std::size_t seat);
   void serve(Seat& seat);
   void deputize();
   bool standIn();

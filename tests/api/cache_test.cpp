@@ -89,7 +89,7 @@ TEST_F(Cache, IsNotUsedWhereOthersCanWriteOrNobodyCan) {
   EXPECT_EQ(lastResult(), 4);
 }
 
-TEST_F(Cache, SurvivesADiskThatIsFull) {
+TEST_F(Cache, ABuildSucceedsThoughItsEntryCannotBeWritten) {
   EXPECT_TRUE(compiles(affineSource(3)));
   fs::path entry = filesIn(cache()).at(0);
   fs::remove(entry);
