@@ -60,7 +60,7 @@ std::string Bounds::describe() const {
 
   std::string space = protocol::EnumNameAddressSpace(this->space);
   space.front() = static_cast<char>(space.front() - 'A' + 'a');
-  const std::string what =
+  std::string what =
       format("{} {} {}", space, isArgument ? "argument" : "variable", name->empty() ? "?" : *name);
   if (size == UINT64_MAX) return what;
   if (lead == 0) return format("{}, which has {} bytes", what, size);
