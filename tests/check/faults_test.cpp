@@ -144,7 +144,9 @@ void expectMarkedLines(const std::string& report, const std::string& file,
   int number = 0;
   for (std::string line; ++number, std::getline(lines >> std::ws, line);) {
     if (!line.ends_with("//!")) continue;
-    EXPECT_THAT(report, HasSubstr(file + ":" + std::to_string(number) + ": " + line));
+    std::ostringstream place;
+    place << file << ':' << number << ": " << line;
+    EXPECT_THAT(report, HasSubstr(place.str()));
   }
 }
 
