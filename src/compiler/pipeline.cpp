@@ -187,7 +187,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   if (debugs) prepareForDebugger(program, request.debug_directory, executable);
 
   // Only now, since linking replaces the kernels that take handles.
-  std::vector<Function*> kernels;
+  SmallVector<Function*> kernels;
   for (const auto& description : executable.kernels) {
     kernels.push_back(program.getFunction(description->name));
   }

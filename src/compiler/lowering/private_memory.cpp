@@ -25,8 +25,9 @@ class Variable {
  public:
   explicit Variable(AllocaInst& storage) : storage_(storage), builder_(storage.getContext()) {
     pointers_.insert(&storage);
-    for (std::size_t next = 0; next < pointers_.size(); ++next) {
-      for (Use& use : pointers_[next]->uses()) {
+    // The list grows on the way.
+    for (std::size_t next = 0; next < pointers_.size();) {
+      for (Use& use : pointers_[next++]->uses()) {
         follow(use);
       }
     }

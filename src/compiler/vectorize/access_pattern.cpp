@@ -46,7 +46,8 @@ AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part
                           hasStride(pattern.lanes, static_cast<std::int64_t>(count)) &&
                           hasStride(pattern.windows, layout.lanes);
   // Past this, the shuffles cost more than fetching each lane's own.
-  if (count > layout.lanes / 2 && !(pattern.isInterleaved && fields.size() > count / 2)) return {};
+  const bool usesMostFields = pattern.isInterleaved && fields.size() > count / 2;
+  if (count > layout.lanes / 2 && !usesMostFields) return {};
 
   pattern.kind = Kind::Windows;
   pattern.last = *wanted.rbegin();

@@ -49,7 +49,7 @@ class Rules {
         algebra_(layout, bits_) {}
 
   Shape apply() const {
-    const Shape opaque = ofOpaqueFunction();
+    Shape opaque = ofOpaqueFunction();
     if (!isNumber(*instruction_.getType())) return opaque;
 
     Shape special = algebra_.normalize(ofArithmetic());
@@ -290,7 +290,7 @@ class Rules {
 };
 
 std::optional<Shape> ofPrimitive(const Instruction& call, PassLayout layout, ShapeLookup shapeOf) {
-  const Shape onePerPart = ShapeAlgebra(layout, 64).normalize({Kind::PerPart});
+  Shape onePerPart = ShapeAlgebra(layout, 64).normalize({Kind::PerPart});
   switch (primitiveOf(call)) {
     case Primitive::Agree: return Shape::uniform();
     case Primitive::First:
