@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
 #include "support/opencl.h"
 
@@ -252,8 +253,10 @@ TEST(Linking, MadeUpOverloadIsAnUndefinedFunction) {
     const std::string name =
         declaration.substr(0, declaration.find('(')).substr(declaration.find(' '));
     try {
-      const Program program("__attribute__((overloadable)) " + declaration +
-                            "; kernel void test(global float4* v) { *v = " + name + "(1, 2); }");
+      std::ostringstream source;
+      source << "__attribute__((overloadable)) " << declaration
+             << "; kernel void test(global float4* v) { *v = " << name << "(1, 2); }";
+      const Program program(source.str());
       ADD_FAILURE() << declaration;
     } catch (const Error& error) {
       EXPECT_EQ(error.code(), CL_BUILD_PROGRAM_FAILURE);

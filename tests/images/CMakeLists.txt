@@ -1,2 +1,3 @@
 heddle_add_test(image-commands SOURCES commands_test.cpp)
-heddle_add_test(image-kernels SOURCES formats_test.cpp sampling_test.cpp EACH_CPU SPECIALIZED)
+heddle_add_test(image-kernels SOURCES formats_test.cpp sampling_test.cpp
+  EACH_CPU EACH_ORIGIN SPECIALIZED)
