@@ -36,6 +36,7 @@ HELPER Reservation reserve(Pipe ring, bool writes, uint least, uint most, uint p
 
   End end = endOf(ring, writes);
   while (true) {
+    __heddle_retry();
     const ulong first = ofFirstLane(__atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE));
     const ulong finished =
         ofFirstLane(__atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE));

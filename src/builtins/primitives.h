@@ -21,6 +21,13 @@ HEDDLE_PURE ulong __heddle_enqueued_local_size(uint dimension);
 // address, the highest wins.
 __attribute__((convergent)) void __heddle_barrier(void);
 
+// A sub-group that waits in a loop lets later ones overtake it. This restores their order, and like
+// a barrier must be reached by the whole group.
+__attribute__((convergent)) void __heddle_line_up(void);
+
+// Says that the loop around it repeats only when another thread has got ahead, and so never waits.
+void __heddle_retry(void);
+
 // 640 aligned bytes of local memory that belong to the library.
 HEDDLE_PURE __local void* __heddle_group_scratch(void);
 

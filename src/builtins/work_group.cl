@@ -32,6 +32,7 @@ HELPER uint laterSubGroups(void) {
     return isFirstSubGroup() ? part : (T)COMBINE_##name(RUNNING(T), part);                     \
   }                                                                                            \
   HELPER T finishScan_##name(T x, T scanned) {                                                 \
+    __heddle_line_up();                                                                        \
     const T result = afterEarlier_##name(scanned);                                             \
     RUNNING(T) = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0));               \
     __heddle_barrier();                                                                        \
@@ -45,6 +46,7 @@ HELPER uint laterSubGroups(void) {
   }                                                                                            \
   /* Lanes are combined only at the end, and the last sub-group apart, as it may lack some. */ \
   BUILTIN T work_group_reduce_##name(T x) {                                                    \
+    __heddle_line_up();                                                                        \
     if (laterSubGroups() == 0) {                                                               \
       PUBLISHED(T) = afterEarlier_##name((T)__heddle_reduce((Lane)x, operation, 0));           \
     } else {                                                                                   \
@@ -78,6 +80,7 @@ BUILTIN int work_group_any(int predicate) {
 
 #define DEFINE_BROADCASTS(T)                                               \
   BUILTIN T work_group_broadcast(T value, size_t x) {                      \
+    __heddle_line_up();                                                    \
     if (localLinearId() == x) RUNNING(T) = value;                          \
     synchronizeLanes();                                                    \
     if (laterSubGroups() == 0) PUBLISHED(T) = RUNNING(T);                  \

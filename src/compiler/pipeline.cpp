@@ -26,6 +26,7 @@
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/variables.h"
+#include "compiler/lowering/waiting.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/atomics.h"
 #include "compiler/vectorize/plan.h"
@@ -198,6 +199,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     if (!function.isDeclaration()) sourceFunctions.push_back(&function);
   }
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
+    addYields(*kernel);
     KernelCompiler compiler(target, optimizer, request.variant.get(), *description);
     if (checks) {
       compiler.compileChecked(*kernel);

@@ -55,6 +55,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_subgroup_rotate"},
     Capability{"cl_khr_subgroup_shuffle"},
     Capability{"cl_khr_subgroup_shuffle_relative"},
+    Capability{"cl_khr_subgroups"},
     Capability{"cl_khr_suggested_local_work_size"},
 };
 

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "compiler/debug/places.h"
+#include "compiler/lowering/waiting.h"
 #include "compiler/vectorize/plan.h"
 
 namespace heddle::compiler {

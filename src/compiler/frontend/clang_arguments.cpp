@@ -89,9 +89,8 @@ const Language& languageOf(const protocol::RequestT& request) {
 
 // Clang defines macros only for the extensions that it knows, and only in some languages.
 void addCapabilities(Arguments& arguments, const Language& language) {
-  // Before 3.0 Clang ties sub-groups to cl_khr_subgroups, whose macro would promise more.
-  std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions,+cl_khr_subgroups";
-  arguments.insert(arguments.end(), {"-Ucl_khr_subgroups", "-D__opencl_subgroup_builtins=1"});
+  std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions";
+  arguments.emplace_back("-D__opencl_subgroup_builtins=1");
 
   const auto add = [&](std::string_view name, bool defined) {
     enabled.append(",+").append(name);

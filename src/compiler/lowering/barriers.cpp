@@ -44,11 +44,10 @@ struct Cuts {
   DenseMap<const Value*, Instruction*> recipes;
 };
 
+// Yields first.
 SmallVector<Instruction*> barriersOf(Function& pass) {
-  SmallVector<Instruction*> barriers;
-  for (Instruction& instruction : instructions(pass)) {
-    if (primitiveOf(instruction) == Primitive::Barrier) barriers.push_back(&instruction);
-  }
+  SmallVector<Instruction*> barriers = callsTo(Primitive::Yield, pass);
+  append_range(barriers, callsTo(Primitive::Barrier, pass));
   return barriers;
 }
 
@@ -205,12 +204,15 @@ Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
 
 // A region for each point is the fastest code. But where barriers can be bypassed, each region
 // repeats all that follows, and LLVM is slow on a long chain of loops. Then one region serves all.
-std::vector<std::vector<std::uint32_t>> chooseEntries(const Cuts& cuts, const Function& pass) {
+// Yields always share one, so that none of them can starve another.
+std::vector<std::vector<std::uint32_t>> chooseEntries(const Cuts& cuts, const Function& pass,
+                                                      std::uint32_t yields) {
   const std::size_t budget = (3 * pass.getInstructionCount()) + 1000;
   std::vector<std::vector<std::uint32_t>> separate;
   std::size_t size = 0;
   for (std::uint32_t point = 0; point < cuts.resumes.size() && size <= budget; ++point) {
-    separate.push_back({point});
+    if (point < 2 || point > yields) separate.emplace_back();
+    separate.back().push_back(point);
     for (const BasicBlock* block : blocksOf(cuts, point)) {
       size += block->size();
     }
@@ -410,12 +412,13 @@ class RegionWriter {
 
 Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer) {
   normalizeControlFlow(pass, optimizer);
-  const auto shared = findSharedValues(pass);
+  const std::uint32_t yields = callsTo(Primitive::Yield, pass).size();
+  const auto shared = yields == 0 ? findSharedValues(pass) : std::nullopt;
 
-  Regions result{.inStep = shared.has_value()};
+  Regions result{.inStep = shared.has_value(), .yields = yields};
   const Cuts cuts = CutFinder(pass, shared.value_or(DenseSet<const Value*>()))
                         .find(passMemorySize, result.sharedTypes);
-  for (std::vector<std::uint32_t>& entries : chooseEntries(cuts, pass)) {
+  for (std::vector<std::uint32_t>& entries : chooseEntries(cuts, pass, yields)) {
     result.regions.push_back(RegionWriter(pass, cuts, std::move(entries)).write());
     showStage("regions", *result.regions.back().function);
   }

@@ -32,6 +32,8 @@ struct Regions {
   std::vector<Region> regions;
   // All passes surely reach the same barriers. Otherwise each must remember where it waits.
   bool inStep = false;
+  // The points from 1 to this are yields. A pass goes on from those without waiting for the others.
+  std::uint32_t yields = 0;
   // Of the values that are the same in all passes, and so are kept once for the group.
   std::vector<llvm::Type*> sharedTypes;
 };

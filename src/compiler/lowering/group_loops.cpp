@@ -295,7 +295,7 @@ class LoopWriter {
         runInStep(region);
         dispatch(region.exits);
       } else {
-        runOutOfStep(region);
+        runOutOfStep(region, regions.yields);
         builder_.CreateBr(anyState);
       }
     }
@@ -342,23 +342,25 @@ class LoopWriter {
     });
   }
 
-  // Runs the passes that wait at the current point. The earliest point that any waits at is next.
-  void runOutOfStep(const Region& region) {
-    Value* point = currentPoint(region);
+  // Runs the passes that wait at the current point or at a yield. The earliest point that any waits
+  // at is next.
+  void runOutOfStep(const Region& region, std::uint32_t yields) {
+    Value* last =
+        builder_.CreateBinaryIntrinsic(Intrinsic::umax, currentPoint(region), number(yields));
     builder_.CreateStore(number(kEndPoint), point_);
     forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
       BasicBlock* run = newBlock("run");
       BasicBlock* done = newBlock("ran");
-      Value* waiting = builder_.CreateLoad(point->getType(), pointIn(memory));
-      builder_.CreateCondBr(builder_.CreateICmpEQ(waiting, point), run, done);
+      Value* waiting = builder_.CreateLoad(last->getType(), pointIn(memory));
+      builder_.CreateCondBr(builder_.CreateICmpULE(waiting, last), run, done);
 
       builder_.SetInsertPoint(run);
-      Value* result = call(region.function, onlyPlan(), position, count, memory, point);
+      Value* result = call(region.function, onlyPlan(), position, count, memory, waiting);
       builder_.CreateStore(builder_.CreateExtractValue(result, 0), pointIn(memory));
       builder_.CreateBr(done);
 
       builder_.SetInsertPoint(done);
-      waiting = builder_.CreateLoad(point->getType(), pointIn(memory));
+      waiting = builder_.CreateLoad(last->getType(), pointIn(memory));
       builder_.CreateStore(minimum(read(point_), waiting), point_);
     });
   }

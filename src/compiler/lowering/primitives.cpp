@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 namespace heddle::compiler {
@@ -36,7 +37,10 @@ Primitive primitiveOf(const Value& value) {
       .Case("address_space", Primitive::AddressSpace)
       .Case("host_call", Primitive::HostCall)
       .Case("has_fma", Primitive::HasFma)
+      .Case("retry", Primitive::Retry)
+      .Case("line_up", Primitive::LineUp)
       .Case("barrier", Primitive::Barrier)
+      .Case("yield", Primitive::Yield)
       .Case("ballot", Primitive::Ballot)
       .Case("shuffle", Primitive::Shuffle)
       .Case("reduce", Primitive::Reduce)
@@ -45,6 +49,14 @@ Primitive primitiveOf(const Value& value) {
       .Case("agree", Primitive::Agree)
       .Case("expect", Primitive::Expect)
       .Default(Primitive::None);
+}
+
+SmallVector<Instruction*> callsTo(Primitive primitive, Function& function) {
+  SmallVector<Instruction*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    if (primitiveOf(instruction) == primitive) calls.push_back(&instruction);
+  }
+  return calls;
 }
 
 }  // namespace heddle::compiler

@@ -1,11 +1,15 @@
 // The compiler's side of builtins/primitives.h, and the calls that passes leave for later ones.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <cstdint>
 
 namespace llvm {
+class Function;
+class Instruction;
 class Value;
-}
+}  // namespace llvm
 
 namespace heddle::compiler {
 
@@ -29,7 +33,12 @@ enum class Primitive : std::uint8_t {
   HostCall,
   HasFma,
 
+  // See lowering/waiting.h, which leaves only yields.
+  Retry,
+  LineUp,
+
   Barrier,
+  Yield,
   Ballot,
   Shuffle,
   Reduce,
@@ -56,6 +65,13 @@ enum class LaneOperation : std::uint8_t {
 
 // None unless `value` is a primitive's declaration or a call to it.
 Primitive primitiveOf(const llvm::Value& value);
+
+llvm::SmallVector<llvm::Instruction*> callsTo(Primitive primitive, llvm::Function& function);
+
+// Where the other passes of the group may run.
+constexpr bool suspends(Primitive primitive) {
+  return primitive == Primitive::Barrier || primitive == Primitive::Yield;
+}
 
 constexpr bool isAcrossLanes(Primitive primitive) {
   return primitive >= Primitive::Ballot && primitive <= Primitive::Scan;

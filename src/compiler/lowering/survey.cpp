@@ -1,8 +1,6 @@
 #include "compiler/lowering/survey.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -30,46 +28,6 @@ bool ordersMemory(const Instruction& instruction) {
   return instruction.isAtomic() || instruction.isVolatile();
 }
 
-// Taking a ticket or adding to a sum succeeds whatever the others do. Anything else may be a poll.
-bool mayPoll(const Instruction& instruction) {
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    const auto* constant = dyn_cast<ConstantInt>(update->getValOperand());
-    return update->getOperation() != AtomicRMWInst::Add || (constant && constant->isZero());
-  }
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    return !load->isSimple() && load->getPointerAddressSpace() != kPrivateSpace;
-  }
-  // The host is called through a pointer.
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return isa<AtomicCmpXchgInst>(instruction) || (call && call->isIndirectCall());
-}
-
-bool isWaitingLoop(const Loop& loop) {
-  bool polls = false;
-  for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (primitiveOf(instruction) == Primitive::Barrier) return false;
-      // A retry with the value just seen: some lane wins each round.
-      const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
-      if (exchange && !loop.isLoopInvariant(exchange->getCompareOperand())) continue;
-      if (!mayPoll(instruction)) continue;
-
-      SmallSetVector<const Value*, 16> dependents;
-      dependents.insert(&instruction);
-      for (std::size_t next = 0; next < dependents.size(); ++next) {
-        for (const User* user : dependents[next]->users()) {
-          if (!loop.contains(cast<Instruction>(user))) continue;
-          const auto* retry = dyn_cast<AtomicCmpXchgInst>(user);
-          if (retry && retry->getCompareOperand() == dependents[next]) continue;
-          polls |= isa<BranchInst, SwitchInst>(user);
-          dependents.insert(user);
-        }
-      }
-    }
-  }
-  return polls;
-}
-
 }  // namespace
 
 Traits survey(const Function& kernel) {
@@ -84,6 +42,7 @@ Traits survey(const Function& kernel) {
       case Primitive::LocalSize:
       case Primitive::EnqueuedLocalSize:
       case Primitive::GroupScratch: traits.usesGroups = true; break;
+      case Primitive::Yield:
       case Primitive::Barrier: traits.hasBarrier = true; break;
       case Primitive::HostCall: traits.callsHost = true; break;
       case Primitive::LaneId: traits.usesSubGroups = true; break;
@@ -95,14 +54,6 @@ Traits survey(const Function& kernel) {
   }
   traits.usesGroups |= traits.hasBarrier || traits.usesSubGroups;
   return traits;
-}
-
-bool waitsForOthers(Function& function) {
-  if (none_of(instructions(function), mayPoll)) return false;
-
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isWaitingLoop(*loop); });
 }
 
 bool isWorthFixing(const Argument& argument, protocol::ArgumentKind kind) {

@@ -11,6 +11,7 @@ class Function;
 namespace heddle::compiler {
 
 struct Traits {
+  // Or a yield.
   bool hasBarrier = false;
   // It can tell how work-items are grouped.
   bool usesGroups = false;
@@ -22,10 +23,6 @@ struct Traits {
 
 // `kernel` has all calls inlined.
 Traits survey(const llvm::Function& kernel);
-
-// Whether a work-item may loop until another one does something. In lockstep it would wait for a
-// lane that is itself waiting for the loop to end.
-bool waitsForOthers(llvm::Function& function);
 
 // Whether an integer argument steers addresses, branches or divisions.
 bool isWorthFixing(const llvm::Argument& argument, protocol::ArgumentKind kind);

@@ -206,11 +206,12 @@ class ItemBuilder {
     description_.static_local_size = size;
 
     // A barrier is handed all that is claimed, so that LLVM expects it to change there.
-    FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
-        "__heddle_barrier.over", FunctionType::get(builder_.getVoidTy(), true));
-    // A call stays convergent only if its callee is, and otherwise gets copied into branches.
-    cast<Function>(barrier.getCallee())->setConvergent();
     for (CallInst* call : barriers_) {
+      FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
+          call->getCalledFunction()->getName().str() + ".over",
+          FunctionType::get(builder_.getVoidTy(), true));
+      // A call stays convergent only if its callee is, and otherwise gets copied into branches.
+      cast<Function>(barrier.getCallee())->setConvergent();
       builder_.SetInsertPoint(call);
       CallInst* replacement = builder_.CreateCall(barrier, claimed_);
       replacement->setConvergent();
@@ -221,7 +222,7 @@ class ItemBuilder {
 
   void lower(CallInst& call) {
     const Primitive primitive = primitiveOf(call);
-    if (primitive == Primitive::Barrier) barriers_.push_back(&call);
+    if (suspends(primitive)) barriers_.push_back(&call);
     if (primitive >= Primitive::Barrier) return;
 
     builder_.SetInsertPoint(&call);

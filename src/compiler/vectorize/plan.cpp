@@ -10,6 +10,7 @@
 #include "compiler/backend/target.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
+#include "compiler/lowering/waiting.h"
 #include "compiler/vectorize/cost_model.h"
 #include "compiler/vectorize/shape_analysis.h"
 

@@ -231,7 +231,7 @@ void widen(PassWriter& writer, Instruction& instruction) {
       call && call->getIntrinsicID() == Intrinsic::prefetch)
     return writePrefetch(writer, *call);
   if (isAcrossLanes(primitive)) return writeAcrossLanes(writer, cast<CallInst>(instruction));
-  if (primitive == Primitive::Barrier || isa<FenceInst>(instruction)) {
+  if (suspends(primitive) || isa<FenceInst>(instruction)) {
     copy(writer, instruction, [&](Value* operand) { return writer.scalar(operand, 0); });
     return;
   }

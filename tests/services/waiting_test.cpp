@@ -1,0 +1,88 @@
+// Work-items that wait for others of their group, which one thread runs.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "support/opencl.h"
+
+namespace heddle::test {
+namespace {
+
+constexpr int kItems = 128;
+const Range kOneGroup{.global = {kItems}, .local = {kItems}};
+
+std::vector<int> run(const std::string& statements) {
+  const Program program(
+      "kernel void k(global int* out, volatile global atomic_int* turn) {"
+      "  const int id = get_global_id(0), last = get_global_size(0) - 1;" +
+          statements + "}",
+      "-cl-std=CL3.0");
+  const Buffer<int> out(kItems, -1);
+  program.run("k", kOneGroup, out, Buffer<int>{0});
+  return out.read();
+}
+
+std::vector<int> descending() {
+  std::vector<int> values(kItems);
+  std::iota(values.rbegin(), values.rend(), 0);
+  return values;
+}
+
+TEST(Waiting, EachWorkItemForTheNext) {
+  EXPECT_EQ(run(R"(
+    while (atomic_load(turn) != last - id) {}
+    out[id] = atomic_fetch_add(turn, 1);)"),
+            descending());
+}
+
+TEST(Waiting, InDifferentLoops) {
+  EXPECT_EQ(run(R"(
+    if (id % 2 == 0) {
+      while (atomic_load(turn) != last - id) {}
+    } else {
+      while (atomic_fetch_or(turn, 0) < last - id) out[id] = 0;
+    }
+    out[id] = atomic_fetch_add(turn, 1);)"),
+            descending());
+}
+
+TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {
+  EXPECT_EQ(run(R"(
+    local atomic_int done;
+    if (id == 0) atomic_init(&done, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int before = 0;
+    if (get_sub_group_local_id() == 0) {
+      while (atomic_load(&done) != last + 1 - id - get_sub_group_size()) {}
+      before = atomic_fetch_add(&done, get_sub_group_size());
+    }
+    before = sub_group_broadcast(before, 0) + get_sub_group_size() - 1 - get_sub_group_local_id();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = before + last + 1 - atomic_load(&done);)"),
+            descending());
+}
+
+TEST(Waiting, LeavesGroupFunctionsInOrder) {
+  EXPECT_EQ(run(R"(
+    if (id == last) atomic_store(turn, 1);
+    if (id == 0) while (atomic_load(turn) == 0) {}
+    out[id] = last - work_group_scan_exclusive_add(1);)"),
+            descending());
+}
+
+TEST(Waiting, ForAPacketFromItsOwnGroup) {
+  const Program program(R"(
+    kernel void k(global int* out, read_only pipe int from, write_only pipe int to) {
+      int packet = 7;
+      if (get_global_id(0) == get_global_size(0) - 1) write_pipe(to, &packet);
+      if (get_global_id(0) == 0) while (read_pipe(from, out) != 0) {}
+    })",
+                        "-cl-std=CL3.0");
+  const auto pipe = create(clCreatePipe, context(), 0, sizeof(int), 1, nullptr);
+  const Buffer<int> out{0};
+  program.run("k", kOneGroup, out, pipe, pipe);
+  EXPECT_EQ(out.read(), std::vector{7});
+}
+
+}  // namespace
+}  // namespace heddle::test
