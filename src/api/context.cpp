@@ -41,7 +41,7 @@ cl_context createContextFromType(const cl_context_properties* properties, cl_dev
                                  ErrorCallback notify, void* userData) {
   const Context::Properties words = readProperties(properties);
   const Context::Listener listener = listenerOf(notify, userData);
-  return publish(make<Context>(Devices{Platform::instance().deviceOfType(type)}, words, listener));
+  return publish(make<Context>(Platform::instance().devicesOfType(type), words, listener));
 }
 
 void retainContext(cl_context context) {

@@ -92,9 +92,12 @@ void getDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity
           "there is no room for the devices or their number");
 
   if (count != nullptr) *count = 0;
-  const Device& device = owner.deviceOfType(type);
-  if (devices != nullptr) *devices = wrap(&device);
-  if (count != nullptr) *count = 1;
+  const Devices found = owner.devicesOfType(type);
+  for (std::size_t index = 0; devices != nullptr && index < capacity && index < found.size();
+       ++index) {
+    devices[index] = wrap(found[index].get());
+  }
+  if (count != nullptr) *count = found.size();
 }
 
 void createSubDevices(cl_device_id device, const cl_device_partition_property* properties,

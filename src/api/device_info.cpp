@@ -1,6 +1,8 @@
 // clGetDeviceInfo, a function for each topic. Each passes on what it does not know to the next.
 #include <xxhash.h>
 
+#include <algorithm>
+
 #include "api/device.h"
 #include "api/entry.h"
 #include "api/platform.h"
@@ -51,6 +53,15 @@ constexpr cl_bitfield kUsm = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
 void replyWithUuid(const Reply& reply, std::string_view identity) {
   const XXH128_hash_t hash = XXH3_128bits(identity.data(), identity.size());
   reply.withBytes(&hash, CL_UUID_SIZE_KHR);
+}
+
+// A sub-device has that of its root.
+std::string identityOf(const Device& device) {
+  if (device.parent() != nullptr) return identityOf(*device.parent());
+
+  const Devices roots = Platform::instance().devicesOfType(CL_DEVICE_TYPE_ALL);
+  const auto index = std::ranges::find(roots, &device, &Ref<Device>::get) - roots.begin();
+  return device.hardware().name + std::string(index, '+');
 }
 
 void describeImages(cl_device_info name, const Reply& reply) {
@@ -232,7 +243,7 @@ void describeExecution(const Device& device, cl_device_info name, const Reply& r
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(kMaxGroupSize);
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.withList<size_t>({{4, 8, 16, 32, 64}});
 
     case CL_DEVICE_PARENT_DEVICE: return reply.with<cl_device_id>(wrap(device.parent()));
@@ -276,7 +287,7 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return reply.withList<cl_name_version>(namesAndVersionsOf(offeredExtensions()));
 
-    case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, device.hardware().name);
+    case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, identityOf(device));
     case CL_DRIVER_UUID_KHR: return replyWithUuid(reply, protocol::buildId());
     case CL_DEVICE_LUID_VALID_KHR: return reply.with<cl_bool>(CL_FALSE);
     case CL_DEVICE_LUID_KHR: return reply.with<std::array<cl_uchar, CL_LUID_SIZE_KHR>>({});

@@ -12,11 +12,17 @@
 namespace heddle::api {
 namespace {
 
-// The platform and its device live for as long as the process.
+// The platform and its devices live for as long as the process.
 template <typename T>
 T* publishForEver(const Ref<T>& object) {
-  if (object) publish(object);
+  publish(object);
   return object.get();
+}
+
+Devices openDevices() {
+  Devices devices = cpu::openDevices();
+  std::ranges::for_each(devices, publishForEver<Device>);
+  return devices;
 }
 
 void getPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
@@ -71,17 +77,18 @@ Platform& Platform::instance() {
   return *platform;
 }
 
-Device& Platform::deviceOfType(cl_device_type type) {
+Devices Platform::devicesOfType(cl_device_type type) {
   constexpr cl_device_type kOurs = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
   constexpr cl_device_type kKnown =
       kOurs | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0),
           CL_INVALID_DEVICE_TYPE, "{:#x} is not a type of device", type);
-  require((type & kOurs) != 0, CL_DEVICE_NOT_FOUND, "the only device is a CPU");
+  require((type & kOurs) != 0, CL_DEVICE_NOT_FOUND, "all devices are CPUs");
 
-  static Device* const device = publishForEver(cpu::openDevice());
-  require(device != nullptr, CL_DEVICE_NOT_FOUND, "the processor lacks SSE4.2");
-  return *device;
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const Devices& devices = *new Devices(openDevices());
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND, "the processor lacks SSE4.2");
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? devices : Devices{devices.front()};
 }
 
 std::string versionText() {

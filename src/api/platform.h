@@ -18,8 +18,8 @@ class Platform : public Object {
 
   static Platform& instance();
 
-  // Opens the device on first use. Throws if the type is invalid or no device has it.
-  Device& deviceOfType(cl_device_type type);
+  // Opens the devices on first use. Throws if the type is invalid or no device has it.
+  Devices devicesOfType(cl_device_type type);
 };
 
 // "OpenCL 3.1 Heddle 1.2.3".

@@ -96,7 +96,7 @@ class CpuDevice final : public runtime::Device {
   }
 
  private:
-  bool isConfined() const { return parent() != nullptr; }
+  bool isConfined() const { return parent() != nullptr || runtime::settings().devices > 1; }
   Pool& pool() { return pool_.get(cores_, isConfined()); }
 
   runtime::Hardware hardware_;
@@ -106,13 +106,22 @@ class CpuDevice final : public runtime::Device {
 
 }  // namespace
 
-Ref<runtime::Device> openDevice() {
-  auto hardware = describeProcessor();
+std::vector<Ref<runtime::Device>> openDevices() {
+  const auto hardware = describeProcessor();
   if (!hardware) {
     runtime::log("there is no device: the processor lacks SSE4.2");
     return {};
   }
-  return runtime::make<CpuDevice>(std::move(*hardware), coresOfComputeUnits());
+  const std::vector<int> cores = coresOfComputeUnits();
+  const std::size_t count = runtime::settings().devices;
+  std::vector<Ref<runtime::Device>> devices;
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t first = index * cores.size() / count;
+    const std::size_t end = std::max((index + 1) * cores.size() / count, first + 1);
+    devices.emplace_back(
+        runtime::make<CpuDevice>(*hardware, std::vector(cores.data() + first, cores.data() + end)));
+  }
+  return devices;
 }
 
 }  // namespace heddle::cpu

@@ -4,7 +4,8 @@
 
 namespace heddle::cpu {
 
-// The device that stands for all cores of the process. Null if the processor is too old.
-runtime::Ref<runtime::Device> openDevice();
+// One device, or as many as HEDDLE_DEVICES says, with the cores of the process shared out among
+// them. None if the processor is too old.
+std::vector<runtime::Ref<runtime::Device>> openDevices();
 
 }  // namespace heddle::cpu

@@ -78,6 +78,12 @@ constexpr std::array kVariables{
                settings.threads = positiveNumber(text, kMaxThreads);
                return settings.threads.has_value();
              }},
+    Variable{"HEDDLE_DEVICES", "a number from 1 to 64",
+             [](std::string_view text, Settings& settings) {
+               const auto count = positiveNumber(text, kMaxDevices);
+               if (count) settings.devices = *count;
+               return count.has_value();
+             }},
     Variable{
         "HEDDLE_LOG", "0 or 1",
         [](std::string_view text, Settings& settings) { return chooseSwitch(text, settings.log); }},

@@ -15,6 +15,7 @@ enum class InstructionSet { Sse42, Avx2, Avx512 };
 enum class Specialization { Off, Background, Eager };
 
 inline constexpr unsigned kMaxThreads = 1024;
+inline constexpr unsigned kMaxDevices = 64;
 
 // What checked mode lets pass.
 struct Tolerance {
@@ -26,6 +27,7 @@ struct Tolerance {
 struct Settings {
   std::optional<InstructionSet> instructionSet;
   std::optional<unsigned> threads;
+  unsigned devices = 1;
   bool log = false;
   bool check = false;
   Tolerance tolerance;

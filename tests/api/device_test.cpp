@@ -128,6 +128,29 @@ TEST(Device, SubDevicesKeepToTheirOwnCores) {
   EXPECT_NE(first, second);
 }
 
+TEST(Device, SeveralRootDevicesShareOutTheUnits) {
+  if (ranAlone({"HEDDLE_DEVICES=3", "HEDDLE_THREADS=7"})) return;
+  std::array<cl_device_id, 4> roots{};
+  cl_uint count = 0;
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_DEFAULT, 0, nullptr, &count));
+  EXPECT_EQ(count, 1);
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 2, roots.data(), &count));
+  EXPECT_EQ(count, 3);
+  EXPECT_EQ(roots[2], nullptr);
+
+  const auto all = create(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr);
+  std::vector<cl_uint> units;
+  std::set<std::vector<cl_uchar>> uuids;
+  for (cl_device_id root : infoList<cl_device_id>(clGetContextInfo, all, CL_CONTEXT_DEVICES)) {
+    EXPECT_EQ(info<cl_device_id>(clGetDeviceInfo, root, CL_DEVICE_PARENT_DEVICE), nullptr);
+    units.push_back(unitsOf(root));
+    uuids.insert(infoList<cl_uchar>(clGetDeviceInfo, root, CL_DEVICE_UUID_KHR));
+  }
+  EXPECT_EQ(units, (std::vector<cl_uint>{2, 2, 3}));
+  EXPECT_EQ(uuids.size(), 3);
+  EXPECT_TRUE(affineWorks(3, 100'000));
+}
+
 TEST(Device, TwoDevicesShareBuffersProgramsAndEvents) {
   if (ranAlone({"HEDDLE_TEST_MODE=two-devices", "HEDDLE_THREADS=4"})) return;
   const Program program("kernel void k(global int* v, int n) { v[get_global_id(0)] += n; }");
