@@ -9,6 +9,7 @@
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
+#include "compiler/backend/ternary_logic.h"
 #include "compiler/backend/vector_math.h"
 #include "compiler/backend/wide_masks.h"
 #include "compiler/check/checks.h"
@@ -79,6 +80,7 @@ class KernelCompiler {
     if (streams_) Target::drainStreamingStores(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);
+    fuseBitwiseLogic(loops, target_);
     showStage("final", loops);
   }
 

@@ -1,0 +1,15 @@
+// AVX-512 computes any bitwise function of three vectors in one instruction. LLVM finds that only
+// for two operations at a time, and so takes three for the majority function of most hashes.
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace heddle::compiler {
+
+class Target;
+
+void fuseBitwiseLogic(llvm::Function& function, const Target& target);
+
+}  // namespace heddle::compiler
