@@ -31,6 +31,9 @@ constexpr double kGatherPerLane = 1.2;
 constexpr double kScatterPerLane = 2;
 constexpr double kRowPerLane = 0.3;
 constexpr double kPageJump = 20;
+// Lanes that are whole rows of a matrix apart compete for the same few places in the cache.
+constexpr double kFarRowPerLane = 2.5;
+constexpr std::int64_t kFar = 1024;
 
 struct Cost {
   double work;
@@ -218,7 +221,12 @@ class Measurer {
     }
     if (pattern.kind != AccessPattern::Kind::Scattered)
       return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
-    if (fields.size() > 1) return kRowPerLane * lanes_;
+    if (fields.size() > 1) {
+      const bool isFar = shape.isAffine() && std::abs(shape.offset(1)) >= kFar;
+      const double far =
+          isFar && !loopOf(access) ? kFarRowPerLane / static_cast<double>(fields.size()) : 0;
+      return std::max(kRowPerLane, far) * lanes_;
+    }
 
     const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
     const Shape pair = pairs_.of(pointer);

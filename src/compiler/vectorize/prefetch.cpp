@@ -57,6 +57,9 @@ class Prefetcher {
       while (!place->isTerminator() && !isBarrier(*place)) {
         place = place->getNextNode();
       }
+      // After a barrier the misses overlap with the work on this tile, which needs the first cache.
+      const bool isDeferred = isBarrier(*place);
+      if (isDeferred) place = place->getNextNode();
       if (!expander.isSafeToExpandAt(wish.step, place)) continue;
 
       IRBuilder<> builder(place);
@@ -67,7 +70,7 @@ class Prefetcher {
                                             builder.CreateMul(step, builder.getInt64(steps)));
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
                               {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
-                               builder.getInt32(3), builder.getInt32(1)});
+                               builder.getInt32(isDeferred ? 2 : 3), builder.getInt32(1)});
     }
   }
 
