@@ -1,6 +1,5 @@
 #include "compiler/backend/optimizer.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
@@ -9,6 +8,7 @@
 
 #include "compiler/backend/target.h"
 #include "compiler/lowering/address_space.h"
+#include "compiler/lowering/loop_facts.h"
 
 namespace heddle::compiler {
 
@@ -65,13 +65,9 @@ void Optimizer::tidy(Function& function) {
   run(function, "sroa,early-cse,simplifycfg<no-speculate-blocks>,resolve-generic,sroa,adce");
 }
 
-// LLVM's loop passes take time by the square of the number of loops. Where there are that many,
-// no single one matters much.
 void Optimizer::runOnLoops(Function& function, std::string_view passes) {
-  constexpr std::size_t kMaxLoops = 160;
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  if (!backEdges.empty() && backEdges.size() <= kMaxLoops) run(function, passes);
+  const std::size_t loops = countLoops(function);
+  if (loops != 0 && loops <= kMaxAnalyzedLoops) run(function, passes);
 }
 
 void Optimizer::prepareLoops(Function& item) {

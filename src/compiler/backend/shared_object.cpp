@@ -16,6 +16,7 @@
 
 #include "compiler/backend/target.h"
 #include "compiler/build_error.h"
+#include "compiler/lowering/loop_facts.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -25,8 +26,14 @@ namespace {
 using namespace llvm;
 
 SmallString<0> generateCode(Module& module, const Target& target) {
-  // The scheduler compares all pairs among this many accesses. LLD resets the flag after each use.
-  cl::getRegisteredOptions()["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+  // LLD resets these flags after each use. The scheduler compares all pairs among this many
+  // accesses.
+  auto& flags = cl::getRegisteredOptions();
+  flags["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+  const bool hasManyLoops = any_of(module, [](const Function& function) {
+    return !function.empty() && countLoops(function) > kMaxAnalyzedLoops;
+  });
+  flags["disable-lsr"]->addOccurrence(0, "", hasManyLoops ? "true" : "false");
 
   SmallString<0> object;
   raw_svector_ostream stream(object);

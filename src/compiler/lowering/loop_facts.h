@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -10,6 +11,16 @@
 
 namespace heddle::compiler {
 
+// LLVM's analyses of loops take time by the cube of their number. Where there are more than this,
+// no single one matters much.
+inline constexpr std::size_t kMaxAnalyzedLoops = 160;
+
+inline std::size_t countLoops(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return backEdges.size();
+}
+
 // LLVM's analyses of how values change from one iteration to the next.
 class LoopFacts {
  public:
@@ -17,12 +28,24 @@ class LoopFacts {
       : libraryFacts_(function.getParent()->getTargetTriple()),
         library_(libraryFacts_),
         assumptions_(function),
+        isAffordable_(countLoops(function) <= kMaxAnalyzedLoops),
         dominators_(function),
         loops(dominators_),
         evolution(function, library_, assumptions_, dominators_, loops) {}
 
+  // 0 unless that is a known constant.
+  unsigned stepCount(const llvm::Loop& loop) {
+    return isAffordable_ ? evolution.getSmallConstantTripCount(&loop) : 0;
+  }
+
+  bool isBounded(const llvm::Loop& loop) {
+    return isAffordable_ &&
+           !isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));
+  }
+
   // How many bytes `pointer` moves with each iteration of `loop`, wrapping aside. Null if uneven.
   const llvm::SCEV* stepOf(llvm::Value* pointer, const llvm::Loop& loop) {
+    if (!isAffordable_) return nullptr;
     const llvm::SCEV* offset = evolution.removePointerBase(evolution.getSCEV(pointer));
     offset = evolution.getTruncateExpr(offset, llvm::Type::getInt32Ty(pointer->getContext()));
     const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(offset);
@@ -34,6 +57,7 @@ class LoopFacts {
   llvm::TargetLibraryInfoImpl libraryFacts_;
   llvm::TargetLibraryInfo library_;
   llvm::AssumptionCache assumptions_;
+  bool isAffordable_;
   llvm::DominatorTree dominators_;
 
  public:

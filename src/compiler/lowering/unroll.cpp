@@ -65,7 +65,7 @@ bool chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
     const bool hasBarrier = any_of(instructions, [](const Instruction* instruction) {
       return primitiveOf(*instruction) == Primitive::Barrier;
     });
-    const unsigned steps = facts.evolution.getSmallConstantTripCount(loop);
+    const unsigned steps = facts.stepCount(*loop);
     const std::int64_t size = std::int64_t{steps} * instructions.size();
     if (steps == 0 || steps > (hasBarrier ? kMaxBarrierSteps : kMaxSteps)) continue;
     if (size > budget || size > allowance(*loop, isHot, facts)) continue;

@@ -90,8 +90,7 @@ SmallVector<Instruction*> placeYields(Function& kernel) {
 
   auto loops = facts.loops.getLoopsInPreorder();
   erase_if(loops, [&](const Loop* loop) {
-    return retries.contains(loop) || !isWaitingLoop(*loop) ||
-           !isa<SCEVCouldNotCompute>(facts.evolution.getSymbolicMaxBackedgeTakenCount(loop));
+    return retries.contains(loop) || !isWaitingLoop(*loop) || facts.isBounded(*loop);
   });
   return map_to_vector(loops, [](const Loop* loop) { return countSteps(*loop); });
 }
