@@ -19,6 +19,7 @@ struct Module {
   std::string imports;
   std::string parameters;
   std::string body;
+  spv_target_env version = SPV_ENV_UNIVERSAL_1_4;
 };
 
 Owned<cl_program> assemble(const Module& parts) {
@@ -56,7 +57,7 @@ Owned<cl_program> assemble(const Module& parts) {
     OpFunctionEnd)";
 
   std::vector<std::uint32_t> words;
-  EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_4).Assemble(text, &words));
+  EXPECT_TRUE(spvtools::SpirvTools(parts.version).Assemble(text, &words));
   return create(clCreateProgramWithIL, context(), words.data(), words.size() * sizeof(words[0]));
 }
 
@@ -185,6 +186,40 @@ TEST(SpirV, TakesAPipe) {
     OpStore %second %count)"}));
   EXPECT_THAT(resultsOf(program, create(clCreatePipe, context(), 0, 4, 8, nullptr)),
               ElementsAre(0, 1, 0));
+}
+
+TEST(SpirV, SamplesAnImageWithAnyHintThatItsVersionHas) {
+  const bool hasHints =
+      info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_IL_VERSION).find("_1.6") !=
+      std::string::npos;
+  const Program program(assemble({
+      .capabilities = "OpCapability ImageBasic OpCapability LiteralSampler",
+      .declarations = R"(
+        %float = OpTypeFloat 32
+        %pair = OpTypeVector %uint 2
+        %pixel = OpTypeVector %uint 4
+        %image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly
+        %sampler = OpTypeSampler
+        %sampled = OpTypeSampledImage %image
+        %nearest = OpConstantSampler %sampler None 0 Nearest
+        %level = OpConstant %float 0
+        %place = OpConstantComposite %pair %one %zero)",
+      .parameterTypes = "%image",
+      .parameters = "%in = OpFunctionParameter %image",
+      .body = std::string(R"(
+        %both = OpSampledImage %sampled %in %nearest
+        %read = OpImageSampleExplicitLod %pixel %both %place )") +
+              (hasHints ? "Lod|Nontemporal" : "Lod") + R"( %level
+        %red = OpCompositeExtract %uint %read 0
+        OpStore %out %red)",
+      .version = hasHints ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_UNIVERSAL_1_4,
+  }));
+
+  const cl_image_format format{CL_R, CL_UNSIGNED_INT32};
+  std::array<cl_uint, 2> pixels{5, 7};
+  const auto image =
+      create(clCreateImage2D, context(), CL_MEM_COPY_HOST_PTR, &format, 2, 1, 0, pixels.data());
+  EXPECT_THAT(resultsOf(program, image), ElementsAre(7, 0, 0));
 }
 
 TEST(SpirV, LinksWithSource) {

@@ -35,6 +35,14 @@ Words literal(std::string_view text) {
   return words;
 }
 
+// The translator compares the whole mask of image operands with those that it knows.
+Words withoutCacheHint(Words operands, std::size_t mask) {
+  if (operands.size() <= mask) return operands;
+  operands[mask] &= ~spv::ImageOperandsNontemporalMask;
+  if (operands[mask] == 0) operands.pop_back();
+  return operands;
+}
+
 // The translator refuses these declarations, though it gets on without them.
 bool isUnknownDeclaration(const SpirvInstruction& instruction) {
   const auto& [opcode, operands] = instruction;
@@ -118,6 +126,9 @@ class Simplifier {
       case spv::OpReadClockKHR:
         return emit(spv::OpBitcast,
                     {operands[0], operands[1], compute(spv::OpFunctionCall, word_, {clock_})});
+      case spv::OpImageSampleExplicitLod:
+      case spv::OpImageRead: return emit(opcode, withoutCacheHint(operands, 4));
+      case spv::OpImageWrite: return emit(opcode, withoutCacheHint(operands, 3));
       case spv::OpVectorShuffle: return shuffle(operands);
       case spv::OpCopyLogical:
         return emit(spv::OpCopyObject, {operands[0], operands[1],
