@@ -32,12 +32,16 @@ std::vector<Case> integerCases(const Type& type) {
   const Type asUnsigned = integerType(bits, false);
   const auto pattern = [=](Number x) { return type.toBits(x); };
   const auto highProduct = [=](Number x, Number y) { return (wide(x) * wide(y)) >> bits; };
+  const auto exact = [](Number x) { return static_cast<__int128>(x); };
+  const auto divides = [=](Number x, Number y) { return y != 0 && x / y <= type.highest(); };
   const auto rotated = [=](Number x, Number y) {
     const int count = pattern(y) % bits;
     return (pattern(x) << count) | (__uint128_t{pattern(x)} >> (bits - count));
   };
 
   std::vector<Case> cases{
+      {"x / y", IS(divides(x, y) ? type.fromBits(exact(x) / exact(y)) : kOpen)},
+      {"x % y", IS(divides(x, y) ? type.fromBits(exact(x) % exact(y)) : kOpen)},
       {"abs(x)", IS(std::abs(x)), 0, asUnsigned},
       {"abs_diff(x, y)", IS(std::abs(x - y)), 0, asUnsigned},
       {"add_sat(x, y)", IS(type.round(x + y))},

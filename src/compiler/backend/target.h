@@ -31,6 +31,8 @@ class Target {
 
   bool hasFma() const { return isa_ != protocol::Isa::Sse42; }
   bool hasMaskRegisters() const { return isa_ == protocol::Isa::Avx512; }
+  // Between vectors of 64-bit integers and of doubles.
+  bool convertsLongs() const { return isa_ == protocol::Isa::Avx512; }
   bool hasMaskedAccess(unsigned elementBytes) const;
   bool hasGather(unsigned elementBytes) const { return hasFma() && elementBytes >= 4; }
   bool hasScatter(unsigned elementBytes) const { return hasMaskRegisters() && elementBytes >= 4; }

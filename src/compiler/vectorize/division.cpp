@@ -34,7 +34,10 @@ class Division {
         .choose(
             builder_.CreateNot(anyLarge),
             [&] { return Values{throughDoubles(builder_.getInt32Ty(), true)}; },
-            [&] { return Values{laneByLane()}; })
+            [&] {
+              return Values{bits <= 64 && writer_.target.convertsLongs() ? inTwoSteps()
+                                                                         : laneByLane()};
+            })
         .front();
   }
 
@@ -47,6 +50,37 @@ class Division {
       return builder_.CreateBinOp(opcode_, builder_.CreateExtractElement(dividend_, lane),
                                   builder_.CreateExtractElement(divisor_, lane));
     });
+  }
+
+  // The reciprocal errs on the low side, so the first step leaves a quotient below 2^15, and the
+  // second at most 1.
+  Value* inTwoSteps() {
+    const auto magnitude = [&](Value* value) {
+      if (!isSigned()) return value;
+      return builder_.CreateBinaryIntrinsic(Intrinsic::abs, value, builder_.getFalse());
+    };
+    Type* integers = dividend_->getType();
+    Type* doubles = writer_.wide(builder_.getDoubleTy());
+    Value* divisor = magnitude(divisor_);
+    Value* reciprocal = builder_.CreateFDiv(ConstantFP::get(doubles, 1 - 0x1p-50),
+                                            builder_.CreateUIToFP(divisor, doubles));
+
+    Value* rest = magnitude(dividend_);
+    Value* quotient = Constant::getNullValue(integers);
+    for (unsigned step = 0; step < 2; ++step) {
+      Value* ratio = builder_.CreateFMul(builder_.CreateUIToFP(rest, doubles), reciprocal);
+      Value* piece = builder_.CreateFPToUI(ratio, integers);
+      quotient = builder_.CreateAdd(quotient, piece);
+      rest = builder_.CreateSub(rest, builder_.CreateMul(piece, divisor));
+    }
+    Value* isShort = builder_.CreateICmpUGE(rest, divisor);
+    Value* result = isRemainder()
+                        ? builder_.CreateSelect(isShort, builder_.CreateSub(rest, divisor), rest)
+                        : builder_.CreateAdd(quotient, builder_.CreateZExt(isShort, integers));
+    if (!isSigned()) return result;
+
+    Value* sign = isRemainder() ? dividend_ : builder_.CreateXor(dividend_, divisor_);
+    return builder_.CreateSelect(builder_.CreateIsNeg(sign), builder_.CreateNeg(result), result);
   }
 
   Value* throughDoubles(Type* integer, bool asSigned) {
