@@ -51,7 +51,8 @@ HELPER Real moderateSin(Real x) {
 HELPER Real moderateCos(Real x) {
   const Real rounded = multiplyAdd(ABS(x), (Real)M_1_PI, (Real)0.5) + ROUNDER;
   const Real r = subtractPis(ABS(x), rounded - ROUNDER - 0.5f);
-  return ABS(x) < BY_PRECISION(0x1p-12f, 0x1p-27) ? 1 : flipSign(smallSin(r), signIfOdd(rounded));
+  const Real result = flipSign(smallSin(r), signIfOdd(rounded));
+  return ABS(x) < BY_PRECISION(0x1p-12f, 0x1p-27) ? 1 : result;
 }
 
 HELPER Real moderateTan(Real x) {
