@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/backend/lane_loops.h"
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
@@ -81,6 +82,7 @@ class KernelCompiler {
     forgetAlignment(loops);
     widenMasks(loops, target_);
     fuseBitwiseLogic(loops, target_);
+    storeVectorsBeforeLoops(loops);
     showStage("final", loops);
   }
 

@@ -140,7 +140,13 @@ Value* PassWriter::extractLane(Value* value, Type* type, Value* index) {
 }
 
 Value* PassWriter::insertLane(Value* into, Value* value, Value* index) {
-  if (!isCompound(value->getType())) return builder.CreateInsertElement(into, value, index);
+  if (!isCompound(value->getType())) {
+    // An insertion at a variable index would go through memory, and stall on the way back.
+    Value* lanes = constantVector(builder.getInt32Ty(), [](unsigned lane) { return lane; });
+    Value* isHere =
+        builder.CreateICmpEQ(lanes, splat(builder.CreateTrunc(index, builder.getInt32Ty())));
+    return builder.CreateSelect(isHere, splat(value), into);
+  }
   return assemble(builder, into->getType(), [&](unsigned position, Type*) {
     return insertLane(component(builder, into, position), component(builder, value, position),
                       index);
