@@ -134,16 +134,35 @@ TEST_F(Cache, ProcessesThatShareItCompileAProgramOnce) {
 }
 
 TEST_F(Cache, ProcessesThatAreKilledSpoilItForNobody) {
-  std::vector<std::future<Outcome>> victims(8);
-  for (std::size_t index = 0; index < victims.size(); ++index) {
+  const std::vector settings{"HEDDLE_CACHE_DIR=" + cache().string()};
+  std::vector<std::future<Outcome>> victims;
+  std::vector<std::future<Outcome>> survivors;
+  for (int index = 0; index < 8; ++index) {
     const std::vector<std::string> command{"timeout", "--signal=KILL",
-                                           "0." + std::to_string(10 + (index * 3)), BUILD_PROGRAM};
-    const std::vector settings{"HEDDLE_CACHE_DIR=" + cache().string()};
-    victims[index] = std::async(std::launch::async, runProgram, command, affineSource(3), settings);
+                                           std::to_string(0.02 * (index + 1)), BUILD_PROGRAM};
+    victims.push_back(
+        std::async(std::launch::async, runProgram, command, affineSource(index % 4), settings));
+    survivors.push_back(
+        std::async(std::launch::async, [this, index] { return build(affineSource(index % 4)); }));
   }
 
-  compiles(affineSource(3));
+  for (int index = 0; index < 8; ++index) {
+    EXPECT_EQ(runAffine(Program(programFromBinary(survivors[index].get().output))),
+              affineValues(index % 4));
+  }
+}
+
+TEST_F(Cache, AHalfWrittenDraftIsReplaced) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  const fs::path entry = filesIn(cache()).at(0);
+  const fs::path draft = fs::path(entry).replace_extension(".part");
+  fs::rename(entry, draft);
+  fs::resize_file(draft, fs::file_size(draft) / 2);
+
+  EXPECT_TRUE(compiles(affineSource(3)));
+  EXPECT_FALSE(compiles(affineSource(3)));
   EXPECT_EQ(lastResult(), 4);
+  EXPECT_EQ(filesIn(cache()), std::vector{entry});
 }
 
 }  // namespace
