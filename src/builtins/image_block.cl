@@ -45,15 +45,4 @@ FOR_UNSIGNED(DEFINE_ELEMENTS)
   DEFINE_WRITE(write_only, __VA_ARGS__) \
   DEFINE_WRITE(read_write, __VA_ARGS__)
 
-#define DEFINE_BLOCKS(suffix, T)      \
-  DEFINE_BLOCK(suffix, T, 1, T)       \
-  DEFINE_BLOCK(suffix##2, T, 2, T##2) \
-  DEFINE_BLOCK(suffix##4, T, 4, T##4) \
-  DEFINE_BLOCK(suffix##8, T, 8, T##8) \
-  DEFINE_BLOCK(suffix##16, T, 16, T##16)
-
-DEFINE_BLOCKS(, uint)
-DEFINE_BLOCKS(_uc, uchar)
-DEFINE_BLOCKS(_us, ushort)
-DEFINE_BLOCKS(_ui, uint)
-DEFINE_BLOCKS(_ul, ulong)
+FOR_BLOCK_TYPES(DEFINE_BLOCK)

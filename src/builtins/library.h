@@ -51,3 +51,17 @@ HELPER void synchronizeLanes(void) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   __heddle_ballot(1);
 }
+
+// Of Intel's block reads and writes: the suffix, the element, how many of it, and their vector.
+#define FOR_BLOCK_WIDTHS(DEFINE, suffix, T) \
+  DEFINE(suffix, T, 1, T)                   \
+  DEFINE(suffix##2, T, 2, T##2)             \
+  DEFINE(suffix##4, T, 4, T##4)             \
+  DEFINE(suffix##8, T, 8, T##8)             \
+  DEFINE(suffix##16, T, 16, T##16)
+#define FOR_BLOCK_TYPES(DEFINE)         \
+  FOR_BLOCK_WIDTHS(DEFINE, , uint)      \
+  FOR_BLOCK_WIDTHS(DEFINE, _uc, uchar)  \
+  FOR_BLOCK_WIDTHS(DEFINE, _us, ushort) \
+  FOR_BLOCK_WIDTHS(DEFINE, _ui, uint)   \
+  FOR_BLOCK_WIDTHS(DEFINE, _ul, ulong)
