@@ -25,6 +25,10 @@ using runtime::roundUp;
 constexpr double kSharedNanoseconds = 3000;
 constexpr double kPieceNanoseconds = 1000;
 
+// A launch with this much work on one core may outlast the compilation of its variant.
+constexpr double kLongNanoseconds = 200e6;
+constexpr std::uint64_t kStepNanoseconds = 2'000'000;
+
 HostedLaunch describe(const Grid& grid, unsigned threads) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
@@ -69,7 +73,9 @@ void runGroups(const Grid& grid, const protocol::Launch& launch, std::uint64_t f
 // The loop over a launch's groups. The thread that makes it also times its own part.
 class GroupLoop final : public Loop {
  public:
-  GroupLoop(const Grid& grid, const protocol::Launch& launch) : grid_(grid), launch_(launch) {}
+  // With `source`, it asks for a variant if the launch proves long, and changes to it midway.
+  GroupLoop(const Grid& grid, const HostedLaunch& launch, const runtime::KernelLaunch* source)
+      : grid_(grid), launch_(launch), source_(source) {}
 
   void run(std::uint64_t first, std::uint64_t end) noexcept override {
     if (pthread_self() != owner_) return tryGroups(first, end);
@@ -90,19 +96,58 @@ class GroupLoop final : public Loop {
  private:
   void tryGroups(std::uint64_t first, std::uint64_t end) {
     try {
-      runGroups(grid_, launch_, first, end);
+      source_ != nullptr ? runInSteps(first, end) : runGroups(grid_, launch_, first, end);
     } catch (const std::bad_alloc&) {
       lackedMemory_ = true;
     }
   }
 
+  void runInSteps(std::uint64_t first, std::uint64_t end) {
+    for (std::uint64_t step = 1; first < end;) {
+      const std::uint64_t count = std::min(step, end - first);
+      const std::uint64_t start = runtime::now();
+      runBestCode(first, first + count);
+      const std::uint64_t elapsed = runtime::now() - start;
+
+      first += count;
+      if (elapsed < kStepNanoseconds) {
+        step *= 2;
+      } else if (pthread_self() == owner_ && !hasAsked_) {
+        askIfLong(static_cast<double>(elapsed) / static_cast<double>(count));
+      }
+    }
+  }
+
+  void askIfLong(double nanosecondsPerGroup) {
+    const double total = nanosecondsPerGroup * static_cast<double>(groupCount(launch_));
+    hasAsked_ = total >= kLongNanoseconds;
+    const auto perItem = static_cast<float>(total / static_cast<double>(grid_.range.items()));
+    if (hasAsked_) source_->code().record(*source_, *grid_.code, perItem);
+  }
+
+  // Local memory and tiles are already laid out, and must suit the new code.
+  void runBestCode(std::uint64_t first, std::uint64_t end) {
+    Grid grid = grid_;
+    HostedLaunch launch = launch_;
+    const runtime::EntryPoint& best = source_->code().select(*source_);
+    const protocol::KernelT& kernel = *best.description;
+    if (kernel.static_local_size == grid.code->description->static_local_size &&
+        (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]))) {
+      grid.code = &best;
+      launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
+    }
+    runGroups(grid, launch, first, end);
+  }
+
   const Grid& grid_;
-  const protocol::Launch& launch_;
+  const HostedLaunch& launch_;
+  const runtime::KernelLaunch* source_;
   pthread_t owner_ = pthread_self();
   std::atomic<bool> lackedMemory_ = false;
 
   alignas(kCacheLinePair) std::uint64_t timedNanoseconds_ = 0;
   std::uint64_t timedGroups_ = 0;
+  bool hasAsked_ = false;
 };
 
 void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanoseconds, Pool& pool,
@@ -129,11 +174,11 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
 }
 
 // Returns the time of a work-item on one core, if this thread ran any.
-std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool,
-                              unsigned threads) {
+std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
+                              const runtime::KernelLaunch* source = nullptr) {
   const HostedLaunch shape = describe(grid, threads);
   const auto items = static_cast<double>(grid.range.items());
-  GroupLoop loop(grid, shape);
+  GroupLoop loop(grid, shape, expectedPerItem * items >= kLongNanoseconds ? source : nullptr);
   distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
 
   runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
@@ -174,7 +219,7 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
                   .arguments = launch.arguments(),
                   .localMemorySize = launch.layOutLocalMemory(*selected.description),
                   .caller = {.family = family ? &*family : nullptr, .check = check.get()}};
-  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads)) {
+  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, selected, *time);
   }
   if (family) family->runChildren();

@@ -28,6 +28,11 @@ runtime::Size3 passShape(const protocol::KernelT& kernel) {
 
 }  // namespace
 
+bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
+  const runtime::Size3 pass = passShape(kernel);
+  return rows % pass[1] == 0 && pass[2] == 1;
+}
+
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
                           unsigned threads) {
   const runtime::Size3 pass = passShape(kernel);

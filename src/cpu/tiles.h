@@ -13,4 +13,7 @@ namespace heddle::cpu {
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
                           unsigned threads);
 
+// Whether tiles of that height, chosen for other code, suit `kernel`.
+bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows);
+
 }  // namespace heddle::cpu

@@ -1,4 +1,7 @@
 // Code that is compiled again for what is known about a launch.
+#include <atomic>
+#include <thread>
+
 #include "api/helpers.h"
 
 namespace heddle::test {
@@ -65,6 +68,34 @@ TEST(Variants, ArriveForAHotKernelWithoutItsChangingArgument) {
 
   kernel.set(out, in, 3).run({.global = {1 << 14}, .local = {64}});
   EXPECT_EQ(out.read()[100], 1 + 300 + 64);
+}
+
+TEST(Variants, ArriveDuringOneLongLaunch) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_THREADS=2"})) return;
+  // Each group dawdles until it is told to hurry.
+  const Program program(R"(
+      kernel void k(global int* out, volatile global int* hurries, int stride) {
+        local int shared[64];
+        shared[get_local_id(0)] = get_global_id(0);
+        if (get_local_id(0) == 0) for (int step = 0; step < 10000000 && !*hurries; ++step) {}
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0) * stride] = shared[get_local_id(0) ^ 1] ^ 1;
+      })");
+  constexpr std::size_t kItems = 1 << 20;
+  const Buffer<int> out(kItems);
+  std::atomic<int> hurries = 0;
+  const auto flag =
+      create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, sizeof hurries, &hurries);
+  const auto launch =
+      program.kernel("k").set(out, flag, 1).enqueue({.global = {kItems}, .local = {64}});
+  check(clFlush(queue()));
+
+  while (variantsLoaded() == 0 && statusOf(launch) != CL_COMPLETE) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  EXPECT_EQ(statusOf(launch), CL_RUNNING);
+  hurries = 1;
+  EXPECT_EQ(out.read(), iota(kItems));
 }
 
 TEST(Variants, GiveIdsPast32Bits) {
