@@ -29,11 +29,11 @@ constexpr double kPieceNanoseconds = 1000;
 constexpr double kLongNanoseconds = 200e6;
 constexpr std::uint64_t kStepNanoseconds = 2'000'000;
 
-HostedLaunch describe(const Grid& grid, unsigned threads) {
+HostedLaunch describe(const Grid& grid, unsigned threads, bool mayChange = false) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
   const runtime::Size3 local =
-      kernel.ignores_groups ? chooseTile(kernel, range.global, threads) : range.local;
+      kernel.ignores_groups ? chooseTile(kernel, range.global, threads, mayChange) : range.local;
 
   HostedLaunch launch{{.dimensions = range.dimensions,
                        .localMemorySize = grid.localMemorySize,
@@ -176,9 +176,10 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
 // Returns the time of a work-item on one core, if this thread ran any.
 std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
                               const runtime::KernelLaunch* source = nullptr) {
-  const HostedLaunch shape = describe(grid, threads);
   const auto items = static_cast<double>(grid.range.items());
-  GroupLoop loop(grid, shape, expectedPerItem * items >= kLongNanoseconds ? source : nullptr);
+  if (expectedPerItem * items < kLongNanoseconds) source = nullptr;
+  const HostedLaunch shape = describe(grid, threads, source != nullptr);
+  GroupLoop loop(grid, shape, source);
   distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
 
   runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,

@@ -12,6 +12,7 @@ using runtime::divideRoundingUp;
 using runtime::roundUp;
 
 constexpr std::size_t kRows = 8;
+constexpr std::size_t kTallRows = 16;
 constexpr std::size_t kWidthStep = 64;
 constexpr std::size_t kSmallestUsefulTile = 1024;
 constexpr std::size_t kLargestTile = 1 << 16;
@@ -34,14 +35,14 @@ bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
 }
 
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads) {
+                          unsigned threads, bool mayChange) {
   const runtime::Size3 pass = passShape(kernel);
   const std::size_t step = roundUp(kWidthStep, pass[0]);
   const std::size_t largest = kernel.private_size_per_pass == 0 ? kLargestTile : kRows * step;
   const std::size_t share = global[0] * global[1] * global[2] / (threads * kWantedTilesPerThread);
   const std::size_t budget = std::min(share, largest);
 
-  std::size_t rows = std::min(roundUp(kRows, pass[1]), global[1]);
+  std::size_t rows = std::min(roundUp(mayChange ? kTallRows : kRows, pass[1]), global[1]);
   std::size_t width = global[0];
   if (width * rows > budget) {
     // Equal parts, so that no thin strip is left at the end of a row.
