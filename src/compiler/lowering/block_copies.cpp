@@ -1,5 +1,6 @@
 #include "compiler/lowering/block_copies.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -12,12 +13,20 @@ using namespace llvm;
 
 constexpr std::uint64_t kMaxUnrolledPieces = 32;
 
+bool mayBePrivate(const Value* pointer) {
+  return isa<AllocaInst, PHINode, SelectInst>(getUnderlyingObject(pointer, 0));
+}
+
 void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
   auto* copy = dyn_cast<MemTransferInst>(&block);
   Align alignment = commonAlignment(std::min(block.getDestAlign().valueOrOne(), Align(4)), size);
   if (copy) alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
   const std::uint64_t count = size / alignment.value();
-  if (count > kMaxUnrolledPieces && isa<MemMoveInst>(block)) return;
+
+  // A long block is dense for its own lane, unless it is private and so interleaved.
+  const bool isPrivate =
+      mayBePrivate(block.getRawDest()) || (copy && mayBePrivate(copy->getRawSource()));
+  if (count > kMaxUnrolledPieces && (!isPrivate || isa<MemMoveInst>(block))) return;
 
   IRBuilder<> builder(&block);
   IntegerType* piece = builder.getIntNTy(alignment.value() * 8);

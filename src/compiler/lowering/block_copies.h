@@ -11,8 +11,8 @@ namespace heddle::compiler {
 
 using BlockPieces = llvm::DenseSet<const llvm::Instruction*>;
 
-// Turns each memcpy and memset of a known size into loads and stores, which have vector forms.
-// Returns those.
+// Turns each memcpy and memset of a known size into loads and stores, which have vector forms, if
+// it is short or touches private memory. Returns those.
 BlockPieces expandBlockCopies(llvm::Function& function);
 
 }  // namespace heddle::compiler
