@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/backend/lane_loops.h"
+#include "compiler/backend/lane_reads.h"
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
@@ -31,6 +31,7 @@
 #include "compiler/lowering/waiting.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/atomics.h"
+#include "compiler/vectorize/control_flow.h"
 #include "compiler/vectorize/plan.h"
 #include "compiler/vectorize/prefetch.h"
 #include "compiler/vectorize/speculation.h"
@@ -82,7 +83,7 @@ class KernelCompiler {
     forgetAlignment(loops);
     widenMasks(loops, target_);
     fuseBitwiseLogic(loops, target_);
-    storeVectorsBeforeLoops(loops);
+    readLanesFromMemory(loops);
     showStage("final", loops);
   }
 
@@ -130,8 +131,10 @@ class KernelCompiler {
     Function* pass = CloneFunction(item_.function, copies);
     if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
     if (!plan.isPartial && !plan.isScalar()) {
-      insertPrefetches(*pass, item_, plan, optimizer_);
-      streams_ = markStreamingStores(*pass, item_, plan);
+      normalizeControlFlow(*pass, optimizer_);
+      const Streams streams = findStreams(*pass, item_, plan);
+      streams_ = markStreamingStores(*pass, item_, plan, streams);
+      insertPrefetches(*pass, item_, plan, streams);
     }
     return finishPass(pass, plan);
   }

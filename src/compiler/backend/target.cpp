@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/Threading.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -73,9 +74,11 @@ unsigned Target::registerBytes() const {
 }
 
 std::uint64_t Target::cacheBytes() {
-  // A virtual machine may report none, and all chiplets together have more than one reports.
+  // A virtual machine may report none, or all that its host shares among many more cores.
   constexpr long kLeast = 32 << 20;
-  return std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), kLeast);
+  constexpr long kMostPerCore = 4 << 20;
+  const long share = kMostPerCore * hardware_concurrency().compute_thread_count();
+  return std::max(std::min(sysconf(_SC_LEVEL3_CACHE_SIZE), share), kLeast);
 }
 
 void Target::drainStreamingStores(Function& function) {

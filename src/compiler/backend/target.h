@@ -24,7 +24,7 @@ class Target {
   // The floats in a register.
   unsigned lanes() const { return registerBytes() / 4; }
 
-  // Of this machine's last cache.
+  // What the cores of this process have of the last cache.
   static std::uint64_t cacheBytes();
   // Before `function` returns, makes its stores that bypassed the caches visible.
   static void drainStreamingStores(llvm::Function& function);

@@ -40,7 +40,7 @@ class Transfer {
     const bool isFilled = (pattern_.kind == Kind::Dense && fields_.size() == 1) ||
                           (pattern_.isInterleaved && fields_.size() == pattern_.windows.size());
     const unsigned bytes = std::min(lanes_ * size_, writer_.target.registerBytes());
-    if (!isFilled || mask_ || !addresses_.isCertain() || bytes < 16) return write();
+    if (!isFilled || !addresses_.isCertain() || bytes < 16) return write();
 
     Value* address = builder_.CreatePtrToInt(addresses_.base(), builder_.getInt64Ty());
     const auto bypass = [&] {
@@ -53,8 +53,9 @@ class Transfer {
       }
       return Values{};
     };
-    return writer_.choose(builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1)), bypass,
-                          [&] { return write(); });
+    Values conditions{builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1))};
+    if (mask_) conditions.push_back(writer_.all(mask_));
+    return writer_.choose(builder_.CreateAnd(conditions), bypass, [&] { return write(); });
   }
 
   Values write() {

@@ -34,10 +34,11 @@ bool isBarrier(const Instruction& instruction) {
 
 class Prefetcher {
  public:
-  Prefetcher(Function& item, const WorkItem& facts, const PassPlan& plan)
+  Prefetcher(Function& item, const WorkItem& facts, const PassPlan& plan, const Streams& streams)
       : item_(item),
         facts_(facts),
         plan_(plan),
+        streams_(streams),
         flow_(item),
         shapes_(item, flow_, plan.layout, parameterShapes(facts, plan)),
         neighbours_(item, flow_, {.lanes = 2}, thisAndNext()),
@@ -65,12 +66,15 @@ class Prefetcher {
       IRBuilder<> builder(place);
       Value* step = builder.CreateSExt(expander.expandCodeFor(wish.step, nullptr, place),
                                        builder.getInt64Ty());
-      const unsigned steps = std::clamp(kLinesInFlight / lines_[wish.loop], 1U, 8U);
+      // Memory is far, and the second cache can wait for more lines.
+      const bool isFar = wish.loop && streams_.contains(wish.access);
+      const unsigned lines = (isFar ? 4 : 1) * kLinesInFlight;
+      const unsigned steps = std::clamp(lines / lines_[wish.loop], 1U, 8U);
       Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access),
                                             builder.CreateMul(step, builder.getInt64(steps)));
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
                               {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
-                               builder.getInt32(isDeferred ? 2 : 3), builder.getInt32(1)});
+                               builder.getInt32(isDeferred || isFar ? 2 : 3), builder.getInt32(1)});
     }
   }
 
@@ -97,6 +101,7 @@ class Prefetcher {
   void consider(Instruction& access) {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) return;
+    if (access.hasMetadata(LLVMContext::MD_nontemporal)) return;
     const Shape shape = shapes_.of(pointer);
     if (!shape.isAffine() || shape.isUniform()) return;
 
@@ -143,6 +148,7 @@ class Prefetcher {
   Function& item_;
   const WorkItem& facts_;
   const PassPlan& plan_;
+  const Streams& streams_;
   ControlFlow flow_;
   ShapeAnalysis shapes_;
   ShapeAnalysis neighbours_;
@@ -154,9 +160,8 @@ class Prefetcher {
 }  // namespace
 
 void insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
-                      Optimizer& optimizer) {
-  normalizeControlFlow(item, optimizer);
-  Prefetcher(item, facts, plan).run();
+                      const Streams& streams) {
+  Prefetcher(item, facts, plan, streams).run();
 }
 
 void writePrefetch(PassWriter& writer, CallInst& prefetch) {

@@ -2,7 +2,7 @@
 // a grid-stride loop, the tiles of a matrix, a transposition.
 #pragma once
 
-#include "compiler/vectorize/plan.h"
+#include "compiler/vectorize/streaming.h"
 
 namespace llvm {
 class CallInst;
@@ -14,7 +14,7 @@ class PassWriter;
 
 // Asks ahead for what such an access will need in a later iteration, pass or group.
 void insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-                      Optimizer& optimizer);
+                      const Streams& streams);
 
 // Writes one for each cache line that the lanes name, if their addresses are affine.
 void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);

@@ -2,11 +2,19 @@
 // caches hold, its output would not stay in them anyway, so that read is a waste.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
+
 #include "compiler/vectorize/plan.h"
 
 namespace heddle::compiler {
 
+// The accesses that meet new memory each time, in a launch that outgrows the caches.
+using Streams = llvm::DenseSet<const llvm::Instruction*>;
+
+Streams findStreams(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+
 // Marks the stores that should bypass the caches as `nontemporal`. Returns whether there are any.
-bool markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+bool markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                         const Streams& streams);
 
 }  // namespace heddle::compiler

@@ -1,0 +1,77 @@
+#include "compiler/backend/lane_reads.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using Extractions = SmallVector<ExtractElementInst*, 16>;
+
+constexpr std::size_t kLeastAddresses = 8;
+
+bool addressesStore(const Value* value) {
+  return any_of(value->users(), [&](const User* user) {
+    if (isa<StoreInst>(user)) return getPointerOperand(user) == value;
+    return isa<CastInst, GetElementPtrInst>(user) && addressesStore(user);
+  });
+}
+
+// The extractions are of one vector, which is stored before `place`.
+void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* place) {
+  Value* vector = extractions.front()->getVectorOperand();
+  const unsigned length = cast<FixedVectorType>(vector->getType())->getNumElements();
+  auto* copy = new AllocaInst(vector->getType(), 0, "", place->getFunction()->front().begin());
+  IRBuilder<> builder(place);
+  builder.CreateStore(vector, copy, /*isVolatile=*/true);
+
+  for (ExtractElementInst* extraction : extractions) {
+    // An index out of range spoils the result, but must not stray.
+    builder.SetInsertPoint(extraction);
+    Value* index = builder.CreateZExt(extraction->getIndexOperand(), builder.getInt64Ty());
+    index = builder.CreateURem(index, builder.getInt64(length));
+    Type* element = extraction->getType();
+    extraction->replaceAllUsesWith(
+        builder.CreateLoad(element, builder.CreateGEP(element, copy, index)));
+    extraction->eraseFromParent();
+  }
+}
+
+void storeBeforeLoops(Function& function, const Extractions& extractions) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (ExtractElementInst* extraction : extractions) {
+    const Loop* loop = loops.getLoopFor(extraction->getParent());
+    if (loop && loop->getLoopPredecessor() && loop->isLoopInvariant(extraction->getOperand(0))) {
+      readFromMemory(extraction, loop->getLoopPredecessor()->getTerminator());
+    }
+  }
+}
+
+}  // namespace
+
+void readLanesFromMemory(Function& function) {
+  Extractions variable;
+  MapVector<std::pair<Value*, BasicBlock*>, Extractions> addresses;
+  for (Instruction& instruction : instructions(function)) {
+    auto* extraction = dyn_cast<ExtractElementInst>(&instruction);
+    if (extraction == nullptr || extraction->getType()->isIntegerTy(1)) continue;
+
+    if (!isa<Constant>(extraction->getIndexOperand())) {
+      variable.push_back(extraction);
+    } else if (addressesStore(extraction)) {
+      addresses[{extraction->getVectorOperand(), extraction->getParent()}].push_back(extraction);
+    }
+  }
+
+  if (!variable.empty()) storeBeforeLoops(function, variable);
+  for (const auto& [vectorAndBlock, lanes] : addresses) {
+    if (lanes.size() >= kLeastAddresses) readFromMemory(lanes, lanes.front());
+  }
+}
+
+}  // namespace heddle::compiler

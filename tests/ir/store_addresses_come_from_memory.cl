@@ -1,0 +1,12 @@
+// FLAGS: --isa=avx512 --print-stage=final --kernel=k --local=64,1,1 --global=4096,1,1
+// CHECK: store volatile <16 x i32>
+// CHECK-NOT: extractelement
+// CHECK: ret void
+kernel void k(global const uchar* keys, global uint* totals) {
+  local uint counts[256];
+  counts[get_local_id(0)] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_inc(&counts[keys[get_global_id(0)]]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  totals[get_global_id(0)] = counts[get_local_id(0)];
+}
