@@ -5,6 +5,7 @@
 kernel void k(global float* data, int n) {
   float x = data[get_global_id(0)];
   TEN(TEN(TEN(for (int j = 0; j < n; ++j) x = x * x + data[j];)))
-  for (int j = 0; j < 3; ++j) x = x * x + 1;
+  for (int j = 0; j < 3; ++j)
+    x = x * x + 1;
   data[get_global_id(0)] = x;
 }
