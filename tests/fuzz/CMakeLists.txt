@@ -2,8 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
 if(NOT HEDDLE_SANITIZERS)
-  # Only so that the linter knows how they are compiled.
-  add_library(heddle_fuzzers OBJECT EXCLUDE_FROM_ALL ${sources})
+  # Compiled but not linked, so that the linter sees them and a changed interface fails any build.
+  add_library(heddle_fuzzers OBJECT ${sources})
   target_link_libraries(heddle_fuzzers PRIVATE heddle_protocol)
 elseif(HEDDLE_SANITIZERS MATCHES fuzzer)
   foreach(source IN LISTS sources)
