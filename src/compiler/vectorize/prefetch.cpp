@@ -1,5 +1,6 @@
 #include "compiler/vectorize/prefetch.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/lowering/address_space.h"
@@ -42,7 +43,8 @@ class Prefetcher {
         flow_(item),
         shapes_(item, flow_, plan.layout, parameterShapes(facts, plan)),
         neighbours_(item, flow_, {.lanes = 2}, thisAndNext()),
-        loopFacts_(item) {}
+        loopFacts_(item),
+        hasBarrier_(any_of(instructions(item), isBarrier)) {}
 
   void run() {
     for (BasicBlock* block : flow_.order()) {
@@ -106,7 +108,8 @@ class Prefetcher {
     if (!shape.isAffine() || shape.isUniform()) return;
 
     const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
-    const SCEV* step = loop ? stepInLoop(pointer, *loop) : stepToNeighbour(pointer);
+    const bool isMasked = !shapes_.isConvergent(access.getParent());
+    const SCEV* step = loop ? stepInLoop(pointer, *loop, isMasked) : stepToNeighbour(access);
     if (step == nullptr) return;
 
     const LinearAddress address = canonicalAddress(pointer, true);
@@ -124,23 +127,26 @@ class Prefetcher {
     wishes_.push_back({&access, loop, step, address});
   }
 
-  const SCEV* stepInLoop(Value* pointer, const Loop& loop) {
+  const SCEV* stepInLoop(Value* pointer, const Loop& loop, bool isMasked) {
     const SCEV* step = loopFacts_.stepOf(pointer, loop);
     const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
     // Between two barriers the whole group takes its turn, on many rows at once.
     const bool hasBarrier =
         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
-    return constant && constant->getAPInt().abs().ult(hasBarrier ? kLineSize / 2 : kJump) ? nullptr
-                                                                                          : step;
+    // The processor fetches short steps ahead by itself, but Zen 5 does not under a loop's mask.
+    const std::int64_t least = hasBarrier || isMasked ? kLineSize / 2 : kJump;
+    return constant && constant->getAPInt().abs().ult(least) ? nullptr : step;
   }
 
-  const SCEV* stepToNeighbour(Value* pointer) {
-    const Shape shape = neighbours_.of(pointer);
+  const SCEV* stepToNeighbour(Instruction& access) {
+    const Shape shape = neighbours_.of(getLoadStorePointerOperand(&access));
     const Extent block = facts_.groupSize.value_or(plan_.extent);
     // Each work-item may well have some dozen bytes of a stream.
     const std::int64_t streamed = std::int64_t{block[plan_.order[0]]} * kLineSize;
-    if (!shape.isAffine() || std::abs(shape.offset(1)) <= std::max(4 * kJump, streamed))
-      return nullptr;
+    // The processor's own prefetcher rests while a group computes between its barriers.
+    const std::int64_t least =
+        hasBarrier_ && isa<LoadInst>(access) ? kLineSize : std::max(4 * kJump, streamed);
+    if (!shape.isAffine() || std::abs(shape.offset(1)) <= least) return nullptr;
     return loopFacts_.evolution.getConstant(Type::getInt64Ty(item_.getContext()), shape.offset(1),
                                             true);
   }
@@ -153,6 +159,7 @@ class Prefetcher {
   ShapeAnalysis shapes_;
   ShapeAnalysis neighbours_;
   LoopFacts loopFacts_;
+  bool hasBarrier_;
   std::vector<Wish> wishes_;
   DenseMap<const Loop*, unsigned> lines_;
 };

@@ -1,5 +1,6 @@
-// The processor foresees only accesses that move through a page in order. A GPU kernel often jumps:
-// a grid-stride loop, the tiles of a matrix, a transposition.
+// The processor foresees only accesses that move through a page in order, at an even pace. A GPU
+// kernel often jumps or pauses: a grid-stride loop, the tiles of a matrix, a transposition, a
+// barrier.
 #pragma once
 
 #include "compiler/vectorize/streaming.h"
