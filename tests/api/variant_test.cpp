@@ -98,6 +98,30 @@ TEST(Variants, ArriveDuringOneLongLaunch) {
   EXPECT_EQ(out.read(), iota(kItems));
 }
 
+TEST(Variants, StreamRecordsOfAnyLengthToAnyAddress) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  constexpr int kWords = 12'000'000;
+  const Buffer<int> in(iota(kWords));
+  for (const auto [fields, skipped] : {std::pair{1, 0}, {3, 0}, {3, 1}, {4, 0}, {7, 0}}) {
+    const Program program(R"(
+        kernel void k(global int* out, global const int* in, int records, int skipped) {
+          const int i = get_global_id(0);
+          if (i >= records) return;
+          for (int f = 0; f < FIELDS; ++f) out[skipped + i * FIELDS + f] = in[i * FIELDS + f] + f;
+        })",
+                          "-D FIELDS=" + std::to_string(fields));
+    const int records = (kWords / fields) - 5;
+    std::vector<int> expected(kWords, -1);
+    const Buffer<int> out(expected);
+    program.run("k", {.global = {std::size_t(kWords / fields)}}, out, in, records, skipped);
+
+    for (int word = 0; word < records * fields; ++word) {
+      expected[skipped + word] = word + (word % fields);
+    }
+    EXPECT_TRUE(out.read() == expected) << fields << " fields after " << skipped;
+  }
+}
+
 TEST(Variants, GiveIdsPast32Bits) {
   constexpr cl_ulong kOffset = (cl_ulong{1} << 32) - 2;
   const Program program(R"(

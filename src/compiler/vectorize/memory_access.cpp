@@ -37,14 +37,12 @@ class Transfer {
 
   // Bypasses the caches if the lanes fill aligned vectors. Only the addresses tell that.
   Values stream() {
-    const bool isFilled = (pattern_.kind == Kind::Dense && fields_.size() == 1) ||
-                          (pattern_.isInterleaved && fields_.size() == pattern_.windows.size());
     const unsigned bytes = std::min(lanes_ * size_, writer_.target.registerBytes());
-    if (!isFilled || !addresses_.isCertain() || bytes < 16) return write();
+    if (!leavesNoGap() || !addresses_.isCertain() || bytes < 16) return write();
 
     Value* address = builder_.CreatePtrToInt(addresses_.base(), builder_.getInt64Ty());
     const auto bypass = [&] {
-      const Values vectors = interleave(builder_, stored_);
+      const Values vectors = pattern_.kind == Kind::Dense ? stored_ : windowsToStore();
       MDNode* mark =
           MDNode::get(builder_.getContext(), ConstantAsMetadata::get(builder_.getInt32(1)));
       for (auto [index, vector] : enumerate(vectors)) {
@@ -78,6 +76,13 @@ class Transfer {
     if (pattern_.kind == Kind::Scattered) return isStore() ? Finding::Scatter : Finding::Gather;
     if (!addresses_.isCertain()) return Finding::Tested;
     return pattern_.kind == Kind::Windows ? Finding::Shuffled : Finding::Contiguous;
+  }
+
+  // Each element from the first lane's address to the last one wanted is wanted once.
+  bool leavesNoGap() const {
+    if (pattern_.kind == Kind::Dense) return fields_.size() == 1;
+    return pattern_.kind == Kind::Windows && !pattern_.repeats && pattern_.windows.front() == 0 &&
+           pattern_.last + 1 == std::ssize(fields_) * lanes_;
   }
 
   bool isStore() const { return !stored_.empty(); }
@@ -191,13 +196,20 @@ class Transfer {
     return loaded;
   }
 
-  Values storeWindows(Value* base, Value* mask) {
-    const bool isWhole = pattern_.isInterleaved && fields_.size() == pattern_.windows.size();
-    const Values records = isWhole ? interleave(builder_, stored_) : Values{};
+  Values windowsToStore() {
+    if (pattern_.isInterleaved && leavesNoGap()) return interleave(builder_, stored_);
 
-    for (auto [index, window] : enumerate(pattern_.windows)) {
+    Values vectors;
+    for (const std::int64_t window : pattern_.windows) {
+      vectors.push_back(pick(builder_, stored_, wantersOf(window)));
+    }
+    return vectors;
+  }
+
+  Values storeWindows(Value* base, Value* mask) {
+    const Values vectors = windowsToStore();
+    for (auto [vector, window] : zip_equal(vectors, pattern_.windows)) {
       const SmallVector<int> wanters = wantersOf(window);
-      Value* vector = isWhole ? records[index] : pick(builder_, stored_, wanters);
       const unsigned length = wantedLength(wanters);
       if (mask || is_contained(ArrayRef(wanters).take_front(length), PoisonMaskElem)) {
         storeVector(vector, at(base, window), windowMask(wanters, mask));
