@@ -109,19 +109,21 @@ bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<
     const int rounds = options.quick ? 1 : 3;
     std::vector<FixedCost> costs = measureFixedCosts(drivers, rounds);
     std::ranges::move(measureFeatureCosts(drivers, rounds), std::back_inserter(costs));
-    Report(drivers, {}).printFixedCosts(costs);
+    Report(drivers).printFixedCosts(costs);
   }
   if (options.noKernels) return true;
 
   bool allRight = true;
-  Report report(drivers, measurePeaks(options.avx2));
+  Report report(drivers);
   report.printKernelHeading();
   for (const Benchmark* benchmark : benchmarks) {
     const KernelResult result = timeKernel(*benchmark, drivers, options.schedule);
     allRight = allRight && result.seconds[0].has_value();
-    report.addKernel(result);
+    // Beside each kernel, since the peaks of a shared host change from one minute to the next.
+    report.addKernel(result, measurePeaks(options.avx2));
   }
   report.printMeans();
+  report.printPeaks();
 
   if (!options.chart.empty() && !(std::ofstream(options.chart) << report.chartAsSvg())) {
     throw std::runtime_error("cannot write " + options.chart);

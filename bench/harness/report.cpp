@@ -98,24 +98,22 @@ std::vector<std::string> Report::comparisonCells(const Row& costs) const {
 }
 
 void Report::printKernelHeading() const {
-  fmt::print("\n{} cores: {:.0f} GFLOP/s of FMA, {:.1f} GB/s in a plain parallel loop\n",
-             coreCount(), peaks_.flopsPerSecond / 1e9, peaks_.bytesPerSecond / 1e9);
-
   std::vector<std::string> headings = comparisonHeadings(" ms");
   headings.insert(headings.end(), {"FMA peak", "bandwidth"});
   printHeading("kernel", kKernelWidth, headings);
 }
 
-void Report::addKernel(const KernelResult& result) {
+void Report::addKernel(const KernelResult& result, const MachinePeaks& peaks) {
   kernels_.push_back(result);
+  peaks_.push_back(peaks);
 
   Row milliseconds = result.seconds;
   for (std::optional<double>& time : milliseconds) {
     if (time) *time *= 1e3;
   }
   std::vector<std::string> cells = comparisonCells(milliseconds);
-  cells.push_back(share(result.flops, result.seconds[0], peaks_.flopsPerSecond));
-  cells.push_back(share(result.bytes, result.seconds[0], peaks_.bytesPerSecond));
+  cells.push_back(share(result.flops, result.seconds[0], peaks.flopsPerSecond));
+  cells.push_back(share(result.bytes, result.seconds[0], peaks.bytesPerSecond));
   printRow(result.name, kKernelWidth, cells);
 }
 
@@ -126,6 +124,15 @@ void Report::printMeans() const {
   std::ranges::transform(meanRatios(), std::back_inserter(cells), number);
   cells.resize(cells.size() + 2);
   printRow("geometric mean", kKernelWidth, cells);
+}
+
+void Report::printPeaks() const {
+  const auto range = [&](double MachinePeaks::* peak) {
+    const auto [least, most] = std::ranges::minmax(peaks_, {}, peak);
+    return fmt::format("{:.0f} to {:.0f}", least.*peak / 1e9, most.*peak / 1e9);
+  };
+  fmt::print("\n{} cores: {} GFLOP/s of FMA, {} GB/s in a plain parallel loop\n", coreCount(),
+             range(&MachinePeaks::flopsPerSecond), range(&MachinePeaks::bytesPerSecond));
 }
 
 void Report::printFixedCosts(const std::vector<FixedCost>& costs) const {

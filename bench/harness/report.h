@@ -12,12 +12,12 @@ namespace heddle::bench {
 
 class Report {
  public:
-  Report(std::vector<Driver> drivers, const MachinePeaks& peaks)
-      : drivers_(std::move(drivers)), peaks_(peaks) {}
+  explicit Report(std::vector<Driver> drivers) : drivers_(std::move(drivers)) {}
 
   void printKernelHeading() const;
-  void addKernel(const KernelResult& result);
+  void addKernel(const KernelResult& result, const MachinePeaks& peaks);
   void printMeans() const;
+  void printPeaks() const;
   void printFixedCosts(const std::vector<FixedCost>& costs) const;
 
   std::string chartAsSvg() const;
@@ -32,8 +32,8 @@ class Report {
   Row meanRatios() const;
 
   std::vector<Driver> drivers_;
-  MachinePeaks peaks_;
   std::vector<KernelResult> kernels_;
+  std::vector<MachinePeaks> peaks_;
 };
 
 }  // namespace heddle::bench
