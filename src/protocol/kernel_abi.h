@@ -9,6 +9,8 @@ namespace heddle::protocol {
 
 // Of the arguments, the local memory, each local argument in it, and the private memory.
 inline constexpr std::size_t kMemoryAlignment = 128;
+// This much before and after the local memory may be read, so that most loads of it need no mask.
+inline constexpr std::size_t kLocalMemoryMargin = 16 << 10;
 
 inline constexpr std::uint32_t kMaxGroupSize = 8192;
 

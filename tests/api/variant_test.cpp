@@ -122,6 +122,35 @@ TEST(Variants, StreamRecordsOfAnyLengthToAnyAddress) {
   }
 }
 
+TEST(Variants, ReadColumnsOfLocalMemoryWhereOtherLanesPointOutsideIt) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  for (const std::string type : {"uchar", "int", "double"}) {
+    for (const auto [rows, pitch] : {std::pair{16, 17}, {5, 5}, {16, 128}, {8, 2000}}) {
+      const Program program(R"(
+          kernel void k(global int* out, uint skipped) {
+            local TYPE tile[16][PITCH];
+            const uint x = get_local_id(0), y = get_local_id(1);
+            tile[x][y] = x * 16 + y;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (x >= skipped + y % 2) out[y * 16 + x] = tile[x - skipped][y];
+          })",
+                            "-D TYPE=" + type + " -D PITCH=" + std::to_string(pitch));
+      constexpr int kSkipped = 11;
+      std::vector<int> expected(256, -1);
+      const Buffer<int> out(expected);
+      const std::size_t height = rows;
+      program.run("k", {.global = {16, height}, .local = {16, height}}, out, kSkipped);
+
+      for (int y = 0; y < rows; ++y) {
+        for (int x = kSkipped + (y % 2); x < 16; ++x) {
+          expected[(y * 16) + x] = ((x - kSkipped) * 16) + y;
+        }
+      }
+      EXPECT_EQ(out.read(), expected) << type << " in rows of " << pitch;
+    }
+  }
+}
+
 TEST(Variants, GiveIdsPast32Bits) {
   constexpr cl_ulong kOffset = (cl_ulong{1} << 32) - 2;
   const Program program(R"(

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "compiler/lowering/address_space.h"
+#include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
 
@@ -119,6 +120,14 @@ Value* Addresses::base() {
                                builder_.getInt64(bias_ + offset));
 }
 
+// Some slot is active, and so points into local memory. The others are near it.
+bool Addresses::areAllReadable() const {
+  constexpr std::int64_t kReach = protocol::kLocalMemoryMargin / 2;
+  const auto isNear = [](std::int64_t offset) { return -kReach <= offset && offset <= kReach; };
+  return pointer_->getType()->getPointerAddressSpace() == kLocalSpace && isCertain_ &&
+         shape_.kind == Shape::Kind::Shared && all_of(shape_.offsets, isNear);
+}
+
 Value* Addresses::vector(std::int64_t offset) {
   if (isCertain_) {
     Value* distances = writer_.constantVector(builder_.getInt64Ty(),
@@ -130,8 +139,8 @@ Value* Addresses::vector(std::int64_t offset) {
   return builder_.CreatePtrAdd(writer_.vector(pointer_, part_), builder_.getInt64(bias_ + offset));
 }
 
-Value* Addresses::ofLane(unsigned lane) {
-  if (!writer_.mask.isFull) {
+Value* Addresses::ofLane(unsigned lane, bool isMasked) {
+  if (isMasked) {
     Value* sink =
         builder_.CreateVectorSplat(writer_.layout.lanes, writer_.sink(pointer_->getType()));
     Value* safe = builder_.CreateSelect(writer_.mask.parts[part_], vector(0), sink);

@@ -20,10 +20,12 @@ class Addresses {
   // Tests that at run time.
   llvm::Value* haveShape();
   llvm::Value* base();
+  // Whether the inactive lanes of all parts may load from their places too.
+  bool areAllReadable() const;
 
   llvm::Value* vector(std::int64_t offset);
-  // The sink for an inactive lane.
-  llvm::Value* ofLane(unsigned lane);
+  // The sink for an inactive lane, if the access `isMasked`.
+  llvm::Value* ofLane(unsigned lane, bool isMasked);
 
  private:
   llvm::Value* distance(bool ofAllLanes);

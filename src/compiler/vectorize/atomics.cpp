@@ -54,7 +54,7 @@ Value* writeUnrolled(PassWriter& writer, AtomicRMWInst& original, unsigned part)
   Value* results = PoisonValue::get(writer.wide(original.getType()));
   for (unsigned lane = 0; lane < writer.layout.lanes; ++lane) {
     Value* operand = writer.lane(original.getValOperand(), part, writer.builder.getInt32(lane));
-    Value* old = update(writer, original, addresses.ofLane(lane), operand);
+    Value* old = update(writer, original, addresses.ofLane(lane, !writer.mask.isFull), operand);
     results = writer.builder.CreateInsertElement(results, old, lane);
   }
   return results;

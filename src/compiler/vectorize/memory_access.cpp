@@ -17,6 +17,10 @@ using Kind = AccessPattern::Kind;
 // Application memory may have any alignment, and x86 does not mind.
 constexpr Align kAnyAlignment;
 
+bool needsMask(const PassWriter& writer, const Addresses& addresses, bool isStore) {
+  return !writer.mask.isFull && (isStore || !addresses.areAllReadable());
+}
+
 // Moves a vector for each field between registers and memory, for one part.
 class Transfer {
  public:
@@ -33,7 +37,7 @@ class Transfer {
         fields_(fields),
         stored_(std::move(stored)),
         pattern_(findPattern(addresses.shape(), writer.layout, part, size_, fields)),
-        mask_(writer.mask.isFull ? nullptr : writer.mask.parts[part]) {}
+        mask_(needsMask(writer, addresses, isStore()) ? writer.mask.parts[part] : nullptr) {}
 
   // Bypasses the caches if the lanes fill aligned vectors. Only the addresses tell that.
   Values stream() {
@@ -113,7 +117,7 @@ class Transfer {
     if (pattern_.kind == Kind::Windows) {
       return isStore() ? storeWindows(base, mask) : loadWindows(base, mask);
     }
-    if (pattern_.kind == Kind::Broadcast) base = writer_.safePointer(base, part_);
+    if (pattern_.kind == Kind::Broadcast && mask_) base = writer_.safePointer(base, part_);
 
     Values loaded;
     for (auto [index, field] : enumerate(fields_)) {
@@ -230,7 +234,7 @@ class Transfer {
       }
 
       const Target& target = writer_.target;
-      Value* mask = writer_.mask.parts[part_];
+      Value* mask = mask_ ? mask_ : ConstantInt::getTrue(writer_.wide(builder_.getInt1Ty()));
       const std::int64_t offset = std::int64_t{fields_[first]} * size_;
       if (isStore() && count == 1 && target.hasScatter(size_)) {
         builder_.CreateMaskedScatter(stored_[first], addresses_.vector(offset), kAnyAlignment,
@@ -250,7 +254,7 @@ class Transfer {
 
   Value* laneAddress(unsigned lane, unsigned field) {
     while (laneAddresses_.size() <= lane) {
-      laneAddresses_.push_back(addresses_.ofLane(laneAddresses_.size()));
+      laneAddresses_.push_back(addresses_.ofLane(laneAddresses_.size(), mask_ != nullptr));
     }
     return at(laneAddresses_[lane], field);
   }
@@ -303,7 +307,7 @@ class Transfer {
   ArrayRef<unsigned> fields_;
   Values stored_;
   AccessPattern pattern_;
-  Value* mask_;  // None if all lanes are active.
+  Value* mask_;  // None if all lanes take part.
   Values laneAddresses_;
 };
 
@@ -345,12 +349,13 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
 
 // In a transposition each lane's elements lie next to each other in successive parts. Returns how
 // many parts, at most a cache line's worth, can then be moved as the fields of one.
-unsigned adjacentParts(const PassWriter& writer, const AccessGroup& group) {
+unsigned adjacentParts(PassWriter& writer, const AccessGroup& group) {
   const auto [lanes, parts] = writer.layout;
   const Shape shape = writer.shapes.of(group.pointer);
   const bool isCertain =
       shape.kind == Shape::Kind::Shared && (shape.isExact() || !writer.wideAddressing);
-  if (!writer.mask.isFull || !isCertain || group.members.size() != 1) return 1;
+  if (!isCertain || group.members.size() != 1) return 1;
+  if (needsMask(writer, Addresses(writer, group.pointer, 0), isa<StoreInst>(group.place))) return 1;
 
   const unsigned run = std::min(parts, 64 / group.elementSize);
   for (unsigned slot = 0; slot < lanes * parts; ++slot) {
