@@ -224,6 +224,40 @@ TEST(SharedMemory, AKernelMayWaitForTheHost) {
   clSVMFree(context(), memory);
 }
 
+// Both sides add 1 and take it away again, so a lost update shows as a remainder.
+template <typename Real>
+Real remainderOfSharedUpdates(const std::string& type) {
+  const Program program(R"(
+      #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+      kernel void k(global ATOMIC* sum) {
+        atomic_fetch_add_explicit(sum, 1, memory_order_relaxed, memory_scope_all_devices);
+        atomic_fetch_sub_explicit(sum, 1, memory_order_relaxed, memory_scope_all_devices);
+      })",
+                        "-cl-std=CL3.0 -D ATOMIC=atomic_" + type);
+  void* memory = clSVMAlloc(context(), CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 8, 0);
+  const std::atomic_ref sum(*static_cast<Real*>(memory));
+  sum = 0;
+  const Kernel kernel = program.kernel("k");
+  check(clSetKernelArgSVMPointer(kernel, 0, memory));
+
+  const auto launch = kernel.enqueue({.global = {1 << 18}});
+  while (info<cl_int>(clGetEventInfo, launch, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE) {
+    for (const Real step : {1, -1}) {
+      for (Real old = sum; !sum.compare_exchange_weak(old, old + step);) {
+      }
+    }
+  }
+  const Real remainder = sum;
+  clSVMFree(context(), memory);
+  return remainder;
+}
+
+TEST(SharedMemory, FloatingPointAtomicsAreAtomicWithTheHosts) {
+  EXPECT_EQ(static_cast<float>(remainderOfSharedUpdates<_Float16>("half")), 0);
+  EXPECT_EQ(remainderOfSharedUpdates<float>("float"), 0);
+  EXPECT_EQ(remainderOfSharedUpdates<double>("double"), 0);
+}
+
 TEST(SharedMemory, CommandsStayInsideTheAllocation) {
   auto* values = static_cast<int*>(clSVMAlloc(context(), 0, 40, 4096));
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(values) % 4096, 0);
