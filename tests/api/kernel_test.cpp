@@ -69,6 +69,22 @@ TEST(Kernel, LocalArgumentsAndVariablesDoNotOverlap) {
   EXPECT_EQ(codeOf([&] { kernel.run({.global = {6}, .local = {3}}); }), CL_OUT_OF_RESOURCES);
 }
 
+TEST(Kernel, AMaskedLoadStaysBeforeTheStoreThatFollowsIt) {
+  const Program program(R"(
+      kernel void k(global int* values, global int* old) {
+        int last = 0;
+        for (int step = 0; step <= get_local_id(0); step = 1) {
+          last = values[get_global_id(0)];
+          values[0] = 1;
+        }
+        *old = last;
+      })");
+  const Buffer<int> values(std::vector{7});
+  const Buffer<int> old(1);
+  program.run("k", {.global = {1}}, values, old);
+  EXPECT_EQ(old.read(), std::vector{7});
+}
+
 TEST(Kernel, LargePrivateMemoryLowersTheLargestGroup) {
   const Program program(R"(
       kernel void k(global int* values) {

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 
+#include "compiler/backend/combine.h"
 #include "compiler/backend/target.h"
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
@@ -29,7 +30,9 @@ struct Optimizer::Managers {
 
     builder.registerPipelineParsingCallback(
         [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
-          if (name == "resolve-generic") {
+          if (name == "combine") {
+            passes.addPass(CombinePass());
+          } else if (name == "resolve-generic") {
             passes.addPass(InferAddressSpacesPass(kGenericSpace));
           } else if (name == "requested-unroll") {
             passes.addPass(
@@ -71,14 +74,12 @@ void Optimizer::runOnLoops(Function& function, std::string_view passes) {
 }
 
 void Optimizer::prepareLoops(Function& item) {
-  run(item, "sroa,instcombine<no-verify-fixpoint>,simplifycfg");
+  run(item, "sroa,combine,simplifycfg");
   runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
 }
 
 void Optimizer::unrollAsRequested(Function& item) {
-  run(item,
-      "requested-unroll,sroa,early-cse,"
-      "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
+  run(item, "requested-unroll,sroa,early-cse,combine,simplifycfg,loop-simplify");
 }
 
 void Optimizer::splitVectors(Function& item) {
@@ -86,14 +87,9 @@ void Optimizer::splitVectors(Function& item) {
 }
 
 void Optimizer::simplifyItem(Function& item) {
-  run(item,
-      "resolve-generic,sroa,early-cse<memssa>,"
-      "correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg");
+  run(item, "resolve-generic,sroa,early-cse<memssa>,correlated-propagation,combine,simplifycfg");
   runOnLoops(item, "loop-mssa(licm,loop-deletion)");
-  run(item,
-      "gvn<no-pre;no-load-pre>,dse,bdce,instcombine<no-verify-"
-      "fixpoint>,"
-      "adce,simplifycfg");
+  run(item, "gvn<no-pre;no-load-pre>,dse,bdce,combine,adce,simplifycfg");
 }
 
 void Optimizer::prepareForBarriers(Function& pass) {
@@ -101,17 +97,14 @@ void Optimizer::prepareForBarriers(Function& pass) {
 }
 
 void Optimizer::finish(Function& function) {
-  run(function,
-      "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
-      "simplifycfg");
+  run(function, "sroa,early-cse<memssa>,simplifycfg,combine,jump-threading,simplifycfg");
   runOnLoops(function, "loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion)");
-  run(function, "early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  run(function, "early-cse<memssa>,combine,adce,simplifycfg");
 }
 
 void Optimizer::vectorizeWithinItems(Function& function) {
-  runOnLoops(function,
-             "gvn,loop-mssa(licm),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
-  run(function, "slp-vectorizer,vector-combine,early-cse,instcombine<no-verify-fixpoint>");
+  runOnLoops(function, "gvn,loop-mssa(licm),loop-vectorize,combine,simplifycfg");
+  run(function, "slp-vectorizer,vector-combine,early-cse,combine");
 }
 
 void Optimizer::dropUnused(Module& module) {

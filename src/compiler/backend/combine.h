@@ -1,0 +1,14 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace heddle::compiler {
+
+// LLVM's InstCombine, less a fold that is wrong in release 22: it merges a masked load into the
+// select that is its only user, and so moves the load past any store between the two.
+struct CombinePass : llvm::PassInfoMixin<CombinePass> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& analyses);
+};
+
+}  // namespace heddle::compiler
