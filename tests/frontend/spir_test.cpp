@@ -29,9 +29,9 @@ constexpr const char* kReverse = R"(
   !2 = !{!"kernel_arg_name", !"values"}
   !3 = !{!"reqd_work_group_size", i32 40, i32 1, i32 1})";
 
-Owned<cl_program> assemble(const std::string& triple) {
+Owned<cl_program> assemble(const std::string& triple, const std::string& code = kReverse) {
   const Outcome outcome =
-      runProgram({HEDDLE_LLVM_AS}, "target triple = \"" + triple + "\"\n" + kReverse);
+      runProgram({HEDDLE_LLVM_AS}, "target triple = \"" + triple + "\"\n" + code);
   EXPECT_EQ(outcome.errors, "");
   return programFromBinary(outcome.output);
 }
@@ -51,6 +51,26 @@ TEST(Spir, RunsAndKeepsItsMetadata) {
   kernel.set(buffer).run({.global = {40}, .local = {40}});
   std::ranges::reverse(values);
   EXPECT_EQ(buffer.read(), values);
+}
+
+TEST(Spir, MayOrMayNotCountAnImageInSubstitutions) {
+  for (const std::string repeat : {"S_", "S0_"}) {
+    const std::string write = "spir_func void @_Z12write_imagei11ocl_image3dDv4_i" + repeat;
+    const auto program = assemble("spir64-unknown-unknown", R"(
+        define spir_kernel void @k(ptr addrspace(1) %image) {
+          call )" + write + R"((ptr addrspace(1) %image, <4 x i32> zeroinitializer,
+                                <4 x i32> splat (i32 7))
+          ret void
+        }
+        declare )" + write + R"((ptr addrspace(1), <4 x i32>, <4 x i32>)
+
+        !opencl.kernels = !{!0}
+        !0 = !{ptr @k, !1, !2}
+        !1 = !{!"kernel_arg_type", !"image3d_t"}
+        !2 = !{!"kernel_arg_access_qual", !"write_only"})");
+    EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-x spir", nullptr, nullptr), CL_SUCCESS)
+        << lastMessage();
+  }
 }
 
 TEST(Spir, IsRefusedIfDamagedOrFor32Bits) {

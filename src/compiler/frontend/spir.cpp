@@ -62,6 +62,8 @@ void renameBuiltin(llvm::Function& declaration) {
       name.replace(at, old.size(), std::string(current) + (writes ? "_wo" : "_ro"));
     }
   }
+  // Some producers do not count the image among the types that "S_" can repeat.
+  if (writes && name.ends_with("S_")) name.insert(name.size() - 1, "0");
   declaration.setName(name);
 }
 
