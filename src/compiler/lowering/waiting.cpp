@@ -33,6 +33,26 @@ bool mayPoll(const Instruction& instruction) {
   return isa<AtomicCmpXchgInst>(instruction) || (call && call->isIndirectCall());
 }
 
+bool hasBitsOf(const Value* value, const Value& seen) {
+  const auto* cast = dyn_cast<BitCastInst>(value);
+  return value == &seen || (cast && hasBitsOf(cast->getOperand(0), seen));
+}
+
+bool expects(const Value* value, const Value& seen) {
+  const auto* exchange = dyn_cast<AtomicCmpXchgInst>(value);
+  return exchange && hasBitsOf(exchange->getCompareOperand(), seen);
+}
+
+// An exchange that expects what was just `seen`, or the question whether it found that.
+bool decidesOnRetry(const User& user, const Value& seen) {
+  const auto compares = [&](unsigned side) {
+    const auto* found = dyn_cast<ExtractValueInst>(user.getOperand(side));
+    return found && expects(found->getAggregateOperand(), seen) &&
+           hasBitsOf(user.getOperand(1 - side), seen);
+  };
+  return expects(&user, seen) || (isa<ICmpInst>(user) && (compares(0) || compares(1)));
+}
+
 bool isWaitingLoop(const Loop& loop) {
   bool polls = false;
   for (const BasicBlock* block : loop.blocks()) {
@@ -48,8 +68,7 @@ bool isWaitingLoop(const Loop& loop) {
       for (std::size_t next = 0; next < dependents.size(); ++next) {
         for (const User* user : dependents[next]->users()) {
           if (!loop.contains(cast<Instruction>(user))) continue;
-          const auto* retry = dyn_cast<AtomicCmpXchgInst>(user);
-          if (retry && retry->getCompareOperand() == dependents[next]) continue;
+          if (decidesOnRetry(*user, instruction)) continue;
           polls |= isa<BranchInst, SwitchInst>(user);
           dependents.insert(user);
         }
