@@ -13,6 +13,7 @@
 #include "compiler/backend/ternary_logic.h"
 #include "compiler/backend/vector_math.h"
 #include "compiler/backend/wide_masks.h"
+#include "compiler/backend/wide_products.h"
 #include "compiler/check/checks.h"
 #include "compiler/check/prepare.h"
 #include "compiler/debug/debugger.h"
@@ -26,6 +27,7 @@
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
 #include "compiler/lowering/stages.h"
+#include "compiler/lowering/tallies.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/lowering/waiting.h"
@@ -52,15 +54,13 @@ class KernelCompiler {
   void compile(Function& kernel, Explanation* explanation = nullptr) {
     settleImages(kernel, variant_, description_);
     item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
-    const bool isHot = variant_ != nullptr && !variant_->wide_addressing;
     optimizer_.prepareLoops(*item_.function);
-    unrollShortLoops(*item_.function, isHot, optimizer_);
-    if (!mustBeScalar(item_)) optimizer_.splitVectors(*item_.function);
-    optimizer_.simplifyItem(*item_.function);
-    showStage("item", *item_.function);
-
-    const Plan plan = makePlan(item_, description_.sub_group_size, isHot, target_, optimizer_);
+    unrollShortLoops(*item_.function, item_.isHot, optimizer_);
+    const Plan plan = shapeForPlan();
+    description_.has_rival = item_.isHot && plan.hasRival;
     if (explanation) explanation->notePlan(item_, plan);
+    const bool ownsBuffers = item_.isHot && variant_->disjoint_buffers;
+    const std::vector<Tally> tallies = ownsBuffers ? markTallies(item_) : std::vector<Tally>();
     if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
     if (plan.partial) passes_.partial = makePass(*plan.partial, false);
 
@@ -75,10 +75,13 @@ class KernelCompiler {
     }
 
     Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    collectTallies(loops, tallies);
     showStage("loops", loops);
     requireValid(loops);
+    splitWideProducts(loops);
     optimizer_.finish(loops);
-    if (plan.whole && plan.whole->isScalar()) optimizer_.vectorizeWithinItems(loops);
+    if (plan.isScalar()) optimizer_.vectorizeWithinItems(loops);
+    if (plan.isScalar() && item_.isHot) optimizer_.unrollWithinItems(loops);
     if (streams_) Target::drainStreamingStores(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);
@@ -105,12 +108,28 @@ class KernelCompiler {
   }
 
  private:
+  // Planning splits the item's vectors and unrolls its loops, which scalar code is better without.
+  Plan shapeForPlan() {
+    ValueToValueMapTy copies;
+    Function* whole = mustBeScalar(item_) ? nullptr : CloneFunction(item_.function, copies);
+    if (whole) optimizer_.splitVectors(*item_.function);
+    optimizer_.simplifyItem(*item_.function);
+    showStage("item", *item_.function);
+
+    const Plan plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
+    if (whole && plan.isScalar()) {
+      item_.function = whole;
+      optimizer_.simplifyItem(*whole);
+    }
+    return plan;
+  }
+
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
   Function& compilePlainly(DebugFrame* frame) {
     Plan plan{.whole = PassPlan{}};
     if (item_.traits.usesSubGroups) {
       optimizer_.splitVectors(*item_.function);
-      plan = makePlan(item_, description_.sub_group_size, false, target_, optimizer_);
+      plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
     }
     if (frame) frame->placeFirst();
     Function* pass = finishPass(item_.function, plan.whole ? *plan.whole : *plan.partial);

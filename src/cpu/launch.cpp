@@ -113,6 +113,9 @@ class GroupLoop final : public Loop {
       const std::uint64_t elapsed = runtime::now() - start;
 
       first += count;
+      if (grid_.trial != nullptr) {
+        grid_.trial->watchRival(static_cast<double>(start + elapsed - start_), grid_.range.items());
+      }
       if (elapsed < kStepNanoseconds) {
         step *= 2;
       } else if (pthread_self() == owner_ && !hasAsked_) {
@@ -145,6 +148,7 @@ class GroupLoop final : public Loop {
   const Grid& grid_;
   const HostedLaunch& launch_;
   const runtime::KernelLaunch* source_;
+  std::uint64_t start_ = grid_.trial != nullptr ? runtime::now() : 0;
   pthread_t owner_ = pthread_self();
   std::atomic<bool> lackedMemory_ = false;
 
@@ -180,9 +184,9 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
 std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
                               const runtime::KernelLaunch* source = nullptr) {
   const auto items = static_cast<double>(grid.range.items());
-  if (expectedPerItem * items < kLongNanoseconds) source = nullptr;
-  const HostedLaunch shape = describe(grid, threads, source != nullptr);
-  GroupLoop loop(grid, shape, source);
+  const bool mayChange = source != nullptr && expectedPerItem * items >= kLongNanoseconds;
+  const HostedLaunch shape = describe(grid, threads, mayChange);
+  GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
   distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
 
   runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
@@ -214,6 +218,7 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
 
   runtime::KernelCode& code = launch.code();
   const runtime::EntryPoint& selected = code.select(launch);
+  runtime::Contest* contest = code.openContest(launch);
   std::optional<Family> family;
   if (code.description().calls_host) family.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
@@ -222,9 +227,16 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
                   .range = launch.range(),
                   .arguments = launch.arguments(),
                   .localMemorySize = launch.layOutLocalMemory(*selected.description),
-                  .caller = {.family = family ? &*family : nullptr, .check = check.get()}};
+                  .caller = {.family = family ? &*family : nullptr, .check = check.get()},
+                  .trial = contest != nullptr && contest->isOnTrial(selected) ? contest : nullptr};
+  const std::uint64_t start = contest != nullptr ? runtime::now() : 0;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, selected, *time);
+  }
+  if (contest != nullptr) {
+    const auto elapsed = static_cast<double>(runtime::now() - start);
+    if (contest->record(selected, elapsed, launch.range().items()))
+      code.compileRivalLater(*contest);
   }
   if (family) family->runChildren();
   if (check) check->finish();

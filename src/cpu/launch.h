@@ -13,6 +13,8 @@ struct Grid {
   std::span<const std::byte> arguments;
   std::uint64_t localMemorySize = 0;
   Caller caller;
+  // Set if the code is a rival, which may have to give way midway.
+  runtime::Contest* trial = nullptr;
 };
 
 // Each of these returns when every group has run, and throws if there is no memory for one.

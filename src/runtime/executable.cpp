@@ -18,7 +18,8 @@ EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code)
 }
 
 protocol::RequestT variantRequest(const protocol::BinaryT& binary, const protocol::KernelT& kernel,
-                                  const LaunchFacts& facts, std::vector<std::uint64_t> variables) {
+                                  const LaunchFacts& facts, std::vector<std::uint64_t> variables,
+                                  const Device& device) {
   protocol::RequestT request;
   request.goal = protocol::Goal::Executable;
   request.options = binary.options;
@@ -30,6 +31,7 @@ protocol::RequestT variantRequest(const protocol::BinaryT& binary, const protoco
   variant.wide_addressing = facts.needsWideAddressing;
   variant.disjoint_buffers = facts.hasDisjointBuffers;
   variant.variable_addresses = std::move(variables);
+  variant.compute_units = device.computeUnits();
   if (facts.localSize) variant.local_size.assign(facts.localSize->begin(), facts.localSize->end());
   if (const auto& size = facts.globalSize) variant.global_size.assign(size->begin(), size->end());
 
@@ -81,8 +83,10 @@ KernelCode* Executable::findKernel(std::string_view name) {
 }
 
 std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
-                                                    const LaunchFacts& facts) const {
-  auto request = variantRequest(*binary_, kernel.description(), facts, variableAddresses());
+                                                    const LaunchFacts& facts, Role role) const {
+  auto request =
+      variantRequest(*binary_, kernel.description(), facts, variableAddresses(), *device_);
+  request.variant->rival = role == Role::Rival;
   const protocol::ReplyT reply = compile(request, device_->hardware().target);
   require(reply.status == protocol::Status::Success && reply.executable, CL_OUT_OF_RESOURCES,
           "cannot compile a variant of kernel {}: {}", kernel.description().name, reply.log);
@@ -91,7 +95,8 @@ std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
 
 std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,
                                                  const LaunchFacts& facts) const {
-  auto request = variantRequest(*binary_, kernel.description(), facts, variableAddresses());
+  auto request =
+      variantRequest(*binary_, kernel.description(), facts, variableAddresses(), *device_);
   const auto reply = findCompiled(request, device_->hardware().target);
   return reply && reply->executable ? loadVariant(*reply->executable, kernel, facts) : nullptr;
 }

@@ -25,7 +25,8 @@ class Executable : public std::enable_shared_from_this<Executable> {
   std::uint64_t variablesSize() const { return description_.variables_size; }
 
   // Throws if the compiler fails.
-  std::unique_ptr<Variant> compileVariant(const KernelCode& kernel, const LaunchFacts& facts) const;
+  std::unique_ptr<Variant> compileVariant(const KernelCode& kernel, const LaunchFacts& facts,
+                                          Role role = Role::Favourite) const;
 
   // Null unless the build cache has it.
   std::unique_ptr<Variant> findVariant(const KernelCode& kernel, const LaunchFacts& facts) const;

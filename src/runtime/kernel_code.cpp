@@ -22,52 +22,6 @@ constexpr std::uint64_t kItemsWorthALookup = 1 << 16;
 
 }  // namespace
 
-void LaunchFacts::assignFrom(const KernelLaunch& launch) {
-  needsWideAddressing = launch.needsWideAddressing();
-  hasDisjointBuffers = launch.hasDisjointBuffers();
-  localSize = launch.uniformLocalSize();
-  globalSize = launch.globalSizeFromOrigin();
-  arguments.assign(launch.arguments().begin(), launch.arguments().end());
-
-  const auto& declared = launch.code().description().arguments;
-  fixedArguments.clear();
-  for (std::uint32_t index = 0; index < declared.size(); ++index) {
-    if (!declared[index]->worth_fixing) continue;
-    fixedArguments.push_back(index);
-    std::ranges::copy(launch.fixableValue(index), &arguments[declared[index]->offset]);
-  }
-}
-
-bool LaunchFacts::holdFor(const KernelLaunch& launch) const {
-  const auto isSame = [&](std::uint32_t index) { return hasSameArgument(index, launch); };
-  return needsWideAddressing == launch.needsWideAddressing() &&
-         (!localSize || localSize == launch.uniformLocalSize()) &&
-         (!globalSize || globalSize == launch.globalSizeFromOrigin()) &&
-         std::ranges::all_of(fixedArguments, isSame) &&
-         (!hasDisjointBuffers || launch.hasDisjointBuffers());
-}
-
-bool LaunchFacts::hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const {
-  const protocol::ArgumentT& argument = *launch.code().description().arguments[index];
-  return std::memcmp(&arguments[argument.offset], launch.fixableValue(index).data(),
-                     argument.size) == 0;
-}
-
-bool LaunchFacts::areWorthCompiling() const {
-  return hasDisjointBuffers || localSize || globalSize || !fixedArguments.empty();
-}
-
-std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
-  std::string text = needsWideAddressing ? "wide addressing" : "narrow addressing";
-  if (hasDisjointBuffers) text += ", disjoint buffers";
-  if (localSize) text += ", local size " + toText(*localSize);
-  if (globalSize) text += ", global size " + toText(*globalSize);
-  for (const std::uint32_t index : fixedArguments) {
-    text += ", fixed " + kernel.arguments[index]->name;
-  }
-  return text;
-}
-
 KernelCode::KernelCode(Executable& executable, EntryPoint general)
     : executable_(executable),
       general_(general),
@@ -92,7 +46,7 @@ void KernelCode::prepare(const KernelLaunch& launch) {
 }
 
 const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
-  if (const Variant* variant = matchingVariant(launch)) return variant->entryPoint;
+  if (const Contest* variant = matchingVariant(launch)) return variant->current();
   return launch.needsWideAddressing() ? wide_->entryPoint : general_;
 }
 
@@ -119,16 +73,37 @@ void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
   }
 }
 
+Contest* KernelCode::openContest(const KernelLaunch& launch) const {
+  const auto isOpen = [](const auto& contest) { return contest->isOpen(); };
+  if (std::ranges::none_of(std::span(variants_).first(variantCount_), isOpen)) return nullptr;
+
+  Contest* contest = matchingVariant(launch);
+  return contest != nullptr && contest->isOpen() ? contest : nullptr;
+}
+
+void KernelCode::compileRivalLater(Contest& contest) {
+  // The launch has done its work, so nothing here may fail it.
+  try {
+    runLater(Background::Specialization, [this, owner = executable_.weak_from_this(), &contest] {
+      if (const std::shared_ptr<Executable> executable = owner.lock()) {
+        contest.admit(executable->compileVariant(*this, contest.facts(), Role::Rival));
+      }
+    });
+  } catch (const std::exception& error) {
+    log(error.what());
+  }
+}
+
 // Earlier variants tend to assume more.
-const Variant* KernelCode::matchingVariant(const KernelLaunch& launch) const {
+Contest* KernelCode::matchingVariant(const KernelLaunch& launch) const {
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
-    if (variant->facts.holdFor(launch)) return variant.get();
+    if (variant->facts().holdFor(launch)) return variant.get();
   }
   return nullptr;
 }
 
 void KernelCode::add(std::unique_ptr<Variant> variant) {
-  variants_[variantCount_] = std::move(variant);
+  variants_[variantCount_] = std::make_unique<Contest>(std::move(variant));
   ++variantCount_;
 }
 

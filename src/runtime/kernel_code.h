@@ -6,42 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/executable_generated.h"
-#include "runtime/device.h"
+#include "runtime/contest.h"
 
 namespace heddle::runtime {
 
 class Executable;
-
-struct EntryPoint {
-  const protocol::KernelT* description = nullptr;
-  void* function = nullptr;
-};
-
-// What a variant may assume.
-struct LaunchFacts {
-  bool needsWideAddressing = false;
-  bool hasDisjointBuffers = false;
-  std::optional<Size3> localSize;
-  std::optional<Size3> globalSize;  // With no offset.
-  std::vector<std::uint32_t> fixedArguments;
-  std::vector<std::byte> arguments;  // The block that holds their values.
-
-  // Reuses its memory.
-  void assignFrom(const KernelLaunch& launch);
-
-  bool holdFor(const KernelLaunch& launch) const;
-  bool hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const;
-  bool areWorthCompiling() const;
-  std::string describe(const protocol::KernelT& kernel) const;
-};
-
-struct Variant {
-  LaunchFacts facts;
-  std::unique_ptr<protocol::KernelT> description;
-  std::unique_ptr<LoadedCode> code;
-  EntryPoint entryPoint;
-};
 
 class KernelCode {
  public:
@@ -62,6 +31,10 @@ class KernelCode {
   // After it has run.
   void record(const KernelLaunch& launch, const EntryPoint& used, float nanosecondsPerItem);
 
+  // Null unless the launch's variant wants to hear how long it takes.
+  Contest* openContest(const KernelLaunch& launch) const;
+  void compileRivalLater(Contest& contest);
+
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
   }
@@ -72,7 +45,7 @@ class KernelCode {
  private:
   static constexpr std::size_t kMaxVariants = 8;
 
-  const Variant* matchingVariant(const KernelLaunch& launch) const;
+  Contest* matchingVariant(const KernelLaunch& launch) const;
   void add(std::unique_ptr<Variant> variant);
   void countChanges(const KernelLaunch& launch);
   void keepSteadyFacts(const KernelLaunch& launch);
@@ -84,7 +57,7 @@ class KernelCode {
   std::atomic<float> nanosecondsPerItem_;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
-  std::array<std::unique_ptr<Variant>, kMaxVariants> variants_;
+  std::array<std::unique_ptr<Contest>, kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
   std::unique_ptr<Variant> wide_;
   std::atomic<bool> hasAskedCache_ = false;

@@ -103,8 +103,12 @@ void Optimizer::finish(Function& function) {
 }
 
 void Optimizer::vectorizeWithinItems(Function& function) {
-  runOnLoops(function, "gvn,loop-mssa(licm),loop-vectorize,combine,simplifycfg");
+  runOnLoops(function, "gvn,loop-mssa(licm),loop-vectorize,loop-load-elim,combine,simplifycfg");
   run(function, "slp-vectorizer,vector-combine,early-cse,combine");
+}
+
+void Optimizer::unrollWithinItems(Function& function) {
+  runOnLoops(function, "loop-unroll<O3;runtime;partial>,gvn,combine,simplifycfg");
 }
 
 void Optimizer::dropUnused(Module& module) {

@@ -35,6 +35,8 @@ class Optimizer {
 
   // Where work-items run one at a time, looks for vectors in their own loops and statements.
   void vectorizeWithinItems(llvm::Function& function);
+  // After that, lets each step of a loop take from registers what the one before has stored.
+  void unrollWithinItems(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
 

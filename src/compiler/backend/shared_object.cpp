@@ -30,6 +30,8 @@ SmallString<0> generateCode(Module& module, const Target& target) {
   // accesses.
   auto& flags = cl::getRegisteredOptions();
   flags["dag-maps-huge-region"]->addOccurrence(0, "", "100");
+  // A few conditional branches are predicted better than one indirect jump.
+  flags["min-jump-table-entries"]->addOccurrence(0, "", "16");
   const bool hasManyLoops = any_of(module, [](const Function& function) {
     return !function.empty() && countLoops(function) > kMaxAnalyzedLoops;
   });

@@ -49,6 +49,9 @@ class ItemBuilder {
         builder_(kernel.getContext()) {
     item_.traits = survey(kernel);
     item_.wideAddressing = variant && variant->wide_addressing;
+    item_.isHot = variant && !variant->wide_addressing;
+    item_.isRival = variant && variant->rival;
+    if (variant) item_.computeUnits = std::max(variant->compute_units, 1U);
     if (item_.traits.usesGroups) item_.groupSize = knownGroupSize(variant, description);
     if (variant && !variant->global_size.empty()) {
       const auto& sizes = variant->global_size;
@@ -198,6 +201,8 @@ class ItemBuilder {
 
       Argument* passed = parameter(kFirstArgument + kernel_.arg_size() + index);
       claimAlone(*passed);
+      passed->addAttr(Attribute::getWithDereferenceableBytes(kernel_.getContext(),
+                                                             std::max<std::uint64_t>(bytes, 1)));
       variable->replaceUsesWithIf(passed, [&](const Use& use) {
         const auto* user = dyn_cast<Instruction>(use.getUser());
         return user && user->getFunction() == item_.function;

@@ -51,6 +51,11 @@ struct WorkItem {
   Traits traits;
   Positions positions = Positions::Local;
   bool wideAddressing = false;
+  // A variant of a kernel that has run long, and so is worth more code.
+  bool isHot = false;
+  // To be run in the way that seems slower.
+  bool isRival = false;
+  unsigned computeUnits = 1;
   // Of every group, if it is known.
   std::optional<Extent> groupSize;
   std::optional<std::array<std::uint64_t, 3>> globalSize;

@@ -31,7 +31,8 @@ std::optional<LaneOperation> combinationFor(AtomicRMWInst::BinOp operation) {
 
 Value* update(PassWriter& writer, const AtomicRMWInst& original, Value* pointer, Value* operand) {
   return writer.builder.CreateAtomicRMW(original.getOperation(), pointer, operand,
-                                        original.getAlign(), original.getOrdering());
+                                        original.getAlign(), original.getOrdering(),
+                                        original.getSyncScopeID());
 }
 
 Value* writeCombined(PassWriter& writer, AtomicRMWInst& original, const LaneCombiner& combiner,

@@ -14,6 +14,7 @@
 #include "compiler/lowering/primitives.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/access_pattern.h"
+#include "compiler/vectorize/tables.h"
 
 namespace heddle::compiler {
 namespace {
@@ -93,6 +94,7 @@ class Measurer {
            const Target& target)
       : flow_(flow),
         target_(target),
+        isHot_(item.isHot),
         lanes_(single.layout.lanes),
         across_(single.order[1]),
         shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
@@ -162,6 +164,10 @@ class Measurer {
     }
     measureLatency(usual, costs, stretch);
     measureRegisters(usual, stretch);
+
+    // A loop around an exchange mostly succeeds at once.
+    if (loop && loop->getLoopPreheader() && any_of(usual, IsaPred<AtomicCmpXchgInst>))
+      stretch.frequency = frequencyOf(loop->getLoopPreheader()->front());
     return stretch;
   }
 
@@ -201,6 +207,9 @@ class Measurer {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
     if (jumpsEachIteration(access, pointer)) stretch.jumps += share * kPageJump;
+    // One lane wins each round, and the others try again.
+    if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
+      return kScatterPerLane * lanes_ * lanes_ / 2;
     if (!isa<LoadInst, StoreInst>(access))
       return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
 
@@ -227,6 +236,9 @@ class Measurer {
           isFar && !loopOf(access) ? kFarRowPerLane / static_cast<double>(fields.size()) : 0;
       return std::max(kRowPerLane, far) * lanes_;
     }
+
+    const auto table = findTable(pointer, group->elementSize, lanes_, isHot_, target_);
+    if (table && isa<LoadInst>(access)) return 1 + (kVectorWork * table->registers);
 
     const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
     const Shape pair = pairs_.of(pointer);
@@ -311,6 +323,7 @@ class Measurer {
 
   const ControlFlow& flow_;
   const Target& target_;
+  bool isHot_;
   unsigned lanes_;
   unsigned across_;
   ShapeAnalysis shapes_;

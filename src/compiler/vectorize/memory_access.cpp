@@ -7,6 +7,7 @@
 #include "compiler/vectorize/access_pattern.h"
 #include "compiler/vectorize/addresses.h"
 #include "compiler/vectorize/shuffles.h"
+#include "compiler/vectorize/tables.h"
 
 namespace heddle::compiler {
 namespace {
@@ -61,6 +62,13 @@ class Transfer {
   }
 
   Values write() {
+    if (pattern_.kind == Kind::Scattered && !isStore() && fields_.size() == 1) {
+      if (Value* found = lookUp(writer_, addresses_, std::int64_t{fields_[0]} * size_, element_)) {
+        remark(builder_.getContext(), builder_.getCurrentDebugLocation(), Finding::Shuffled);
+        return {found};
+      }
+    }
+
     remark(builder_.getContext(), builder_.getCurrentDebugLocation(), finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
 

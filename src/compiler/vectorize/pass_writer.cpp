@@ -42,12 +42,13 @@ Value* assemble(IRBuilder<>& builder, Type* type, function_ref<Value*(unsigned, 
 }  // namespace
 
 PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shapes,
-                       const Target& target, bool wideAddressing)
+                       const Target& target, const WorkItem& facts)
     : builder(BasicBlock::Create(pass.getContext(), "entry", &pass)),
       shapes(shapes),
       target(target),
       layout(shapes.layout()),
-      wideAddressing(wideAddressing),
+      wideAddressing(facts.wideAddressing),
+      isHot(facts.isHot),
       pass_(pass) {
   for (Argument& parameter : item.args()) {
     define(&parameter, {.bases = {pass.getArg(parameter.getArgNo())}});

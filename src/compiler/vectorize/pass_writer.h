@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/backend/target.h"
+#include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/shape_analysis.h"
 
 namespace heddle::compiler {
@@ -27,13 +28,14 @@ struct Widened {
 class PassWriter {
  public:
   PassWriter(llvm::Function& item, llvm::Function& pass, const ShapeAnalysis& shapes,
-             const Target& target, bool wideAddressing);
+             const Target& target, const WorkItem& facts);
 
   llvm::IRBuilder<> builder;
   const ShapeAnalysis& shapes;
   const Target& target;
   const PassLayout layout;
   const bool wideAddressing;
+  const bool isHot;
   // Of the code being written. Some lane of it is active, but a part may have none.
   Mask mask;
 

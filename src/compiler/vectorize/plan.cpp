@@ -23,6 +23,8 @@ using namespace llvm;
 constexpr std::uint64_t kMaxPrivateSize = 32 << 10;
 // Past this many instructions, a second copy of the code costs more time than it saves.
 constexpr unsigned kMaxDuplicatedSize = 1500;
+// The cost model may overrate vectors this much, since it knows neither the data nor the caches.
+constexpr double kMaxModelError = 8;
 
 std::uint64_t privateSize(const Function& item) {
   std::uint64_t size = 0;
@@ -61,9 +63,8 @@ void report(const PassPlan& plan, double cycles) {
 
 class Planner {
  public:
-  Planner(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target)
+  Planner(const WorkItem& item, unsigned subGroupSize, const Target& target)
       : item_(item),
-        isHot_(isHot),
         target_(target),
         range_(positionRange(item)),
         single_(singlePart({0, 1, 2}, item.traits.usesSubGroups ? subGroupSize : target.lanes())) {}
@@ -91,18 +92,36 @@ class Planner {
 
   Plan finish() const {
     const Choice best = model_ ? cheapest(*model_, single_) : Choice{single_};
-    if (model_) report(PassPlan{}, model_->scalarCycles());
+    if (!model_) return withEdges(best.plan);
+
+    const double scalarCycles = model_->scalarCycles();
+    const double vectorCycles = best.cycles / shareOfCoresUsed(best.plan);
+    report(PassPlan{}, scalarCycles);
     // With a few work-items, such as one for each core, a kernel brings its own vectors.
-    const bool isMostlyIdle = waste(best.plan) >= 4;
-    if (model_ && (isMostlyIdle || model_->scalarCycles() < 0.8 * best.cycles)) {
-      return {.whole = PassPlan{}};
-    }
-    if (best.plan.isPartial) return {.partial = best.plan};
-    if (range_) return {.whole = best.plan};
-    return {best.plan, row(single_.order, single_.layout.lanes, true)};
+    const bool favoursScalar = waste(best.plan) >= 4 || scalarCycles < 0.8 * vectorCycles;
+    Plan plan = favoursScalar != item_.isRival ? Plan{.whole = PassPlan{}} : withEdges(best.plan);
+    plan.hasRival = scalarCycles < kMaxModelError * vectorCycles;
+    return plan;
   }
 
  private:
+  Plan withEdges(const PassPlan& plan) const {
+    if (plan.isPartial) return {.partial = plan};
+    if (range_) return {.whole = plan};
+    return {plan, row(single_.order, single_.layout.lanes, true)};
+  }
+
+  // A pass runs on one core, where its work-items might have had one each.
+  double shareOfCoresUsed(const PassPlan& plan) const {
+    const auto& global = item_.globalSize;
+    if (!global || item_.traits.usesGroups) return 1;
+
+    const std::uint64_t items = (*global)[0] * (*global)[1] * (*global)[2];
+    const std::uint64_t cores = std::min<std::uint64_t>(item_.computeUnits, items);
+    const std::uint64_t passes = divideCeil(items, volume(plan.extent));
+    return static_cast<double>(std::min(cores, passes)) / static_cast<double>(cores);
+  }
+
   struct Choice {
     PassPlan plan;
     double cycles = 0;
@@ -119,7 +138,7 @@ class Planner {
       const Extent extent = blockWithin(*range_, order, lanes);
       return volume(extent) < lanes ? row(order, lanes, true) : PassPlan{extent, order, {lanes, 1}};
     }
-    const bool isLong = !isHot_ && item_.function->getInstructionCount() > kMaxDuplicatedSize;
+    const bool isLong = !item_.isHot && item_.function->getInstructionCount() > kMaxDuplicatedSize;
     return row(order, lanes, item_.traits.hasBarrier || item_.traits.usesSubGroups || isLong);
   }
 
@@ -137,7 +156,7 @@ class Planner {
   bool fits(const PassPlan& plan) const {
     const unsigned parts = plan.layout.parts;
     const unsigned size = item_.function->getInstructionCount();
-    if (parts * size > (isHot_ ? 24000 : 8000)) return false;
+    if (parts * size > (item_.isHot ? 24000 : 8000)) return false;
     if (item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 2048) return false;
     if (plan.isPartial && (item_.traits.usesGroups || plan.extent[plan.order[1]] > 1)) return false;
 
@@ -169,7 +188,8 @@ class Planner {
     report(single, best.cycles);
     for (unsigned parts = 2; parts <= kMaxParts; parts *= 2) {
       // More code must earn its keep, and much more must earn a lot.
-      const bool isLong = parts * item_.function->getInstructionCount() > (isHot_ ? 3000 : 200);
+      const bool isLong =
+          parts * item_.function->getInstructionCount() > (item_.isHot ? 3000 : 200);
       double limit = (isLong ? 0.75 : 0.96) * best.cycles;
       for (unsigned along = parts; along >= 1; along /= 2) {
         Extent copies{1, 1, 1};
@@ -197,20 +217,19 @@ class Planner {
   static constexpr unsigned kMaxParts = 16;
 
   const WorkItem& item_;
-  bool isHot_;
   const Target& target_;
   std::optional<Extent> range_;
   PassPlan single_;
   std::optional<CostModel> model_;
 };
 
-Plan choosePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
+Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
                 Optimizer& optimizer) {
   Function& function = *item.function;
   if (mustBeScalar(item)) return {.whole = PassPlan{}};
 
   normalizeControlFlow(function, optimizer);
-  Planner planner(item, subGroupSize, isHot, target);
+  Planner planner(item, subGroupSize, target);
   if (!item.traits.usesSubGroups) planner.chooseLanes();
 
   const ControlFlow flow(function);
@@ -272,9 +291,9 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
   return shapes;
 }
 
-Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
+Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
               Optimizer& optimizer) {
-  const Plan plan = choosePlan(item, subGroupSize, isHot, target, optimizer);
+  const Plan plan = choosePlan(item, subGroupSize, target, optimizer);
   for (const std::optional<PassPlan>& pass : {plan.whole, plan.partial}) {
     raw_ostream* output = stageOutput("plan");
     if (pass && output) *output << item.function->getName() << ": " << describe(*pass) << '\n';

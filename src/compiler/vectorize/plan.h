@@ -26,13 +26,17 @@ struct PassPlan {
 struct Plan {
   std::optional<PassPlan> whole;
   std::optional<PassPlan> partial;
+  // The choice between scalar code and vectors was close enough to be wrong.
+  bool hasRival = false;
+
+  bool isScalar() const { return whole && whole->isScalar(); }
 };
 
 // Whether work-items run one at a time whatever it costs.
 bool mustBeScalar(const WorkItem& item);
 
-// A hot kernel is worth more code. May unroll loops of the item to suit the plan.
-Plan makePlan(const WorkItem& item, unsigned subGroupSize, bool isHot, const Target& target,
+// May unroll loops of the item to suit the plan.
+Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
               Optimizer& optimizer);
 
 // Such an item runs alone.

@@ -361,7 +361,7 @@ Function* vectorize(Function& item, const WorkItem& facts, const PassPlan& plan,
                                     item.getParent());
   pass->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
 
-  PassWriter writer(item, *pass, shapes, target, facts.wideAddressing);
+  PassWriter writer(item, *pass, shapes, target, facts);
   ControlWriter(writer, flow, groups).write(item, *pass, entryMask(writer, item, plan));
   return pass;
 }

@@ -1,0 +1,13 @@
+// x86 has no vector instruction for the high half of a 64-bit product, and LLVM would take the
+// vectors apart for it. This makes it of four 32-bit products instead.
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace heddle::compiler {
+
+void splitWideProducts(llvm::Function& function);
+
+}  // namespace heddle::compiler

@@ -1,0 +1,27 @@
+// Atomic updates of a buffer that the kernel uses for nothing else, such as a histogram. If no
+// update's result is used, nobody can tell when they happen. So a thread collects them in a ledger
+// of its own, and cores no longer fight over the buffer's cache lines.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/lowering/work_item.h"
+
+namespace heddle::compiler {
+
+struct Tally {
+  unsigned argument;
+  // Marks the updates, and survives their vectorization.
+  llvm::SyncScope::ID mark;
+  llvm::AtomicRMWInst::BinOp operation;
+  llvm::Type* type;
+  bool hasFewPlaces;
+};
+
+// The item's buffers must be disjoint, and out of the reach of the host and other kernels.
+std::vector<Tally> markTallies(const WorkItem& item);
+
+// The ledgers are settled before `loops` returns.
+void collectTallies(llvm::Function& loops, llvm::ArrayRef<Tally> tallies);
+
+}  // namespace heddle::compiler

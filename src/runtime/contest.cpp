@@ -1,0 +1,81 @@
+#include "runtime/contest.h"
+
+#include <bit>
+
+#include "runtime/error.h"
+#include "runtime/settings.h"
+
+namespace heddle::runtime {
+namespace {
+
+// What a variant runs before a rival's compilation and slow launches are likely to be repaid.
+constexpr double kWarmUpNanoseconds = 10e6;
+constexpr unsigned kWarmUpLaunches = 6;
+
+// Launches differ in their work and machines are noisy, so the rival must win often and clearly.
+constexpr unsigned kWinsNeeded = 6;
+constexpr unsigned kLossesAllowed = 3;
+constexpr double kWinningRatio = 0.95;
+
+constexpr double kForfeitRatio = 2;
+constexpr unsigned kLossesOfAForfeit = 2;
+
+}  // namespace
+
+Contest::Contest(std::unique_ptr<Variant> favourite)
+    : favourite_(std::move(favourite)),
+      current_(&favourite_->entryPoint),
+      stage_(favourite_->description->has_rival ? Stage::WarmingUp : Stage::Decided) {}
+
+bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t items) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || &used != current_) return false;
+
+  if (stage_ == Stage::WarmingUp) {
+    warmUpNanoseconds_ += nanoseconds;
+    ++warmUpLaunches_;
+    if (warmUpLaunches_ < kWarmUpLaunches || warmUpNanoseconds_ < kWarmUpNanoseconds) return false;
+    stage_ = Stage::AwaitingRival;
+    return true;
+  }
+  if (stage_ != Stage::Running) return false;
+
+  (isOnTrial(used) ? rivalTime_ : favouriteTime_) = nanoseconds / static_cast<double>(items);
+  if (++turns_ % 2 == 0)
+    ++(rivalTime_ < kWinningRatio * favouriteTime_ ? rivalWins_ : rivalLosses_);
+  callNextTurn();
+  return false;
+}
+
+void Contest::watchRival(double nanosecondsSoFar, std::uint64_t items) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !isOnTrial(*current_)) return;
+  if (nanosecondsSoFar < kForfeitRatio * favouriteTime_ * static_cast<double>(items)) return;
+
+  rivalLosses_ += kLossesOfAForfeit;
+  turns_ = 0;
+  callNextTurn();
+}
+
+void Contest::admit(std::unique_ptr<Variant> rival) {
+  const std::scoped_lock lock(mutex_);
+  rival_ = std::move(rival);
+  stage_ = Stage::Running;
+}
+
+void Contest::callNextTurn() {
+  if (rivalWins_ == kWinsNeeded) return decide(*rival_);
+  if (rivalLosses_ > kLossesAllowed) return decide(*favourite_);
+
+  // This order has no period, so it cannot fall in step with heavy and light launches.
+  current_ = &(std::popcount(turns_) % 2 == 0 ? favourite_ : rival_)->entryPoint;
+}
+
+void Contest::decide(const Variant& winner) {
+  current_ = &winner.entryPoint;
+  stage_ = Stage::Decided;
+  log(format("kept the {} of kernel {}", &winner == rival_.get() ? "rival" : "first variant",
+             winner.description->name));
+}
+
+}  // namespace heddle::runtime

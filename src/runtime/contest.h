@@ -1,0 +1,60 @@
+// A variant and its rival, which run the same launches in different ways. They take turns until it
+// is clear which is faster. docs/scheduler.md gives the rules.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "runtime/variant.h"
+
+namespace heddle::runtime {
+
+class Contest {
+ public:
+  explicit Contest(std::unique_ptr<Variant> favourite);
+
+  const LaunchFacts& facts() const { return favourite_->facts; }
+
+  // The code for the next launch.
+  const EntryPoint& current() const { return *current_; }
+
+  // Whether the times of launches still matter.
+  bool isOpen() const { return stage_ != Stage::Decided; }
+
+  // Takes the time from a launch's start to its end. Returns true once, when the rival is wanted.
+  bool record(const EntryPoint& used, double nanoseconds, std::uint64_t items);
+
+  // Whether `code` is the rival, and has yet to prove itself.
+  bool isOnTrial(const EntryPoint& code) const {
+    return stage_ == Stage::Running && &code != &favourite_->entryPoint;
+  }
+
+  // While the rival runs a launch: if it takes far too long, the favourite becomes current.
+  void watchRival(double nanosecondsSoFar, std::uint64_t items);
+
+  void admit(std::unique_ptr<Variant> rival);
+
+ private:
+  enum class Stage : std::uint8_t { WarmingUp, AwaitingRival, Running, Decided };
+
+  void callNextTurn();
+  void decide(const Variant& winner);
+
+  std::unique_ptr<Variant> favourite_;
+  std::unique_ptr<Variant> rival_;
+  std::atomic<const EntryPoint*> current_;
+  std::atomic<Stage> stage_;
+
+  std::mutex mutex_;
+  double warmUpNanoseconds_ = 0;
+  unsigned warmUpLaunches_ = 0;
+  // A round is one launch of each.
+  unsigned turns_ = 0;
+  // Of a work-item, in the latest launch of each.
+  double favouriteTime_ = 0;
+  double rivalTime_ = 0;
+  unsigned rivalWins_ = 0;
+  unsigned rivalLosses_ = 0;
+};
+
+}  // namespace heddle::runtime

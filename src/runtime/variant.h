@@ -1,0 +1,45 @@
+// A kernel's code, compiled again for launches of which more is known.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "protocol/executable_generated.h"
+#include "runtime/device.h"
+
+namespace heddle::runtime {
+
+struct EntryPoint {
+  const protocol::KernelT* description = nullptr;
+  void* function = nullptr;
+};
+
+// What a variant may assume.
+struct LaunchFacts {
+  bool needsWideAddressing = false;
+  bool hasDisjointBuffers = false;
+  std::optional<Size3> localSize;
+  std::optional<Size3> globalSize;  // With no offset.
+  std::vector<std::uint32_t> fixedArguments;
+  std::vector<std::byte> arguments;  // The block that holds their values.
+
+  // Reuses its memory.
+  void assignFrom(const KernelLaunch& launch);
+
+  bool holdFor(const KernelLaunch& launch) const;
+  bool hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const;
+  bool areWorthCompiling() const;
+  std::string describe(const protocol::KernelT& kernel) const;
+};
+
+// A rival runs work-items one at a time where the favourite has vectors, or the reverse.
+enum class Role : std::uint8_t { Favourite, Rival };
+
+struct Variant {
+  LaunchFacts facts;
+  std::unique_ptr<protocol::KernelT> description;
+  std::unique_ptr<LoadedCode> code;
+  EntryPoint entryPoint;
+};
+
+}  // namespace heddle::runtime

@@ -1,0 +1,142 @@
+// What variants do differently must not show in their results.
+#include <functional>
+#include <random>
+
+#include "api/helpers.h"
+
+namespace heddle::test {
+namespace {
+
+std::vector<int> randomBelow(int limit, std::size_t count) {
+  std::mt19937 random(limit);
+  std::vector<int> values(count);
+  std::ranges::generate(values, [&] { return static_cast<int>(random() % limit); });
+  return values;
+}
+
+void checkTable(const std::string& type, int length) {
+  SCOPED_TRACE(type + " " + std::to_string(length));
+  const auto entry = [](int index) { return index * 37 % 127; };
+  std::string entries;
+  for (int index = 0; index < length; ++index) {
+    entries += std::to_string(entry(index)) + ",";
+  }
+
+  const Program program(R"(
+      constant T fixed[N] = {ENTRIES};
+      kernel void k(global int* values) {
+        local T shared[N];
+        for (int i = get_local_id(0); i < N; i += get_local_size(0)) shared[i] = fixed[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        const int index = values[get_global_id(0)];
+        if (index > 0) values[get_global_id(0)] = fixed[index - 1] * 1000 + shared[N - index];
+      })",
+                        "-DT=" + type + " -DN=" + std::to_string(length) + " -DENTRIES=" + entries);
+  std::vector<int> values = randomBelow(length + 1, 4096);
+  const Buffer<int> buffer(values);
+  program.run("k", {.global = {values.size()}, .local = {64}}, buffer);
+
+  for (int& value : values) {
+    if (value > 0) value = (entry(value - 1) * 1000) + entry(length - value);
+  }
+  EXPECT_EQ(buffer.read(), values);
+}
+
+void checkTables() {
+  for (const char* type : {"uchar", "short", "float"}) {
+    for (const int length : {3, 37, 200, 256}) {
+      checkTable(type, length);
+    }
+  }
+}
+
+TEST(HotCode, LooksUpTablesOfAnySize) {
+  if (!ranAlone({"HEDDLE_SPECIALIZE=eager"})) checkTables();
+}
+
+TEST(HotCode, LooksUpTablesWithAvx2) {
+  if (!ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_CPU=avx2"})) checkTables();
+}
+
+TEST(HotCode, LosesNoUpdateThatItCollects) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_THREADS=4"})) return;
+  const std::vector<std::pair<std::string, std::function<int(int, int)>>> operations{
+      {"add", std::plus()},
+      {"sub", std::minus()},
+      {"and", std::bit_and()},
+      {"or", std::bit_or()},
+      {"xor", std::bit_xor()},
+      {"min", [](int a, int b) { return std::min(a, b); }},
+      {"max", [](int a, int b) { return std::max(a, b); }}};
+
+  // More bins than a ledger holds.
+  constexpr int kBins = 6000;
+  constexpr int kStart = 0x5A5;
+  const std::vector<int> bins = randomBelow(kBins, 30001);
+  for (const auto& [name, combine] : operations) {
+    std::vector<int> expected(kBins, kStart);
+    std::vector<int> expectedTotals(2, kStart);
+    const Buffer<int> tally(expected);
+    const Buffer<int> totals(expectedTotals);
+    const Program program(R"(
+        kernel void k(global const int* bins, global int* tally, global int* totals) {
+          const int i = get_global_id(0);
+          UPDATE(&tally[bins[i]], i - 9000);
+          if (bins[i] == 7) UPDATE(&totals[1], i - 9000);
+        })",
+                          "-DUPDATE=atomic_" + name);
+    program.run("k", {.global = {bins.size()}}, Buffer<int>(bins), tally, totals);
+
+    for (int i = 0; i < std::ssize(bins); ++i) {
+      expected[bins[i]] = combine(expected[bins[i]], i - 9000);
+      if (bins[i] == 7) expectedTotals[1] = combine(expectedTotals[1], i - 9000);
+    }
+    EXPECT_EQ(tally.read(), expected) << name;
+    EXPECT_EQ(totals.read(), expectedTotals) << name;
+  }
+}
+
+TEST(HotCode, SeesItsOwnUpdateThroughAnotherArgument) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  const Buffer<int> counts(100);
+  const Buffer<int> seen(100);
+  Program(R"(
+      kernel void k(global int* counts, global const int* same, global int* seen) {
+        const int i = get_global_id(0);
+        atomic_add(&counts[i], i);
+        seen[i] = same[i];
+      })")
+      .run("k", {.global = {100}}, counts, counts, seen);
+  EXPECT_EQ(seen.read(), iota(100));
+}
+
+TEST(HotCode, GivesTheSameBitsThroughoutAContest) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
+  const Program program(R"(
+      kernel void k(global float* sums, global const int* rows, int width) {
+        float sum = 0;
+        for (int j = 0; j < width; ++j) sum += rows[rows[get_global_id(0) * width + j]] * 0.1f;
+        sums[get_global_id(0)] = sum;
+      })");
+  constexpr int kRows = 1000;
+  constexpr int kWidth = 100;
+  constexpr int kCells = kRows * kWidth;
+  const Kernel kernel = program.kernel("k");
+  const Buffer<int> rows(randomBelow(kCells, kCells));
+  const auto run = [&] {
+    const Buffer<float> sums(kRows);
+    kernel.set(sums, rows, kWidth).run({.global = {kRows}});
+    return sums.read();
+  };
+
+  const std::vector<float> first = run();
+  while (countOf(logSoFar(), "kept the") == 0) {
+    ASSERT_EQ(run(), first);
+  }
+  EXPECT_EQ(run(), first);
+  EXPECT_EQ(countOf(logSoFar(), "loaded a variant"), 2);
+}
+
+}  // namespace
+}  // namespace heddle::test
