@@ -97,7 +97,11 @@ void Optimizer::prepareForBarriers(Function& pass) {
 }
 
 void Optimizer::finish(Function& function) {
-  run(function, "sroa,early-cse<memssa>,simplifycfg,combine,jump-threading,simplifycfg");
+  // Threading takes time by the square of the number of blocks.
+  constexpr std::size_t kMaxThreadedBlocks = 1000;
+  run(function, "sroa,early-cse<memssa>,simplifycfg,combine");
+  if (function.size() <= kMaxThreadedBlocks) run(function, "jump-threading");
+  run(function, "simplifycfg");
   runOnLoops(function, "loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion)");
   run(function, "early-cse<memssa>,combine,adce,simplifycfg");
 }
