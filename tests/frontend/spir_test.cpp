@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "support/opencl.h"
 #include "support/process.h"
 
@@ -54,20 +56,23 @@ TEST(Spir, RunsAndKeepsItsMetadata) {
 }
 
 TEST(Spir, MayOrMayNotCountAnImageInSubstitutions) {
-  for (const std::string repeat : {"S_", "S0_"}) {
-    const std::string write = "spir_func void @_Z12write_imagei11ocl_image3dDv4_i" + repeat;
-    const auto program = assemble("spir64-unknown-unknown", R"(
-        define spir_kernel void @k(ptr addrspace(1) %image) {
-          call )" + write + R"((ptr addrspace(1) %image, <4 x i32> zeroinitializer,
-                                <4 x i32> splat (i32 7))
-          ret void
-        }
-        declare )" + write + R"((ptr addrspace(1), <4 x i32>, <4 x i32>)
+  constexpr const char* kWrite = R"(
+      declare spir_func void @WRITE(ptr addrspace(1), <4 x i32>, <4 x i32>)
+      define spir_kernel void @k(ptr addrspace(1) %image) {
+        call spir_func void @WRITE(ptr addrspace(1) %image, <4 x i32> zeroinitializer,
+                                   <4 x i32> splat (i32 7))
+        ret void
+      }
 
-        !opencl.kernels = !{!0}
-        !0 = !{ptr @k, !1, !2}
-        !1 = !{!"kernel_arg_type", !"image3d_t"}
-        !2 = !{!"kernel_arg_access_qual", !"write_only"})");
+      !opencl.kernels = !{!0}
+      !0 = !{ptr @k, !1, !2}
+      !1 = !{!"kernel_arg_type", !"image3d_t"}
+      !2 = !{!"kernel_arg_access_qual", !"write_only"})";
+
+  for (const char* name :
+       {"_Z12write_imagei11ocl_image3dDv4_iS_", "_Z12write_imagei11ocl_image3dDv4_iS0_"}) {
+    const auto program =
+        assemble("spir64-unknown-unknown", std::regex_replace(kWrite, std::regex("WRITE"), name));
     EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-x spir", nullptr, nullptr), CL_SUCCESS)
         << lastMessage();
   }

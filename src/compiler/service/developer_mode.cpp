@@ -53,6 +53,7 @@ struct Flags {
   cl::list<std::string> fixed{"fix", ours, cl::desc("An integer argument of it, INDEX=VALUE")};
   cl::opt<bool> disjoint{"disjoint", ours, cl::desc("Its buffers do not overlap")};
   cl::opt<bool> wide{"wide", ours, cl::desc("It needs wide addressing")};
+  cl::opt<unsigned> units{"units", ours, cl::desc("Its device's compute units")};
   cl::opt<bool> rival{"rival", ours, cl::desc("Run it in the way that seems slower")};
 };
 
@@ -122,6 +123,7 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
   variant->wide_addressing = flags.wide;
   variant->disjoint_buffers = flags.disjoint;
   variant->rival = flags.rival;
+  variant->compute_units = flags.units;
   variant->global_size.assign(flags.global.begin(), flags.global.end());
   variant->local_size.assign(flags.local.begin(), flags.local.end());
   if (!variant->local_size.empty()) variant->local_size.resize(3, 1);

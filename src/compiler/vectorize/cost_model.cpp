@@ -215,9 +215,9 @@ class Measurer {
 
     const AccessGroup* group = groups_.of(access);
     if (group == nullptr) return kVectorWork;
-    if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
-      return hasFlatIndex(pointer) ? kVectorWork : kGatherPerLane * lanes_;
-    }
+    const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
+    if (isa<AllocaInst>(getUnderlyingObject(pointer)))
+      return hasFlatIndex(pointer) ? kVectorWork : work;
 
     const std::vector<unsigned> fields = group->fields();
     const Shape shape = shapes_.of(group->pointer);
@@ -240,7 +240,6 @@ class Measurer {
     const auto table = findTable(pointer, group->elementSize, lanes_, isHot_, target_);
     if (table && isa<LoadInst>(access)) return 1 + (kVectorWork * table->registers);
 
-    const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
     const Shape pair = pairs_.of(pointer);
     if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
       stretch.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
