@@ -1,4 +1,6 @@
 // What variants do differently must not show in their results.
+#include <sys/mman.h>
+
 #include <functional>
 #include <random>
 
@@ -57,6 +59,30 @@ TEST(HotCode, LooksUpTablesOfAnySize) {
 
 TEST(HotCode, LooksUpTablesWithAvx2) {
   if (!ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_CPU=avx2"})) checkTables();
+}
+
+TEST(HotCode, ReadsNothingPastATableThatIsShorterThanItsIndex) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  constexpr std::size_t kPage = 4096;
+  auto* pages = static_cast<std::uint8_t*>(
+      mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + kPage, kPage, PROT_NONE), 0);
+  std::ranges::copy(randomBelow(256, kPage), pages);
+
+  const Program program(R"(
+      kernel void k(global int* values, global const uchar* table) {
+        values[get_global_id(0)] = table[values[get_global_id(0)] & 255];
+      })");
+  for (const int length : {1, 100, 255, 256, 300}) {
+    std::uint8_t* table = pages + kPage - length;
+    std::vector<int> values = randomBelow(std::min(length, 256), 4096);
+    const Buffer<int> buffer(values);
+    program.run("k", {.global = {values.size()}}, buffer,
+                create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, length, table));
+
+    std::ranges::transform(values, values.begin(), [&](int index) { return table[index]; });
+    EXPECT_EQ(buffer.read(), values) << length;
+  }
 }
 
 TEST(HotCode, LosesNoUpdateThatItCollects) {

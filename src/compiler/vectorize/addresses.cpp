@@ -1,7 +1,5 @@
 #include "compiler/vectorize/addresses.h"
 
-#include <llvm/Analysis/ValueTracking.h>
-
 #include <numeric>
 
 #include "compiler/lowering/address_space.h"
@@ -139,21 +137,6 @@ Value* Addresses::vector(std::int64_t offset) {
   }
   if (isRooted_) return fromRoot(indices_, offset, part_);
   return builder_.CreatePtrAdd(writer_.vector(pointer_, part_), builder_.getInt64(bias_ + offset));
-}
-
-Value* Addresses::distancesFrom(const Value* object, std::int64_t offset, unsigned alignment) {
-  if (!isRooted_ || isCertain_) return nullptr;
-
-  const DataLayout& layout = builder_.GetInsertBlock()->getDataLayout();
-  std::int64_t toRoot = 0;
-  if (GetPointerBaseWithConstantOffset(path_.root, toRoot, layout) != object) return nullptr;
-
-  offset += toRoot + bias_;
-  if (scale_ % alignment != 0 || offset % alignment != 0) return nullptr;
-
-  Type* type = indices_->getType();
-  return builder_.CreateAdd(builder_.CreateMul(indices_, ConstantInt::get(type, scale_)),
-                            ConstantInt::getSigned(type, offset, true));
 }
 
 Value* Addresses::ofLane(unsigned lane, bool isMasked) {

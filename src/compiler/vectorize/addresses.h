@@ -14,7 +14,6 @@ class Addresses {
   // All are `bias` bytes past `pointer`.
   Addresses(PassWriter& writer, llvm::Value* pointer, unsigned part, std::int64_t bias = 0);
 
-  llvm::Value* original() const { return pointer_; }
   const Shape& shape() const { return shape_; }
   // Whether the active lanes surely have the shape's offsets from base().
   bool isCertain() const { return isCertain_; }
@@ -25,8 +24,6 @@ class Addresses {
   bool areAllReadable() const;
 
   llvm::Value* vector(std::int64_t offset);
-  // The same as 32-bit distances from `object`. Null unless they are multiples of `alignment`.
-  llvm::Value* distancesFrom(const llvm::Value* object, std::int64_t offset, unsigned alignment);
   // The sink for an inactive lane, if the access `isMasked`.
   llvm::Value* ofLane(unsigned lane, bool isMasked);
 

@@ -237,8 +237,9 @@ class Measurer {
       return std::max(kRowPerLane, far) * lanes_;
     }
 
-    const auto table = findTable(pointer, group->elementSize, lanes_, isHot_, target_);
-    if (table && isa<LoadInst>(access)) return 1 + (kVectorWork * table->registers);
+    auto* load = dyn_cast<LoadInst>(&access);
+    if (const auto table = load ? findTable(*load, shapes_, isHot_, target_) : std::nullopt)
+      return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
 
     const Shape pair = pairs_.of(pointer);
     if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {

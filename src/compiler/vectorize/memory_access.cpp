@@ -61,14 +61,19 @@ class Transfer {
     return writer_.choose(builder_.CreateAnd(conditions), bypass, [&] { return write(); });
   }
 
-  Values write() {
-    if (pattern_.kind == Kind::Scattered && !isStore() && fields_.size() == 1) {
-      if (Value* found = lookUp(writer_, addresses_, std::int64_t{fields_[0]} * size_, element_)) {
-        remark(builder_.getContext(), builder_.getCurrentDebugLocation(), Finding::Shuffled);
-        return {found};
-      }
-    }
+  // For a group that is one plain load.
+  Values loadAlone(LoadInst& original) {
+    const std::optional<Table> table =
+        pattern_.kind == Kind::Scattered
+            ? findTable(original, writer_.shapes, writer_.isHot, writer_.target)
+            : std::nullopt;
+    if (!table) return write();
 
+    remark(builder_.getContext(), builder_.getCurrentDebugLocation(), Finding::Shuffled);
+    return {lookUp(writer_, *table, part_, element_, [&] { return scattered(); })};
+  }
+
+  Values write() {
     remark(builder_.getContext(), builder_.getCurrentDebugLocation(), finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
 
@@ -351,6 +356,8 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
                      (bytes == 2 || bytes == 4) && addresses.shape().offset(1) % bytes == 0;
   if (packs) return transferPacked(writer, addresses, part, element, fields.size(), stored);
   Transfer transfer(writer, addresses, part, element, fields, stored);
+  auto* load = dyn_cast<LoadInst>(group.members.front().access);
+  if (load && fields.size() == 1 && group.members.size() == 1) return transfer.loadAlone(*load);
   return group.place->hasMetadata(LLVMContext::MD_nontemporal) ? transfer.stream()
                                                                : transfer.write();
 }

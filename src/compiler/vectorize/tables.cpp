@@ -3,7 +3,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 
+#include "compiler/lowering/address_space.h"
 #include "compiler/vectorize/shuffles.h"
 
 namespace heddle::compiler {
@@ -19,14 +21,13 @@ unsigned registersPerPermute(const Target& target) {
 }
 
 // Words, padded to a power of two of registers.
-Values loadWhole(PassWriter& writer, const Table& table) {
+Values loadWhole(PassWriter& writer, Value* start, unsigned size) {
   IRBuilder<>& builder = writer.builder;
   const unsigned step = writer.target.registerBytes();
-  Value* start = writer.scalar(table.start, 0);
 
   Values registers;
-  for (unsigned first = 0; first < table.bytes; first += step) {
-    Type* type = FixedVectorType::get(builder.getInt8Ty(), std::min(step, table.bytes - first));
+  for (unsigned first = 0; first < size; first += step) {
+    Type* type = FixedVectorType::get(builder.getInt8Ty(), std::min(step, size - first));
     Value* bytes = builder.CreateAlignedLoad(
         type, builder.CreatePtrAdd(start, builder.getInt64(first)), Align());
     registers.push_back(builder.CreateBitCast(builder.CreateFreeze(slice(builder, bytes, 0, step)),
@@ -57,42 +58,94 @@ Value* pickWords(PassWriter& writer, ArrayRef<Value*> registers, Value* indices)
                                  {registers.front(), indices});
 }
 
-}  // namespace
-
-std::optional<Table> findTable(Value* pointer, unsigned elementBytes, unsigned lanes, bool isHot,
-                               const Target& target) {
-  if (!target.hasGather(kWordBytes) || lanes != target.lanes() || elementBytes > kWordBytes)
-    return std::nullopt;
-
-  Value* start = getUnderlyingObject(pointer);
-  std::uint64_t bytes = 0;
-  if (const auto* argument = dyn_cast<Argument>(start)) {
-    bytes = argument->getDereferenceableBytes();
-  } else if (const auto* variable = dyn_cast<GlobalVariable>(start)) {
-    if (!variable->isConstant() || !variable->hasDefinitiveInitializer()) return std::nullopt;
-    bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
+Value* permute(PassWriter& writer, const Table& table, Value* start, unsigned part, Type* element) {
+  IRBuilder<>& builder = writer.builder;
+  Type* type = writer.wide(builder.getInt32Ty());
+  Value* distances = ConstantInt::getSigned(type, table.address.constant - table.first, true);
+  for (const auto& [index, factor] : table.address.terms) {
+    Value* narrow = builder.CreateSExtOrTrunc(writer.vector(index, part), type);
+    distances = builder.CreateAdd(
+        builder.CreateMul(narrow, ConstantInt::getSigned(type, factor, true)), distances);
   }
 
-  const std::uint64_t registers = divideCeil(bytes, target.registerBytes());
-  const unsigned permutes = isHot ? 8 : 2;
-  if (bytes == 0 || registers > std::uint64_t{permutes} * registersPerPermute(target))
-    return std::nullopt;
-  return Table{start, static_cast<unsigned>(bytes), static_cast<unsigned>(registers)};
-}
-
-Value* lookUp(PassWriter& writer, Addresses& addresses, std::int64_t offset, Type* element) {
-  IRBuilder<>& builder = writer.builder;
-  const unsigned bits = element->getPrimitiveSizeInBits();
-  const std::optional<Table> table =
-      findTable(addresses.original(), bits / 8, writer.layout.lanes, writer.isHot, writer.target);
-  Value* distances = table ? addresses.distancesFrom(table->start, offset, bits / 8) : nullptr;
-  if (distances == nullptr) return nullptr;
-
-  Value* words = pickWords(writer, loadWhole(writer, *table), builder.CreateLShr(distances, 2));
-  if (bits < 8 * kWordBytes) {
+  Value* words =
+      pickWords(writer, loadWhole(writer, start, table.bytes), builder.CreateLShr(distances, 2));
+  if (element->getPrimitiveSizeInBits() < 32) {
     words = builder.CreateLShr(words, builder.CreateShl(builder.CreateAnd(distances, 3), 3));
   }
   return builder.CreateTruncOrBitCast(words, writer.wide(element));
+}
+
+// A constant or local array, or a struct that was passed by value.
+Table wholeObject(Value* pointer) {
+  Table table{splitAddress(pointer, [](Value*) { return false; })};
+  const auto* variable = dyn_cast<GlobalVariable>(table.address.root);
+  if (variable && variable->isConstant() && variable->hasDefinitiveInitializer()) {
+    table.bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
+  } else if (const auto* argument = dyn_cast<Argument>(table.address.root)) {
+    table.bytes = argument->getDereferenceableBytes();
+  }
+  return table;
+}
+
+// As in `colours[byte]` or `boxes[256 + (x & 255)]`.
+Table reachOfIndex(LoadInst& load, unsigned size, const ShapeAnalysis& shapes) {
+  const auto isUniform = [&](Value* value) { return shapes.of(value).isUniform(); };
+  const LinearAddress address = splitAddress(load.getPointerOperand(), isUniform);
+  if (address.terms.size() != 1 || !isUniform(address.root)) return {};
+  // LLVM knows the size of other objects, and would take a longer load for a fault.
+  if (!isa<Argument>(getUnderlyingObject(address.root))) return {};
+  if (!is_contained({kGlobalSpace, kConstantSpace, kLocalSpace}, load.getPointerAddressSpace()))
+    return {};
+
+  const auto [index, factor] = address.terms.front();
+  const KnownBits bits = computeKnownBits(index, load.getDataLayout());
+  if (!bits.isNonNegative() || bits.countMaxActiveBits() > 16 || !isUInt<16>(factor)) return {};
+
+  const std::int64_t least = bits.getMinValue().getSExtValue() * factor;
+  const std::int64_t most = bits.getMaxValue().getSExtValue() * factor;
+  return {address, address.constant + least, static_cast<std::uint64_t>(most - least) + size, true};
+}
+
+}  // namespace
+
+std::optional<Table> findTable(LoadInst& load, const ShapeAnalysis& shapes, bool isHot,
+                               const Target& target) {
+  const unsigned size = load.getDataLayout().getTypeStoreSize(load.getType());
+  if (!target.hasGather(kWordBytes) || shapes.layout().lanes != target.lanes() ||
+      size > kWordBytes || !load.isSimple()) {
+    return std::nullopt;
+  }
+
+  const unsigned mostBytes = (isHot ? 8 : 2) * registersPerPermute(target) * target.registerBytes();
+  const auto suits = [&](const Table& table) {
+    // No element may straddle two words.
+    const auto isAligned = [&](std::int64_t distance) { return distance % size == 0; };
+    return table.bytes != 0 && table.bytes <= mostBytes &&
+           isAligned(table.address.constant - table.first) &&
+           all_of(make_second_range(table.address.terms), isAligned);
+  };
+
+  if (const Table whole = wholeObject(load.getPointerOperand()); suits(whole)) return whole;
+  if (!isHot) return std::nullopt;
+  const Table reached = reachOfIndex(load, size, shapes);
+  return suits(reached) ? std::optional(reached) : std::nullopt;
+}
+
+Value* lookUp(PassWriter& writer, const Table& table, unsigned part, Type* element,
+              function_ref<Values()> gather) {
+  IRBuilder<>& builder = writer.builder;
+  Value* start =
+      builder.CreatePtrAdd(writer.scalar(table.address.root, 0), builder.getInt64(table.first));
+  const auto permuted = [&] { return Values{permute(writer, table, start, part, element)}; };
+  if (!table.mayBeShorter) return permuted().front();
+
+  // Some lane reads from it, so all of it can be read if it lies within one page.
+  constexpr std::uint64_t kPageBytes = 4096;
+  Value* inPage =
+      builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt64Ty()), kPageBytes - 1);
+  Value* isReadable = builder.CreateICmpULE(inPage, builder.getInt64(kPageBytes - table.bytes));
+  return writer.choose(isReadable, permuted, gather).front();
 }
 
 }  // namespace heddle::compiler

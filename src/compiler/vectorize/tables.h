@@ -1,25 +1,29 @@
-// Lookups in a small array of known size. The array is loaded whole and permuted, which is several
-// times as fast as a gather.
+// Lookups whose lanes all lie within a few hundred bytes. Those are loaded whole and permuted,
+// which is faster than a gather.
 #pragma once
 
 #include <optional>
 
-#include "compiler/vectorize/addresses.h"
+#include "compiler/vectorize/linear_address.h"
+#include "compiler/vectorize/pass_writer.h"
 
 namespace heddle::compiler {
 
 struct Table {
-  llvm::Value* start;
-  unsigned bytes;
-  unsigned registers;
+  LinearAddress address;
+  // From the address's root.
+  std::int64_t first = 0;
+  std::uint64_t bytes = 0;
+  // Only the index's range gives its size, and the memory may end sooner.
+  bool mayBeShorter = false;
 };
 
-// The array that `pointer` lies in, if that is worth permuting. A hot kernel's may be larger.
-std::optional<Table> findTable(llvm::Value* pointer, unsigned elementBytes, unsigned lanes,
-                               bool isHot, const Target& target);
+// Nothing unless permuting pays. A hot kernel's tables may be larger.
+std::optional<Table> findTable(llvm::LoadInst& load, const ShapeAnalysis& shapes, bool isHot,
+                               const Target& target);
 
-// What each lane finds `offset` bytes past its address. Null if that cannot be looked up.
-llvm::Value* lookUp(PassWriter& writer, Addresses& addresses, std::int64_t offset,
-                    llvm::Type* element);
+// `gather` serves where not all of the table can be read.
+llvm::Value* lookUp(PassWriter& writer, const Table& table, unsigned part, llvm::Type* element,
+                    llvm::function_ref<Values()> gather);
 
 }  // namespace heddle::compiler
