@@ -81,6 +81,14 @@ DenseMap<const Value*, Dependence> findDependences(const Function& item, const C
   return dependences;
 }
 
+bool retriesExchange(const Loop& loop) {
+  const auto* branch = dyn_cast<BranchInst>(loop.getHeader()->getTerminator());
+  if (branch == nullptr || !branch->isConditional() || !loop.isLoopExiting(loop.getHeader()))
+    return false;
+  const auto* success = dyn_cast<ExtractValueInst>(branch->getCondition());
+  return success && isa<AtomicCmpXchgInst>(success->getAggregateOperand());
+}
+
 // The same pass and its neighbour along `dimension`, to learn the strides that way.
 PassPlan doubled(PassPlan plan, unsigned dimension) {
   plan.extent[dimension] *= 2;
@@ -165,8 +173,8 @@ class Measurer {
     measureLatency(usual, costs, stretch);
     measureRegisters(usual, stretch);
 
-    // A loop around an exchange mostly succeeds at once.
-    if (loop && loop->getLoopPreheader() && any_of(usual, IsaPred<AtomicCmpXchgInst>))
+    // A loop that retries an exchange mostly succeeds at once.
+    if (loop && loop->getLoopPreheader() && retriesExchange(*loop))
       stretch.frequency = frequencyOf(loop->getLoopPreheader()->front());
     return stretch;
   }
