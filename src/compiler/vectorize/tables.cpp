@@ -126,7 +126,7 @@ std::optional<Table> findTable(LoadInst& load, const ShapeAnalysis& shapes, bool
            all_of(make_second_range(table.address.terms), isAligned);
   };
 
-  if (const Table whole = wholeObject(load.getPointerOperand()); suits(whole)) return whole;
+  if (Table whole = wholeObject(load.getPointerOperand()); suits(whole)) return whole;
   if (!isHot) return std::nullopt;
   const Table reached = reachOfIndex(load, size, shapes);
   return suits(reached) ? std::optional(reached) : std::nullopt;
