@@ -331,5 +331,24 @@ TEST(Exhaustion, OfMemoryOrThreadsLeavesObjectsUsable) {
   EXPECT_EQ(out.read(), affineValues(3));
 }
 
+TEST(Exhaustion, OfMemoryIsAnErrorInAThreadsFirstCall) {
+  if (kIsSanitized) GTEST_SKIP() << "sanitizers need the address space";
+  if (ranAlone({"HEDDLE_LOG="})) return;
+  const Buffer<int> out(64);
+  const Kernel kernel = Program(affineSource(3)).kernel("k").set(out);
+  cl_command_queue target = queue();
+
+  cl_int code = CL_SUCCESS;
+  std::jthread([&] {
+    // Without an arena of its own yet, this thread can allocate nothing at all.
+    const Limit limit(RLIMIT_AS, 0);
+    code = clEnqueueTask(target, kernel, 0, nullptr, nullptr);
+  }).join();
+  EXPECT_EQ(code, CL_OUT_OF_HOST_MEMORY);
+
+  kernel.run({.global = {64}});
+  EXPECT_EQ(out.read(), affineValues(3));
+}
+
 }  // namespace
 }  // namespace heddle::test
