@@ -36,6 +36,7 @@
 #include "compiler/vectorize/control_flow.h"
 #include "compiler/vectorize/plan.h"
 #include "compiler/vectorize/prefetch.h"
+#include "compiler/vectorize/sift.h"
 #include "compiler/vectorize/speculation.h"
 #include "compiler/vectorize/streaming.h"
 #include "compiler/vectorize/vectorizer.h"
@@ -58,6 +59,10 @@ class KernelCompiler {
     unrollShortLoops(*item_.function, item_.isHot, optimizer_);
     const Plan plan = shapeForPlan();
     description_.has_rival = item_.isHot && plan.hasRival;
+    // Sifting loses where few steps are idle. If there is no other rival, that is one without it.
+    if (item_.isHot && plan.isScalar() && !plan.hasRival && !item_.isRival) {
+      description_.has_rival = siftLoops(item_, target_, optimizer_);
+    }
     if (explanation) explanation->notePlan(item_, plan);
     const bool ownsBuffers = item_.isHot && variant_->disjoint_buffers;
     const std::vector<Tally> tallies = ownsBuffers ? markTallies(item_) : std::vector<Tally>();

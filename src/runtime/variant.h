@@ -32,7 +32,7 @@ struct LaunchFacts {
   std::string describe(const protocol::KernelT& kernel) const;
 };
 
-// A rival runs work-items one at a time where the favourite has vectors, or the reverse.
+// A rival does without the vectors that the favourite has, or the reverse.
 enum class Role : std::uint8_t { Favourite, Rival };
 
 struct Variant {

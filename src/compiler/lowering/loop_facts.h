@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/Loads.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -41,6 +42,12 @@ class LoopFacts {
   bool isBounded(const llvm::Loop& loop) {
     return isAffordable_ &&
            !isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));
+  }
+
+  // Whether the load would be harmless in each step that the loop can take.
+  bool isAlwaysReadable(llvm::LoadInst& load, llvm::Loop& loop) {
+    return isAffordable_ &&
+           isDereferenceableAndAlignedInLoop(&load, &loop, evolution, dominators_, &assumptions_);
   }
 
   // How many bytes `pointer` moves with each iteration of `loop`, wrapping aside. Null if uneven.

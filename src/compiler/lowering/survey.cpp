@@ -21,14 +21,14 @@ bool mentionsLocalMemory(const Value& value) {
                               [](const Value* operand) { return mentionsLocalMemory(*operand); });
 }
 
+}  // namespace
+
 bool ordersMemory(const Instruction& instruction) {
   if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
     return isStrongerThanMonotonic(update->getOrdering());
   }
   return instruction.isAtomic() || instruction.isVolatile();
 }
-
-}  // namespace
 
 Traits survey(const Function& kernel) {
   Traits traits;

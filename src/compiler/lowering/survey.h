@@ -6,6 +6,7 @@
 namespace llvm {
 class Argument;
 class Function;
+class Instruction;
 }  // namespace llvm
 
 namespace heddle::compiler {
@@ -20,6 +21,8 @@ struct Traits {
   // It orders its accesses for other work-items by fences, atomics or `volatile`.
   bool ordersMemory = false;
 };
+
+bool ordersMemory(const llvm::Instruction& instruction);
 
 // `kernel` has all calls inlined.
 Traits survey(const llvm::Function& kernel);

@@ -126,6 +126,7 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
   variant->compute_units = flags.units;
   variant->global_size.assign(flags.global.begin(), flags.global.end());
   variant->local_size.assign(flags.local.begin(), flags.local.end());
+  if (!variant->global_size.empty()) variant->global_size.resize(3, 1);
   if (!variant->local_size.empty()) variant->local_size.resize(3, 1);
 
   for (const auto& kernel : describeKernels(program)) {
