@@ -1,8 +1,9 @@
 #include "compiler/vectorize/vectorizer.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
@@ -30,11 +31,19 @@ class ControlWriter {
     builder_.CreateRet(builder_.getTrue());
 
     EliminateUnreachableBlocks(pass);
-    DominatorTree dominators(pass);
-    PromoteMemToReg(variables_, dominators);
+    for_each(variables_, promote);
   }
 
  private:
+  // Looks only between the variable's declaration and its uses. PromoteMemToReg would search all
+  // that follows, which takes time by the square of a kernel's length.
+  static void promote(AllocaInst* variable) {
+    const auto accesses = map_to_vector(variable->users(), CastTo<Instruction>);
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+  }
+
   AllocaInst* newVariable(Type* type, Value* initial) {
     variables_.push_back(new AllocaInst(type, 0, "", entry_->begin()));
     builder_.CreateStore(initial, variables_.back());
