@@ -8,5 +8,5 @@
 #define FOUR(x) x x x x
 
 kernel void k(local int* tile, global const int* steps) {
-  FOUR(FOUR(FOUR(STEP)))
+  FOUR(FOUR(STEP STEP STEP))
 }

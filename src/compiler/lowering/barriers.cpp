@@ -21,6 +21,11 @@ namespace {
 using namespace llvm;
 using Blocks = SmallSetVector<BasicBlock*, 16>;
 using Instructions = SmallSetVector<Instruction*, 16>;
+using Points = std::vector<std::uint32_t>;
+
+// LLVM is slow on a longer chain of loops, and on a region with many more entries.
+constexpr std::size_t kMaxRegions = 64;
+constexpr std::size_t kBarriersBetweenSeams = 32;
 
 // A value that some barrier lies between the definition and a use of.
 struct Crossing {
@@ -39,6 +44,7 @@ struct Cuts {
   std::vector<BasicBlock*> resumes;
   std::vector<Instructions> needs;
   DenseMap<const BasicBlock*, std::uint32_t> points;
+  DenseSet<std::uint32_t> seams;
   MapVector<Instruction*, Crossing> crossings;
   // For recomputed values, a copy that still has its own operands.
   DenseMap<const Value*, Instruction*> recipes;
@@ -51,9 +57,15 @@ SmallVector<Instruction*> barriersOf(Function& pass) {
   return barriers;
 }
 
-// The same analysis as for lanes, with passes in their place. Returns nothing if a barrier may be
-// reached by only some of them.
-std::optional<DenseSet<const Value*>> findSharedValues(Function& pass) {
+// What holds if all passes reach the same barriers.
+struct Lockstep {
+  DenseSet<const Value*> shared;
+  // Blocks where paths meet, and that all passes reach together.
+  SmallPtrSet<const BasicBlock*, 16> joins;
+};
+
+// The same analysis as for lanes, with passes in their place.
+std::optional<Lockstep> findLockstep(Function& pass) {
   std::vector<Shape> parameters(kFirstArgument, Shape::uniform());
   std::fill_n(parameters.begin(), kLocalSize, Shape::varying());
   // The library hands running totals from pass to pass there.
@@ -61,26 +73,46 @@ std::optional<DenseSet<const Value*>> findSharedValues(Function& pass) {
 
   const ControlFlow flow(pass);
   const ShapeAnalysis shapes(pass, flow, {.lanes = 2}, parameters);
-  DenseSet<const Value*> shared;
-  for (const Instruction& instruction : instructions(pass)) {
-    if (primitiveOf(instruction) == Primitive::Barrier &&
-        !shapes.isConvergent(instruction.getParent())) {
-      return std::nullopt;
+  Lockstep lockstep;
+  for (const BasicBlock& block : pass) {
+    const bool isConvergent = shapes.isConvergent(&block);
+    if (isConvergent && block.hasNPredecessorsOrMore(2)) lockstep.joins.insert(&block);
+    for (const Instruction& instruction : block) {
+      if (primitiveOf(instruction) == Primitive::Barrier && !isConvergent) return std::nullopt;
+      if (shapes.of(&instruction).isUniform()) lockstep.shared.insert(&instruction);
     }
-    if (shapes.of(&instruction).isUniform()) shared.insert(&instruction);
   }
-  return shared;
+  return lockstep;
+}
+
+// A seam is an extra barrier at a join. It ends the paths that bypass the barriers before it.
+Instructions addSeams(Function& pass, const Lockstep& lockstep) {
+  const SmallVector<Instruction*> barriers = barriersOf(pass);
+  Instructions seams;
+  if (barriers.size() < kMaxRegions) return seams;
+
+  std::size_t sinceSeam = 0;
+  for (BasicBlock& block : pass) {
+    if (sinceSeam >= kBarriersBetweenSeams && lockstep.joins.contains(&block)) {
+      seams.insert(CallInst::Create(cast<CallInst>(barriers.front())->getCalledFunction(), "",
+                                    block.getFirstInsertionPt()));
+      sinceSeam = 0;
+    }
+    sinceSeam += count_if(block, [](const Value& step) { return suspends(primitiveOf(step)); });
+  }
+  return seams;
 }
 
 class CutFinder {
  public:
-  CutFinder(Function& pass, DenseSet<const Value*> shared)
-      : pass_(pass), shared_(std::move(shared)) {}
+  CutFinder(Function& pass, Lockstep lockstep)
+      : pass_(pass), seams_(addSeams(pass, lockstep)), shared_(std::move(lockstep.shared)) {}
 
   Cuts find(std::uint64_t& passMemorySize, std::vector<Type*>& sharedTypes) {
     cuts_.resumes.push_back(&pass_.front());
     for (Instruction* barrier : barriersOf(pass_)) {
       BasicBlock* resume = barrier->getParent()->splitBasicBlock(barrier, "resume");
+      if (seams_.contains(barrier)) cuts_.seams.insert(cuts_.resumes.size());
       barrier->eraseFromParent();
       cuts_.points[resume] = cuts_.resumes.size();
       cuts_.resumes.push_back(resume);
@@ -183,6 +215,7 @@ class CutFinder {
   }
 
   Function& pass_;
+  Instructions seams_;
   DenseSet<const Value*> shared_;
   DenseMap<const Value*, unsigned> efforts_;
   Cuts cuts_;
@@ -203,30 +236,37 @@ Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
 }
 
 // A region for each point is the fastest code. But where barriers can be bypassed, each region
-// repeats all that follows, and LLVM is slow on a long chain of loops. Then one region serves all.
+// repeats all that follows. Then one serves all points up to a seam, or else all of the kernel's.
 // Yields always share one, so that none of them can starve another.
-std::vector<std::vector<std::uint32_t>> chooseEntries(const Cuts& cuts, const Function& pass,
-                                                      std::uint32_t yields) {
-  const std::size_t budget = (3 * pass.getInstructionCount()) + 1000;
-  std::vector<std::vector<std::uint32_t>> separate;
-  std::size_t size = 0;
-  for (std::uint32_t point = 0; point < cuts.resumes.size() && size <= budget; ++point) {
-    if (point < 2 || point > yields) separate.emplace_back();
-    separate.back().push_back(point);
-    for (const BasicBlock* block : blocksOf(cuts, point)) {
-      size += block->size();
+std::vector<Points> chooseEntries(const Cuts& cuts, const Function& pass, std::uint32_t yields) {
+  const auto divide = [&](function_ref<bool(std::uint32_t)> startsRegion) {
+    std::vector<Points> regions;
+    for (const std::uint32_t point : seq<std::uint32_t>(cuts.resumes.size())) {
+      if (point == 0 || startsRegion(point)) regions.emplace_back();
+      regions.back().push_back(point);
     }
-  }
-  constexpr std::size_t kMaxRegions = 64;
-  if (size <= budget && separate.size() <= kMaxRegions) return separate;
+    return regions;
+  };
+  const auto repeatLittle = [&](const std::vector<Points>& regions) {
+    std::int64_t budget = (3 * std::int64_t{pass.getInstructionCount()}) + 1000;
+    return all_of(regions, [&](const Points& entries) {
+      for (const BasicBlock* block : blocksOf(cuts, entries)) {
+        budget -= std::ssize(*block);
+      }
+      return budget >= 0;
+    });
+  };
 
-  const auto all = seq<std::uint32_t>(cuts.resumes.size());
-  return {{all.begin(), all.end()}};
+  auto regions = divide([&](std::uint32_t point) { return point == 1 || point > yields; });
+  if (regions.size() <= kMaxRegions && repeatLittle(regions)) return regions;
+  regions = divide([&](std::uint32_t point) { return cuts.seams.contains(point); });
+  if (repeatLittle(regions)) return regions;
+  return divide([](std::uint32_t) { return false; });
 }
 
 class RegionWriter {
  public:
-  RegionWriter(Function& pass, const Cuts& cuts, std::vector<std::uint32_t> entries)
+  RegionWriter(Function& pass, const Cuts& cuts, Points entries)
       : pass_(pass), cuts_(cuts), blocks_(blocksOf(cuts, entries)), builder_(pass.getContext()) {
     region_.entries = std::move(entries);
   }
@@ -413,12 +453,12 @@ class RegionWriter {
 Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer) {
   normalizeControlFlow(pass, optimizer);
   const std::uint32_t yields = callsTo(Primitive::Yield, pass).size();
-  const auto shared = yields == 0 ? findSharedValues(pass) : std::nullopt;
+  const auto lockstep = yields == 0 ? findLockstep(pass) : std::nullopt;
 
-  Regions result{.inStep = shared.has_value(), .yields = yields};
-  const Cuts cuts = CutFinder(pass, shared.value_or(DenseSet<const Value*>()))
-                        .find(passMemorySize, result.sharedTypes);
-  for (std::vector<std::uint32_t>& entries : chooseEntries(cuts, pass, yields)) {
+  Regions result{.inStep = lockstep.has_value(), .yields = yields};
+  const Cuts cuts =
+      CutFinder(pass, lockstep.value_or(Lockstep())).find(passMemorySize, result.sharedTypes);
+  for (Points& entries : chooseEntries(cuts, pass, yields)) {
     result.regions.push_back(RegionWriter(pass, cuts, std::move(entries)).write());
     showStage("regions", *result.regions.back().function);
   }
