@@ -32,7 +32,7 @@ struct LaunchFacts {
   std::string describe(const protocol::KernelT& kernel) const;
 };
 
-// A rival does without the vectors that the favourite has, or the reverse.
+// A rival is the same kernel in the way that the compiler thinks second best.
 enum class Role : std::uint8_t { Favourite, Rival };
 
 struct Variant {

@@ -137,15 +137,16 @@ TEST(HotCode, SeesItsOwnUpdateThroughAnotherArgument) {
   EXPECT_EQ(seen.read(), iota(100));
 }
 
-TEST(HotCode, GivesTheSameBitsThroughoutAContest) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
+// `body` turns the `width` cells of `row` into `sum`.
+void checkContest(const std::string& body) {
   const Program program(R"(
       kernel void k(global float* sums, global const int* rows, int width) {
+        global const int* row = rows + get_global_id(0) * width;
         float sum = 0;
-        for (int j = 0; j < width; ++j) sum += rows[rows[get_global_id(0) * width + j]] * 0.1f;
+        )" + body + R"(
         sums[get_global_id(0)] = sum;
       })");
-  constexpr int kRows = 1000;
+  constexpr int kRows = 3001;
   constexpr int kWidth = 100;
   constexpr int kCells = kRows * kWidth;
   const Kernel kernel = program.kernel("k");
@@ -162,6 +163,23 @@ TEST(HotCode, GivesTheSameBitsThroughoutAContest) {
   }
   EXPECT_EQ(run(), first);
   EXPECT_EQ(countOf(logSoFar(), "loaded a variant"), 2);
+}
+
+TEST(HotCode, GivesTheSameBitsInAContestWithScalarCode) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
+  checkContest("for (int j = 0; j < width; ++j) sum += rows[row[j]] * 0.1f;");
+}
+
+TEST(HotCode, GivesTheSameBitsInAContestWithMoreParts) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
+  checkContest(R"(
+      uint a = row[0], b = 1;
+      _Pragma("unroll") for (int j = 0; j < 256; ++j) {
+        a = rotate(a + b, 7u);
+        b = (b ^ a) + 0x9E3779B9u;
+        a ^= b >> 3;
+      }
+      sum = a;)");
 }
 
 }  // namespace

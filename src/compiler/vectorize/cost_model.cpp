@@ -403,6 +403,14 @@ double CostModel::cycles(const Extent& copies) const {
   return sum / (single_.layout.lanes * copies[0] * copies[1] * copies[2]);
 }
 
+double CostModel::busyCycles() const {
+  double sum = 0;
+  for (const Stretch& stretch : stretches_) {
+    sum += stretch.frequency * total(stretch.work, {1, 1, 1});
+  }
+  return sum / single_.layout.lanes;
+}
+
 double CostModel::scalarCycles() const {
   double sum = 0;
   for (const Stretch& stretch : stretches_) {

@@ -17,6 +17,8 @@ class CostModel {
   // what does not depend on their dimension, but need more registers and waste more idle lanes.
   double cycles(const Extent& copies) const;
   double scalarCycles() const;
+  // For one part, if it never had to wait.
+  double busyCycles() const;
 
   // Whether most of the work is on 64-bit values, of which a register holds half as many.
   bool isMostlyWide() const { return wideWork_ > narrowWork_; }

@@ -25,6 +25,10 @@ constexpr std::uint64_t kMaxPrivateSize = 32 << 10;
 constexpr unsigned kMaxDuplicatedSize = 1500;
 // The cost model may overrate vectors this much, since it knows neither the data nor the caches.
 constexpr double kMaxModelError = 8;
+// By the model, plain arithmetic gains 0.5 for each lane.
+constexpr double kSafeSpeedUpPerLane = 0.375;
+// A processor overlaps consecutive passes of fewer instructions by itself.
+constexpr unsigned kShortestLongChain = 200;
 
 std::uint64_t privateSize(const Function& item) {
   std::uint64_t size = 0;
@@ -97,6 +101,12 @@ class Planner {
     const double scalarCycles = model_->scalarCycles();
     const double vectorCycles = best.cycles / shareOfCoresUsed(best.plan);
     report(PassPlan{}, scalarCycles);
+    if (const std::optional<PassPlan> wider = widerRival(best.plan, *model_)) {
+      Plan plan = withEdges(item_.isRival ? *wider : best.plan);
+      plan.hasRival = true;
+      return plan;
+    }
+
     // With a few work-items, such as one for each core, a kernel brings its own vectors.
     const bool favoursScalar = waste(best.plan) >= 4 || scalarCycles < 0.8 * vectorCycles;
     Plan plan = favoursScalar != item_.isRival ? Plan{.whole = PassPlan{}} : withEdges(best.plan);
@@ -105,6 +115,30 @@ class Planner {
   }
 
  private:
+  // Where scalar code has no chance, the open question is whether few parts hide the latency of
+  // long chains. That differs between processors, and more parts may spill.
+  std::optional<PassPlan> widerRival(const PassPlan& plan, const CostModel& model) const {
+    const double speedUp =
+        model.scalarCycles() * shareOfCoresUsed(plan) / (model.busyCycles() * waste(plan));
+    if (plan.layout.parts > 2 || speedUp < kSafeSpeedUpPerLane * plan.layout.lanes)
+      return std::nullopt;
+    if (item_.function->getInstructionCount() < kShortestLongChain) return std::nullopt;
+    const unsigned along = plan.extent[plan.order[0]] / single_.extent[plan.order[0]];
+    return repeated(single_, 2 * plan.layout.parts, 2 * along);
+  }
+
+  // Of `parts` copies, `along` lie along the lanes. Nothing if that does not fit.
+  std::optional<PassPlan> repeated(const PassPlan& single, unsigned parts, unsigned along) const {
+    PassPlan plan = single;
+    plan.layout.parts = parts;
+    plan.extent[single.order[0]] *= along;
+    plan.extent[single.order[1]] *= parts / along;
+    // The slots of a part must be consecutive.
+    const bool keepsParts =
+        single.extent[single.order[2]] == 1 && (along == 1 || single.extent[single.order[1]] == 1);
+    return keepsParts && fits(plan) ? std::optional(plan) : std::nullopt;
+  }
+
   Plan withEdges(const PassPlan& plan) const {
     if (plan.isPartial) return {.partial = plan};
     if (range_) return {.whole = plan};
@@ -192,22 +226,15 @@ class Planner {
           parts * item_.function->getInstructionCount() > (item_.isHot ? 3000 : 200);
       double limit = (isLong ? 0.75 : 0.96) * best.cycles;
       for (unsigned along = parts; along >= 1; along /= 2) {
-        Extent copies{1, 1, 1};
-        copies[single.order[0]] = along;
-        copies[single.order[1]] = parts / along;
+        const std::optional<PassPlan> plan = repeated(single, parts, along);
+        if (!plan) continue;
 
-        PassPlan plan = single;
-        plan.layout.parts = parts;
-        std::ranges::transform(plan.extent, copies, plan.extent.begin(), std::multiplies());
-        // The slots of a part must be consecutive.
-        const bool keepsParts = single.extent[single.order[2]] == 1 &&
-                                (along == 1 || single.extent[single.order[1]] == 1);
-        if (!keepsParts || !fits(plan)) continue;
-
-        const double cycles = model.cycles(copies) * waste(plan);
-        report(plan, cycles);
+        Extent copies{};
+        std::ranges::transform(plan->extent, single.extent, copies.begin(), std::divides());
+        const double cycles = model.cycles(copies) * waste(*plan);
+        report(*plan, cycles);
         if (cycles >= limit) continue;
-        best = {plan, cycles};
+        best = {*plan, cycles};
         limit = 0.99 * cycles;
       }
     }

@@ -26,7 +26,7 @@ struct PassPlan {
 struct Plan {
   std::optional<PassPlan> whole;
   std::optional<PassPlan> partial;
-  // The choice between scalar code and vectors was close enough to be wrong.
+  // The choice was close enough to be wrong.
   bool hasRival = false;
 
   bool isScalar() const { return whole && whole->isScalar(); }
