@@ -1,6 +1,7 @@
 // What variants do differently must not show in their results.
 #include <sys/mman.h>
 
+#include <chrono>
 #include <functional>
 #include <random>
 
@@ -158,7 +159,9 @@ void checkContest(const std::string& body) {
   };
 
   const std::vector<float> first = run();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   while (countOf(logSoFar(), "kept the") == 0) {
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "there was no contest";
     ASSERT_EQ(run(), first);
   }
   EXPECT_EQ(run(), first);
@@ -173,12 +176,9 @@ TEST(HotCode, GivesTheSameBitsInAContestWithScalarCode) {
 TEST(HotCode, GivesTheSameBitsInAContestWithMoreParts) {
   if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0"})) return;
   checkContest(R"(
+      #define FOUR(x) x x x x
       uint a = row[0], b = 1;
-      _Pragma("unroll") for (int j = 0; j < 256; ++j) {
-        a = rotate(a + b, 7u);
-        b = (b ^ a) + 0x9E3779B9u;
-        a ^= b >> 3;
-      }
+      FOUR(FOUR(FOUR(FOUR(a = rotate(a + b, 7u); b = (b ^ a) + 0x9E3779B9u; a ^= b >> 3;))))
       sum = a;)");
 }
 
