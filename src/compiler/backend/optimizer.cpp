@@ -5,6 +5,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/backend/combine.h"
 #include "compiler/backend/target.h"
@@ -112,6 +113,13 @@ void Optimizer::vectorizeWithinItems(Function& function) {
 }
 
 void Optimizer::unrollWithinItems(Function& function) {
+  // Where the data decides a loop's length, its end is mispredicted. A loop for the remainder would
+  // be mispredicted as well.
+  LoopFacts facts(function);
+  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
+    if (facts.hasErraticLength(*loop))
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+  }
   runOnLoops(function, "loop-unroll<O3;runtime;partial>,gvn,combine,simplifycfg");
 }
 

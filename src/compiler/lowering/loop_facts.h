@@ -44,6 +44,15 @@ class LoopFacts {
            !isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));
   }
 
+  // Whether its number of steps changes unevenly from one run of it to the next.
+  bool hasErraticLength(const llvm::Loop& loop) {
+    if (!isAffordable_ || loop.isOutermost()) return false;
+    const llvm::SCEV* length = evolution.getBackedgeTakenCount(&loop);
+    return !isa<llvm::SCEVCouldNotCompute>(length) &&
+           evolution.getLoopDisposition(length, loop.getParentLoop()) ==
+               llvm::ScalarEvolution::LoopVariant;
+  }
+
   // Whether the load would be harmless in each step that the loop can take.
   bool isAlwaysReadable(llvm::LoadInst& load, llvm::Loop& loop) {
     return isAffordable_ &&
