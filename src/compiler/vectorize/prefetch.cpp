@@ -143,9 +143,10 @@ class Prefetcher {
     const Extent block = facts_.groupSize.value_or(plan_.extent);
     // Each work-item may well have some dozen bytes of a stream.
     const std::int64_t streamed = std::int64_t{block[plan_.order[0]]} * kLineSize;
-    // The processor's own prefetcher rests while a group computes between its barriers.
-    const std::int64_t least =
-        hasBarrier_ && isa<LoadInst>(access) ? kLineSize : std::max(4 * kJump, streamed);
+    // The processor's own prefetcher rests while a group computes between its barriers, and falls
+    // behind a stream from memory of which each pass reads many lines at once.
+    const bool isUnforeseen = isa<LoadInst>(access) && (hasBarrier_ || streams_.contains(&access));
+    const std::int64_t least = isUnforeseen ? kLineSize : std::max(4 * kJump, streamed);
     if (!shape.isAffine() || std::abs(shape.offset(1)) <= least) return nullptr;
     return loopFacts_.evolution.getConstant(Type::getInt64Ty(item_.getContext()), shape.offset(1),
                                             true);
