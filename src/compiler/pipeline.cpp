@@ -250,6 +250,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   optimizer.dropUnused(program);
   requireVariables(program);
   lowerMathPrimitives(program, target);
+  Target::alignSpills(program);
   executable.elf = emitSharedObject(program, target);
 }
 

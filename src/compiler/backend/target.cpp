@@ -88,6 +88,16 @@ void Target::drainStreamingStores(Function& function) {
   }
 }
 
+// LLVM learns of spills only after it has given away the frame pointer, which aligning them takes.
+void Target::alignSpills(Module& module) {
+  const auto exceedsStackAlignment = [](const Instruction& instruction) {
+    return instruction.getType()->getPrimitiveSizeInBits() > 128;
+  };
+  for (Function& function : module) {
+    if (any_of(instructions(function), exceedsStackAlignment)) function.addFnAttr("stackrealign");
+  }
+}
+
 bool Target::hasMaskedAccess(unsigned elementBytes) const {
   return isa_ == Isa::Avx512 || (isa_ == Isa::Avx2 && elementBytes >= 4);
 }

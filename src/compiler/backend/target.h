@@ -28,6 +28,8 @@ class Target {
   static std::uint64_t cacheBytes();
   // Before `function` returns, makes its stores that bypassed the caches visible.
   static void drainStreamingStores(llvm::Function& function);
+  // Keeps spilled vectors from straddling cache lines, at the cost of one general register.
+  static void alignSpills(llvm::Module& module);
 
   bool hasFma() const { return isa_ != protocol::Isa::Sse42; }
   bool hasMaskRegisters() const { return isa_ == protocol::Isa::Avx512; }
