@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
+#include <bit>
+
 #include "compiler/backend/target.h"
 
 namespace heddle::compiler {
@@ -15,6 +17,8 @@ using protocol::Isa;
 
 constexpr StringLiteral kSleefPrefix = "__heddle_sleef_";
 constexpr StringLiteral kRoughPrefix = "__heddle_rough_";
+// The floats in the narrowest register.
+constexpr unsigned kFewestLanes = 4;
 
 // SLEEF's "finz" and "cinz" functions give each lane a result that its neighbours cannot change.
 std::string sleefName(StringRef primitive, unsigned lanes, Isa isa) {
@@ -38,18 +42,24 @@ Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> ope
   return call;
 }
 
+// An estimate has the same bits at any width.
 Value* estimate(IRBuilder<>& builder, bool ofRoot, Value* x, Isa isa) {
-  if (isa == Isa::Avx512) {
-    return builder.CreateIntrinsic(
-        ofRoot ? Intrinsic::x86_avx512_rsqrt14_ps_512 : Intrinsic::x86_avx512_rcp14_ps_512,
-        {x, Constant::getNullValue(x->getType()), builder.getInt16(0xffff)});
+  using namespace Intrinsic;
+  const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
+  const unsigned width = Log2_32(lanes / kFewestLanes);
+  if (isa != Isa::Avx512) {
+    constexpr std::array kRoots{x86_sse_rsqrt_ps, x86_avx_rsqrt_ps_256};
+    constexpr std::array kReciprocals{x86_sse_rcp_ps, x86_avx_rcp_ps_256};
+    return builder.CreateIntrinsic((ofRoot ? kRoots : kReciprocals).at(width), {x});
   }
-  if (isa == Isa::Avx2) {
-    return builder.CreateIntrinsic(
-        ofRoot ? Intrinsic::x86_avx_rsqrt_ps_256 : Intrinsic::x86_avx_rcp_ps_256, {x});
-  }
-  return builder.CreateIntrinsic(ofRoot ? Intrinsic::x86_sse_rsqrt_ps : Intrinsic::x86_sse_rcp_ps,
-                                 {x});
+
+  constexpr std::array kRoots{x86_avx512_rsqrt14_ps_128, x86_avx512_rsqrt14_ps_256,
+                              x86_avx512_rsqrt14_ps_512};
+  constexpr std::array kReciprocals{x86_avx512_rcp14_ps_128, x86_avx512_rcp14_ps_256,
+                                    x86_avx512_rcp14_ps_512};
+  Value* allLanes = Constant::getAllOnesValue(builder.getIntNTy(std::max(lanes, 8U)));
+  return builder.CreateIntrinsic((ofRoot ? kRoots : kReciprocals).at(width),
+                                 {x, Constant::getNullValue(x->getType()), allLanes});
 }
 
 // The register's worth of lanes that starts at `first`. Short values are repeated to fill it.
@@ -68,7 +78,10 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
   IRBuilder<> builder(&call);
   auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
   const unsigned length = vectorType ? vectorType->getNumElements() : 1;
-  const unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
+  const bool isEstimate = primitive.starts_with(kRoughPrefix);
+  unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
+  // One 512-bit instruction closes a port of Intel's cores to the scalar code around it.
+  if (isEstimate) lanes = std::clamp(std::bit_ceil(length), kFewestLanes, lanes);
 
   SmallVector<Value*> results;
   for (unsigned first = 0; first < length; first += lanes) {
@@ -77,9 +90,8 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
       operands.push_back(registerAt(builder, operand, first, lanes));
     }
     results.push_back(
-        primitive.starts_with(kSleefPrefix)
-            ? callSleef(builder, primitive, operands, target.isa())
-            : estimate(builder, primitive.ends_with("rsqrt"), operands.front(), target.isa()));
+        isEstimate ? estimate(builder, primitive.ends_with("rsqrt"), operands.front(), target.isa())
+                   : callSleef(builder, primitive, operands, target.isa()));
   }
 
   if (vectorType == nullptr) return builder.CreateExtractElement(results.front(), uint64_t{0});
