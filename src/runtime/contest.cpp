@@ -1,5 +1,6 @@
 #include "runtime/contest.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "runtime/error.h"
@@ -11,6 +12,8 @@ namespace {
 // What a variant runs before a rival's compilation and slow launches are likely to be repaid.
 constexpr double kWarmUpNanoseconds = 10e6;
 constexpr unsigned kWarmUpLaunches = 6;
+// Compiling takes a core from the kernels, and most rivals lose. So it gets only this share.
+constexpr double kShareForCompiling = 0.1;
 
 // Launches differ in their work and machines are noisy, so the rival must win often and clearly.
 constexpr unsigned kWinsNeeded = 6;
@@ -22,19 +25,21 @@ constexpr unsigned kLossesOfAForfeit = 2;
 
 }  // namespace
 
-Contest::Contest(std::unique_ptr<Variant> favourite)
+Contest::Contest(std::unique_ptr<Variant> favourite, unsigned cores)
     : favourite_(std::move(favourite)),
       current_(&favourite_->entryPoint),
-      stage_(favourite_->description->has_rival ? Stage::WarmingUp : Stage::Decided) {}
+      stage_(favourite_->description->has_rival ? Stage::WarmingUp : Stage::Decided),
+      warmUpLeft_(std::max(kWarmUpNanoseconds,
+                           favourite_->nanosecondsToObtain / (kShareForCompiling * cores))) {}
 
 bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t items) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || &used != current_) return false;
 
   if (stage_ == Stage::WarmingUp) {
-    warmUpNanoseconds_ += nanoseconds;
+    warmUpLeft_ -= nanoseconds;
     ++warmUpLaunches_;
-    if (warmUpLaunches_ < kWarmUpLaunches || warmUpNanoseconds_ < kWarmUpNanoseconds) return false;
+    if (warmUpLaunches_ < kWarmUpLaunches || warmUpLeft_ > 0) return false;
     stage_ = Stage::AwaitingRival;
     return true;
   }

@@ -11,7 +11,7 @@ namespace heddle::runtime {
 
 class Contest {
  public:
-  explicit Contest(std::unique_ptr<Variant> favourite);
+  Contest(std::unique_ptr<Variant> favourite, unsigned cores);
 
   const LaunchFacts& facts() const { return favourite_->facts; }
 
@@ -46,7 +46,7 @@ class Contest {
   std::atomic<Stage> stage_;
 
   std::mutex mutex_;
-  double warmUpNanoseconds_ = 0;
+  double warmUpLeft_;  // In nanoseconds.
   unsigned warmUpLaunches_ = 0;
   // A round is one launch of each.
   unsigned turns_ = 0;

@@ -6,6 +6,7 @@
 #include "protocol/kernel_abi.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
+#include "runtime/threads.h"
 #include "runtime/tool_files.h"
 
 namespace heddle::runtime {
@@ -87,10 +88,14 @@ std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
   auto request =
       variantRequest(*binary_, kernel.description(), facts, variableAddresses(), *device_);
   request.variant->rival = role == Role::Rival;
+  const std::uint64_t start = now();
   const protocol::ReplyT reply = compile(request, device_->hardware().target);
   require(reply.status == protocol::Status::Success && reply.executable, CL_OUT_OF_RESOURCES,
           "cannot compile a variant of kernel {}: {}", kernel.description().name, reply.log);
-  return loadVariant(*reply.executable, kernel, facts);
+
+  auto variant = loadVariant(*reply.executable, kernel, facts);
+  variant->nanosecondsToObtain = static_cast<double>(now() - start);
+  return variant;
 }
 
 std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,

@@ -18,6 +18,7 @@ class Executable : public std::enable_shared_from_this<Executable> {
   // The binary's native code is for this device.
   Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device);
 
+  const Device& device() const { return *device_; }
   std::deque<KernelCode>& kernels() { return kernels_; }
   // The blocks that kernels enqueue, by their numbers.
   std::deque<KernelCode>& blocks() { return blocks_; }

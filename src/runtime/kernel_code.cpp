@@ -103,7 +103,8 @@ Contest* KernelCode::matchingVariant(const KernelLaunch& launch) const {
 }
 
 void KernelCode::add(std::unique_ptr<Variant> variant) {
-  variants_[variantCount_] = std::make_unique<Contest>(std::move(variant));
+  variants_[variantCount_] = 
+      std::make_unique<Contest>(std::move(variant), executable_.device().computeUnits());
   ++variantCount_;
 }
 

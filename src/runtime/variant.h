@@ -40,6 +40,8 @@ struct Variant {
   std::unique_ptr<protocol::KernelT> description;
   std::unique_ptr<LoadedCode> code;
   EntryPoint entryPoint;
+  // What it took to compile, or to find in the cache.
+  double nanosecondsToObtain = 0;
 };
 
 }  // namespace heddle::runtime
