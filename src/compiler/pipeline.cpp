@@ -40,6 +40,7 @@
 #include "compiler/vectorize/speculation.h"
 #include "compiler/vectorize/streaming.h"
 #include "compiler/vectorize/vectorizer.h"
+#include "compiler/vectorize/work_ahead.h"
 
 namespace heddle::compiler {
 namespace {
@@ -59,9 +60,10 @@ class KernelCompiler {
     unrollShortLoops(*item_.function, item_.isHot, optimizer_);
     const Plan plan = shapeForPlan();
     description_.has_rival = item_.isHot && plan.hasRival;
-    // Sifting loses where few steps are idle. If there is no other rival, that is one without it.
+    // The data decides whether batches of steps pay. If there is no other rival, it has none.
     if (item_.isHot && plan.isScalar() && !plan.hasRival && !item_.isRival) {
-      description_.has_rival = siftLoops(item_, target_, optimizer_);
+      const bool worksAhead = workAhead(item_, target_, optimizer_);
+      description_.has_rival = siftLoops(item_, target_, optimizer_) || worksAhead;
     }
     if (explanation) explanation->notePlan(item_, plan);
     const bool ownsBuffers = item_.isHot && variant_->disjoint_buffers;

@@ -34,6 +34,10 @@ class LoopFacts {
         loops(dominators_),
         evolution(function, library_, assumptions_, dominators_, loops) {}
 
+  bool dominates(const llvm::Instruction& first, const llvm::Instruction& second) const {
+    return dominators_.dominates(&first, &second);
+  }
+
   // 0 unless that is a known constant.
   unsigned stepCount(const llvm::Loop& loop) {
     return isAffordable_ ? evolution.getSmallConstantTripCount(&loop) : 0;

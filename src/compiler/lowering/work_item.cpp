@@ -156,8 +156,9 @@ class ItemBuilder {
     return fixed ? static_cast<Value*>(fixed) : passed;
   }
 
-  // Nothing else reaches this memory. LLVM would also conclude that no fence can concern it.
   void claimAlone(Argument& pointer) {
+    pointer.addAttr(Attribute::get(pointer.getContext(), kAloneAttribute));
+    // LLVM would also conclude that no fence can concern this memory.
     if (item_.traits.ordersMemory) return;
     pointer.addAttr(Attribute::NoAlias);
     claimed_.push_back(&pointer);

@@ -36,6 +36,9 @@ enum Parameter : unsigned {
   kFirstArgument,
 };
 
+// On a parameter: no other one reaches its memory.
+inline constexpr const char* kAloneAttribute = "heddle-alone";
+
 inline constexpr std::uint64_t kSinkSize = 128;
 
 enum class Positions : std::uint8_t {

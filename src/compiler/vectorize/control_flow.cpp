@@ -13,15 +13,11 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-namespace {
-
 bool isIrreducible(Function& function) {
   const DominatorTree dominators(function);
   ReversePostOrderTraversal<const Function*> order(&function);
   return containsIrreducibleCFG<const BasicBlock*>(order, LoopInfo(dominators));
 }
-
-}  // namespace
 
 void normalizeControlFlow(Function& function, Optimizer& optimizer) {
   optimizer.run(function, "lower-switch");

@@ -11,6 +11,8 @@ namespace heddle::compiler {
 
 class Optimizer;
 
+bool isIrreducible(llvm::Function& function);
+
 // Gives `function` what ControlFlow needs: one return, two-way branches only, and natural loops
 // with a preheader, one latch and one exit block, whose phis carry all that leaves the loop.
 void normalizeControlFlow(llvm::Function& function, Optimizer& optimizer);

@@ -1,11 +1,8 @@
 #include "compiler/vectorize/idle_steps.h"
 
-#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 
-#include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
-#include "compiler/lowering/survey.h"
 
 namespace heddle::compiler {
 namespace {
@@ -15,27 +12,11 @@ using Walk = IdleSteps::Walk;
 
 // Each batch costs a mispredicted branch, but a search wastes what lies past its end.
 constexpr unsigned kShortBatch = 16;
-constexpr unsigned kLongBatch = 32;
 // Past this, each step reads a cache line of its own.
 constexpr std::int64_t kMaxStride = 64;
 // A test that reads nothing and is shorter than this is likely about the counter, and predictable.
 constexpr std::size_t kShortestComputedTest = 16;
 constexpr std::size_t kLongestTest = 2000;
-
-bool areApart(const Value* first, const Value* second) {
-  const unsigned space = first->getType()->getPointerAddressSpace();
-  const unsigned otherSpace = second->getType()->getPointerAddressSpace();
-  if (space != otherSpace && (space == kLocalSpace || otherSpace == kLocalSpace))
-    return space != kGenericSpace && otherSpace != kGenericSpace;
-
-  const Value* one = getUnderlyingObject(first, 0);
-  const Value* other = getUnderlyingObject(second, 0);
-  const auto isApartFrom = [](const Value* own, const Value* foreign) {
-    return isIdentifiedFunctionLocal(own) &&
-           (isIdentifiedObject(foreign) || isa<Argument>(foreign));
-  };
-  return one != other && (isApartFrom(one, other) || isApartFrom(other, one));
-}
 
 class IdleStepFinder {
  public:
@@ -49,7 +30,7 @@ class IdleStepFinder {
   std::optional<IdleSteps> find() {
     if (!findCounters()) return std::nullopt;
     if (&header_ != &latch_ && !followIdlePath(header_, latch_)) return std::nullopt;
-    if (!followIdlePath(latch_, header_) || !leavesWalksAlone()) return std::nullopt;
+    if (!followIdlePath(latch_, header_)) return std::nullopt;
 
     const bool isSearch = isa<SCEVCouldNotCompute>(evolution_.getBackedgeTakenCount(&loop_));
     const unsigned mostSteps = evolution_.getSmallConstantMaxTripCount(&loop_);
@@ -114,53 +95,14 @@ class IdleStepFinder {
     return isKnownAhead;
   }
 
-  std::optional<std::pair<const SCEV*, std::int64_t>> startAndStride(Value* pointer) const {
-    const auto* address = dyn_cast<SCEVAddRecExpr>(evolution_.getSCEV(pointer));
-    if (address == nullptr || address->getLoop() != &loop_) return std::nullopt;
-    const auto* stride = dyn_cast<SCEVConstant>(address->getStepRecurrence(evolution_));
-    if (stride == nullptr || stride->getAPInt().abs().ugt(kMaxStride)) return std::nullopt;
-    return std::pair{address->getStart(), stride->getAPInt().getSExtValue()};
-  }
-
   bool addWalk(LoadInst& load) {
     // Only what the header reads is sure to be there in every step that begins.
-    const auto walk = startAndStride(load.getPointerOperand());
-    if (!walk || load.getParent() != &header_ || !load.isSimple()) return false;
-    found_.walks.push_back({&load, walk->first, walk->second});
+    if (load.getParent() != &header_) return false;
+    const auto address = EvenAddress::of(load.getPointerOperand(), loop_, facts_);
+    if (!address || std::abs(address->stride) > kMaxStride) return false;
+    if (!canReadAhead(load, loop_, facts_)) return false;
+    found_.walks.push_back({&load, address->start, address->stride});
     return true;
-  }
-
-  bool leavesWalksAlone() const {
-    for (BasicBlock* block : loop_.blocks()) {
-      for (Instruction& instruction : *block) {
-        if (!instruction.mayWriteToMemory() || isAssumeLikeIntrinsic(&instruction)) continue;
-        const auto isSpared = [&](const Walk& walk) { return spares(instruction, walk); };
-        if (!all_of(found_.walks, isSpared)) return false;
-      }
-    }
-    return true;
-  }
-
-  // Whether no later step of a batch reads what `writer` writes, or lets other work-items write.
-  bool spares(Instruction& writer, const Walk& walk) const {
-    const auto written = MemoryLocation::getOrNone(&writer);
-    const bool isShared = walk.load->getPointerAddressSpace() != kPrivateSpace;
-    if (!written || (isShared && ordersMemory(writer))) return false;
-    if (areApart(written->Ptr, walk.load->getPointerOperand())) return true;
-
-    auto* store = dyn_cast<StoreInst>(&writer);
-    const auto alongside = store ? startAndStride(store->getPointerOperand()) : std::nullopt;
-    if (!alongside || alongside->second != walk.stride) return false;
-    if (alongside->first->getType() != walk.start->getType()) return false;
-    const auto distance = evolution_.computeConstantDifference(alongside->first, walk.start);
-    if (!distance) return false;
-
-    const std::int64_t writtenSize = written->Size.getValue();
-    const std::int64_t readSize = MemoryLocation::get(walk.load).Size.getValue();
-    return none_of(seq<std::int64_t>(1, kLongBatch), [&](std::int64_t later) {
-      const APInt read = (later * walk.stride) - *distance;
-      return read.slt(writtenSize) && read.sgt(-readSize);
-    });
   }
 
   // If not, LLVM's loop vectorizer may run whole steps at once, which is better.
@@ -182,38 +124,6 @@ class IdleStepFinder {
 };
 
 }  // namespace
-
-std::optional<Counter> Counter::of(const PHINode& variable, const Loop& loop) {
-  const auto* next = dyn_cast<Instruction>(variable.getIncomingValueForBlock(loop.getLoopLatch()));
-  if (next == nullptr || next->getNumOperands() != 2 || next->getOperand(0) != &variable)
-    return std::nullopt;
-
-  const unsigned opcode = next->getOpcode();
-  if (const auto* address = dyn_cast<GetElementPtrInst>(next)) {
-    APInt offset(64, 0);
-    if (!address->accumulateConstantOffset(next->getDataLayout(), offset)) return std::nullopt;
-    return Counter(opcode, offset.getSExtValue());
-  }
-
-  const auto* amount = dyn_cast<ConstantInt>(next->getOperand(1));
-  if (amount == nullptr || !variable.getType()->isIntegerTy() || amount->getBitWidth() > 64)
-    return std::nullopt;
-  if (opcode != Instruction::Add && !next->isLogicalShift()) return std::nullopt;
-  return Counter(opcode, amount->getSExtValue());
-}
-
-Value* Counter::advance(IRBuilder<>& builder, Value* value, Value* steps) const {
-  Value* amount =
-      builder.CreateMul(builder.CreateZExt(steps, builder.getInt64Ty()), builder.getInt64(amount_));
-  if (opcode_ == Instruction::GetElementPtr) return builder.CreatePtrAdd(value, amount);
-
-  Type* type = value->getType();
-  Value* result = builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode_), value,
-                                      builder.CreateTrunc(amount, type));
-  if (opcode_ == Instruction::Add) return result;
-  Value* keepsBits = builder.CreateICmpULT(amount, builder.getInt64(type->getIntegerBitWidth()));
-  return builder.CreateSelect(keepsBits, result, Constant::getNullValue(type));
-}
 
 std::optional<IdleSteps> findIdleSteps(Loop& loop, LoopFacts& facts) {
   if (loop.getLoopPreheader() == nullptr || loop.getLoopLatch() == nullptr) return std::nullopt;

@@ -2,33 +2,10 @@
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/IRBuilder.h>
 
-#include <optional>
-
-namespace llvm {
-class Loop;
-class SCEV;
-}  // namespace llvm
+#include "compiler/vectorize/later_steps.h"
 
 namespace heddle::compiler {
-
-class LoopFacts;
-
-// A variable of a loop that each step changes by a constant, whatever else the step does.
-class Counter {
- public:
-  static std::optional<Counter> of(const llvm::PHINode& variable, const llvm::Loop& loop);
-
-  // What it is `steps` after it was `value`.
-  llvm::Value* advance(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Value* steps) const;
-
- private:
-  Counter(unsigned opcode, std::int64_t amount) : opcode_(opcode), amount_(amount) {}
-
-  unsigned opcode_;
-  std::int64_t amount_;
-};
 
 // An idle step goes from the header straight to the latch and round again. It writes nothing, and
 // changes only counters. Whether a step is idle does not depend on what the others do.

@@ -1,14 +1,11 @@
 #include "compiler/vectorize/sift.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/backend/optimizer.h"
-#include "compiler/backend/target.h"
 #include "compiler/lowering/loop_facts.h"
 #include "compiler/vectorize/idle_steps.h"
-#include "compiler/vectorize/vectorizer.h"
+#include "compiler/vectorize/step_function.h"
 
 namespace heddle::compiler {
 namespace {
@@ -146,7 +143,6 @@ class LoopSifter {
     return notes;
   }
 
-  // The test has the form of a work-item, whose slot is its step's place in the batch.
   void callTest(Value* answers) {
     SetVector<Value*> inputs;
     inputs.insert(answers);
@@ -167,20 +163,9 @@ class LoopSifter {
       return isa<Constant>(value) || idle_.test.contains(dyn_cast<Instruction>(value));
     });
 
-    SmallVector<Value*> arguments(make_pointer_range(item_.args()));
-    arguments.truncate(kFirstArgument);
-    append_range(arguments, inputs);
-    const auto types = map_to_vector(arguments, std::mem_fn(&Value::getType));
-    Function* test = Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
-                                      GlobalValue::InternalLinkage, 0, item_.getName() + ".test",
-                                      item_.getParent());
-    test->addFnAttrs(AttrBuilder(item_.getContext(), item_.getAttributes().getFnAttrs()));
-    call_ = builder_.CreateCall(test, arguments);
-
     ValueToValueMapTy copies;
-    for (auto [index, input] : enumerate(inputs)) {
-      copies[input] = test->getArg(kFirstArgument + index);
-    }
+    call_ = callNewStep(builder_, inputs.getArrayRef(), copies);
+    Function* test = call_->getCalledFunction();
     const IRBuilder<>::InsertPointGuard guard(builder_);
     builder_.SetInsertPoint(BasicBlock::Create(item_.getContext(), "", test));
     writeTest(*test, copies);
@@ -260,22 +245,6 @@ class LoopSifter {
   CallInst* call_ = nullptr;
 };
 
-void testWholeBatch(CallInst& call, unsigned batch, const Target& target, Optimizer& optimizer) {
-  Function& step = *call.getCalledFunction();
-  optimizer.splitVectors(step);
-  optimizer.simplifyItem(step);
-
-  const PassPlan plan{.extent = {batch, 1, 1}, .layout = {target.lanes(), batch / target.lanes()}};
-  Function* whole = vectorize(step, {.function = &step, .isHot = true}, plan, target, optimizer);
-
-  IRBuilder<> builder(&call);
-  SmallVector<Value*> arguments(call.args());
-  arguments[kSlot] = builder.getInt32(0);
-  InlineFunctionInfo inlining;
-  InlineFunction(*builder.CreateCall(whole, arguments), inlining);
-  call.eraseFromParent();
-}
-
 }  // namespace
 
 bool siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
@@ -290,7 +259,8 @@ bool siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer)
       const std::optional<IdleSteps> idle = findIdleSteps(*loop, facts);
       if (!idle) continue;
       CallInst* call = LoopSifter(*loop, *idle, facts.evolution).rewrite();
-      testWholeBatch(*call, idle->batch, target, optimizer);
+      const WorkItem test = prepareStep(*call, item, optimizer);
+      inlineSteps(*call, test, planSteps(idle->batch, target), target, optimizer);
       return true;
     }
     return false;
