@@ -60,11 +60,7 @@ class KernelCompiler {
     unrollShortLoops(*item_.function, item_.isHot, optimizer_);
     const Plan plan = shapeForPlan();
     description_.has_rival = item_.isHot && plan.hasRival;
-    // The data decides whether batches of steps pay. If there is no other rival, it has none.
-    if (item_.isHot && plan.isScalar() && !plan.hasRival && !item_.isRival) {
-      const bool worksAhead = workAhead(item_, target_, optimizer_);
-      description_.has_rival = siftLoops(item_, target_, optimizer_) || worksAhead;
-    }
+    if (item_.isHot && plan.isScalar()) batchSteps(plan);
     if (explanation) explanation->notePlan(item_, plan);
     const bool ownsBuffers = item_.isHot && variant_->disjoint_buffers;
     const std::vector<Tally> tallies = ownsBuffers ? markTallies(item_) : std::vector<Tally>();
@@ -129,6 +125,14 @@ class KernelCompiler {
       optimizer_.simplifyItem(*whole);
     }
     return plan;
+  }
+
+  // The data decides whether batches pay. If the plan has no rival, that is code without them.
+  void batchSteps(const Plan& plan) {
+    if (item_.isRival && !plan.hasRival) return;
+    const bool worksAhead = workAhead(item_, target_, optimizer_);
+    const bool sifts = (worksAhead || !plan.hasRival) && siftLoops(item_, target_, optimizer_);
+    description_.has_rival |= worksAhead || sifts;
   }
 
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.

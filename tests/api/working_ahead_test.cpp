@@ -16,8 +16,8 @@ constexpr std::array kLoops{
     // Sums: plain, under branches, backward, by pointer, of vectors, and of doubles and bytes.
     "EACH sum += heavy(a[first + i]);",
     "EACH if (a[i] < 30) sum += heavy(a[i + 1]); else if (a[i] > 80) sum /= 1 + heavy(i);",
-    "for (MEMORY int i = first + n; i > first; i -= 3) sum += heavy(a[i]);",
-    "for (global float* MEMORY p = a; p != a + 2 * n; p += 2) sum += heavy(p[0] * p[1]);",
+    "for (int i = first + n; i > first; i -= 3) sum += heavy(a[i]);",
+    "for (global float* p = a; p != a + 2 * n; p += 2) sum += heavy(p[0] * p[1]);",
     "float3 v = 0; EACH v = v / 2 + sin(vload3(i, a)) * heavy(i); sum = v.x + v.y - v.z;",
     "double d = 0; char c = 1; EACH { d += log(1. + a[i]); c = c * c + (char)heavy(i); } sum = d + c;",
     // Through indices, and with values that are rare for the math functions.
@@ -30,11 +30,12 @@ constexpr std::array kLoops{
     // Values that outlive their step.
     "EACH { sum += last; last = heavy(a[i]); }",
     "EACH last = heavy(a[i]);",
-    // Inner loops: foreseeable, with two ways out, and in order.
-    "EACH { float x = a[i]; for (MEMORY int j = 0; j < a[i + 1]; ++j) x = sin(x + j); sum += x; }",
-    "EACH { float x = a[i]; for (MEMORY int j = 0; j < 9; ++j) { x = heavy(x);"
+    // Inner loops: foreseeable, with two ways out, with two ends, and in order.
+    "EACH { float x = a[i]; for (int j = 0; j < a[i + 1]; ++j) x = sin(x + j); sum += x; }",
+    "EACH { float x = a[i]; int j = 0; while (j < first && (x = heavy(x + j)) > 1) ++j; sum += j; }",
+    "EACH { float x = a[i]; for (int j = 0; j < 9; ++j) { x = heavy(x);"
     "       if (x < 1) { b[i] = j; break; } } sum += x; }",
-    "EACH { float x = heavy(a[i]); for (MEMORY int j = 0; j < n; ++j) sum += heavy(x + j); }",
+    "EACH { float x = heavy(a[i]); for (int j = 0; j < n; ++j) sum += heavy(x + j); }",
     // Steps that write: where they read, before they read, for a later step, and anywhere.
     "EACH a[i] += heavy(a[i]);",
     "EACH { if (sum > 9) a[i] = 1; sum += heavy(a[i]) + heavy(b[i]); }",
@@ -43,15 +44,15 @@ constexpr std::array kLoops{
     "EACH a[i + 32] = heavy(a[i]);",
     "EACH a[i + (int)b[i]] = heavy(a[i]) + heavy(b[i]);",
     "EACH atomic_xchg(a + (int)b[i], heavy(a[i]) + heavy(i));",
-    "local MEMORY float own[500]; EACH own[i] = heavy(a[i]); EACH sum += heavy(own[n - 1 - i]);",
+    "local float own[500]; EACH own[i] = heavy(a[i]); EACH sum += heavy(own[n - 1 - i]);",
 };
 
 constexpr const char* kPrelude = R"(
-    #define EACH for (MEMORY int i = 0; i < n; ++i)
+    #define EACH for (int i = 0; i < n; ++i)
     float heavy(float x) { return exp(sin(x)) * log(2 + x) / sqrt(1 + x); }
     kernel __attribute__((reqd_work_group_size(1, 1, 1))))";
 
-// No step can be foreseen from a volatile counter, so that build is the reference.
+// Code for a debugger takes each step as written, so that build is the reference.
 void checkLoop(const std::string& loop) {
   SCOPED_TRACE(loop);
   const std::string source = std::string(kPrelude) + R"(
@@ -62,8 +63,8 @@ void checkLoop(const std::string& loop) {
         a[0] = sum;
         a[1] = last;
       })";
-  const Kernel ahead = Program(source, "-DMEMORY=").kernel("k");
-  const Kernel plain = Program(source, "-DMEMORY=volatile").kernel("k");
+  const Kernel ahead = Program(source).kernel("k");
+  const Kernel plain = Program(source, "-g").kernel("k");
 
   std::mt19937 random(1);
   std::vector<float> values(kCount);
@@ -103,8 +104,7 @@ TEST(WorkingAhead, ReadsNothingThatTheStepsWouldNot) {
         EACH sum += heavy(values[first + i]);
         for (int i = 0; i < 2 * n; ++i) if (i < n) sum += heavy(values[first + i]);
         counts[1] = round(sum / (2 * M_LN2_F));
-      })",
-                        "-DMEMORY=");
+      })");
   const auto page = create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, kPage, values);
   for (int steps = 1; steps < 40; ++steps) {
     const Buffer<int> counts(std::vector{kLength - steps, steps});

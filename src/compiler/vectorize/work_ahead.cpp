@@ -1,5 +1,6 @@
 #include "compiler/vectorize/work_ahead.h"
 
+#include <fmt/format.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -308,9 +309,12 @@ bool promisesGain(const WorkItem& step, const PassPlan& plan, const Target& targ
   normalizeControlFlow(*step.function, optimizer);
   expectBranchesTaken(*step.function);
   const CostModel model(step, ControlFlow(*step.function), plan, target);
-  if (raw_ostream* output = stageOutput("plan"))
-    *output << "  a step: " << model.scalarCycles() << ", ahead: " << model.cycles({1, 1, 1}) << '\n';
-  return model.scalarCycles() > (kLeastSpeedUp * model.cycles({1, 1, 1})) + kHiddenCycles;
+  const double alone = model.scalarCycles();
+  const double ahead = model.cycles({1, 1, 1});
+  if (raw_ostream* output = stageOutput("plan")) {
+    *output << fmt::format("  a step: {:.2f} cycles, or {:.2f} ahead\n", alone, ahead);
+  }
+  return alone > (kLeastSpeedUp * ahead) + kHiddenCycles;
 }
 
 bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
