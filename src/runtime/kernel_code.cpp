@@ -42,7 +42,8 @@ void KernelCode::prepare(const KernelLaunch& launch) {
   const Specialization mode = settings().specialization;
   const bool asksCache = mode == Specialization::Background && !hasAskedCache_ &&
                          launch.range().items() >= kItemsWorthALookup;
-  if (asksCache || mode == Specialization::Eager) specializeNow(launch);
+  if (asksCache || mode == Specialization::Eager || mode == Specialization::Rival)
+    specializeNow(launch);
 }
 
 const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
@@ -103,7 +104,7 @@ Contest* KernelCode::matchingVariant(const KernelLaunch& launch) const {
 }
 
 void KernelCode::add(std::unique_ptr<Variant> variant) {
-  variants_[variantCount_] = 
+  variants_[variantCount_] =
       std::make_unique<Contest>(std::move(variant), executable_.device().computeUnits());
   ++variantCount_;
 }
@@ -147,9 +148,11 @@ void KernelCode::specializeNow(const KernelLaunch& launch) {
   facts.assignFrom(launch);
   if (!facts.areWorthCompiling()) return;
 
-  auto variant = settings().specialization == Specialization::Eager
-                     ? executable_.compileVariant(*this, facts)
-                     : executable_.findVariant(*this, facts);
+  const Specialization mode = settings().specialization;
+  const Role role = mode == Specialization::Rival ? Role::Rival : Role::Favourite;
+  auto variant = mode == Specialization::Background
+                     ? executable_.findVariant(*this, facts)
+                     : executable_.compileVariant(*this, facts, role);
   if (!variant) return;
   ++attempts_;
   add(std::move(variant));

@@ -117,11 +117,12 @@ constexpr std::array kVariables{
                if (size) settings.cacheSize = std::uint64_t{*size} << 20;
                return size.has_value();
              }},
-    Variable{"HEDDLE_SPECIALIZE", "0, 1 or eager",
+    Variable{"HEDDLE_SPECIALIZE", "0, 1, eager or rival",
              [](std::string_view text, Settings& settings) {
                using enum Specialization;
-               return choose<Specialization>(text, settings.specialization,
-                                             {{"0", Off}, {"1", Background}, {"eager", Eager}});
+               return choose<Specialization>(
+                   text, settings.specialization,
+                   {{"0", Off}, {"1", Background}, {"eager", Eager}, {"rival", Rival}});
              }},
     Variable{"HEDDLE_BUILD_TIMEOUT", "a number of seconds from 1 to 1800",
              [](std::string_view text, Settings& settings) {

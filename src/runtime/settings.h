@@ -12,7 +12,7 @@ namespace heddle::runtime {
 
 enum class InstructionSet { Sse42, Avx2, Avx512 };
 
-enum class Specialization { Off, Background, Eager };
+enum class Specialization { Off, Background, Eager, Rival };
 
 inline constexpr unsigned kMaxThreads = 1024;
 inline constexpr unsigned kMaxDevices = 64;

@@ -85,6 +85,21 @@ TEST(Kernel, AMaskedLoadStaysBeforeTheStoreThatFollowsIt) {
   EXPECT_EQ(old.read(), std::vector{7});
 }
 
+TEST(Kernel, AnIndexWrapsWithinItsGroup) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=rival", "HEDDLE_CPU=avx2"})) return;
+  const Program program(R"(
+      kernel void k(global const int* values, global int* rotated) {
+        const uint at = get_global_id(0), own = get_local_id(0);
+        rotated[at] = values[at - own + (own + 7) % 16];
+      })");
+  const Buffer<int> rotated(64);
+  program.run("k", {.global = {64}, .local = {16}}, Buffer<int>(iota(80)), rotated);
+  for (int at = 0; const int value : rotated.read()) {
+    EXPECT_EQ(value, (at / 16 * 16) + ((at + 7) % 16));
+    ++at;
+  }
+}
+
 TEST(Kernel, LargePrivateMemoryLowersTheLargestGroup) {
   const Program program(R"(
       kernel void k(global int* values) {

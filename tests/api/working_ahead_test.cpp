@@ -19,7 +19,8 @@ constexpr std::array kLoops{
     "for (int i = first + n; i > first; i -= 3) sum += heavy(a[i]);",
     "for (global float* p = a; p != a + 2 * n; p += 2) sum += heavy(p[0] * p[1]);",
     "float3 v = 0; EACH v = v / 2 + sin(vload3(i, a)) * heavy(i); sum = v.x + v.y - v.z;",
-    "double d = 0; char c = 1; EACH { d += log(1. + a[i]); c = c * c + (char)heavy(i); } sum = d + c;",
+    "double d = 0; char c = 1; EACH { d += log(1. + a[i]); c = c * c + (char)heavy(i); } sum = d + "
+    "c;",
     // Through indices, and with values that are rare for the math functions.
     "EACH sum += heavy(a[(int)a[i] * 7]);",
     "EACH sum += fmin(heavy(a[i] < 5 ? 1e30f : a[i] < 10 ? -1 : a[i]), 9);",
@@ -32,7 +33,8 @@ constexpr std::array kLoops{
     "EACH last = heavy(a[i]);",
     // Inner loops: foreseeable, with two ways out, with two ends, and in order.
     "EACH { float x = a[i]; for (int j = 0; j < a[i + 1]; ++j) x = sin(x + j); sum += x; }",
-    "EACH { float x = a[i]; int j = 0; while (j < first && (x = heavy(x + j)) > 1) ++j; sum += j; }",
+    "EACH { float x = a[i]; int j = 0; while (j < first && (x = heavy(x + j)) > 1) ++j; sum += j; "
+    "}",
     "EACH { float x = a[i]; for (int j = 0; j < 9; ++j) { x = heavy(x);"
     "       if (x < 1) { b[i] = j; break; } } sum += x; }",
     "EACH { float x = heavy(a[i]); for (int j = 0; j < n; ++j) sum += heavy(x + j); }",

@@ -14,7 +14,7 @@ struct Options {
   std::uint64_t seed = 1;
   std::uint64_t count = 1;
   std::vector<std::string> cpus{"avx512", "avx2", "sse4.2"};
-  std::vector<std::string> specializations{"0", "eager"};
+  std::vector<std::string> specializations{"0", "eager", "rival"};
   bool takeTurns = false;
   bool noShrink = false;
   bool print = false;

@@ -9,6 +9,7 @@
 
 #include "compiler/backend/combine.h"
 #include "compiler/backend/target.h"
+#include "compiler/backend/wrapping_indices.h"
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
 
@@ -108,7 +109,9 @@ void Optimizer::finish(Function& function) {
 }
 
 void Optimizer::vectorizeWithinItems(Function& function) {
-  runOnLoops(function, "gvn,loop-mssa(licm),loop-vectorize,loop-load-elim,combine,simplifycfg");
+  runOnLoops(function, "gvn,loop-mssa(licm)");
+  hideWrappingIndices(function);
+  runOnLoops(function, "loop-vectorize,loop-load-elim,combine,simplifycfg");
   run(function, "slp-vectorizer,vector-combine,early-cse,combine");
 }
 
