@@ -28,8 +28,7 @@ bool areApart(const Value* first, const Value* second) {
   const Value* one = getUnderlyingObject(first, 0);
   const Value* other = getUnderlyingObject(second, 0);
   const auto isApartFrom = [](const Value* own, const Value* foreign) {
-    return isAlone(own) &&
-           (isIdentifiedObject(foreign) || isa<Argument>(foreign));
+    return isAlone(own) && (isIdentifiedObject(foreign) || isa<Argument>(foreign));
   };
   return one != other && (isApartFrom(one, other) || isApartFrom(other, one));
 }

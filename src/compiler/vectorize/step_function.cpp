@@ -11,7 +11,8 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-CallInst* callNewStep(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValueMapTy& copies, ArrayRef<Type*> pending) {
+CallInst* callNewStep(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValueMapTy& copies,
+                      ArrayRef<Type*> pending) {
   Function& item = *builder.GetInsertBlock()->getParent();
   SmallVector<Value*> arguments(make_pointer_range(item.args()));
   arguments.truncate(kFirstArgument);

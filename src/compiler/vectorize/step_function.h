@@ -12,7 +12,8 @@ namespace heddle::compiler {
 // Calls a new function that has no body yet. `copies` learns the parameter of each input. After
 // the inputs come arguments of the `pending` types, which are to be given later.
 llvm::CallInst* callNewStep(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> inputs,
-                            llvm::ValueToValueMapTy& copies, llvm::ArrayRef<llvm::Type*> pending = {});
+                            llvm::ValueToValueMapTy& copies,
+                            llvm::ArrayRef<llvm::Type*> pending = {});
 
 // Simplifies the step that `call` calls, and describes it to the vectorizer.
 WorkItem prepareStep(llvm::CallInst& call, const WorkItem& item, Optimizer& optimizer);

@@ -1,7 +1,9 @@
 #include "compiler/vectorize/work_ahead.h"
 
 #include <fmt/format.h>
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -99,8 +101,9 @@ class StepWriter {
     }
     Value* slot = builder_.CreateZExt(step_->getArg(kSlot), builder_.getInt64Ty());
     Value* place = builder_.CreateNUWAdd(nextParameter(), slot);
-    Value* isTaken = builder_.CreateICmpULE(builder_.CreateTrunc(place, builder_.getInt32Ty()),
-                                            builder_.CreateTrunc(nextParameter(), builder_.getInt32Ty()));
+    Value* isTaken =
+        builder_.CreateICmpULE(builder_.CreateTrunc(place, builder_.getInt32Ty()),
+                               builder_.CreateTrunc(nextParameter(), builder_.getInt32Ty()));
 
     copyLoop();
     BasicBlock* end = BasicBlock::Create(builder_.getContext(), "end", step_);
@@ -286,6 +289,25 @@ bool isWorthTrying(const Foresight& sight) {
          none_of(sight.ahead, isWide) && all_of(sight.results, isStorable);
 }
 
+// LLVM's loop vectorizer needs no buffers where it can run whole steps at once.
+bool suitsLlvm(Loop& loop, const Foresight& sight, LoopFacts& facts) {
+  const auto isUnknownToIt = [](Instruction* instruction) {
+    return instruction->getType()->isVectorTy() ||
+           (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction));
+  };
+  const auto allowsAnyOrder = [&](Instruction* instruction) {
+    if (auto* store = dyn_cast<StoreInst>(instruction))
+      return EvenAddress::of(store->getPointerOperand(), loop, facts).has_value();
+    auto* variable = dyn_cast<PHINode>(instruction);
+    if (variable == nullptr) return !instruction->mayReadOrWriteMemory();
+    RecurrenceDescriptor reduction;
+    return RecurrenceDescriptor::isReductionPHI(variable, &loop, reduction) &&
+           !reduction.hasExactFPMath();
+  };
+  return loop.getNumBlocks() == 1 && none_of(sight.ahead, isUnknownToIt) &&
+         all_of(sight.ordered, allowsAnyOrder);
+}
+
 // A vector goes into a branch if any of its lanes does.
 void expectBranchesTaken(Function& step) {
   const PostDominatorTree postDominators(step);
@@ -333,7 +355,7 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
   const PostDominatorTree postDominators(*item.function);
   if (!postDominators.dominates(loop.getExitBlock(), loop.getHeader())) return false;
   const Foresight sight = foresee(loop, facts, postDominators);
-  if (!isWorthTrying(sight)) return false;
+  if (!isWorthTrying(sight) || suitsLlvm(loop, sight, facts)) return false;
 
   const unsigned steps = facts.stepCount(loop);
   CallInst* call = StepWriter(loop, sight).write(steps == 0 || steps % target.lanes() != 0);
