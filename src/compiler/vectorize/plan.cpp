@@ -259,11 +259,7 @@ Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& targe
   Planner planner(item, subGroupSize, target);
   if (!item.traits.usesSubGroups) planner.chooseLanes();
 
-  const ControlFlow flow(function);
-  const PassPlan single = planner.single();
-  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (!item.traits.usesSubGroups && unrollRowWalks(function, shapes, optimizer)) {
-    normalizeControlFlow(function, optimizer);
+  if (!item.traits.usesSubGroups && unrollForRows(item, planner.single(), optimizer)) {
     planner.measureAgain();
   }
   return planner.finish();
@@ -316,6 +312,15 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
     shapes[kSlot].offsets.push_back(slot);
   }
   return shapes;
+}
+
+bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& optimizer) {
+  Function& function = *item.function;
+  const ControlFlow flow(function);
+  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
+  if (!unrollRowWalks(function, shapes, optimizer)) return false;
+  normalizeControlFlow(function, optimizer);
+  return true;
 }
 
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,

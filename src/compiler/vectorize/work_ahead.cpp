@@ -329,6 +329,7 @@ void expectBranchesTaken(Function& step) {
 bool promisesGain(const WorkItem& step, const PassPlan& plan, const Target& target,
                   Optimizer& optimizer) {
   normalizeControlFlow(*step.function, optimizer);
+  unrollForRows(step, plan, optimizer);
   expectBranchesTaken(*step.function);
   const CostModel model(step, ControlFlow(*step.function), plan, target);
   const double alone = model.scalarCycles();
