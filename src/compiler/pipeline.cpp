@@ -8,6 +8,7 @@
 
 #include "compiler/backend/lane_reads.h"
 #include "compiler/backend/optimizer.h"
+#include "compiler/backend/segments.h"
 #include "compiler/backend/shared_object.h"
 #include "compiler/backend/target.h"
 #include "compiler/backend/ternary_logic.h"
@@ -83,6 +84,7 @@ class KernelCompiler {
     requireValid(loops);
     splitWideProducts(loops);
     optimizer_.finish(loops);
+    if (plan.isScalar() && item_.isHot) prefetchSegments(loops, optimizer_);
     if (plan.isScalar()) optimizer_.vectorizeWithinItems(loops);
     if (plan.isScalar() && item_.isHot) optimizer_.unrollWithinItems(loops);
     if (streams_) Target::drainStreamingStores(loops);
