@@ -11,6 +11,7 @@
 
 #include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/saved_values.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/shape_analysis.h"
@@ -122,15 +123,14 @@ class CutFinder {
       findBarriersCrossed(instruction);
     }
 
+    const auto places = placeSavedValues(savedValues(), passMemorySize);
     for (auto& [value, crossing] : cuts_.crossings) {
       if (crossing.way == Crossing::Way::Shared) {
         crossing.place = sharedTypes.size();
         sharedTypes.push_back(value->getType());
       } else if (crossing.way == Crossing::Way::Saved) {
         remarkKept(*value);
-        const std::uint64_t size = pass_.getDataLayout().getTypeAllocSize(value->getType());
-        crossing.place = alignTo(passMemorySize, std::min<std::uint64_t>(PowerOf2Ceil(size), 64));
-        passMemorySize = crossing.place + size;
+        crossing.place = places.at(value);
       }
     }
     demote();
@@ -138,6 +138,17 @@ class CutFinder {
   }
 
  private:
+  SavedValues savedValues() const {
+    SavedValues values;
+    for (const auto& [point, needs] : enumerate(cuts_.needs)) {
+      for (Instruction* value : needs) {
+        if (cuts_.crossings.lookup(value).way != Crossing::Way::Saved) continue;
+        values.try_emplace(value, cuts_.needs.size()).first->second.set(point);
+      }
+    }
+    return values;
+  }
+
   void findBarriersCrossed(Instruction& value) {
     Blocks live;
     for (const Use& use : value.uses()) {
