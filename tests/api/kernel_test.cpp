@@ -100,6 +100,30 @@ TEST(Kernel, AnIndexWrapsWithinItsGroup) {
   }
 }
 
+// Where all lanes have a large divisor, the quotient is estimated only once.
+TEST(Kernel, DividesLongsExactlyAroundMultiplesOfTheDivisor) {
+  std::mt19937_64 random(1);
+  std::vector<cl_ulong> dividends;
+  std::vector<cl_ulong> divisors;
+  std::vector<cl_ulong> quotients;
+  for (int bits = 12; bits < 64; ++bits) {
+    for (int index = 0; index < 1024; ++index) {
+      const cl_ulong divisor = (cl_ulong{1} << bits) + (random() >> (64 - bits) >> (index % bits));
+      const cl_ulong multiple = ~(random() >> (index % 7)) / divisor * divisor;
+      divisors.push_back(divisor);
+      dividends.push_back(multiple + (index % 3) - 1);
+      quotients.push_back(dividends.back() / divisor);
+    }
+  }
+
+  const Buffer<cl_ulong> values(dividends);
+  Program(
+      "kernel void k(global ulong* x, global ulong* y) { x[get_global_id(0)] /= "
+      "y[get_global_id(0)]; }")
+      .run("k", {.global = {dividends.size()}}, values, Buffer<cl_ulong>(divisors));
+  EXPECT_EQ(values.read(), quotients);
+}
+
 TEST(Kernel, LargePrivateMemoryLowersTheLargestGroup) {
   const Program program(R"(
       kernel void k(global int* values) {

@@ -53,7 +53,7 @@ class Division {
   }
 
   // The reciprocal errs on the low side, so the first step leaves a quotient below 2^15, and the
-  // second at most 1.
+  // second at most 1. By a divisor from 2^16 on, the first already does.
   Value* inTwoSteps() {
     const auto magnitude = [&](Value* value) {
       if (!isSigned()) return value;
@@ -65,14 +65,21 @@ class Division {
     Value* reciprocal = builder_.CreateFDiv(ConstantFP::get(doubles, 1 - 0x1p-50),
                                             builder_.CreateUIToFP(divisor, doubles));
 
-    Value* rest = magnitude(dividend_);
-    Value* quotient = Constant::getNullValue(integers);
-    for (unsigned step = 0; step < 2; ++step) {
+    const auto step = [&](Value* quotient, Value* rest) {
       Value* ratio = builder_.CreateFMul(builder_.CreateUIToFP(rest, doubles), reciprocal);
       Value* piece = builder_.CreateFPToUI(ratio, integers);
-      quotient = builder_.CreateAdd(quotient, piece);
-      rest = builder_.CreateSub(rest, builder_.CreateMul(piece, divisor));
-    }
+      return Values{builder_.CreateAdd(quotient, piece),
+                    builder_.CreateSub(rest, builder_.CreateMul(piece, divisor))};
+    };
+    const Values first = step(Constant::getNullValue(integers), magnitude(dividend_));
+    Value* isSmall = builder_.CreateIsNull(builder_.CreateLShr(divisor, 16));
+    Value* anySmall = writer_.any(builder_.CreateLogicalAnd(writer_.mask.parts[part_], isSmall));
+    const Values last = writer_.choose(
+        builder_.CreateNot(anySmall), [&] { return first; },
+        [&] { return step(first[0], first[1]); });
+    Value* quotient = last[0];
+    Value* rest = last[1];
+
     Value* isShort = builder_.CreateICmpUGE(rest, divisor);
     Value* result = isRemainder()
                         ? builder_.CreateSelect(isShort, builder_.CreateSub(rest, divisor), rest)
