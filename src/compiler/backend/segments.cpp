@@ -58,8 +58,9 @@ void prefetchSegments(Function& function, Optimizer& optimizer) {
       if (!expander.isSafeToExpandAt(start, place)) continue;
       Value* ahead = builder.CreatePtrAdd(expander.expandCodeFor(start, nullptr, place),
                                           builder.getInt64(kBytesAhead));
-      builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
-                              {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+      builder.CreateIntrinsic(
+          Intrinsic::prefetch, {ahead->getType()},
+          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
     }
   }
 }

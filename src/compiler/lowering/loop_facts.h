@@ -43,6 +43,11 @@ class LoopFacts {
     return isAffordable_ ? evolution.getSmallConstantTripCount(&loop) : 0;
   }
 
+  // 0 unless it has a constant bound.
+  unsigned mostSteps(const llvm::Loop& loop) {
+    return isAffordable_ ? evolution.getSmallConstantMaxTripCount(&loop) : 0;
+  }
+
   bool isBounded(const llvm::Loop& loop) {
     return isAffordable_ &&
            !isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));

@@ -42,9 +42,20 @@ unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
   return limit;
 }
 
-void requestFullUnrolling(Loop& loop) {
+// Its number of steps, or in a hot kernel the most that a short search can take. 0 if neither.
+unsigned stepsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
+  constexpr unsigned kMaxSearchSteps = 8;
+  const unsigned steps = facts.stepCount(loop);
+  if (steps != 0 || !isHot) return steps;
+  const unsigned most = facts.mostSteps(loop);
+  return most <= kMaxSearchSteps && loop.getExitingBlock() == nullptr ? most : 0;
+}
+
+void requestUnrolling(Loop& loop, unsigned steps) {
   LLVMContext& context = loop.getHeader()->getContext();
-  MDNode* request = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"));
+  MDNode* request = MDNode::get(
+      context, {MDString::get(context, "llvm.loop.unroll.count"),
+                ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), steps))});
   loop.setLoopID(
       makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
 }
@@ -65,13 +76,13 @@ bool chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
     const bool hasBarrier = any_of(instructions, [](const Instruction* instruction) {
       return primitiveOf(*instruction) == Primitive::Barrier;
     });
-    const unsigned steps = facts.stepCount(*loop);
+    const unsigned steps = stepsToUnroll(*loop, isHot, facts);
     const std::int64_t size = std::int64_t{steps} * instructions.size();
     if (steps == 0 || steps > (hasBarrier ? kMaxBarrierSteps : kMaxSteps)) continue;
     if (size > budget || size > allowance(*loop, isHot, facts)) continue;
 
     budget -= size;
-    requestFullUnrolling(*loop);
+    requestUnrolling(*loop, steps);
     for (const Loop* outer = loop; outer != nullptr; outer = outer->getParentLoop()) {
       aroundChosen.insert(outer);
     }

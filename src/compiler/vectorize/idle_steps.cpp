@@ -33,7 +33,7 @@ class IdleStepFinder {
     if (!followIdlePath(latch_, header_)) return std::nullopt;
 
     const bool isSearch = isa<SCEVCouldNotCompute>(evolution_.getBackedgeTakenCount(&loop_));
-    const unsigned mostSteps = evolution_.getSmallConstantMaxTripCount(&loop_);
+    const unsigned mostSteps = facts_.mostSteps(loop_);
     if (mostSteps != 0 && mostSteps < kShortBatch) return std::nullopt;
     if (found_.walks.empty() && found_.test.size() < kShortestComputedTest) return std::nullopt;
     if (!isSearch && (&header_ == &latch_ || !needsItsOrder())) return std::nullopt;

@@ -39,7 +39,8 @@ bool mustBeScalar(const WorkItem& item);
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
               Optimizer& optimizer);
 
-// Unrolls the loops in which each lane of `single` walks along a row. Returns whether there were any.
+// Unrolls the loops in which each lane of `single` walks along a row. Returns whether there were
+// any.
 bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& optimizer);
 
 // Such an item runs alone.

@@ -343,7 +343,7 @@ bool promisesGain(const WorkItem& step, const PassPlan& plan, const Target& targ
 bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
              Optimizer& optimizer) {
   if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return false;
-  const unsigned mostSteps = facts.evolution.getSmallConstantMaxTripCount(&loop);
+  const unsigned mostSteps = facts.mostSteps(loop);
   if (mostSteps != 0 && mostSteps < kFewestSteps) return false;
 
   Instruction* before = loop.getLoopPreheader()->getTerminator();
