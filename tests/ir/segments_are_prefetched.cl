@@ -6,7 +6,9 @@ kernel void k(global float* values, global const int* places, global const int* 
               global const int* chosen) {
   const int i = get_global_id(0);
   float sum = 0;
-  for (int j = starts[i]; j < starts[i + 1]; ++j) sum += values[places[j]];
-  for (int j = starts[chosen[i]]; j < starts[chosen[i] + 1]; ++j) sum += values[places[j]];
+  for (int j = starts[i]; j < starts[i + 1]; ++j)
+    sum += values[places[j]];
+  for (int j = starts[chosen[i]]; j < starts[chosen[i] + 1]; ++j)
+    sum += values[places[j]];
   values[65536 + i] = sum;
 }

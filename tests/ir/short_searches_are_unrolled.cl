@@ -3,6 +3,7 @@
 // CHECK-NOT: load i8
 kernel void k(global int* lengths, global const uchar* text) {
   int length = 0;
-  while (length < 4 && text[get_global_id(0) + length] > length) ++length;
+  while (length < 4 && text[get_global_id(0) + length] > length)
+    ++length;
   lengths[get_global_id(0)] = length;
 }

@@ -7,11 +7,13 @@
 kernel void k(global float* data, int steps) {
   float live[COUNT];
 #pragma unroll
-  for (int i = 0; i < COUNT; ++i) live[i] = data[get_global_id(0) + 4096 * i];
+  for (int i = 0; i < COUNT; ++i)
+    live[i] = data[get_global_id(0) + 4096 * i];
 
   for (int step = 0; step < steps; ++step) {
 #pragma unroll
-    for (int i = 0; i < COUNT; ++i) live[i] *= live[(i + 1) % COUNT];
+    for (int i = 0; i < COUNT; ++i)
+      live[i] *= live[(i + 1) % COUNT];
   }
   data[get_global_id(0)] = live[0];
 }

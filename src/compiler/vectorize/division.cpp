@@ -71,7 +71,7 @@ class Division {
       return Values{builder_.CreateAdd(quotient, piece),
                     builder_.CreateSub(rest, builder_.CreateMul(piece, divisor))};
     };
-    const Values first = step(Constant::getNullValue(integers), magnitude(dividend_));
+    Values first = step(Constant::getNullValue(integers), magnitude(dividend_));
     Value* isSmall = builder_.CreateIsNull(builder_.CreateLShr(divisor, 16));
     Value* anySmall = writer_.any(builder_.CreateLogicalAnd(writer_.mask.parts[part_], isSmall));
     const Values last = writer_.choose(
