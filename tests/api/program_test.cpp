@@ -169,6 +169,17 @@ TEST(Binary, OfFormat1StillLinks) {
   EXPECT_EQ(runAffine(Program(reloaded(linked({object, library})))), affineValues(3));
 }
 
+TEST(Binary, LeavesUncalledFunctionsOutOfItsBinary) {
+  const Program program(R"(
+      int neverCalledInner(int x) { return x * x; }
+      int neverCalledOuter(int x) { return neverCalledInner(x) + 1; }
+      int calledOnce(int x) { return x + 7; }
+      kernel void k(global int* x) { *x = calledOnce(*x); })");
+  const std::string binary = program.binary();
+  EXPECT_NE(binary.find("calledOnce"), std::string::npos);
+  EXPECT_EQ(binary.find("neverCalled"), std::string::npos);
+}
+
 TEST(Binary, AnyDamageIsRefusedWithAReason) {
   const std::string binary = Program(affineSource(3)).binary();
   for (std::size_t at = 1; at < binary.size(); at += at < 40 ? 1 : 97) {

@@ -6,6 +6,8 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
+#include <utility>
+
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/kernels.h"
@@ -48,6 +50,18 @@ void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
   if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
 }
 
+// Headers bring many functions that no kernel calls, and each variant would read them again.
+void dropUncalled(llvm::Module& program) {
+  for (bool hasDropped = true; std::exchange(hasDropped, false);) {
+    for (llvm::Function& function : make_early_inc_range(reverse(program))) {
+      if (!function.use_empty() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
+        continue;
+      function.eraseFromParent();
+      hasDropped = true;
+    }
+  }
+}
+
 void runBuild(const protocol::RequestT& request, ValueNames names, protocol::ReplyT& reply) {
   llvm::LLVMContext context;
   // A report of a fault names the private variable.
@@ -56,6 +70,7 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
   context.setDiagnosticHandler(std::make_unique<ErrorsToLog>(reply));
 
   const std::unique_ptr<llvm::Module> program = loadProgram(context, request, reply);
+  if (request.goal == protocol::Goal::Executable && !request.variant) dropUncalled(*program);
   if (!request.variant) reply.ir = writeBitcode(*program);
   if (request.goal != protocol::Goal::Executable) return;
 
