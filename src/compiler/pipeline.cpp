@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/backend/invariant_terms.h"
 #include "compiler/backend/lane_reads.h"
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/segments.h"
@@ -91,6 +92,7 @@ class KernelCompiler {
     forgetAlignment(loops);
     widenMasks(loops, target_);
     fuseBitwiseLogic(loops, target_);
+    hoistInvariantTerms(loops);
     readLanesFromMemory(loops);
     showStage("final", loops);
   }
