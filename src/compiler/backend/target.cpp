@@ -63,7 +63,8 @@ TargetMachine& sharedMachine(Isa isa, bool forHost) {
 
 }  // namespace
 
-Target::Target(Isa isa, bool forHost) : isa_(isa), machine_(sharedMachine(isa, forHost)) {}
+Target::Target(Isa isa, bool forHost)
+    : isa_(isa), forHost_(forHost), machine_(sharedMachine(isa, forHost)) {}
 
 unsigned Target::registerBytes() const {
   switch (isa_) {
@@ -96,6 +97,12 @@ void Target::alignSpills(Module& module) {
   for (Function& function : module) {
     if (any_of(instructions(function), exceedsStackAlignment)) function.addFnAttr("stackrealign");
   }
+}
+
+// Intel's cores have two or three units that take a cycle. Zen 5 has four that take two.
+unsigned Target::operationsInFlight() const {
+  if (!forHost_ || !__builtin_cpu_is("intel")) return 8;
+  return isa_ == Isa::Avx512 ? 2 : 3;
 }
 
 bool Target::hasMaskedAccess(unsigned elementBytes) const {

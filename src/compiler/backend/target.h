@@ -31,6 +31,9 @@ class Target {
   // Keeps spilled vectors from straddling cache lines, at the cost of one general register.
   static void alignSpills(llvm::Module& module);
 
+  // How many independent operations on integer vectors it may take to keep a core busy.
+  unsigned operationsInFlight() const;
+
   bool hasFma() const { return isa_ != protocol::Isa::Sse42; }
   bool hasMaskRegisters() const { return isa_ == protocol::Isa::Avx512; }
   // Between vectors of 64-bit integers and of doubles.
@@ -45,6 +48,7 @@ class Target {
 
  private:
   protocol::Isa isa_;
+  bool forHost_;
   llvm::TargetMachine& machine_;
 };
 

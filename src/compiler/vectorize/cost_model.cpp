@@ -411,6 +411,14 @@ double CostModel::busyCycles() const {
   return sum / single_.layout.lanes;
 }
 
+double CostModel::independentOperations() const {
+  double chains = 0;
+  for (const Stretch& stretch : stretches_) {
+    chains += stretch.frequency * stretch.longestPath;
+  }
+  return busyCycles() * single_.layout.lanes / (kVectorWork * std::max(chains, 1.0));
+}
+
 double CostModel::scalarCycles() const {
   double sum = 0;
   for (const Stretch& stretch : stretches_) {

@@ -19,6 +19,8 @@ class CostModel {
   double scalarCycles() const;
   // For one part, if it never had to wait.
   double busyCycles() const;
+  // How many of one part's operations could run at a time, on average.
+  double independentOperations() const;
 
   // Whether most of the work is on 64-bit values, of which a register holds half as many.
   bool isMostlyWide() const { return wideWork_ > narrowWork_; }

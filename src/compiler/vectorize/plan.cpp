@@ -123,6 +123,9 @@ class Planner {
     if (plan.layout.parts > 2 || speedUp < kSafeSpeedUpPerLane * plan.layout.lanes)
       return std::nullopt;
     if (item_.function->getInstructionCount() < kShortestLongChain) return std::nullopt;
+    // With twice the work that the processor can start, there is no latency left to hide.
+    if (plan.layout.parts * model.independentOperations() >= 2 * target_.operationsInFlight())
+      return std::nullopt;
     const unsigned along = plan.extent[plan.order[0]] / single_.extent[plan.order[0]];
     return repeated(single_, 2 * plan.layout.parts, 2 * along);
   }
