@@ -23,6 +23,7 @@
 #include "compiler/debug/places.h"
 #include "compiler/lowering/alignment.h"
 #include "compiler/lowering/barriers.h"
+#include "compiler/lowering/columns.h"
 #include "compiler/lowering/group_loops.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
@@ -61,6 +62,7 @@ class KernelCompiler {
     optimizer_.prepareLoops(*item_.function);
     unrollShortLoops(*item_.function, item_.isHot, optimizer_);
     const Plan plan = shapeForPlan();
+    description_.rereads_columns = rereadsColumns(item_);
     description_.has_rival = item_.isHot && plan.hasRival;
     if (item_.isHot && plan.isScalar()) batchSteps(plan);
     if (explanation) explanation->notePlan(item_, plan);
@@ -168,7 +170,7 @@ class KernelCompiler {
       normalizeControlFlow(*pass, optimizer_);
       const Streams streams = findStreams(*pass, item_, plan);
       streams_ = markStreamingStores(*pass, item_, plan, streams);
-      insertPrefetches(*pass, item_, plan, streams);
+      insertPrefetches(*pass, item_, plan, streams, target_);
     }
     return finishPass(pass, plan);
   }

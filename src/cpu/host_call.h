@@ -22,6 +22,8 @@ struct Caller {
 
 struct HostedLaunch : protocol::Launch {
   Caller caller;
+  // It holds for the whole launch, though the code may change midway.
+  std::uint64_t bandHeight = 1;
 };
 
 // `launch` is a HostedLaunch.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cpu/bands.h"
 #include "cpu/check/group_check.h"
 #include "cpu/check/launch_check.h"
 #include "cpu/family.h"
@@ -29,11 +30,14 @@ constexpr double kPieceNanoseconds = 1000;
 constexpr double kLongNanoseconds = 200e6;
 constexpr std::uint64_t kStepNanoseconds = 2'000'000;
 
-HostedLaunch describe(const Grid& grid, unsigned threads, bool mayChange = false) {
+HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem = 0,
+                      bool mayChange = false) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
-  const runtime::Size3 local =
-      kernel.ignores_groups ? chooseTile(kernel, range.global, threads, mayChange) : range.local;
+  const bool inBands = kernel.rereads_columns && mayGainByBands(expectedPerItem);
+  const runtime::Size3 local = kernel.ignores_groups
+                                   ? chooseTile(kernel, range.global, threads, mayChange, inBands)
+                                   : range.local;
 
   HostedLaunch launch{{.dimensions = range.dimensions,
                        .localMemorySize = grid.localMemorySize,
@@ -47,6 +51,10 @@ HostedLaunch describe(const Grid& grid, unsigned threads, bool mayChange = false
         runtime::divideRoundingUp(range.global[dimension], local[dimension]);
   }
   launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
+  if (inBands && launch.groupCount[1] > 1) {
+    const auto items = static_cast<double>(local[0] * local[1] * local[2]);
+    launch.bandHeight = chooseBandHeight(expectedPerItem * items);
+  }
   return launch;
 }
 
@@ -54,7 +62,7 @@ std::uint64_t groupCount(const protocol::Launch& launch) {
   return launch.groupCount[0] * launch.groupCount[1] * launch.groupCount[2];
 }
 
-void runGroups(const Grid& grid, const protocol::Launch& launch, std::uint64_t first,
+void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first,
                std::uint64_t end) {
   constexpr std::size_t kMargin = protocol::kLocalMemoryMargin;
   const std::size_t localOffset =
@@ -70,7 +78,13 @@ void runGroups(const Grid& grid, const protocol::Launch& launch, std::uint64_t f
                       end);
   }
   const auto entry = reinterpret_cast<protocol::KernelEntry>(grid.code->function);
-  entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, first, end);
+  const auto run = [&](std::uint64_t group, std::uint64_t count) {
+    entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, group, group + count);
+  };
+  if (launch.bandHeight == 1) return run(first, end - first);
+  for (std::uint64_t turn = first; turn < end; ++turn) {
+    run(groupInBands(launch.groupCount[0], launch.groupCount[1], launch.bandHeight, turn), 1);
+  }
 }
 
 // The loop over a launch's groups. The thread that makes it also times its own part.
@@ -185,7 +199,7 @@ std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& poo
                               const runtime::KernelLaunch* source = nullptr) {
   const auto items = static_cast<double>(grid.range.items());
   const bool mayChange = source != nullptr && expectedPerItem * items >= kLongNanoseconds;
-  const HostedLaunch shape = describe(grid, threads, mayChange);
+  const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
   distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
 

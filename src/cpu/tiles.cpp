@@ -35,7 +35,7 @@ bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
 }
 
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange) {
+                          unsigned threads, bool mayChange, bool inBands) {
   const runtime::Size3 pass = passShape(kernel);
   const std::size_t step = roundUp(kWidthStep, pass[0]);
   const std::size_t largest = kernel.private_size_per_pass == 0 ? kLargestTile : kRows * step;
@@ -43,7 +43,7 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
   const std::size_t budget = std::min(share, largest);
 
   std::size_t rows = std::min(roundUp(mayChange ? kTallRows : kRows, pass[1]), global[1]);
-  std::size_t width = global[0];
+  std::size_t width = inBands && global[1] > rows ? std::min(global[0], step) : global[0];
   if (width * rows > budget) {
     // Equal parts, so that no thin strip is left at the end of a row.
     const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, step));

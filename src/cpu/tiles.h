@@ -10,9 +10,10 @@ namespace heddle::cpu {
 
 // The groups for a kernel that cannot tell how it is grouped: long rows, so that memory is walked
 // in order, and a few of them together, so that neighbours share what they load. If the code
-// `mayChange` midway, they are as tall as a variant is likely to want.
+// `mayChange` midway, they are as tall as a variant is likely to want. Those that
+// run `inBands` are narrow instead.
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange);
+                          unsigned threads, bool mayChange, bool inBands);
 
 // Whether tiles of that height, chosen for other code, suit `kernel`.
 bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows);

@@ -101,7 +101,7 @@ void Target::alignSpills(Module& module) {
 
 // Intel's cores have two or three units that take a cycle. Zen 5 has four that take two.
 unsigned Target::operationsInFlight() const {
-  if (!forHost_ || !__builtin_cpu_is("intel")) return 8;
+  if (!isForIntel()) return 8;
   return isa_ == Isa::Avx512 ? 2 : 3;
 }
 

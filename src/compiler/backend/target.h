@@ -31,6 +31,8 @@ class Target {
   // Keeps spilled vectors from straddling cache lines, at the cost of one general register.
   static void alignSpills(llvm::Module& module);
 
+  // False for code that may run anywhere.
+  bool isForIntel() const { return forHost_ && __builtin_cpu_is("intel") != 0; }
   // How many independent operations on integer vectors it may take to keep a core busy.
   unsigned operationsInFlight() const;
 

@@ -46,7 +46,7 @@ class Prefetcher {
         loopFacts_(item),
         hasBarrier_(any_of(instructions(item), isBarrier)) {}
 
-  void run() {
+  void run(const Target& target) {
     for (BasicBlock* block : flow_.order()) {
       for (Instruction& access : *block) {
         consider(access);
@@ -60,7 +60,7 @@ class Prefetcher {
       while (!place->isTerminator() && !isBarrier(*place)) {
         place = place->getNextNode();
       }
-      // After a barrier the misses overlap with the work on this tile, which needs the first cache.
+      // After a barrier the misses overlap with the work on this tile.
       const bool isDeferred = isBarrier(*place);
       if (isDeferred) place = place->getNextNode();
       if (!expander.isSafeToExpandAt(wish.step, place)) continue;
@@ -74,9 +74,11 @@ class Prefetcher {
       const unsigned steps = std::clamp(lines / lines_[wish.loop], 1U, 8U);
       Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access),
                                             builder.CreateMul(step, builder.getInt64(steps)));
+      // That work needs the first cache, but Intel's cores still gain by fetching into it.
+      const bool sparesFirstCache = isFar || (isDeferred && !target.isForIntel());
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
                               {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
-                               builder.getInt32(isDeferred || isFar ? 2 : 3), builder.getInt32(1)});
+                               builder.getInt32(sparesFirstCache ? 2 : 3), builder.getInt32(1)});
     }
   }
 
@@ -168,8 +170,8 @@ class Prefetcher {
 }  // namespace
 
 void insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
-                      const Streams& streams) {
-  Prefetcher(item, facts, plan, streams).run();
+                      const Streams& streams, const Target& target) {
+  Prefetcher(item, facts, plan, streams).run(target);
 }
 
 void writePrefetch(PassWriter& writer, CallInst& prefetch) {

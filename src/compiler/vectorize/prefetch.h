@@ -15,7 +15,7 @@ class PassWriter;
 
 // Asks ahead for what such an access will need in a later iteration, pass or group.
 void insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-                      const Streams& streams);
+                      const Streams& streams, const Target& target);
 
 // Writes one for each cache line that the lanes name, if their addresses are affine.
 void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/lowering/work_item.h"
+
+namespace heddle::compiler {
+
+// Whether the item's loops read for a whole column of the grid what they read for one of its
+// work-items, and nothing for that one alone. A matrix product does so with its second factor.
+bool rereadsColumns(const WorkItem& item);
+
+}  // namespace heddle::compiler
