@@ -101,9 +101,13 @@ class Planner {
     const double scalarCycles = model_->scalarCycles();
     const double vectorCycles = best.cycles / shareOfCoresUsed(best.plan);
     report(PassPlan{}, scalarCycles);
-    if (const std::optional<PassPlan> wider = widerRival(best.plan, *model_)) {
-      Plan plan = withEdges(item_.isRival ? *wider : best.plan);
-      plan.hasRival = true;
+    if (isLongArithmetic(best.plan, *model_)) {
+      const std::optional<PassPlan> wider = widerRival(best.plan, *model_);
+      Plan plan = withEdges(item_.isRival && wider ? *wider : best.plan);
+      plan.hasRival = wider.has_value();
+      // Masks cost it next to nothing, so a pass without them is not worth compiling as well.
+      const bool isLong = item_.function->getInstructionCount() > kMaxDuplicatedSize;
+      if (isLong && plan.whole && plan.partial && plan.whole->layout.parts == 1) plan.whole.reset();
       return plan;
     }
 
@@ -115,14 +119,18 @@ class Planner {
   }
 
  private:
-  // Where scalar code has no chance, the open question is whether few parts hide the latency of
-  // long chains. That differs between processors, and more parts may spill.
-  std::optional<PassPlan> widerRival(const PassPlan& plan, const CostModel& model) const {
+  // Scalar code has no chance against it.
+  bool isLongArithmetic(const PassPlan& plan, const CostModel& model) const {
     const double speedUp =
         model.scalarCycles() * shareOfCoresUsed(plan) / (model.busyCycles() * waste(plan));
-    if (plan.layout.parts > 2 || speedUp < kSafeSpeedUpPerLane * plan.layout.lanes)
-      return std::nullopt;
-    if (item_.function->getInstructionCount() < kShortestLongChain) return std::nullopt;
+    return speedUp >= kSafeSpeedUpPerLane * plan.layout.lanes &&
+           item_.function->getInstructionCount() >= kShortestLongChain;
+  }
+
+  // The open question is whether few parts hide the latency of long chains. That differs between
+  // processors, and more parts may spill.
+  std::optional<PassPlan> widerRival(const PassPlan& plan, const CostModel& model) const {
+    if (plan.layout.parts > 2) return std::nullopt;
     // With twice the work that the processor can start, there is no latency left to hide.
     if (plan.layout.parts * model.independentOperations() >= 2 * target_.operationsInFlight())
       return std::nullopt;
