@@ -19,6 +19,8 @@ inline constexpr bool kIsSanitized = true;
 inline constexpr bool kIsSanitized = false;
 #endif
 
+inline const Range kSingleItem{.global = {1}, .local = {1}};
+
 // Runs the current test again in a process of its own, with those NAME=VALUE settings and with
 // HEDDLE_LOG on. True in the first process, which is then done: `if (ranAlone()) return;`
 bool ranAlone(std::vector<std::string> settings = {});

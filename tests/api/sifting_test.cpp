@@ -9,7 +9,6 @@ namespace heddle::test {
 namespace {
 
 constexpr int kCount = 1500;
-const Range kSingleItem{.global = {1}, .local = {1}};
 
 // Each reads `a` from `first` for `n` steps, and leaves its answers in `sum`, `at` and `a`.
 constexpr std::array kLoops{

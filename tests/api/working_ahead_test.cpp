@@ -8,11 +8,10 @@
 namespace heddle::test {
 namespace {
 
-constexpr int kCount = 2000;
-const Range kSingleItem{.global = {1}, .local = {1}};
+constexpr int kValueCount = 2000;
 
 // Each takes `n` steps over `a`, and leaves its answers in `sum`, `last`, `a` and `b`.
-constexpr std::array kLoops{
+constexpr std::array kForeseeableLoops{
     // Sums: plain, under branches, backward, by pointer, of vectors, and of doubles and bytes.
     "EACH sum += heavy(a[first + i]);",
     "EACH if (a[i] < 30) sum += heavy(a[i + 1]); else if (a[i] > 80) sum /= 1 + heavy(i);",
@@ -55,7 +54,7 @@ constexpr const char* kPrelude = R"(
     kernel __attribute__((reqd_work_group_size(1, 1, 1))))";
 
 // Code for a debugger takes each step as written, so that build is the reference.
-void checkLoop(const std::string& loop) {
+void checkWorkingAhead(const std::string& loop) {
   SCOPED_TRACE(loop);
   const std::string source = std::string(kPrelude) + R"(
       void k(global float* a, global float* b, global const int* limits) {
@@ -69,7 +68,7 @@ void checkLoop(const std::string& loop) {
   const Kernel plain = Program(source, "-g").kernel("k");
 
   std::mt19937 random(1);
-  std::vector<float> values(kCount);
+  std::vector<float> values(kValueCount);
   for (const int steps : {0, 1, 7, 16, 17, 31, 32, 33, 64, 65, 300, 499}) {
     std::ranges::generate(values, [&] { return static_cast<float>(random() % 100); });
     const Buffer<int> limits(std::vector{static_cast<int>(random() % 500), steps});
@@ -84,12 +83,13 @@ void checkLoop(const std::string& loop) {
 }
 
 TEST(WorkingAhead, ChangesNoResult) {
-  if (!ranAlone({"HEDDLE_SPECIALIZE=eager"})) std::ranges::for_each(kLoops, checkLoop);
+  if (!ranAlone({"HEDDLE_SPECIALIZE=eager"}))
+    std::ranges::for_each(kForeseeableLoops, checkWorkingAhead);
 }
 
 TEST(WorkingAhead, ChangesNoResultWithSse42) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_CPU=sse4.2"})) return;
-  std::ranges::for_each(kLoops, checkLoop);
+  std::ranges::for_each(kForeseeableLoops, checkWorkingAhead);
 }
 
 TEST(WorkingAhead, ReadsNothingThatTheStepsWouldNot) {
