@@ -86,6 +86,37 @@ TEST(HotCode, ReadsNothingPastATableThatIsShorterThanItsIndex) {
   }
 }
 
+TEST(HotCode, GathersBytesUpToTheEdgesOfAPage) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  constexpr int kPage = 4096;
+  auto* page = static_cast<std::uint8_t*>(mmap(nullptr, std::size_t{3} * kPage, PROT_NONE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) +
+               kPage;
+  ASSERT_EQ(mprotect(page, kPage, PROT_READ | PROT_WRITE), 0);
+  std::ranges::copy(randomBelow(256, kPage), page);
+
+  // Sub-groups keep it from running one work-item at a time.
+  const Program program(R"(
+      kernel void k(global int* values, global const char* bytes, int length) {
+        const int index = values[get_global_id(0)];
+        if (index < length) values[get_global_id(0)] = bytes[index];
+        sub_group_barrier(0);
+      })",
+                        "-cl-std=CL3.0");
+  for (const auto& [first, length] : {std::pair{0, 7}, {1, 6}, {kPage - 7, 7}, {2, kPage - 2}}) {
+    std::vector<int> values = randomBelow(2 * length, 4096);
+    const Buffer<int> buffer(values);
+    program.run("k", {.global = {values.size()}}, buffer,
+                create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, length, page + first),
+                length);
+
+    for (int& value : values) {
+      if (value < length) value = static_cast<std::int8_t>(page[first + value]);
+    }
+    EXPECT_EQ(buffer.read(), values) << first;
+  }
+}
+
 TEST(HotCode, LosesNoUpdateThatItCollects) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_THREADS=4"})) return;
   const std::vector<std::pair<std::string, std::function<int(int, int)>>> operations{

@@ -258,11 +258,28 @@ class Transfer {
         loaded.push_back(builder_.CreateMaskedGather(vectorOf(lanes_), addresses_.vector(offset),
                                                      kAnyAlignment, mask,
                                                      Constant::getNullValue(vectorOf(lanes_))));
+      } else if (count == 1 && size_ == 1 && mask_ && target.hasGather(4)) {
+        loaded.push_back(gatherBytes(addresses_.vector(offset)));
       } else {
         append_range(loaded, loadRows(fields_[first], count));
       }
     }
     return loaded;
+  }
+
+  // Takes each from the aligned word around it, which lies in the same page.
+  Value* gatherBytes(Value* pointers) {
+    Type* longs = writer_.wide(builder_.getInt64Ty());
+    Type* words = writer_.wide(builder_.getInt32Ty());
+    Value* addresses = builder_.CreatePtrToInt(pointers, longs);
+    Value* aligned = builder_.CreateIntToPtr(builder_.CreateAnd(addresses, ~std::uint64_t{3}),
+                                             pointers->getType());
+    Value* loaded = builder_.CreateMaskedGather(words, aligned, kAnyAlignment, mask_,
+                                                Constant::getNullValue(words));
+    Value* places = builder_.CreateAnd(builder_.CreateTrunc(addresses, words), 3);
+    return builder_.CreateTrunc(
+        builder_.CreateLShr(loaded, builder_.CreateShl(builder_.CreateFreeze(places), 3)),
+        vectorOf(lanes_));
   }
 
   Value* laneAddress(unsigned lane, unsigned field) {
