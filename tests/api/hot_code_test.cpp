@@ -97,7 +97,7 @@ TEST(HotCode, GathersBytesUpToTheEdgesOfAPage) {
 
   // Sub-groups keep it from running one work-item at a time.
   const Program program(R"(
-      kernel void k(global int* values, global const char* bytes, int length) {
+      kernel void k(global int* values, global const uchar* bytes, int length) {
         const int index = values[get_global_id(0)];
         if (index < length) values[get_global_id(0)] = bytes[index];
         sub_group_barrier(0);
@@ -111,7 +111,7 @@ TEST(HotCode, GathersBytesUpToTheEdgesOfAPage) {
                 length);
 
     for (int& value : values) {
-      if (value < length) value = static_cast<std::int8_t>(page[first + value]);
+      if (value < length) value = page[first + value];
     }
     EXPECT_EQ(buffer.read(), values) << first;
   }
