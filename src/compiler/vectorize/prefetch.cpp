@@ -69,7 +69,8 @@ class Prefetcher {
       Value* step = builder.CreateSExt(expander.expandCodeFor(wish.step, nullptr, place),
                                        builder.getInt64Ty());
       // Memory is far, and the second cache can wait for more lines.
-      const bool isFar = wish.loop && streams_.contains(wish.access);
+      const bool isFar = wish.loop && (streams_.contains(wish.access) ||
+                                       walksManyRows(getLoadStorePointerOperand(wish.access)));
       const unsigned lines = (isFar ? 4 : 1) * kLinesInFlight;
       const unsigned steps = std::clamp(lines / lines_[wish.loop], 1U, 8U);
       Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access),
@@ -129,6 +130,12 @@ class Prefetcher {
     wishes_.push_back({&access, loop, step, address});
   }
 
+  // More of them than the processor's own prefetcher can follow.
+  bool walksManyRows(const Value* pointer) const {
+    return plan_.layout.slots() >= kLinesInFlight &&
+           std::abs(shapes_.of(pointer).offset(1)) >= kJump;
+  }
+
   const SCEV* stepInLoop(Value* pointer, const Loop& loop, bool isMasked) {
     const SCEV* step = loopFacts_.stepOf(pointer, loop);
     const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
@@ -136,7 +143,8 @@ class Prefetcher {
     const bool hasBarrier =
         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
     // The processor fetches short steps ahead by itself, but Zen 5 does not under a loop's mask.
-    const std::int64_t least = hasBarrier || isMasked ? kLineSize / 2 : kJump;
+    const std::int64_t least =
+        hasBarrier || isMasked || walksManyRows(pointer) ? kLineSize / 2 : kJump;
     return constant && constant->getAPInt().abs().ult(least) ? nullptr : step;
   }
 
