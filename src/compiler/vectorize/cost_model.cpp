@@ -24,11 +24,16 @@ using Dependence = CostModel::Dependence;
 using Stretch = CostModel::Stretch;
 
 constexpr Dependence kEveryDimension = 7;
+// Of a loop's chains, a few stand for all.
+constexpr unsigned kMaxChains = 8;
 
 // All in cycles, for one register.
 constexpr double kScalarWork = 0.25;
 constexpr double kVectorWork = 0.5;
 constexpr double kGatherPerLane = 1.2;
+// A gather waits for its slowest lane, which in a buffer is seldom in the first cache.
+constexpr double kGatherLatency = 30;
+constexpr double kBufferGatherLatency = 110;
 constexpr double kScatterPerLane = 2;
 constexpr double kRowPerLane = 0.3;
 constexpr double kPageJump = 20;
@@ -224,8 +229,11 @@ class Measurer {
     const AccessGroup* group = groups_.of(access);
     if (group == nullptr) return kVectorWork;
     const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
-    if (isa<AllocaInst>(getUnderlyingObject(pointer)))
-      return hasFlatIndex(pointer) ? kVectorWork : work;
+    if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
+      if (hasFlatIndex(pointer)) return kVectorWork;
+      noteScattered(access);
+      return work;
+    }
 
     const std::vector<unsigned> fields = group->fields();
     const Shape shape = shapes_.of(group->pointer);
@@ -239,6 +247,7 @@ class Measurer {
     if (pattern.kind != AccessPattern::Kind::Scattered)
       return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
     if (fields.size() > 1) {
+      noteScattered(access);
       const bool isFar = shape.isAffine() && std::abs(shape.offset(1)) >= kFar;
       const double far =
           isFar && !loopOf(access) ? kFarRowPerLane / static_cast<double>(fields.size()) : 0;
@@ -249,11 +258,17 @@ class Measurer {
     if (const auto table = load ? findTable(*load, shapes_, isHot_, target_) : std::nullopt)
       return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
 
+    noteScattered(access);
     const Shape pair = pairs_.of(pointer);
     if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
       stretch.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
     }
     return work;
+  }
+
+  void noteScattered(const Instruction& access) {
+    const auto* load = dyn_cast<LoadInst>(&access);
+    if (load && isVector(load->getPointerOperand())) gathers_.insert(load);
   }
 
   bool hasFlatIndex(const Value* pointer) const {
@@ -276,7 +291,7 @@ class Measurer {
 
   // When each value is ready that follows from `source`, or from anything if that is null.
   static DenseMap<const Value*, double> schedule(ArrayRef<Instruction*> code, const Costs& costs,
-                                                 const PHINode* source) {
+                                                 const Instruction* source) {
     DenseMap<const Value*, double> ready{{source, 0}};
     for (const Instruction* instruction : code) {
       if (instruction == source) continue;
@@ -290,20 +305,50 @@ class Measurer {
   }
 
   void measureLatency(ArrayRef<Instruction*> code, const Costs& costs, Stretch& stretch) const {
-    for (const auto& [value, time] : schedule(code, costs, nullptr)) {
+    Costs gathering = costs;
+    for (const Instruction* instruction : code) {
+      const auto* load = dyn_cast<LoadInst>(instruction);
+      if (!gathers_.contains(load)) continue;
+      const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
+      gathering[load].latency = isBuffer ? kBufferGatherLatency : kGatherLatency;
+    }
+    for (const auto& [value, time] : schedule(code, gathering, nullptr)) {
       stretch.longestPath = std::max(stretch.longestPath, time);
     }
 
     const Loop* loop = loopOf(*code.front());
     if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
-    // A few stand for all.
-    unsigned remaining = 8;
-    for (const PHINode& phi : loop->getHeader()->phis()) {
+    stretch.scalarRecurrence = chainOfValues(*loop, code, costs);
+    stretch.recurrence =
+        std::max(chainOfValues(*loop, code, gathering), chainOfMasks(*loop, code, gathering));
+  }
+
+  double chainOfValues(const Loop& loop, ArrayRef<Instruction*> code, const Costs& costs) const {
+    double longest = 0;
+    unsigned remaining = kMaxChains;
+    for (const PHINode& phi : loop.getHeader()->phis()) {
       if (!isVector(&phi) || remaining == 0) continue;
       --remaining;
-      const Value* next = phi.getIncomingValueForBlock(loop->getLoopLatch());
-      stretch.recurrence = std::max(stretch.recurrence, schedule(code, costs, &phi).lookup(next));
+      const Value* next = phi.getIncomingValueForBlock(loop.getLoopLatch());
+      longest = std::max(longest, schedule(code, costs, &phi).lookup(next));
     }
+    return longest;
+  }
+
+  // A gather that decides which lanes stay in a loop holds up its own next round, by its mask.
+  double chainOfMasks(const Loop& loop, ArrayRef<Instruction*> code, const Costs& costs) const {
+    double longest = 0;
+    unsigned remaining = kMaxChains;
+    for (const Instruction* source : code) {
+      if (!gathers_.contains(source) || remaining == 0) continue;
+      --remaining;
+      for (const auto& [value, time] : schedule(code, costs, source)) {
+        const auto* branch = dyn_cast<BranchInst>(value);
+        if (branch && loop.isLoopExiting(branch->getParent()))
+          longest = std::max(longest, costs.at(source).latency + time);
+      }
+    }
+    return longest;
   }
 
   // Only what the stretch computes counts. The rest can be an operand in memory.
@@ -341,6 +386,7 @@ class Measurer {
   BranchProbabilityInfo probabilities_;
   BlockFrequencyInfo frequencies_;
   LoopFacts loopFacts_;
+  DenseSet<const Value*> gathers_;
 };
 
 double total(const CostModel::ByDependence& amounts, const Extent& copies) {
@@ -423,7 +469,7 @@ double CostModel::scalarCycles() const {
   double sum = 0;
   for (const Stretch& stretch : stretches_) {
     // Loops that differ in length are short, and the next work-item's overlaps with this one's.
-    const double recurrence = stretch.isDivergentLoop ? stretch.recurrence / 2 : stretch.recurrence;
+    const double recurrence = stretch.scalarRecurrence / (stretch.isDivergentLoop ? 2 : 1);
     sum += stretch.frequency * (std::max(stretch.scalarWork + 1, recurrence) + stretch.jumps);
   }
   return sum;

@@ -41,7 +41,9 @@ class CostModel {
     // The registers at each point where their number peaks.
     std::vector<ByDependence> live;
     double longestPath = 0;
+    // The longest chain from one step of a loop to the next.
     double recurrence = 0;
+    double scalarRecurrence = 0;
     // For accesses that jump to another page with each iteration.
     double jumps = 0;
     double scalarWork = 0;
