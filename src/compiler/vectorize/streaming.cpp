@@ -62,7 +62,7 @@ Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan)
     }
     total += most;
   }
-  return total >= 1.5 * Target::cacheBytes() ? streams : Streams{};
+  return total > static_cast<double>(Target::cacheBytes()) ? streams : Streams{};
 }
 
 bool markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
