@@ -8,6 +8,7 @@
 
 #include "compiler/backend/invariant_terms.h"
 #include "compiler/backend/lane_reads.h"
+#include "compiler/backend/local_stores.h"
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/segments.h"
 #include "compiler/backend/shared_object.h"
@@ -90,6 +91,9 @@ class KernelCompiler {
     if (plan.isScalar() && item_.isHot) prefetchSegments(loops, optimizer_);
     if (plan.isScalar()) optimizer_.vectorizeWithinItems(loops);
     if (plan.isScalar() && item_.isHot) optimizer_.unrollWithinItems(loops);
+    dropUnreadLocalStores(loops);
+    pairLocalCopies(loops);
+    spreadPrefetches(loops);
     if (streams_) Target::drainStreamingStores(loops);
     forgetAlignment(loops);
     widenMasks(loops, target_);

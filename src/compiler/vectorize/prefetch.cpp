@@ -1,6 +1,7 @@
 #include "compiler/vectorize/prefetch.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/lowering/address_space.h"
@@ -193,6 +194,28 @@ void writePrefetch(PassWriter& writer, CallInst& prefetch) {
       copy->setOperand(0, writer.builder.CreatePtrAdd(writer.scalar(pointer, part),
                                                       writer.builder.getInt64(offset)));
       writer.builder.Insert(copy);
+    }
+  }
+}
+
+void spreadPrefetches(Function& function) {
+  constexpr std::size_t kLeastBurst = 8;
+  for (BasicBlock& block : function) {
+    SmallVector<Instruction*> burst;
+    SmallVector<Instruction*> work;
+    for (Instruction& instruction : block) {
+      if (PatternMatch::match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::prefetch>())) {
+        burst.push_back(&instruction);
+        work.clear();
+      } else {
+        work.push_back(&instruction);
+      }
+    }
+    if (burst.size() < kLeastBurst) continue;
+
+    // The second half of the work leaves the last ones time to arrive.
+    for (auto [index, prefetch] : enumerate(burst)) {
+      prefetch->moveBefore(work[index * work.size() / (2 * burst.size())]->getIterator());
     }
   }
 }

@@ -20,4 +20,8 @@ void insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPla
 // Writes one for each cache line that the lanes name, if their addresses are affine.
 void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);
 
+// Deals a burst of them out over the work that follows, since few misses can be on their way at
+// once.
+void spreadPrefetches(llvm::Function& function);
+
 }  // namespace heddle::compiler
