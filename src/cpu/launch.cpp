@@ -64,12 +64,12 @@ std::uint64_t groupCount(const protocol::Launch& launch) {
 
 void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first,
                std::uint64_t end) {
-  constexpr std::size_t kMargin = protocol::kLocalMemoryMargin;
+  constexpr std::size_t kMargin = protocol::kGroupMemoryMargin;
   const std::size_t localOffset =
       roundUp(std::max(grid.arguments.size(), kMargin), kMemoryAlignment);
   const std::size_t privateOffset = localOffset + launch.localMemorySize;
   std::byte* scratch =
-      threadScratch(privateOffset + std::max(launch.privateMemorySize, kMargin), grid.caller.depth);
+      threadScratch(privateOffset + launch.privateMemorySize + kMargin, grid.caller.depth);
 
   std::ranges::copy(grid.arguments, scratch);
   const FloatingPointMode mode(grid.code->description->flushes_denormals);

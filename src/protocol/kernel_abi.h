@@ -9,8 +9,9 @@ namespace heddle::protocol {
 
 // Of the arguments, the local memory, each local argument in it, and the private memory.
 inline constexpr std::size_t kMemoryAlignment = 128;
-// This much before and after the local memory may be read, so that most loads of it need no mask.
-inline constexpr std::size_t kLocalMemoryMargin = 16 << 10;
+// This much around a group's local and private memory is the thread's own too, so that most
+// accesses to them need no mask.
+inline constexpr std::size_t kGroupMemoryMargin = 16 << 10;
 
 inline constexpr std::uint32_t kMaxGroupSize = 8192;
 

@@ -1,5 +1,7 @@
 #include "compiler/vectorize/addresses.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 #include <numeric>
 
 #include "compiler/lowering/address_space.h"
@@ -120,12 +122,15 @@ Value* Addresses::base() {
                                builder_.getInt64(bias_ + offset));
 }
 
-// Some slot is active, and so points into local memory. The others are near it.
-bool Addresses::areAllReadable() const {
-  constexpr std::int64_t kReach = protocol::kLocalMemoryMargin / 2;
+// Some slot is active, and so points into the group's memory. The others are near it.
+bool Addresses::areAllOwned() const {
+  constexpr std::int64_t kReach = protocol::kGroupMemoryMargin / 2;
   const auto isNear = [](std::int64_t offset) { return -kReach <= offset && offset <= kReach; };
-  return pointer_->getType()->getPointerAddressSpace() == kLocalSpace && isCertain_ &&
-         shape_.kind == Shape::Kind::Shared && all_of(shape_.offsets, isNear);
+  const auto* object = dyn_cast<Argument>(getUnderlyingObject(pointer_));
+  const bool isInGroup = pointer_->getType()->getPointerAddressSpace() == kLocalSpace ||
+                         (object != nullptr && object->getArgNo() == kPassMemory);
+  return isInGroup && isCertain_ && shape_.kind == Shape::Kind::Shared &&
+         all_of(shape_.offsets, isNear);
 }
 
 Value* Addresses::vector(std::int64_t offset) {

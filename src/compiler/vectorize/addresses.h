@@ -20,8 +20,8 @@ class Addresses {
   // Tests that at run time.
   llvm::Value* haveShape();
   llvm::Value* base();
-  // Whether the inactive lanes of all parts may load from their places too.
-  bool areAllReadable() const;
+  // Whether the places of the inactive lanes, in all parts, exist and belong to this thread alone.
+  bool areAllOwned() const;
 
   llvm::Value* vector(std::int64_t offset);
   // The sink for an inactive lane, if the access `isMasked`.

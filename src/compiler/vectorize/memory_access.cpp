@@ -19,7 +19,7 @@ using Kind = AccessPattern::Kind;
 constexpr Align kAnyAlignment;
 
 bool needsMask(const PassWriter& writer, const Addresses& addresses, bool isStore) {
-  return !writer.mask.isFull && (isStore || !addresses.areAllReadable());
+  return !writer.mask.isFull && (isStore || !addresses.areAllOwned());
 }
 
 // Moves a vector for each field between registers and memory, for one part.
@@ -79,8 +79,9 @@ class Transfer {
 
     Values conditions;
     if (!addresses_.isCertain()) conditions.push_back(addresses_.haveShape());
-    const bool needsAllLanes = mask_ && pattern_.kind != Kind::Broadcast &&
-                               (pattern_.repeats || !writer_.target.hasMaskedAccess(size_));
+    const bool canMask = writer_.target.hasMaskedAccess(size_) || addresses_.areAllOwned();
+    const bool needsAllLanes =
+        mask_ && pattern_.kind != Kind::Broadcast && (pattern_.repeats || !canMask);
     if (needsAllLanes) conditions.push_back(writer_.all(mask_));
 
     const auto regular = [&] { return patterned(needsAllLanes ? nullptr : mask_); };
@@ -120,6 +121,9 @@ class Transfer {
   void storeVector(Value* vector, Value* pointer, Value* mask) {
     if (mask == nullptr) {
       builder_.CreateAlignedStore(vector, pointer, kAnyAlignment);
+    } else if (!writer_.target.hasMaskedAccess(size_) && addresses_.areAllOwned()) {
+      Value* old = load(vector->getType(), pointer);
+      builder_.CreateAlignedStore(writer_.blend(mask, vector, old), pointer, kAnyAlignment);
     } else {
       builder_.CreateMaskedStore(vector, pointer, kAnyAlignment, mask);
     }
