@@ -1,5 +1,6 @@
 // FLAGS: --isa=avx512 --print-stage=final --kernel=k --local=64,1,1 --global=4096,1,1
-// CHECK: store volatile <16 x i32>
+// In halves, of which a short load can get its part at once.
+// CHECK-COUNT-2: store volatile <8 x i32>
 // CHECK-NOT: extractelement
 // CHECK: ret void
 kernel void k(global const uchar* keys, global uint* totals) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,13 +22,30 @@ bool addressesStore(const Value* value) {
   });
 }
 
+// Intel's cores cannot pass the upper half of a 64-byte store on to a short load.
+void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer) {
+  constexpr unsigned kPieceBits = 256;
+  auto* type = cast<FixedVectorType>(vector->getType());
+  const unsigned length = type->getNumElements();
+  const unsigned bits =
+      builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type->getScalarType());
+  const unsigned step = std::max(kPieceBits / bits, 1U);
+  for (unsigned first = 0; first < length; first += step) {
+    Value* piece = builder.CreateShuffleVector(
+        vector, createSequentialMask(first, std::min(step, length - first), 0));
+    builder.CreateAlignedStore(piece,
+                               builder.CreateConstGEP1_32(type->getScalarType(), pointer, first),
+                               Align(), /*isVolatile=*/true);
+  }
+}
+
 // The extractions are of one vector, which is stored before `place`.
 void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* place) {
   Value* vector = extractions.front()->getVectorOperand();
   const unsigned length = cast<FixedVectorType>(vector->getType())->getNumElements();
   auto* copy = new AllocaInst(vector->getType(), 0, "", place->getFunction()->front().begin());
   IRBuilder<> builder(place);
-  builder.CreateStore(vector, copy, /*isVolatile=*/true);
+  storeInPieces(builder, vector, copy);
 
   for (ExtractElementInst* extraction : extractions) {
     // An index out of range spoils the result, but must not stray.
