@@ -17,6 +17,7 @@
 #include "compiler/backend/vector_math.h"
 #include "compiler/backend/wide_masks.h"
 #include "compiler/backend/wide_products.h"
+#include "compiler/backend/x86_forms.h"
 #include "compiler/check/checks.h"
 #include "compiler/check/prepare.h"
 #include "compiler/debug/debugger.h"
@@ -96,6 +97,7 @@ class KernelCompiler {
     spreadPrefetches(loops);
     if (streams_) Target::drainStreamingStores(loops);
     forgetAlignment(loops);
+    restoreX86Forms(loops, target_);
     widenMasks(loops, target_);
     fuseBitwiseLogic(loops, target_);
     hoistInvariantTerms(loops);

@@ -1,0 +1,51 @@
+#include "compiler/backend/x86_forms.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/backend/target.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+void narrowIndex(GetElementPtrInst& addresses) {
+  for (Use& index : addresses.indices()) {
+    Value* narrow = nullptr;
+    if (match(index.get(), m_SExtLike(m_Value(narrow))) && narrow->getType()->isVectorTy() &&
+        narrow->getType()->isIntOrIntVectorTy(32)) {
+      index.set(narrow);
+    }
+  }
+}
+
+void countUnderMask(Instruction& sum) {
+  Value* count = nullptr;
+  Value* mask = nullptr;
+  if (!match(&sum, m_c_Add(m_Value(count), m_ZExt(m_Value(mask)))) ||
+      !mask->getType()->isIntOrIntVectorTy(1))
+    return;
+
+  IRBuilder<> builder(&sum);
+  Value* next = builder.CreateAdd(count, ConstantInt::get(sum.getType(), 1));
+  sum.replaceAllUsesWith(builder.CreateSelect(mask, next, count));
+  sum.eraseFromParent();
+}
+
+}  // namespace
+
+void restoreX86Forms(Function& function, const Target& target) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (!instruction.getType()->isVectorTy()) continue;
+    if (auto* addresses = dyn_cast<GetElementPtrInst>(&instruction)) {
+      narrowIndex(*addresses);
+    } else if (target.hasMaskRegisters()) {
+      countUnderMask(instruction);
+    }
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,19 @@
+// Undoes canonical forms of InstCombine that cost x86 more instructions:
+//
+// - A gather's index that is known not to be negative is extended with zeros. The processor extends
+//   only signs, so it would get 64-bit indices, and half as many lanes at a time.
+// - `if (c) ++n` adds the extended condition, where one addition under a mask would do.
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace heddle::compiler {
+
+class Target;
+
+// No InstCombine may follow.
+void restoreX86Forms(llvm::Function& function, const Target& target);
+
+}  // namespace heddle::compiler
