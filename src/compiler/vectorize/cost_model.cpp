@@ -94,6 +94,23 @@ bool retriesExchange(const Loop& loop) {
   return success && isa<AtomicCmpXchgInst>(success->getAggregateOperand());
 }
 
+// The cycles until each instruction's result is ready.
+struct Latencies {
+  DenseMap<const Value*, double> of;
+  // Vector code waits for the masks of branches, which scalar code predicts.
+  bool hasMasks = false;
+};
+
+SmallVector<const Value*> inputsOf(const Instruction& instruction, bool hasMasks) {
+  SmallVector<const Value*> inputs(instruction.operand_values());
+  if (hasMasks && isa<PHINode, BranchInst>(instruction)) {
+    for (const BasicBlock* before : predecessors(instruction.getParent())) {
+      inputs.push_back(before->getTerminator());
+    }
+  }
+  return inputs;
+}
+
 // The same pass and its neighbour along `dimension`, to learn the strides that way.
 PassPlan doubled(PassPlan plan, unsigned dimension) {
   plan.extent[dimension] *= 2;
@@ -168,14 +185,14 @@ class Measurer {
     stretch.isDivergentLoop = loop && shapes_.isDivergent(loop);
 
     SmallVector<Instruction*> usual;
-    DenseMap<const Value*, Cost> costs;
+    Latencies latencies;
     for (Instruction* instruction : code) {
       const double share = frequencyOf(*instruction) / stretch.frequency;
       if (share < 0.2) continue;
       usual.push_back(instruction);
-      costs[instruction] = add(*instruction, share, stretch);
+      latencies.of[instruction] = add(*instruction, share, stretch).latency;
     }
-    measureLatency(usual, costs, stretch);
+    measureLatency(usual, latencies, stretch);
     measureRegisters(usual, stretch);
 
     // A loop that retries an exchange mostly succeeds at once.
@@ -287,65 +304,67 @@ class Measurer {
     return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
   }
 
-  using Costs = DenseMap<const Value*, Cost>;
-
   // When each value is ready that follows from `source`, or from anything if that is null.
-  static DenseMap<const Value*, double> schedule(ArrayRef<Instruction*> code, const Costs& costs,
+  static DenseMap<const Value*, double> schedule(ArrayRef<Instruction*> code,
+                                                 const Latencies& latencies,
                                                  const Instruction* source) {
     DenseMap<const Value*, double> ready{{source, 0}};
     for (const Instruction* instruction : code) {
       if (instruction == source) continue;
-      for (const Value* operand : instruction->operand_values()) {
+      for (const Value* operand : inputsOf(*instruction, latencies.hasMasks)) {
         if (source != nullptr && !ready.contains(operand)) continue;
-        const double time = ready.lookup(operand) + costs.at(instruction).latency;
+        const double time = ready.lookup(operand) + latencies.of.at(instruction);
         ready[instruction] = std::max(ready.lookup(instruction), time);
       }
     }
     return ready;
   }
 
-  void measureLatency(ArrayRef<Instruction*> code, const Costs& costs, Stretch& stretch) const {
-    Costs gathering = costs;
+  void measureLatency(ArrayRef<Instruction*> code, const Latencies& latencies,
+                      Stretch& stretch) const {
+    Latencies inLanes{latencies.of, /*hasMasks=*/true};
     for (const Instruction* instruction : code) {
       const auto* load = dyn_cast<LoadInst>(instruction);
       if (!gathers_.contains(load)) continue;
       const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
-      gathering[load].latency = isBuffer ? kBufferGatherLatency : kGatherLatency;
+      inLanes.of[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
     }
-    for (const auto& [value, time] : schedule(code, gathering, nullptr)) {
+    for (const auto& [value, time] : schedule(code, inLanes, nullptr)) {
       stretch.longestPath = std::max(stretch.longestPath, time);
     }
 
     const Loop* loop = loopOf(*code.front());
     if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
-    stretch.scalarRecurrence = chainOfValues(*loop, code, costs);
+    stretch.scalarRecurrence = chainOfValues(*loop, code, latencies);
     stretch.recurrence =
-        std::max(chainOfValues(*loop, code, gathering), chainOfMasks(*loop, code, gathering));
+        std::max(chainOfValues(*loop, code, inLanes), chainOfMasks(*loop, code, inLanes));
   }
 
-  double chainOfValues(const Loop& loop, ArrayRef<Instruction*> code, const Costs& costs) const {
+  double chainOfValues(const Loop& loop, ArrayRef<Instruction*> code,
+                       const Latencies& latencies) const {
     double longest = 0;
     unsigned remaining = kMaxChains;
     for (const PHINode& phi : loop.getHeader()->phis()) {
       if (!isVector(&phi) || remaining == 0) continue;
       --remaining;
       const Value* next = phi.getIncomingValueForBlock(loop.getLoopLatch());
-      longest = std::max(longest, schedule(code, costs, &phi).lookup(next));
+      longest = std::max(longest, schedule(code, latencies, &phi).lookup(next));
     }
     return longest;
   }
 
   // A gather that decides which lanes stay in a loop holds up its own next round, by its mask.
-  double chainOfMasks(const Loop& loop, ArrayRef<Instruction*> code, const Costs& costs) const {
+  double chainOfMasks(const Loop& loop, ArrayRef<Instruction*> code,
+                      const Latencies& latencies) const {
     double longest = 0;
     unsigned remaining = kMaxChains;
     for (const Instruction* source : code) {
       if (!gathers_.contains(source) || remaining == 0) continue;
       --remaining;
-      for (const auto& [value, time] : schedule(code, costs, source)) {
+      for (const auto& [value, time] : schedule(code, latencies, source)) {
         const auto* branch = dyn_cast<BranchInst>(value);
         if (branch && loop.isLoopExiting(branch->getParent()))
-          longest = std::max(longest, costs.at(source).latency + time);
+          longest = std::max(longest, latencies.of.at(source) + time);
       }
     }
     return longest;

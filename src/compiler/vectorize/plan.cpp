@@ -7,11 +7,13 @@
 
 #include <bit>
 
+#include "compiler/backend/optimizer.h"
 #include "compiler/backend/target.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/waiting.h"
 #include "compiler/vectorize/cost_model.h"
+#include "compiler/vectorize/flatten.h"
 #include "compiler/vectorize/shape_analysis.h"
 
 namespace heddle::compiler {
@@ -261,6 +263,15 @@ class Planner {
   std::optional<CostModel> model_;
 };
 
+void flattenForLanes(const WorkItem& item, const PassPlan& single, Optimizer& optimizer) {
+  Function& function = *item.function;
+  const ControlFlow flow(function);
+  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
+  if (!flattenShortBranches(flow, shapes)) return;
+  optimizer.run(function, "combine");
+  normalizeControlFlow(function, optimizer);
+}
+
 Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
                 Optimizer& optimizer) {
   Function& function = *item.function;
@@ -268,11 +279,11 @@ Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& targe
 
   normalizeControlFlow(function, optimizer);
   Planner planner(item, subGroupSize, target);
-  if (!item.traits.usesSubGroups) planner.chooseLanes();
+  if (item.traits.usesSubGroups) return planner.finish();
 
-  if (!item.traits.usesSubGroups && unrollForRows(item, planner.single(), optimizer)) {
-    planner.measureAgain();
-  }
+  flattenForLanes(item, planner.single(), optimizer);
+  planner.chooseLanes();
+  if (unrollForRows(item, planner.single(), optimizer)) planner.measureAgain();
   return planner.finish();
 }
 

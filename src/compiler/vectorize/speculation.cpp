@@ -106,21 +106,8 @@ class Speculator {
            shapes_.of(limit).isUniform();
   }
 
-  bool isEdgeTest(const Value* condition, unsigned depth = 0) const {
-    const auto* instruction = dyn_cast<Instruction>(condition);
-    if (shapes_.of(condition).isUniform()) return true;
-    if (instruction == nullptr || depth > 8) return false;
-    if (isa<ICmpInst>(instruction)) {
-      return all_of(instruction->operand_values(),
-                    [&](auto* value) { return shapes_.of(value).isAffine(); });
-    }
-    return isa<BinaryOperator, SelectInst, FreezeInst>(instruction) &&
-           all_of(instruction->operand_values(),
-                  [&](auto* value) { return isEdgeTest(value, depth + 1); });
-  }
-
   bool divergesAtEdge(const Value* condition) const {
-    return !shapes_.of(condition).isUniform() && isEdgeTest(condition);
+    return !shapes_.of(condition).isUniform() && isEdgeTest(condition, shapes_);
   }
 
   Value* call(StringRef name, Value* operand, Type* result) {
@@ -158,7 +145,8 @@ class Speculator {
     Value* condition = select.getCondition();
     Value* ifTrue = select.getTrueValue();
     Value* ifFalse = select.getFalseValue();
-    if (select.getType()->isIntegerTy(1) || shapes_.isFlat(condition) || !isEdgeTest(condition))
+    if (select.getType()->isIntegerTy(1) || shapes_.isFlat(condition) ||
+        !isEdgeTest(condition, shapes_))
       return nullptr;
     if (!shapes_.of(ifTrue).isAffine() || !shapes_.of(ifFalse).isAffine()) return nullptr;
 
@@ -196,6 +184,19 @@ class Speculator {
 };
 
 }  // namespace
+
+bool isEdgeTest(const Value* condition, const ShapeAnalysis& shapes, unsigned depth) {
+  const auto* instruction = dyn_cast<Instruction>(condition);
+  if (shapes.of(condition).isUniform()) return true;
+  if (instruction == nullptr || depth > 8) return false;
+  if (isa<ICmpInst>(instruction)) {
+    return all_of(instruction->operand_values(),
+                  [&](auto* value) { return shapes.of(value).isAffine(); });
+  }
+  return isa<BinaryOperator, SelectInst, FreezeInst>(instruction) &&
+         all_of(instruction->operand_values(),
+                [&](auto* value) { return isEdgeTest(value, shapes, depth + 1); });
+}
 
 void speculate(Function& item, const WorkItem& facts, const PassPlan& plan, Optimizer& optimizer) {
   normalizeControlFlow(item, optimizer);

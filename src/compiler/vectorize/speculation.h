@@ -5,6 +5,10 @@
 namespace heddle::compiler {
 
 class Optimizer;
+class ShapeAnalysis;
+
+// Whether it hangs only on ids and on what all work-items share.
+bool isEdgeTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsigned depth = 0);
 
 // Rewrites `item` for passes that lie away from every edge: where all lanes take `if (x < width)`
 // alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass needs no masks and no

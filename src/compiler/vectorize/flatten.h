@@ -1,0 +1,14 @@
+// Under masks both sides of a branch run anyway, unless a test finds that no lane takes one. For a
+// few instructions that test costs more than it saves, and the data makes it hard to predict.
+#pragma once
+
+namespace heddle::compiler {
+
+class ControlFlow;
+class ShapeAnalysis;
+
+// Turns branches on data into selects, where their sides are short and have no effects. Returns
+// whether it did, which outdates `flow` and `shapes`.
+bool flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
+
+}  // namespace heddle::compiler
