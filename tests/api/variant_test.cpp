@@ -122,6 +122,46 @@ TEST(Variants, StreamRecordsOfAnyLengthToAnyAddress) {
   }
 }
 
+TEST(Variants, StreamTranspositionsToAnyAddress) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  constexpr int kWidth = 3003;
+  constexpr int kPitch = 2000;
+  constexpr int kHeight = kPitch - 7;
+  const Program program(R"(
+      kernel void direct(global int* out, global const int* in, int width, int height, int pitch,
+                         int skipped) {
+        const int x = get_global_id(0), y = get_global_id(1);
+        if (x < width && y < height) out[skipped + x * pitch + y] = in[y * width + x];
+      }
+      kernel void tiled(global int* out, global const int* in, int width, int height, int pitch,
+                        int skipped) {
+        local int tile[16][17];
+        const int lx = get_local_id(0), ly = get_local_id(1);
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x < width && y < height) tile[ly][lx] = in[y * width + x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        x += ly - lx;
+        y += lx - ly;
+        if (x < width && y < height) out[skipped + x * pitch + y] = tile[lx][ly];
+      })");
+  const Buffer<int> in(iota(kWidth * kHeight));
+
+  for (const int skipped : {0, 3}) {
+    const std::vector<int> blank(std::size_t{kWidth} * kPitch, -1);
+    std::vector<int> expected = blank;
+    for (int word = 0; word < kWidth * kHeight; ++word) {
+      expected[skipped + (word % kWidth * kPitch) + (word / kWidth)] = word;
+    }
+    for (const char* kernel : {"direct", "tiled"}) {
+      const Buffer<int> out(blank);
+      program.run(kernel, {.global = {3008, kPitch}, .local = {16, 16}}, out, in, kWidth, kHeight,
+                  kPitch, skipped);
+      EXPECT_TRUE(out.read() == expected) << kernel << " after " << skipped;
+    }
+  }
+}
+
 TEST(Variants, ReadColumnsOfLocalMemoryWhereOtherLanesPointOutsideIt) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
   for (const std::string type : {"uchar", "int", "double"}) {

@@ -9,6 +9,7 @@
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
 #include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/speculation.h"
 
 namespace heddle::compiler {
 namespace {
@@ -16,6 +17,12 @@ namespace {
 using namespace llvm;
 
 using Accesses = SmallVector<Instruction*>;
+
+constexpr std::int64_t kLineSize = 64;
+
+std::int64_t sizeOf(const Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
 
 SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
   SmallMapVector<const Value*, Accesses, 4> buffers;
@@ -39,10 +46,42 @@ unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
   return facts.evolution.getSmallConstantMaxTripCount(loop);
 }
 
+// Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
+bool mayPublish(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return store && !store->isSimple();
+}
+
+// Whether each pass goes on where the last one ended, and so completes its cache lines.
+bool walksInOrder(const WorkItem& facts, const PassPlan& plan) {
+  const bool isRow = (*facts.globalSize)[1] * (*facts.globalSize)[2] == 1;
+  return plan.order[0] == 0 && (facts.positions == Positions::Global || isRow);
+}
+
+// Whether one pass writes whole lines of several rows, as in a transposition.
+bool coversLines(const Shape& shape, std::int64_t size, PassLayout layout) {
+  if (shape.kind != Shape::Kind::Shared || shape.offset(1) != size) return false;
+  SmallMapVector<std::int64_t, std::int64_t, 16> written;
+  for (unsigned slot = 0; slot < layout.slots(); ++slot) {
+    written[shape.offset(slot) & -kLineSize] += size;
+  }
+  return written.size() > 1 &&
+         all_of(make_second_range(written), [](std::int64_t bytes) { return bytes == kLineSize; });
+}
+
+// Whether all lanes run `block`, but for those at the end of the data.
+bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeAnalysis& shapes) {
+  if (shapes.isConvergent(&block) || flow.loops().isLoopHeader(&block)) return true;
+  const BasicBlock* guard = block.getSinglePredecessor();
+  const auto* branch = guard ? dyn_cast<BranchInst>(guard->getTerminator()) : nullptr;
+  return branch && branch->isConditional() && isEdgeTest(branch->getCondition(), shapes) &&
+         shapes.isConvergent(guard);
+}
+
 }  // namespace
 
 Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan) {
-  if (!facts.globalSize || plan.order[0] != 0) return {};
+  if (!facts.globalSize) return {};
   const ControlFlow flow(item);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
   LoopFacts loopFacts(item);
@@ -55,7 +94,9 @@ Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan)
     double most = 0;
     for (Instruction* access : accesses) {
       const std::int64_t stride = shapes.of(getLoadStorePointerOperand(access)).offset(1);
-      const double bytes = items * std::clamp<double>(stride, 0, 64);
+      // Lanes that run down a column share their lines with the next columns.
+      const std::int64_t widest = plan.order[0] == 0 ? kLineSize : sizeOf(*access);
+      const double bytes = items * std::clamp<double>(stride, 0, widest);
       const unsigned sweeps = sweepsOf(*access, bytes, loopFacts);
       if (sweeps != 0) streams.insert(access);
       most = std::max(most, bytes * sweeps);
@@ -67,15 +108,14 @@ Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan)
 
 bool markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
                          const Streams& streams) {
-  if (streams.empty() || facts.positions != Positions::Global) return false;
+  if (streams.empty() || any_of(instructions(item), mayPublish)) return false;
   const ControlFlow flow(item);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
   const auto fills = [&](Instruction* access) {
-    // Lanes leave a loop that sweeps only at the end of the data.
-    const BasicBlock* block = access->getParent();
-    return isa<StoreInst>(access) && streams.contains(access) &&
-           shapes.of(getLoadStorePointerOperand(access)).isAffine() &&
-           (shapes.isConvergent(block) || flow.loops().isLoopHeader(block));
+    const Shape shape = shapes.of(getLoadStorePointerOperand(access));
+    return isa<StoreInst>(access) && streams.contains(access) && shape.isAffine() &&
+           isMostlyFull(*access->getParent(), flow, shapes) &&
+           (walksInOrder(facts, plan) || coversLines(shape, sizeOf(*access), plan.layout));
   };
 
   LLVMContext& context = item.getContext();

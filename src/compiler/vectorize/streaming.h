@@ -1,4 +1,4 @@
-// An ordinary store first reads its cache line from memory. Where a launch moves far more than the
+// An ordinary store first reads its cache line from memory. Where a launch moves more than the
 // caches hold, its output would not stay in them anyway, so that read is a waste.
 #pragma once
 
