@@ -117,6 +117,37 @@ TEST(HotCode, GathersBytesUpToTheEdgesOfAPage) {
   }
 }
 
+TEST(HotCode, KeepsFieldsApartInRecordsThatStayPacked) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  constexpr int kRecords = 1000;
+  for (const int fields : {2, 3, 4, 8, 16}) {
+    const Program program(R"(
+        #define JOIN(a, b) a##b
+        #define WITH(name, length) JOIN(name, length)
+        kernel void k(global int* out, global const int* in, global const int* weights, int count) {
+          const int i = get_global_id(0);
+          if (i >= count || weights[i] % 50 == 0) return;
+          const WITH(int, N) record = WITH(vload, N)(i, in);
+          WITH(vstore, N)(max(record * weights[i], 900) / (record % 7) - WITH(vload, N)(0, weights),
+                          i, out);
+        })",
+                          "-DN=" + std::to_string(fields));
+    std::vector<int> in = randomBelow(100, std::size_t{kRecords} * fields);
+    std::ranges::replace_if(in, [](int value) { return value % 7 == 0; }, 1);
+    const std::vector<int> weights = randomBelow(200, kRecords);
+    std::vector<int> expected(in.size(), -1);
+    const Buffer<int> out(expected);
+    program.run("k", {.global = {1024}}, out, Buffer<int>(in), Buffer<int>(weights), kRecords);
+
+    for (std::size_t word = 0; word < in.size(); ++word) {
+      const int weight = weights[word / fields];
+      if (weight % 50 == 0) continue;
+      expected[word] = (std::max(in[word] * weight, 900) / (in[word] % 7)) - weights[word % fields];
+    }
+    EXPECT_EQ(out.read(), expected) << fields << " fields";
+  }
+}
+
 TEST(HotCode, LosesNoUpdateThatItCollects) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_THREADS=4"})) return;
   const std::vector<std::pair<std::string, std::function<int(int, int)>>> operations{

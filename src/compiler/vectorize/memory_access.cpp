@@ -103,6 +103,15 @@ class Transfer {
            pattern_.last + 1 == std::ssize(fields_) * lanes_;
   }
 
+  // The lanes' records lie back to back, in their order.
+  bool holdsRecords() const {
+    const auto count = static_cast<std::int64_t>(fields_.size());
+    return leavesNoGap() && fields_.back() + 1 == count &&
+           all_of(enumerate(pattern_.lanes), [&](const auto& lane) {
+             return lane.value() == count * static_cast<std::int64_t>(lane.index());
+           });
+  }
+
   bool isStore() const { return !stored_.empty(); }
   Type* vectorOf(unsigned length) const { return FixedVectorType::get(element_, length); }
   Value* at(Value* base, std::int64_t elements) {
@@ -203,7 +212,7 @@ class Transfer {
     for (const std::int64_t window : pattern_.windows) {
       windows.push_back(loadWindow(base, window, mask));
     }
-    if (pattern_.isInterleaved) windows = deinterleave(builder_, windows);
+    const Values fields = pattern_.isInterleaved ? deinterleave(builder_, windows) : Values{};
 
     Values loaded;
     for (const unsigned field : fields_) {
@@ -212,12 +221,17 @@ class Transfer {
         const auto window = std::prev(upper_bound(pattern_.windows, lane + field));
         indices.push_back(((window - pattern_.windows.begin()) * lanes_) + lane + field - *window);
       }
-      loaded.push_back(pattern_.isInterleaved ? windows[field] : pick(builder_, windows, indices));
+      loaded.push_back(pattern_.isInterleaved ? fields[field] : pick(builder_, windows, indices));
     }
+    if (holdsRecords()) writer_.records.noteLoad(loaded, windows);
     return loaded;
   }
 
   Values windowsToStore() {
+    if (holdsRecords()) {
+      Values packed = writer_.records.computePacked(builder_, stored_);
+      if (!packed.empty()) return packed;
+    }
     if (pattern_.isInterleaved && leavesNoGap()) return interleave(builder_, stored_);
 
     Values vectors;

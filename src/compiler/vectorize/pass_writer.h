@@ -5,6 +5,7 @@
 
 #include "compiler/backend/target.h"
 #include "compiler/lowering/work_item.h"
+#include "compiler/vectorize/records.h"
 #include "compiler/vectorize/shape_analysis.h"
 
 namespace heddle::compiler {
@@ -38,6 +39,7 @@ class PassWriter {
   const bool isHot;
   // Of the code being written. Some lane of it is active, but a part may have none.
   Mask mask;
+  Records records;
 
   unsigned baseCount(const Shape& shape) const;
   unsigned vectorCount(const Shape& shape) const { return shape.isExact() ? 0 : layout.parts; }
