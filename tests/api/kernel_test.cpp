@@ -100,6 +100,27 @@ TEST(Kernel, AnIndexWrapsWithinItsGroup) {
   }
 }
 
+// The index leaves the loop, and so its guard. For the first lanes it is negative.
+TEST(Kernel, AnIndexIsComputedBeforeItsGuard) {
+  const Program program(R"(
+      kernel void k(global const uchar* values, global int* sums, int shift, int steps) {
+        const int at = get_local_id(0) + shift;
+        int sum = 0;
+        for (int step = 0; step < steps; ++step) {
+          sum = sum * 2 + (at >= 0 ? values[at * 5] : 7);
+        }
+        sums[get_local_id(0)] = sum;
+      })");
+  std::vector<cl_uchar> values(250);
+  std::iota(values.begin(), values.end(), 0);
+  const Buffer<int> sums(64);
+  program.run("k", {.global = {64}, .local = {64}}, Buffer<cl_uchar>(values), sums, -14, 3);
+  for (int at = -14; const int sum : sums.read()) {
+    EXPECT_EQ(sum, 7 * (at >= 0 ? at * 5 : 7)) << at;
+    ++at;
+  }
+}
+
 // Where all lanes have a large divisor, the quotient is estimated only once.
 TEST(Kernel, DividesLongsExactlyAroundMultiplesOfTheDivisor) {
   std::mt19937_64 random(1);

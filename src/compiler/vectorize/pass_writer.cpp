@@ -4,6 +4,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/lowering/work_item.h"
+#include "compiler/vectorize/unguarded.h"
 
 namespace heddle::compiler {
 namespace {
@@ -49,6 +50,7 @@ PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shap
       layout(shapes.layout()),
       wideAddressing(facts.wideAddressing),
       isHot(facts.isHot),
+      unguarded(findUnguarded(item, shapes)),
       pass_(pass) {
   for (Argument& parameter : item.args()) {
     define(&parameter, {.bases = {pass.getArg(parameter.getArgNo())}});

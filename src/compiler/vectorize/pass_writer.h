@@ -37,6 +37,7 @@ class PassWriter {
   const PassLayout layout;
   const bool wideAddressing;
   const bool isHot;
+  const llvm::DenseSet<const llvm::Instruction*> unguarded;
   // Of the code being written. Some lane of it is active, but a part may have none.
   Mask mask;
   Records records;

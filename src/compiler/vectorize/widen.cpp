@@ -38,11 +38,12 @@ Value* writeBase(PassWriter& writer, Instruction& original, const Shape& shape, 
   }
 
   const auto* maybeDisjoint = dyn_cast<PossiblyDisjointInst>(&original);
-  const bool isActive = writer.mask.isFull || (writer.mask.hasFirstSlot && part == 0) ||
-                        all_of(original.operand_values(), [&](const Value* operand) {
-                          return writer.shapes.of(operand).isUniform();
-                        });
-  if (isActive) return copy(writer, original, baseOf);
+  const bool isActive = writer.mask.isFull || (writer.mask.hasFirstSlot && part == 0);
+  const bool isUniform = all_of(original.operand_values(), [&](const Value* operand) {
+    return writer.shapes.of(operand).isUniform();
+  });
+  if (isUniform || (isActive && !writer.unguarded.contains(&original)))
+    return copy(writer, original, baseOf);
   if (maybeDisjoint && maybeDisjoint->isDisjoint()) {
     return writer.builder.CreateAdd(baseOf(original.getOperand(0)), baseOf(original.getOperand(1)));
   }
@@ -50,7 +51,7 @@ Value* writeBase(PassWriter& writer, Instruction& original, const Shape& shape, 
   Instruction* base = copy(writer, original, baseOf);
   base->dropPoisonGeneratingAnnotations();
   base->dropUBImplyingAttrsAndMetadata();
-  if (shape.kind == Shape::Kind::Shared) return base;
+  if (isActive || shape.kind == Shape::Kind::Shared) return base;
 
   // A whole part may be inactive, and its address or divisor anything.
   IRBuilderBase::InsertPointGuard guard(writer.builder);
