@@ -3,6 +3,8 @@
 // CHECK: k.item: {{.*}} in {{4|8}} of 16
 kernel void k(global const int* parents, global int* roots) {
   int node = get_global_id(0);
-  while (node > 100) node = parents[node];
+  while (node > 100) {
+    node = parents[node];
+  }
   roots[get_global_id(0)] = node;
 }

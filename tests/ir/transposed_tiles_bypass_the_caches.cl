@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=final --kernel=k --local=16,16,1 --global=32000,16000,1 --disjoint
+// FLAGS: --isa=avx512 --print-stage=final --kernel=k --local=16,16 --global=32000,16000 --disjoint
 // CHECK: store <16 x float> {{.*}}, align 64, !nontemporal
 kernel void k(global float* out, global const float* in) {
   local float tile[16][17];

@@ -14,6 +14,7 @@
 #include "compiler/lowering/primitives.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/access_pattern.h"
+#include "compiler/vectorize/chains.h"
 #include "compiler/vectorize/tables.h"
 
 namespace heddle::compiler {
@@ -24,8 +25,6 @@ using Dependence = CostModel::Dependence;
 using Stretch = CostModel::Stretch;
 
 constexpr Dependence kEveryDimension = 7;
-// Of a loop's chains, a few stand for all.
-constexpr unsigned kMaxChains = 8;
 
 // All in cycles, for one register.
 constexpr double kScalarWork = 0.25;
@@ -92,23 +91,6 @@ bool retriesExchange(const Loop& loop) {
     return false;
   const auto* success = dyn_cast<ExtractValueInst>(branch->getCondition());
   return success && isa<AtomicCmpXchgInst>(success->getAggregateOperand());
-}
-
-// The cycles until each instruction's result is ready.
-struct Latencies {
-  DenseMap<const Value*, double> of;
-  // Vector code waits for the masks of branches, which scalar code predicts.
-  bool hasMasks = false;
-};
-
-SmallVector<const Value*> inputsOf(const Instruction& instruction, bool hasMasks) {
-  SmallVector<const Value*> inputs(instruction.operand_values());
-  if (hasMasks && isa<PHINode, BranchInst>(instruction)) {
-    for (const BasicBlock* before : predecessors(instruction.getParent())) {
-      inputs.push_back(before->getTerminator());
-    }
-  }
-  return inputs;
 }
 
 // The same pass and its neighbour along `dimension`, to learn the strides that way.
@@ -185,12 +167,12 @@ class Measurer {
     stretch.isDivergentLoop = loop && shapes_.isDivergent(loop);
 
     SmallVector<Instruction*> usual;
-    Latencies latencies;
+    Chains::Cycles latencies;
     for (Instruction* instruction : code) {
       const double share = frequencyOf(*instruction) / stretch.frequency;
       if (share < 0.2) continue;
       usual.push_back(instruction);
-      latencies.of[instruction] = add(*instruction, share, stretch).latency;
+      latencies[instruction] = add(*instruction, share, stretch).latency;
     }
     measureLatency(usual, latencies, stretch);
     measureRegisters(usual, stretch);
@@ -209,7 +191,6 @@ class Measurer {
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
       cost = {accessWork(instruction, share, stretch), 6};
-
     } else if (!instruction.getType()->isVoidTy() && isVector(&instruction)) {
       const bool isWide = (isa<CmpInst>(instruction) &&
                            instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64) ||
@@ -304,70 +285,24 @@ class Measurer {
     return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
   }
 
-  // When each value is ready that follows from `source`, or from anything if that is null.
-  static DenseMap<const Value*, double> schedule(ArrayRef<Instruction*> code,
-                                                 const Latencies& latencies,
-                                                 const Instruction* source) {
-    DenseMap<const Value*, double> ready{{source, 0}};
-    for (const Instruction* instruction : code) {
-      if (instruction == source) continue;
-      for (const Value* operand : inputsOf(*instruction, latencies.hasMasks)) {
-        if (source != nullptr && !ready.contains(operand)) continue;
-        const double time = ready.lookup(operand) + latencies.of.at(instruction);
-        ready[instruction] = std::max(ready.lookup(instruction), time);
-      }
-    }
-    return ready;
-  }
-
-  void measureLatency(ArrayRef<Instruction*> code, const Latencies& latencies,
+  void measureLatency(ArrayRef<Instruction*> code, const Chains::Cycles& latencies,
                       Stretch& stretch) const {
-    Latencies inLanes{latencies.of, /*hasMasks=*/true};
+    Chains::Cycles inLanes = latencies;
     for (const Instruction* instruction : code) {
       const auto* load = dyn_cast<LoadInst>(instruction);
       if (!gathers_.contains(load)) continue;
       const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
-      inLanes.of[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
+      inLanes[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
     }
-    for (const auto& [value, time] : schedule(code, inLanes, nullptr)) {
-      stretch.longestPath = std::max(stretch.longestPath, time);
-    }
+    const Chains chains(code, std::move(inLanes), /*hasMasks=*/true);
+    stretch.longestPath = chains.longest();
 
     const Loop* loop = loopOf(*code.front());
     if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
-    stretch.scalarRecurrence = chainOfValues(*loop, code, latencies);
     stretch.recurrence =
-        std::max(chainOfValues(*loop, code, inLanes), chainOfMasks(*loop, code, inLanes));
-  }
-
-  double chainOfValues(const Loop& loop, ArrayRef<Instruction*> code,
-                       const Latencies& latencies) const {
-    double longest = 0;
-    unsigned remaining = kMaxChains;
-    for (const PHINode& phi : loop.getHeader()->phis()) {
-      if (!isVector(&phi) || remaining == 0) continue;
-      --remaining;
-      const Value* next = phi.getIncomingValueForBlock(loop.getLoopLatch());
-      longest = std::max(longest, schedule(code, latencies, &phi).lookup(next));
-    }
-    return longest;
-  }
-
-  // A gather that decides which lanes stay in a loop holds up its own next round, by its mask.
-  double chainOfMasks(const Loop& loop, ArrayRef<Instruction*> code,
-                      const Latencies& latencies) const {
-    double longest = 0;
-    unsigned remaining = kMaxChains;
-    for (const Instruction* source : code) {
-      if (!gathers_.contains(source) || remaining == 0) continue;
-      --remaining;
-      for (const auto& [value, time] : schedule(code, latencies, source)) {
-        const auto* branch = dyn_cast<BranchInst>(value);
-        if (branch && loop.isLoopExiting(branch->getParent()))
-          longest = std::max(longest, latencies.of.at(source) + time);
-      }
-    }
-    return longest;
+        std::max(chains.throughValues(*loop, shapes_), chains.throughMasks(*loop, gathers_));
+    stretch.scalarRecurrence =
+        Chains(code, latencies, /*hasMasks=*/false).throughValues(*loop, shapes_);
   }
 
   // Only what the stretch computes counts. The rest can be an operand in memory.
