@@ -193,5 +193,37 @@ TEST(Binary, AnyDamageIsRefusedWithAReason) {
   EXPECT_EQ(countOf(lastMessage(), "not made by Heddle"), 1);
 }
 
+// Long enough for its code to be generated in several pieces.
+TEST(Program, ManyKernelsShareTheirVariables) {
+  constexpr int kKernels = 4;
+  constexpr int kSteps = 50;
+  std::string source = R"(
+      constant uint table[4] = {3, 5, 7, 11};
+      static global uint total;
+      #define STEP x = x * table[x >> 3 & 3] + (x >> 7);
+      #define TEN STEP STEP STEP STEP STEP STEP STEP STEP STEP STEP
+      #define KERNEL(name) kernel void name(global uint* values) { \
+        uint x = values[get_global_id(0)] + total;                 \
+        TEN TEN TEN TEN TEN                                        \
+        values[get_global_id(0)] = total = x + (exp((double)(x & 1)) > 2); }
+      )";
+  for (int index = 0; index < kKernels; ++index) {
+    source += "KERNEL(k" + std::to_string(index) + ")\n";
+  }
+  const Program program(source, "-cl-std=CL3.0");
+
+  const Buffer<cl_uint> value(std::vector<cl_uint>{1});
+  cl_uint expected = 1;
+  for (int index = 0; index < kKernels; ++index) {
+    program.run("k" + std::to_string(index), {.global = {1}}, value);
+    if (index > 0) expected *= 2;
+    for (int step = 0; step < kSteps; ++step) {
+      expected = (expected * std::array{3U, 5U, 7U, 11U}[expected >> 3 & 3]) + (expected >> 7);
+    }
+    expected += expected & 1;
+  }
+  EXPECT_EQ(value.read().front(), expected);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -3,20 +3,15 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <lld/Common/Driver.h>
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Target/TargetMachine.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <set>
 #include <system_error>
 
-#include "compiler/backend/target.h"
+#include "compiler/backend/machine_code.h"
 #include "compiler/build_error.h"
-#include "compiler/lowering/loop_facts.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -24,26 +19,6 @@ namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-SmallString<0> generateCode(Module& module, const Target& target) {
-  // LLD resets these flags after each use. The scheduler compares all pairs among this many
-  // accesses.
-  auto& flags = cl::getRegisteredOptions();
-  flags["dag-maps-huge-region"]->addOccurrence(0, "", "100");
-  // A few conditional branches are predicted better than one indirect jump.
-  flags["min-jump-table-entries"]->addOccurrence(0, "", "16");
-  const bool hasManyLoops = any_of(module, [](const Function& function) {
-    return !function.empty() && countLoops(function) > kMaxAnalyzedLoops;
-  });
-  flags["disable-lsr"]->addOccurrence(0, "", hasManyLoops ? "true" : "false");
-
-  SmallString<0> object;
-  raw_svector_ostream stream(object);
-  legacy::PassManager passes;
-  target.machine().addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile);
-  passes.run(module);
-  return object;
-}
 
 // The path of the library that would satisfy a call to `symbol`.
 std::string providerOf(const std::string& symbol) {
@@ -59,15 +34,20 @@ std::string providerOf(const std::string& symbol) {
   throw BuildError("undefined symbol '" + symbol + "'");
 }
 
-std::set<std::string> neededLibraries(StringRef object) {
-  const auto file = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(object, "")));
-  std::set<std::string> libraries;
-  for (const object::SymbolRef symbol : file->symbols()) {
-    const StringRef name = cantFail(symbol.getName());
-    const bool undefined = (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
-    if (undefined && !name.empty() && name != "_GLOBAL_OFFSET_TABLE_") {
-      libraries.insert(providerOf(name.str()));
+std::set<std::string> neededLibraries(ArrayRef<ObjectFile> objects) {
+  std::set<std::string> undefined;
+  std::set<std::string> defined{"", "_GLOBAL_OFFSET_TABLE_"};
+  for (const StringRef bytes : objects) {
+    const auto file = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "")));
+    for (const object::SymbolRef symbol : file->symbols()) {
+      const bool isUndefined = (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
+      (isUndefined ? undefined : defined).insert(cantFail(symbol.getName()).str());
     }
+  }
+
+  std::set<std::string> libraries;
+  for (const std::string& name : undefined) {
+    if (!defined.contains(name)) libraries.insert(providerOf(name));
   }
   return libraries;
 }
@@ -99,15 +79,17 @@ class MemoryFile {
 }  // namespace
 
 std::vector<std::uint8_t> emitSharedObject(Module& module, const Target& target) {
-  const SmallString<0> object = generateCode(module, target);
-  const std::set<std::string> libraries = neededLibraries(object);
-  MemoryFile input;
-  MemoryFile output;
-  input.write(object);
+  const std::vector<ObjectFile> objects = generateObjects(module, target);
+  const std::set<std::string> libraries = neededLibraries(objects);
+  std::vector<MemoryFile> inputs(objects.size());
+  const MemoryFile output;
 
-  std::vector<const char*> arguments{"ld.lld",      "-shared", "-Bsymbolic",
-                                     "--threads=1", "-znow",   "--eh-frame-hdr",
-                                     "-o",          "-",       input.path()};
+  std::vector<const char*> arguments{"ld.lld", "-shared",        "-Bsymbolic", "--threads=1",
+                                     "-znow",  "--eh-frame-hdr", "-o",         "-"};
+  for (auto [input, object] : zip_equal(inputs, objects)) {
+    input.write(object);
+    arguments.push_back(input.path());
+  }
   for (const std::string& library : libraries) {
     arguments.push_back(library.c_str());
   }

@@ -66,6 +66,10 @@ TargetMachine& sharedMachine(Isa isa, bool forHost) {
 Target::Target(Isa isa, bool forHost)
     : isa_(isa), forHost_(forHost), machine_(sharedMachine(isa, forHost)) {}
 
+std::unique_ptr<TargetMachine> Target::newMachine() const {
+  return createMachine(isa_, forHost_);
+}
+
 unsigned Target::registerBytes() const {
   switch (isa_) {
     case Isa::Avx512: return 64;

@@ -1,6 +1,8 @@
 // All that the compiler knows about x86.
 #pragma once
 
+#include <memory>
+
 #include "protocol/messages_generated.h"
 
 namespace llvm {
@@ -17,6 +19,8 @@ class Target {
   Target(protocol::Isa isa, bool forHost);
 
   llvm::TargetMachine& machine() const { return machine_; }
+  // One for another thread.
+  std::unique_ptr<llvm::TargetMachine> newMachine() const;
   protocol::Isa isa() const { return isa_; }
 
   unsigned registerBytes() const;
