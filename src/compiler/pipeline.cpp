@@ -45,6 +45,7 @@
 #include "compiler/vectorize/speculation.h"
 #include "compiler/vectorize/streaming.h"
 #include "compiler/vectorize/vectorizer.h"
+#include "compiler/vectorize/walks.h"
 #include "compiler/vectorize/work_ahead.h"
 
 namespace heddle::compiler {
@@ -177,6 +178,10 @@ class KernelCompiler {
       const Streams streams = findStreams(*pass, item_, plan);
       streams_ = markStreamingStores(*pass, item_, plan, streams);
       insertPrefetches(*pass, item_, plan, streams, target_);
+    }
+    if (item_.isHot && !item_.wideAddressing && !plan.isScalar()) {
+      normalizeControlFlow(*pass, optimizer_);
+      readWalksThroughWindows(*pass, item_, plan);
     }
     return finishPass(pass, plan);
   }

@@ -13,6 +13,9 @@ class TargetMachine;
 
 namespace heddle::compiler {
 
+// Where one byte of a page can be read, all can.
+inline constexpr unsigned kPageBytes = 4096;
+
 class Target {
  public:
   // `forHost` also allows what this machine's CPU has beyond the level, and tunes for it.

@@ -16,6 +16,7 @@
 #include "compiler/vectorize/access_pattern.h"
 #include "compiler/vectorize/chains.h"
 #include "compiler/vectorize/tables.h"
+#include "compiler/vectorize/walks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -35,6 +36,8 @@ constexpr double kGatherLatency = 30;
 constexpr double kBufferGatherLatency = 110;
 constexpr double kScatterPerLane = 2;
 constexpr double kRowPerLane = 0.3;
+constexpr double kWindowStep = 2;
+constexpr double kWindowFillPerLane = 3;
 constexpr double kPageJump = 20;
 // Lanes that are whole rows of a matrix apart compete for the same few places in the cache.
 constexpr double kFarRowPerLane = 2.5;
@@ -107,6 +110,7 @@ class Measurer {
       : flow_(flow),
         target_(target),
         isHot_(item.isHot),
+        hasWindows_(item.isHot && !item.wideAddressing),
         lanes_(single.layout.lanes),
         across_(single.order[1]),
         shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
@@ -256,6 +260,10 @@ class Measurer {
     if (const auto table = load ? findTable(*load, shapes_, isHot_, target_) : std::nullopt)
       return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
 
+    const unsigned steps =
+        load && hasWindows_ ? stepsPerWindow(*load, shapes_, groups_, loopFacts_) : 0;
+    if (steps != 0) return kWindowStep + (kWindowFillPerLane * lanes_ / steps);
+
     noteScattered(access);
     const Shape pair = pairs_.of(pointer);
     if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
@@ -331,6 +339,7 @@ class Measurer {
   const ControlFlow& flow_;
   const Target& target_;
   bool isHot_;
+  bool hasWindows_;
   unsigned lanes_;
   unsigned across_;
   ShapeAnalysis shapes_;

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/backend/optimizer.h"
+#include "compiler/backend/target.h"
 #include "compiler/lowering/loop_facts.h"
 #include "compiler/vectorize/idle_steps.h"
 #include "compiler/vectorize/step_function.h"
@@ -11,8 +12,6 @@ namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr std::uint64_t kPageSize = 4096;
 
 // Puts two blocks before the loop's header:
 //
@@ -117,7 +116,7 @@ class LoopSifter {
       Value* highest = at(std::max<std::int64_t>(span, 0) + size - 1);
       differences = builder_.CreateOr(differences, builder_.CreateXor(lowest, highest));
     }
-    return builder_.CreateICmpULT(differences, builder_.getInt64(kPageSize));
+    return builder_.CreateICmpULT(differences, builder_.getInt64(kPageBytes));
   }
 
   // Steps that cannot be tested ahead are all taken.

@@ -141,7 +141,6 @@ Value* lookUp(PassWriter& writer, const Table& table, unsigned part, Type* eleme
   if (!table.mayBeShorter) return permuted().front();
 
   // Some lane reads from it, so all of it can be read if it lies within one page.
-  constexpr std::uint64_t kPageBytes = 4096;
   Value* inPage =
       builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt64Ty()), kPageBytes - 1);
   Value* isReadable = builder.CreateICmpULE(inPage, builder.getInt64(kPageBytes - table.bytes));
