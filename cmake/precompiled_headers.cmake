@@ -9,8 +9,15 @@ target_precompile_headers(heddle_passes PRIVATE ${standard_headers} <flatbuffers
   <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PatternMatch.h>
   <llvm/Transforms/Utils/Cloning.h>)
 target_precompile_headers(heddle_host PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>)
+target_precompile_headers(heddle-command PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h>
+  <flatbuffers/flatbuffers.h>)
 target_precompile_headers(heddle-bench PRIVATE ${standard_headers} <fmt/format.h>)
 target_precompile_headers(heddle-differential PRIVATE ${standard_headers} <fmt/format.h>)
+
+# These are mostly the parser of command lines, which takes far longer to optimize than to run.
+set_source_files_properties(src/cli/main.cpp bench/harness/main.cpp tests/differential/main.cpp
+  DIRECTORY src/cli bench tests/differential
+  PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 get_property(programs GLOBAL PROPERTY HEDDLE_TEST_PROGRAMS)
 foreach(program IN LISTS programs)
