@@ -13,7 +13,7 @@ constexpr int kRow = 131;
 constexpr int kPage = 4096;
 
 // Each walks `a` from `first` to `end` at most, which no other work-item touches.
-constexpr std::array kLoops{
+constexpr std::array kWalks{
     // With a bound, with an end in the data, by pointer, two at once, and one within another.
     "for (int i = first; i < end; ++i) h = add(h, a[i]);",
     "for (int i = first; a[i] != 0; ++i) h = add(h, a[i]);",
@@ -30,11 +30,12 @@ constexpr std::array kLoops{
     "for (int i = first; i < end - 7; ++i) { h = add(h, a[i]); a[i + h % 8] = h % 99; }",
 };
 
-constexpr auto kAdd = "uint add(uint h, uint x) { return rotate((h ^ x) * 16777619, 13u) * 5; }";
+constexpr auto kHashStep =
+    "uint add(uint h, uint x) { return rotate((h ^ x) * 16777619, 13u) * 5; }";
 
 // Nothing is read ahead from volatile memory, so that build is the reference.
 template <typename T>
-void checkLoops(const std::string& type) {
+void checkWalks(const std::string& type) {
   std::mt19937 random(1);
   std::vector<T> values(kItems * kRow);
   std::ranges::generate(values, [&] { return static_cast<T>(1 + (random() % 100)); });
@@ -46,9 +47,9 @@ void checkLoops(const std::string& type) {
   }
 
   const std::string options = "-cl-std=CL3.0 -DT=" + type + " -DMEMORY=";
-  for (const std::string loop : kLoops) {
+  for (const std::string loop : kWalks) {
     const auto run = [&](const std::string& memory) {
-      const Program program(kAdd + std::string(R"(
+      const Program program(kHashStep + std::string(R"(
           kernel void k(global MEMORY T* a, global const int2* bounds, global uint* hashes) {
             const int first = bounds[get_global_id(0)].x, end = bounds[get_global_id(0)].y;
             uint h = 1;
@@ -68,12 +69,12 @@ void checkLoops(const std::string& type) {
 
 TEST(Walks, ChangeNoResult) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
-  checkLoops<std::uint8_t>("uchar");
-  checkLoops<float>("float");
+  checkWalks<std::uint8_t>("uchar");
+  checkWalks<float>("float");
 }
 
 TEST(Walks, ChangeNoResultWithAvx2) {
-  if (!ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_CPU=avx2"})) checkLoops<short>("short");
+  if (!ranAlone({"HEDDLE_SPECIALIZE=eager", "HEDDLE_CPU=avx2"})) checkWalks<short>("short");
 }
 
 TEST(Walks, ReadNoPageThatTheLoopWouldNot) {
@@ -84,7 +85,7 @@ TEST(Walks, ReadNoPageThatTheLoopWouldNot) {
   ASSERT_EQ(mprotect(text, 2UL * kPage, PROT_READ | PROT_WRITE), 0);
   std::fill_n(text, (2 * kPage) - 1, 'x');
 
-  const Program program(std::string(kAdd) + R"(
+  const Program program(std::string(kHashStep) + R"(
       kernel void k(global const char* text, global uint* places) {
         uint h = 1;
         for (uint i = places[get_global_id(0)]; text[i] != 0; ++i) h = add(h, text[i]);
