@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 
+#include "harness/machine.h"
 #include "harness/opencl.h"
 #include "harness/timing.h"
 
@@ -192,14 +193,21 @@ KernelResult timeKernel(const Benchmark& benchmark, const std::vector<Driver>& d
     ask(driver, fmt::to_string(schedule.warmUpSeconds));
   }
 
+  // It takes its turns like a driver, since a shared host's bandwidth changes by the second.
+  std::optional<PlainLoop> plainLoop;
+  if (workload.bytes > 0 && schedule.roundSeconds > 0) plainLoop.emplace();
+
   std::vector<std::vector<double>> times(drivers.size());
+  std::vector<double> bandwidths;
   for (int round = 0; round < schedule.rounds; ++round) {
     for (std::size_t driver = 0; driver < drivers.size(); ++driver) {
       times[driver].push_back(ask(driver, fmt::to_string(schedule.roundSeconds)));
     }
+    if (plainLoop) bandwidths.push_back(plainLoop->bytesPerSecond(schedule.roundSeconds));
   }
 
   KernelResult result{.name = benchmark.name, .flops = workload.flops, .bytes = workload.bytes};
+  if (plainLoop) result.plainBytesPerSecond = median(bandwidths);
   for (std::size_t driver = 0; driver < drivers.size(); ++driver) {
     // By now a driver may run other code than it did at first.
     ask(driver, "check");

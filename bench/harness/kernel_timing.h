@@ -21,6 +21,8 @@ struct KernelResult {
   std::string name;
   double flops;
   double bytes;
+  // Of a plain loop in the same rounds, if the kernel counts its bytes.
+  double plainBytesPerSecond = 0;
   // For each driver; none if it failed or gave a wrong result. The reason goes to stderr.
   std::vector<std::optional<double>> seconds;
 };

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <atomic>
 #include <limits>
 #include <thread>
 #include <vector>
@@ -13,18 +14,6 @@ namespace {
 
 constexpr int kChains = 12;  // Enough to hide the latency of two FMA units.
 constexpr int kSteps = 1 << 20;
-
-// A peak is the best that the machine does, so that a passing disturbance cannot flatter a kernel.
-template <typename Work>
-double bestSecondsOnAllCores(std::size_t count, const Work& work) {
-  double best = std::numeric_limits<double>::infinity();
-  for (int run = 0; run < 30; ++run) {
-    const double start = now();
-    splitOverCores(count, work);
-    best = std::min(best, now() - start);
-  }
-  return best;
-}
 
 template <int Lanes>
 [[gnu::always_inline]] inline void multiplyAndAdd() {
@@ -55,37 +44,53 @@ template <int Lanes>
   multiplyAndAdd<8>();
 }
 
-double peakFlops(bool avx2Only) {
+[[gnu::target_clones("avx512f", "avx2", "default")]] void triad(float* a, const float* b,
+                                                                const float* c, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    a[i] = b[i] + 3 * c[i];
+  }
+}
+
+}  // namespace
+
+double peakFlopsPerSecond(bool avx2Only) {
   const bool avx512 = !avx2Only && __builtin_cpu_supports("avx512f");
   const int lanes = avx512 ? 16 : __builtin_cpu_supports("fma") ? 8 : 4;
   const auto run = lanes == 16  ? multiplyAndAdd16
                    : lanes == 8 ? multiplyAndAdd8
                                 : multiplyAndAdd<4>;
 
-  const double seconds =
-      bestSecondsOnAllCores(coreCount(), [&](std::size_t, std::size_t) { run(); });
-  return 2.0 * lanes * kChains * kSteps * coreCount() / seconds;
+  double best = std::numeric_limits<double>::infinity();
+  for (int attempt = 0; attempt < 30; ++attempt) {
+    const double start = now();
+    splitOverCores(coreCount(), [&](std::size_t, std::size_t) { run(); });
+    best = std::min(best, now() - start);
+  }
+  return 2.0 * lanes * kChains * kSteps * coreCount() / best;
 }
 
-// On arrays of the size that the streaming kernels use.
-double bandwidth() {
-  constexpr std::size_t kCount = std::size_t{1} << 23;
-  std::vector<float> a(kCount);
-  const std::vector<float> b(kCount, 1);
-  const std::vector<float> c(kCount, 2);
+// As under OpenMP, the threads stay, and wait for each other without sleeping.
+double PlainLoop::bytesPerSecond(double duration) {
+  const int cores = coreCount();
+  std::vector<double> times;
+  double start = now();
+  const double end = start + duration;
+  std::atomic<int> arrivals;
+  std::atomic<int> finishedRuns;
 
-  const double seconds = bestSecondsOnAllCores(kCount, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      a[i] = b[i] + 3 * c[i];
+  splitOverCores(kCount, [&](std::size_t first, std::size_t last) {
+    for (int run = 0; run == 0 || start < end; ++run) {
+      triad(&a_[first], &b_[first], &c_[first], last - first);
+      if (++arrivals % cores == 0) {
+        times.push_back(now() - start);
+        start = now();
+        ++finishedRuns;
+      }
+      while (finishedRuns == run)
+        std::this_thread::yield();
     }
   });
-  return 3 * sizeof(float) * kCount / seconds;
-}
-
-}  // namespace
-
-MachinePeaks measurePeaks(bool avx2Only) {
-  return {.flopsPerSecond = peakFlops(avx2Only), .bytesPerSecond = bandwidth()};
+  return 3 * sizeof(float) * kCount / median(times);
 }
 
 int coreCount() {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "harness/feature_costs.h"
+#include "harness/machine.h"
 #include "harness/report.h"
 
 namespace heddle::bench {
@@ -119,8 +120,8 @@ bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<
   for (const Benchmark* benchmark : benchmarks) {
     const KernelResult result = timeKernel(*benchmark, drivers, options.schedule);
     allRight = allRight && result.seconds[0].has_value();
-    // Beside each kernel, since the peaks of a shared host change from one minute to the next.
-    report.addKernel(result, measurePeaks(options.avx2));
+    // Beside each kernel, since the peak of a shared host changes from one minute to the next.
+    report.addKernel(result, result.flops > 0 ? peakFlopsPerSecond(options.avx2) : 0);
   }
   report.printMeans();
   report.printPeaks();

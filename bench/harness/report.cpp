@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "harness/machine.h"
+
 namespace heddle::bench {
 namespace {
 
@@ -103,17 +105,18 @@ void Report::printKernelHeading() const {
   printHeading("kernel", kKernelWidth, headings);
 }
 
-void Report::addKernel(const KernelResult& result, const MachinePeaks& peaks) {
+void Report::addKernel(const KernelResult& result, double peakFlops) {
   kernels_.push_back(result);
-  peaks_.push_back(peaks);
+  if (result.flops > 0) peakFlops_.push_back(peakFlops);
+  if (result.bytes > 0) bandwidths_.push_back(result.plainBytesPerSecond);
 
   Row milliseconds = result.seconds;
   for (std::optional<double>& time : milliseconds) {
     if (time) *time *= 1e3;
   }
   std::vector<std::string> cells = comparisonCells(milliseconds);
-  cells.push_back(share(result.flops, result.seconds[0], peaks.flopsPerSecond));
-  cells.push_back(share(result.bytes, result.seconds[0], peaks.bytesPerSecond));
+  cells.push_back(share(result.flops, result.seconds[0], peakFlops));
+  cells.push_back(share(result.bytes, result.seconds[0], result.plainBytesPerSecond));
   printRow(result.name, kKernelWidth, cells);
 }
 
@@ -127,12 +130,15 @@ void Report::printMeans() const {
 }
 
 void Report::printPeaks() const {
-  const auto range = [&](double MachinePeaks::* peak) {
-    const auto [least, most] = std::ranges::minmax(peaks_, {}, peak);
-    return fmt::format("{:.0f} to {:.0f}", least.*peak / 1e9, most.*peak / 1e9);
+  const auto printRange = [](const std::vector<double>& rates, std::string_view what) {
+    if (rates.empty()) return;
+    const auto [least, most] = std::ranges::minmax(rates);
+    fmt::print(", {:.0f} to {:.0f} {}", least / 1e9, most / 1e9, what);
   };
-  fmt::print("\n{} cores: {} GFLOP/s of FMA, {} GB/s in a plain parallel loop\n", coreCount(),
-             range(&MachinePeaks::flopsPerSecond), range(&MachinePeaks::bytesPerSecond));
+  fmt::print("\n{} cores", coreCount());
+  printRange(peakFlops_, "GFLOP/s of FMA");
+  printRange(bandwidths_, "GB/s in a plain parallel loop");
+  fmt::print("\n");
 }
 
 void Report::printFixedCosts(const std::vector<FixedCost>& costs) const {

@@ -6,7 +6,6 @@
 
 #include "harness/fixed_costs.h"
 #include "harness/kernel_timing.h"
-#include "harness/machine.h"
 
 namespace heddle::bench {
 
@@ -15,7 +14,7 @@ class Report {
   explicit Report(std::vector<Driver> drivers) : drivers_(std::move(drivers)) {}
 
   void printKernelHeading() const;
-  void addKernel(const KernelResult& result, const MachinePeaks& peaks);
+  void addKernel(const KernelResult& result, double peakFlops);
   void printMeans() const;
   void printPeaks() const;
   void printFixedCosts(const std::vector<FixedCost>& costs) const;
@@ -33,7 +32,8 @@ class Report {
 
   std::vector<Driver> drivers_;
   std::vector<KernelResult> kernels_;
-  std::vector<MachinePeaks> peaks_;
+  std::vector<double> peakFlops_;
+  std::vector<double> bandwidths_;
 };
 
 }  // namespace heddle::bench
