@@ -72,10 +72,8 @@ class Prefetcher {
       // Memory is far, and the second cache can wait for more lines.
       const bool isFar = wish.loop && (streams_.contains(wish.access) ||
                                        walksManyRows(getLoadStorePointerOperand(wish.access)));
-      const unsigned lines = (isFar ? 4 : 1) * kLinesInFlight;
-      const unsigned steps = std::clamp(lines / lines_[wish.loop], 1U, 8U);
-      Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access),
-                                            builder.CreateMul(step, builder.getInt64(steps)));
+      Value* distance = builder.CreateMul(step, builder.getInt64(stepsAhead(wish, isFar)));
+      Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access), distance);
       // That work needs the first cache, but Intel's cores still gain by fetching into it.
       const bool sparesFirstCache = isFar || (isDeferred && !target.isForIntel());
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
@@ -91,6 +89,16 @@ class Prefetcher {
     const SCEV* step;
     LinearAddress address;
   };
+
+  unsigned stepsAhead(const Wish& wish, bool isFar) const {
+    unsigned steps = (isFar ? 4 : 1) * kLinesInFlight / lines_.lookup(wish.loop);
+    if (wish.loop == nullptr) {
+      // Neighbours that share their lines are soon done.
+      const std::uint64_t step = cast<SCEVConstant>(wish.step)->getAPInt().abs().getZExtValue();
+      if (step <= kLineSize) steps = std::max<unsigned>(steps, 4 * kLineSize / step);
+    }
+    return std::clamp(steps, 1U, 8U);
+  }
 
   // As two lanes: a work-item, and the one in its place in the next pass or group.
   std::vector<Shape> thisAndNext() const {
@@ -157,7 +165,12 @@ class Prefetcher {
     // The processor's own prefetcher rests while a group computes between its barriers, and falls
     // behind a stream from memory of which each pass reads many lines at once.
     const bool isUnforeseen = isa<LoadInst>(access) && (hasBarrier_ || streams_.contains(&access));
-    const std::int64_t least = isUnforeseen ? kLineSize : std::max(4 * kJump, streamed);
+    // However narrow a tile is, each of its rows is a stream of its own.
+    const bool isTile =
+        isUnforeseen && hasBarrier_ && streams_.contains(&access) && block[plan_.order[1]] > 1;
+    const std::int64_t least = isTile         ? kLineSize / 8
+                               : isUnforeseen ? kLineSize
+                                              : std::max(4 * kJump, streamed);
     if (!shape.isAffine() || std::abs(shape.offset(1)) <= least) return nullptr;
     return loopFacts_.evolution.getConstant(Type::getInt64Ty(item_.getContext()), shape.offset(1),
                                             true);
