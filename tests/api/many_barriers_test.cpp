@@ -50,5 +50,39 @@ TEST(ManyBarriers, MayBeBypassedInALoopWithManyExits) {
   }
 }
 
+TEST(ManyBarriers, MayFollowEachOtherInStraightCode) {
+  // The compiler cannot know that all work-items pass the second guard alike.
+  for (const std::string guard : {"true", "values[id] < 1000"}) {
+    const Kernel kernel = Program(R"(
+        #define STEP                                          \
+          tile[id] = x;                                       \
+          barrier(CLK_LOCAL_MEM_FENCE);                       \
+          x = tile[(id + 1) % get_local_size(0)] * 3 + first; \
+          barrier(CLK_LOCAL_MEM_FENCE);
+        #define TEN(x) x x x x x x x x x x
+        kernel void k(global uint* values, local uint* tile) {
+          const int id = get_local_id(0);
+          const uint first = values[id];
+          uint x = first;
+          if ()" + guard + R"() { TEN(TEN(STEP)) }
+          values[id] = x;
+        })")
+                              .kernel("k");
+    std::vector<cl_uint> values(kGroupSize);
+    std::iota(values.begin(), values.end(), 0);
+    const Buffer<cl_uint> buffer(values);
+    kernel.set(buffer, Local{kGroupSize * sizeof(cl_uint)})
+        .run({.global = {kGroupSize}, .local = {kGroupSize}});
+
+    for (int step = 0; step < kSteps; ++step) {
+      std::ranges::rotate(values, values.begin() + 1);
+      for (std::size_t id = 0; id < kGroupSize; ++id) {
+        values[id] = (values[id] * 3) + id;
+      }
+    }
+    EXPECT_EQ(buffer.read(), values) << guard;
+  }
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -110,9 +110,14 @@ class CutFinder {
       : pass_(pass), seams_(addSeams(pass, lockstep)), shared_(std::move(lockstep.shared)) {}
 
   Cuts find(std::uint64_t& passMemorySize, std::vector<Type*>& sharedTypes) {
+    const SmallVector<Instruction*> barriers = barriersOf(pass_);
+    // Last first, so that the tail that each split moves is short.
+    for (Instruction* barrier : reverse(barriers)) {
+      barrier->getParent()->splitBasicBlock(barrier, "resume");
+    }
     cuts_.resumes.push_back(&pass_.front());
-    for (Instruction* barrier : barriersOf(pass_)) {
-      BasicBlock* resume = barrier->getParent()->splitBasicBlock(barrier, "resume");
+    for (Instruction* barrier : barriers) {
+      BasicBlock* resume = barrier->getParent();
       if (seams_.contains(barrier)) cuts_.seams.insert(cuts_.resumes.size());
       barrier->eraseFromParent();
       cuts_.points[resume] = cuts_.resumes.size();
@@ -270,7 +275,13 @@ std::vector<Points> chooseEntries(const Cuts& cuts, const Function& pass, std::u
 
   auto regions = divide([&](std::uint32_t point) { return point == 1 || point > yields; });
   if (regions.size() <= kMaxRegions && repeatLittle(regions)) return regions;
-  regions = divide([&](std::uint32_t point) { return cuts.seams.contains(point); });
+  // Straight code has no joins for seams, and needs none.
+  std::uint32_t start = yields;
+  regions = divide([&](std::uint32_t point) {
+    const bool starts = cuts.seams.contains(point) || point > start + (2 * kBarriersBetweenSeams);
+    if (starts) start = point;
+    return starts;
+  });
   if (repeatLittle(regions)) return regions;
   return divide([](std::uint32_t) { return false; });
 }
