@@ -179,7 +179,7 @@ class KernelCompiler {
       streams_ = markStreamingStores(*pass, item_, plan, streams);
       insertPrefetches(*pass, item_, plan, streams, target_);
     }
-    if (item_.isHot && !item_.wideAddressing && !plan.isScalar()) {
+    if (mayHaveWindows(item_) && !plan.isScalar()) {
       normalizeControlFlow(*pass, optimizer_);
       readWalksThroughWindows(*pass, item_, plan);
     }

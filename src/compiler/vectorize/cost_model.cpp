@@ -110,7 +110,7 @@ class Measurer {
       : flow_(flow),
         target_(target),
         isHot_(item.isHot),
-        hasWindows_(item.isHot && !item.wideAddressing),
+        hasWindows_(mayHaveWindows(item)),
         lanes_(single.layout.lanes),
         across_(single.order[1]),
         shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),

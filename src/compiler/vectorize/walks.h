@@ -8,6 +8,11 @@
 
 namespace heddle::compiler {
 
+// Windows lengthen the build, so only a variant has them.
+inline bool mayHaveWindows(const WorkItem& item) {
+  return item.isHot && !item.wideAddressing;
+}
+
 // How many steps one fetch would serve, if `load` is such a walk. Otherwise 0.
 unsigned stepsPerWindow(llvm::LoadInst& load, const ShapeAnalysis& shapes,
                         const AccessGroups& groups, LoopFacts& facts);
