@@ -143,9 +143,12 @@ void setKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, 
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
       require(size == sizeof(cl_bool) && value != nullptr, CL_INVALID_VALUE,
               "the value must be a cl_bool");
-      if (*static_cast<const cl_bool*>(value) == CL_FALSE) return;
-      return kernel.allowIndirectAccess(
-          name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ? kUnknownReach : 0);
+      if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+        kernel.allowSystemPointers(*static_cast<const cl_bool*>(value) != CL_FALSE);
+      } else if (*static_cast<const cl_bool*>(value) != CL_FALSE) {
+        kernel.allowIndirectAccess(0);
+      }
+      return;
 
     default: fail(CL_INVALID_VALUE, "unknown kind of information {:#x}", name);
   }

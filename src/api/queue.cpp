@@ -127,8 +127,12 @@ void flush(cl_command_queue queue) {
   unwrapHostQueue(queue);
 }
 
-void finish(cl_command_queue queue) {
-  unwrapHostQueue(queue).finish();
+void finish(cl_command_queue handle) {
+  // A callback may release the queue.
+  const Ref<Queue> queue = unwrapHostQueue(handle);
+  queue->finish();
+  const cl_int failure = queue->clearFailure();
+  require(failure == CL_COMPLETE, failure, "a command of the queue could not do its work");
 }
 
 void enqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
@@ -175,8 +179,8 @@ void Submission::submit(const Ref<Command>& command) const {
   queue_.enqueue(*command, waitList_);
 
   if (isBlocking_) {
-    const cl_int status = command->wait();
-    require(status == CL_COMPLETE, status, "the command, or an event that it waited for, failed");
+    const cl_int status = command->tell(command->wait());
+    require(status == CL_COMPLETE, status, "the command, or one that it waited for, failed");
   }
   if (event_ != nullptr) *event_ = publish(command);
 }

@@ -121,16 +121,16 @@ HELPER double rescaling(double sum) {
   DEFINE_LENGTHS(T, T##2) DEFINE_LENGTHS(T, T##3) DEFINE_LENGTHS(T, T##4)
 FOR_FLOAT_AND_DOUBLE(DEFINE_ALL_LENGTHS)
 
-#define DEFINE_FAST_LENGTHS(V)                                  \
-  BUILTIN float fast_length(V p) {                              \
-    return __builtin_elementwise_sqrt(dot(p, p));               \
-  }                                                             \
-  BUILTIN float fast_distance(V p, V q) {                       \
-    return fast_length(p - q);                                  \
-  }                                                             \
-  BUILTIN V fast_normalize(V p) {                               \
-    const float sum = dot(p, p);                                \
-    return p * (sum < FLT_MIN ? 1 : __heddle_rough_rsqrt(sum)); \
+#define DEFINE_FAST_LENGTHS(V)                          \
+  BUILTIN float fast_length(V p) {                      \
+    return __builtin_elementwise_sqrt(dot(p, p));       \
+  }                                                     \
+  BUILTIN float fast_distance(V p, V q) {               \
+    return fast_length(p - q);                          \
+  }                                                     \
+  BUILTIN V fast_normalize(V p) {                       \
+    const float sum = dot(p, p);                        \
+    return p * (sum < FLT_MIN ? 1 : native_rsqrt(sum)); \
   }
 
 DEFINE_FAST_LENGTHS(float)

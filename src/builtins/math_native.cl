@@ -2,6 +2,14 @@
 // the full functions, whose usual path is no longer than an approximation would be.
 #include "math.h"
 
+// One step of Newton's method gives the 22 bits that programs from GPUs count on. It would spoil
+// the estimates of 0 and infinity.
+HELPER float refinedRsqrt(float x) {
+  const float estimate = __heddle_rough_rsqrt(x);
+  const float e = multiplyAdd(-x * estimate, estimate, 1.0f);
+  return __builtin_fabsf(e) < 1 ? multiplyAdd(0.5f * estimate, e, estimate) : estimate;
+}
+
 #define DEFINE_AS_FULL(prefix, name)    \
   BUILTIN float prefix##name(float x) { \
     return name(x);                     \
@@ -22,10 +30,10 @@
     return exponential(y * log2(x));                 \
   }                                                  \
   BUILTIN float prefix##recip(float x) {             \
-    return __heddle_rough_reciprocal(x);             \
+    return 1 / x;                                    \
   }                                                  \
   BUILTIN float prefix##rsqrt(float x) {             \
-    return __heddle_rough_rsqrt(x);                  \
+    return refinedRsqrt(x);                          \
   }                                                  \
   BUILTIN float prefix##divide(float x, float y) {   \
     return x / y;                                    \

@@ -76,9 +76,8 @@ ulong __heddle_host_call(uint service, ulong a, ulong b, ulong c, ulong d);
 // __heddle_sleef_sinf_u10 or __heddle_sleef_fmodd_, becomes SLEEF's vector function of that name.
 // Its parameters all have the type of its result.
 //
-// These two are good to 11 bits, may take denormal numbers for zero, and may differ between
-// instruction sets.
-HEDDLE_PURE float __heddle_rough_reciprocal(float x);
+// This is good to 11 bits, may take denormal numbers for zero, and may differ between instruction
+// sets.
 HEDDLE_PURE float __heddle_rough_rsqrt(float x);
 
 // Whether llvm.fma is one instruction. A constant once all is inlined.

@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/json.h"
+#include "protocol/optimizations.h"
 #include "runtime/descriptor.h"
 
 namespace heddle::cli {
@@ -69,8 +70,15 @@ std::string withFileName(std::string log, const std::string& file) {
 
 // OpenCL has no query for IR, assembly or explanations, so this asks the compiler itself.
 std::string askCompiler(const BuildFlags& flags, const std::string& options, std::string question) {
-  std::vector<std::string> command{compilerPath(), "--options=-w " + options, std::move(question),
-                                   "--", flags.file};
+  // The library has already complained of a malformed value.
+  const char* setting = std::getenv("HEDDLE_DISABLE");
+  const auto disabled = protocol::parseOptimizations(setting != nullptr ? setting : "");
+  std::vector<std::string> command{compilerPath(),
+                                   "--options=-w " + options,
+                                   std::move(question),
+                                   "--disable=" + protocol::namesOf(disabled.value_or(0)),
+                                   "--",
+                                   flags.file};
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
 

@@ -1,4 +1,5 @@
-// The stages from a linked program to native code, in order.
+// The stages from a linked program to native code, in order. Those in quotes are optional, as are
+// some choices within the planner, the vectorizer and the barrier splitter.
 #include "compiler/pipeline.h"
 
 #include <llvm/IR/Constants.h>
@@ -6,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/backend/emulation.h"
 #include "compiler/backend/invariant_terms.h"
 #include "compiler/backend/lane_reads.h"
 #include "compiler/backend/local_stores.h"
@@ -55,61 +57,59 @@ using namespace llvm;
 
 class KernelCompiler {
  public:
-  KernelCompiler(const Target& target, Optimizer& optimizer, const protocol::VariantT* variant,
-                 protocol::KernelT& description)
-      : target_(target), optimizer_(optimizer), variant_(variant), description_(description) {}
+  KernelCompiler(const protocol::RequestT& request, const Target& target, Optimizer& optimizer,
+                 const Optimizations& optimizations, protocol::KernelT& description)
+      : target_(target),
+        optimizer_(optimizer),
+        optimizations_(optimizations),
+        variant_(request.variant.get()),
+        cacheBytes_(request.stress_large ? 0 : Target::cacheBytes()),
+        description_(description) {}
+
+  const Optimizations& optimizations() const { return optimizations_; }
+
+  // A variant is told how far its launches reach. General code must serve all that a kernel's
+  // pointers may lead to.
+  void chooseAddressing(const Function& kernel) {
+    description_.follows_pointers = followsPointers(kernel, description_);
+    const bool isWide = variant_ ? variant_->wide_addressing : description_.follows_pointers;
+    description_.wide_addressing = isWide || !optimizations_.fires("narrow-addressing");
+  }
 
   void compile(Function& kernel, Explanation* explanation = nullptr) {
-    settleImages(kernel, variant_, description_);
-    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    makeItem(kernel);
+    optimizations_.fires("llvm-passes");
     optimizer_.prepareLoops(*item_.function);
-    unrollShortLoops(*item_.function, item_.isHot, optimizer_);
+    dropUnrollPragmas(*item_.function);
+    optional("unrolling", unrollShortLoops, *item_.function, item_.isHot, optimizer_);
+
     const Plan plan = shapeForPlan();
     description_.rereads_columns = rereadsColumns(item_);
     description_.has_rival = item_.isHot && plan.hasRival;
     if (item_.isHot && plan.isScalar()) batchSteps(plan);
+    description_.has_rival &= optimizations_.allows("autotuning");
     if (explanation) explanation->notePlan(item_, plan);
-    const bool ownsBuffers = item_.isHot && variant_->disjoint_buffers;
-    const std::vector<Tally> tallies = ownsBuffers ? markTallies(item_) : std::vector<Tally>();
-    if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
-    if (plan.partial) passes_.partial = makePass(*plan.partial, false);
 
-    if (item_.traits.hasBarrier) {
-      Function& pass = *(plan.whole ? passes_.whole : passes_.partial);
-      if (plan.whole && positionRange(item_) == plan.whole->extent) {
-        removeBarriers(pass);
-      } else {
-        optimizer_.prepareForBarriers(pass);
-        passes_.regions = splitAtBarriers(pass, passes_.memorySize, optimizer_);
-      }
+    std::vector<Tally> tallies;
+    if (item_.isHot && variant_->disjoint_buffers) {
+      optional("atomic-privatization", [&] { return (tallies = markTallies(item_)).size(); });
     }
 
-    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
+    if (plan.partial) passes_.partial = makePass(*plan.partial, false);
+    if (item_.traits.hasBarrier) cutAtBarriers(plan);
+
+    Function& loops = writeLoops(plan);
     collectTallies(loops, tallies);
     showStage("loops", loops);
     requireValid(loops);
-    splitWideProducts(loops);
-    optimizer_.finish(loops);
-    if (plan.isScalar() && item_.isHot) prefetchSegments(loops, optimizer_);
-    if (plan.isScalar()) optimizer_.vectorizeWithinItems(loops);
-    if (plan.isScalar() && item_.isHot) optimizer_.unrollWithinItems(loops);
-    dropUnreadLocalStores(loops);
-    pairLocalCopies(loops);
-    spreadPrefetches(loops);
-    if (streams_) Target::drainStreamingStores(loops);
-    forgetAlignment(loops);
-    restoreX86Forms(loops, target_);
-    widenMasks(loops, target_);
-    fuseBitwiseLogic(loops, target_);
-    hoistInvariantTerms(loops);
-    readLanesFromMemory(loops);
+    improveLoops(loops, plan);
     showStage("final", loops);
   }
 
   void compileChecked(Function& kernel) {
     addChecks(kernel, description_);
-    settleImages(kernel, variant_, description_);
-    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    makeItem(kernel);
     optimizer_.simplifyItem(*item_.function);
     Function& loops = compilePlainly(nullptr);
     optimizer_.finish(loops);
@@ -118,16 +118,27 @@ class KernelCompiler {
 
   void compileForDebugger(Function& kernel) {
     DebugFrame frame(kernel);
-    settleImages(kernel, variant_, description_);
-    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_);
+    makeItem(kernel);
     forgetAlignment(compilePlainly(&frame));
   }
 
  private:
+  // Returns whether it fired.
+  template <typename Transform, typename... Arguments>
+  bool optional(protocol::Optimization which, Transform transform, Arguments&... arguments) {
+    return optimizations_.run(which, [&] { return transform(arguments...); });
+  }
+
+  void makeItem(Function& kernel) {
+    optional("image-constants", settleImages, kernel, variant_, description_);
+    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_, optimizations_);
+  }
+
   // Planning splits the item's vectors and unrolls its loops, which scalar code is better without.
   Plan shapeForPlan() {
     ValueToValueMapTy copies;
     Function* whole = mustBeScalar(item_) ? nullptr : CloneFunction(item_.function, copies);
+    const Optimizations firedOnWhole = optimizations_;
     if (whole) optimizer_.splitVectors(*item_.function);
     optimizer_.simplifyItem(*item_.function);
     showStage("item", *item_.function);
@@ -135,6 +146,7 @@ class KernelCompiler {
     const Plan plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
     if (whole && plan.isScalar()) {
       item_.function = whole;
+      optimizations_ = firedOnWhole;
       optimizer_.simplifyItem(*whole);
     }
     return plan;
@@ -143,9 +155,79 @@ class KernelCompiler {
   // The data decides whether batches pay. If the plan has no rival, that is code without them.
   void batchSteps(const Plan& plan) {
     if (item_.isRival && !plan.hasRival) return;
-    const bool worksAhead = workAhead(item_, target_, optimizer_);
-    const bool sifts = (worksAhead || !plan.hasRival) && siftLoops(item_, target_, optimizer_);
+    const bool worksAhead = optional("loop-distribution", workAhead, item_, target_, optimizer_);
+    const bool sifts = (worksAhead || !plan.hasRival) &&
+                       optional("vectorized-search", siftLoops, item_, target_, optimizer_);
     description_.has_rival |= worksAhead || sifts;
+  }
+
+  Function* makePass(const PassPlan& plan, bool mayGiveUp) {
+    ValueToValueMapTy copies;
+    Function& pass = *CloneFunction(item_.function, copies);
+    if (mayGiveUp) optional("boundary-versioning", speculate, pass, item_, plan, optimizer_);
+    if (!plan.isPartial && !plan.isScalar()) {
+      normalizeControlFlow(pass, optimizer_);
+      const Streams streams = findStreams(pass, item_, plan, cacheBytes_);
+      optional("streaming-stores", markStreamingStores, pass, item_, plan, streams);
+      optional("prefetching", insertPrefetches, pass, item_, plan, streams, target_);
+    }
+    if (mayHaveWindows(item_) && !plan.isScalar()) {
+      normalizeControlFlow(pass, optimizer_);
+      optional("gather-coalescing", readWalksThroughWindows, pass, item_, plan);
+    }
+    return finishPass(&pass, plan);
+  }
+
+  Function* finishPass(Function* pass, const PassPlan& plan) {
+    const std::uint64_t memorySize =
+        placePrivateVariables(*pass, plan.layout.slots(), optimizations_);
+    passes_.memorySize = std::max(passes_.memorySize, memorySize);
+    description_.private_size_per_item = memorySize / plan.layout.slots();
+
+    if (plan.isScalar()) {
+      pass->setAttributes({});
+    } else {
+      pass = vectorize(*pass, item_, plan, target_, optimizer_);
+    }
+    showStage("pass", *pass);
+    return pass;
+  }
+
+  void cutAtBarriers(const Plan& plan) {
+    Function& pass = *(plan.whole ? passes_.whole : passes_.partial);
+    const bool isOnePass = plan.whole && positionRange(item_) == plan.whole->extent;
+    if (isOnePass && optimizations_.fires("barrier-removal")) return removeBarriers(pass);
+
+    optimizer_.prepareForBarriers(pass);
+    passes_.regions = splitAtBarriers(pass, passes_.memorySize, optimizer_, optimizations_);
+  }
+
+  Function& writeLoops(const Plan& plan) {
+    if (optimizations_.hasFired("blended-stores")) letLocalArraysAlias(item_);
+    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    optional("local-atomics", unlockLocalAtomics, loops);
+    return loops;
+  }
+
+  void improveLoops(Function& loops, const Plan& plan) {
+    optional("wide-products", splitWideProducts, loops);
+    optimizer_.finish(loops);
+    if (plan.isScalar()) {
+      if (item_.isHot) optional("segment-prefetching", prefetchSegments, loops, optimizer_);
+      optional("inner-vectorization", [&] { return optimizer_.vectorizeWithinItems(loops); });
+      if (item_.isHot)
+        optional("inner-unrolling", [&] { return optimizer_.unrollWithinItems(loops); });
+    }
+    optional("dead-local-stores", dropUnreadLocalStores, loops);
+    optional("copy-pairing", pairLocalCopies, loops);
+    optional("prefetch-spreading", spreadPrefetches, loops);
+    if (optimizations_.hasFired("streaming-stores")) Target::drainStreamingStores(loops);
+    forgetAlignment(loops);
+    optional("x86-forms", restoreX86Forms, loops, target_);
+    optional("wide-masks", widenMasks, loops, target_);
+    optional("ternary-logic", fuseBitwiseLogic, loops, target_);
+    optional("invariant-sums", hoistInvariantTerms, loops);
+    optional("lane-reads", readLanesFromMemory, loops);
   }
 
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
@@ -156,58 +238,27 @@ class KernelCompiler {
       plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
     }
     if (frame) frame->placeFirst();
-    Function* pass = finishPass(item_.function, plan.whole ? *plan.whole : *plan.partial);
+    Function* pass = finishPass(item_.function, plan.largest());
     (plan.whole ? passes_.whole : passes_.partial) = pass;
     if (item_.traits.hasBarrier) {
-      passes_.regions = splitAtBarriers(*pass, passes_.memorySize, optimizer_);
+      passes_.regions = splitAtBarriers(*pass, passes_.memorySize, optimizer_, optimizations_);
     }
 
     if (frame) DebugFrame::announce(passes_);
-    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
+    Function& loops = writeLoops(plan);
     if (frame) frame->describe(loops);
     requireValid(loops);
     return loops;
   }
 
-  Function* makePass(const PassPlan& plan, bool mayGiveUp) {
-    ValueToValueMapTy copies;
-    Function* pass = CloneFunction(item_.function, copies);
-    if (mayGiveUp) speculate(*pass, item_, plan, optimizer_);
-    if (!plan.isPartial && !plan.isScalar()) {
-      normalizeControlFlow(*pass, optimizer_);
-      const Streams streams = findStreams(*pass, item_, plan);
-      streams_ = markStreamingStores(*pass, item_, plan, streams);
-      insertPrefetches(*pass, item_, plan, streams, target_);
-    }
-    if (mayHaveWindows(item_) && !plan.isScalar()) {
-      normalizeControlFlow(*pass, optimizer_);
-      readWalksThroughWindows(*pass, item_, plan);
-    }
-    return finishPass(pass, plan);
-  }
-
-  Function* finishPass(Function* pass, const PassPlan& plan) {
-    const std::uint64_t memorySize = placePrivateVariables(*pass, plan.layout.slots());
-    passes_.memorySize = std::max(passes_.memorySize, memorySize);
-    description_.private_size_per_item = memorySize / plan.layout.slots();
-
-    if (plan.isScalar()) {
-      pass->setAttributes({});
-    } else {
-      pass = vectorize(*pass, item_, plan, target_, optimizer_);
-    }
-    unlockLocalAtomics(*pass);
-    showStage("pass", *pass);
-    return pass;
-  }
-
   const Target& target_;
   Optimizer& optimizer_;
+  Optimizations optimizations_;
   const protocol::VariantT* variant_;
+  std::uint64_t cacheBytes_;
   protocol::KernelT& description_;
   WorkItem item_;
   Passes passes_;
-  bool streams_ = false;
 };
 
 // A block literal still names its function, which was inlined wherever it is called.
@@ -222,8 +273,10 @@ void dropSourceFunctions(std::span<Function* const> functions) {
 
 void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
-  const Target target(request.isa, request.for_host);
-  Optimizer optimizer(target);
+  const Target machine(request.isa, request.for_host);
+  const Target target = request.stress_avx512 ? Target(protocol::Isa::Avx512, false) : machine;
+  Optimizations optimizations(request.disabled);
+  Optimizer optimizer(target, optimizations.allows("llvm-passes"));
 
   const bool checks = request.purpose == protocol::Purpose::Checking;
   const bool explains = request.purpose == protocol::Purpose::Explaining;
@@ -235,7 +288,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   }
 
   if (checks) markOwnCode(program);
-  bindVariables(program, request.variant.get(), executable);
+  Variables variables(program, request.variant.get(), executable);
   linkBuiltins(program);
   target.adopt(program);
   if (checks) prepareChecks(program);
@@ -246,7 +299,8 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   for (const auto& description : executable.kernels) {
     kernels.push_back(program.getFunction(description->name));
   }
-  inlineCalls(kernels, target, optimizer);
+  inlineCalls(kernels, target, optimizer, optimizations);
+  variables.shareObservedConstants(kernels);
 
   std::vector<Function*> sourceFunctions;
   for (Function& function : program) {
@@ -254,7 +308,8 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   }
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
     addYields(*kernel);
-    KernelCompiler compiler(target, optimizer, request.variant.get(), *description);
+    KernelCompiler compiler(request, target, optimizer, optimizations, *description);
+    compiler.chooseAddressing(*kernel);
     if (checks) {
       compiler.compileChecked(*kernel);
     } else if (debugs) {
@@ -262,19 +317,21 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     } else if (explains) {
       Explanation explanation(*kernel);
       compiler.compile(*kernel, &explanation);
-      explanation.send();
+      explanation.send(compiler.optimizations());
     } else {
       compiler.compile(*kernel);
     }
+    description->optimizations = compiler.optimizations().fired();
   }
   dropSourceFunctions(sourceFunctions);
   if (checks || explains) StripDebugInfo(program);
 
   optimizer.dropUnused(program);
   requireVariables(program);
-  lowerMathPrimitives(program, target);
+  if (request.stress_avx512) emulateAvx512(program);
+  lowerMathPrimitives(program, machine);
   Target::alignSpills(program);
-  executable.elf = emitSharedObject(program, target);
+  executable.elf = emitSharedObject(program, machine);
 }
 
 }  // namespace heddle::compiler

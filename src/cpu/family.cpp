@@ -58,10 +58,14 @@ void Family::runChildren() {
       hasFailed |= child.hasFailed;
     }
   }
-  runtime::require(
-      !hasFailed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-      "a child of kernel {} lacked memory, or waited for an event that failed or was never set",
-      root_.code().description().name);
+  if (!hasFailed) return;
+
+  const std::string& name = root_.code().description().name;
+  runtime::require(!lackedMemory_, CL_OUT_OF_RESOURCES, "a child of kernel {} lacked memory", name);
+  throw runtime::KernelFault(
+      CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+      runtime::format("a child of kernel {} waited for an event that failed or was never set",
+                      name));
 }
 
 // The newest first, so that a recursion goes deep before it goes wide. No kernel is running.
@@ -81,12 +85,13 @@ void Family::run(Child& child, bool usesPool) noexcept {
   if (event != nullptr) event->started = runtime::now();
 
   try {
-    if (child.block != nullptr && !child.hasFailed) {
-      usesPool ? runShared(child.grid, *child.block, pool_, threads_) : runAlone(child.grid);
+    if (child.grid.kernel != nullptr && !child.hasFailed) {
+      usesPool ? runShared(child.grid, pool_, threads_) : runAlone(child.grid);
     }
   } catch (const std::exception& error) {
     runtime::log(error.what());
     child.hasFailed = true;
+    lackedMemory_ = true;
   }
   if (event != nullptr) event->ran = runtime::now();
 }
@@ -105,15 +110,16 @@ EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent
   std::size_t size = sizeof(Child);
 
   if (!isMarker) {
-    child.block = &block(request.block);
-    const protocol::KernelT& description = child.block->description();
+    child.grid.kernel = &block(request.block);
+    const protocol::KernelT& description = child.grid.kernel->description();
     const auto range =
         childRange(*reinterpret_cast<const HeddleRange*>(request.range), description, threads_);
     if (!range) return EnqueueResult::InvalidRange;
     if (description.arguments_size > arguments.size()) return EnqueueResult::OutOfResources;
 
     child.grid.range = *range;
-    child.grid.code = &child.block->generalCode(root_.needsWideAddressing() || range->hasWideIds());
+    child.grid.code =
+        &child.grid.kernel->generalCode(root_.needsWideAddressing() || range->hasWideIds());
     const EnqueueResult result = layOutArguments(
         request, child.grid, std::span(arguments).first(description.arguments_size));
     if (result != EnqueueResult::Success) return result;
@@ -134,7 +140,7 @@ EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent
 }
 
 EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
-  if (child.block != nullptr) child.keepArguments();
+  if (child.grid.kernel != nullptr) child.keepArguments();
   const std::span waitList(reinterpret_cast<const std::uint64_t*>(request.waitList),
                            request.waitCount);
 

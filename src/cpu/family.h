@@ -39,6 +39,7 @@ class Family {
   Pool& pool_;
   unsigned threads_;
 
+  std::atomic<bool> lackedMemory_ = false;
   alignas(kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
 
   alignas(kCacheLinePair) std::mutex mutex_;

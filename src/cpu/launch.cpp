@@ -14,6 +14,7 @@
 #include "cpu/tiles.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
+#include "runtime/settings.h"
 #include "runtime/threads.h"
 
 namespace heddle::cpu {
@@ -34,10 +35,11 @@ HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem
                       bool mayChange = false) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
-  const bool inBands = kernel.rereads_columns && mayGainByBands(expectedPerItem);
-  const runtime::Size3 local = kernel.ignores_groups
-                                   ? chooseTile(kernel, range.global, threads, mayChange, inBands)
-                                   : range.local;
+  const bool inBands = kernel.rereads_columns && runtime::isEnabled("group-swizzling") &&
+                       mayGainByBands(expectedPerItem);
+  const bool regroups = kernel.ignores_groups && runtime::isEnabled("regrouping");
+  const runtime::Size3 local =
+      regroups ? chooseTile(kernel, range.global, threads, mayChange, inBands) : range.local;
 
   HostedLaunch launch{{.dimensions = range.dimensions,
                        .localMemorySize = grid.localMemorySize,
@@ -65,9 +67,8 @@ std::uint64_t groupCount(const protocol::Launch& launch) {
 void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first,
                std::uint64_t end) {
   constexpr std::size_t kMargin = protocol::kGroupMemoryMargin;
-  const std::size_t localOffset =
-      roundUp(std::max(grid.arguments.size(), kMargin), kMemoryAlignment);
-  const std::size_t privateOffset = localOffset + launch.localMemorySize;
+  const std::size_t localOffset = roundUp(grid.arguments.size(), kMemoryAlignment) + kMargin;
+  const std::size_t privateOffset = localOffset + launch.localMemorySize + kMargin;
   std::byte* scratch =
       threadScratch(privateOffset + launch.privateMemorySize + kMargin, grid.caller.depth);
 
@@ -151,9 +152,13 @@ class GroupLoop final : public Loop {
     HostedLaunch launch = launch_;
     const runtime::EntryPoint& best = source_->code().select(*source_);
     const protocol::KernelT& kernel = *best.description;
-    if (kernel.static_local_size == grid.code->description->static_local_size &&
-        (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]))) {
+    const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
+                       (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]));
+    // Under stress the code changes back and forth.
+    const bool isDue = !runtime::settings().stress.switching || first % 2 != 0;
+    if (&best != grid.code && suits && isDue && grid.kernel->fires("mid-launch-switching")) {
       grid.code = &best;
+      grid.kernel->noteFired(kernel.optimizations);
       launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
     }
     runGroups(grid, launch, first, end);
@@ -171,13 +176,13 @@ class GroupLoop final : public Loop {
   bool hasAsked_ = false;
 };
 
-void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanoseconds, Pool& pool,
-                unsigned threads) {
+void distribute(GroupLoop& loop, runtime::KernelCode& code, std::uint64_t groups,
+                double expectedNanoseconds, Pool& pool, unsigned threads) {
   double perGroup = expectedNanoseconds / static_cast<double>(groups);
   std::uint64_t done = 0;
 
   // The last launch may have had other arguments, so a sample must bear the expectation out.
-  if (expectedNanoseconds < kSharedNanoseconds) {
+  if (expectedNanoseconds < kSharedNanoseconds && code.fires("serial-launches")) {
     done = runtime::divideRoundingUp(groups, std::uint64_t{2} * threads);
     loop.run(0, done);
     if (done == groups) return;
@@ -198,10 +203,13 @@ void distribute(GroupLoop& loop, std::uint64_t groups, double expectedNanosecond
 std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
                               const runtime::KernelLaunch* source = nullptr) {
   const auto items = static_cast<double>(grid.range.items());
-  const bool mayChange = source != nullptr && expectedPerItem * items >= kLongNanoseconds;
+  const bool mayChange = source != nullptr && (expectedPerItem * items >= kLongNanoseconds ||
+                                               runtime::settings().stress.switching);
   const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
+  if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
+  if (shape.bandHeight > 1) grid.kernel->fires("group-swizzling");
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
-  distribute(loop, groupCount(shape), expectedPerItem * items, pool, threads);
+  distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
 
   runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
                    "there is no room for the {} bytes of private memory of a group of kernel {}",
@@ -218,8 +226,9 @@ void runAlone(const Grid& grid) {
   runGroups(grid, shape, 0, groupCount(shape));
 }
 
-void runShared(const Grid& grid, runtime::KernelCode& code, Pool& pool, unsigned threads) {
+void runShared(const Grid& grid, Pool& pool, unsigned threads) {
   if (grid.range.items() == 0) return;
+  runtime::KernelCode& code = *grid.kernel;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads))
     code.recordTime(*time);
 }
@@ -231,13 +240,17 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   const FloatingPointMode mode(false);
 
   runtime::KernelCode& code = launch.code();
-  const runtime::EntryPoint& selected = code.select(launch);
+  const runtime::EntryPoint& selected = runtime::settings().stress.switching
+                                            ? code.generalCode(launch.needsWideAddressing())
+                                            : code.select(launch);
+  code.noteFired(selected.description->optimizations);
   runtime::Contest* contest = code.openContest(launch);
   std::optional<Family> family;
   if (code.description().calls_host) family.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
 
-  const Grid grid{.code = &selected,
+  const Grid grid{.kernel = &code,
+                  .code = &selected,
                   .range = launch.range(),
                   .arguments = launch.arguments(),
                   .localMemorySize = launch.layOutLocalMemory(*selected.description),

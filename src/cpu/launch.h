@@ -8,6 +8,7 @@ namespace heddle::cpu {
 
 // Code, and all that one run of it takes.
 struct Grid {
+  runtime::KernelCode* kernel = nullptr;
   const runtime::EntryPoint* code = nullptr;
   runtime::Range range;
   std::span<const std::byte> arguments;
@@ -19,7 +20,7 @@ struct Grid {
 
 // Each of these returns when every group has run, and throws if there is no memory for one.
 void runAlone(const Grid& grid);
-void runShared(const Grid& grid, runtime::KernelCode& code, Pool& pool, unsigned threads);
+void runShared(const Grid& grid, Pool& pool, unsigned threads);
 
 // Also runs the kernels that it enqueues.
 void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads);

@@ -9,14 +9,18 @@ namespace heddle::protocol {
 
 // Of the arguments, the local memory, each local argument in it, and the private memory.
 inline constexpr std::size_t kMemoryAlignment = 128;
-// This much around a group's local and private memory is the thread's own too, so that most
-// accesses to them need no mask.
+// This much on each side of a group's local memory, and of its private memory, is the thread's own
+// and holds nothing, so that most accesses to them need no mask.
 inline constexpr std::size_t kGroupMemoryMargin = 16 << 10;
 
 inline constexpr std::uint32_t kMaxGroupSize = 8192;
 
-// Code without Variant::wide_addressing needs every global id and buffer size below this.
-inline constexpr std::uint64_t kNarrowLimit = std::uint64_t{1} << 31;
+// How far outside of its buffer an inactive lane's address may serve as the base of the others.
+inline constexpr std::int64_t kMaxLaneDistance = 1 << 24;
+
+// Code without wide addressing needs every global id and buffer size below this. Then the distance
+// between any two addresses that it works with fits in an int.
+inline constexpr std::uint64_t kNarrowLimit = (std::uint64_t{1} << 31) - (2 * kMaxLaneDistance);
 
 // If a program has this kernel, one work-item runs it before any other kernel. It takes no
 // arguments.

@@ -42,6 +42,9 @@ class Compilation {
     request.build_id = protocol::buildId();
     request.isa = isaOf(target);
     request.for_host = !target.host.empty();
+    request.disabled = settings().disabled;
+    request.stress_large = settings().stress.large;
+    request.stress_avx512 = settings().stress.avx512;
     if (settings().check) request.purpose = protocol::Purpose::Checking;
     if (std::ranges::count(request.options, "-g") != 0) request.debug_directory = debugDirectory();
 
@@ -110,8 +113,9 @@ const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
 }
 
 std::string nativeCodeTag(const Target& target) {
-  return format("{} {} {}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
-                target.host, settings().check ? " checked" : "");
+  return format("{} {} {} {:x}{}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
+                target.host, settings().disabled, settings().stress.avx512 ? " stressed" : "",
+                settings().check ? " checked" : "");
 }
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,

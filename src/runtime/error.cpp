@@ -14,6 +14,8 @@ namespace heddle::runtime {
 Failure currentFailure() noexcept {
   try {
     throw;
+  } catch (const KernelFault& fault) {
+    return {fault.code(), fault.what(), true};
   } catch (const Error& error) {
     return {error.code(), error.what()};
   } catch (const std::bad_alloc&) {

@@ -21,10 +21,16 @@ class Error : public std::runtime_error {
   cl_int code_;
 };
 
+// A kernel's own fault, such as one that checked mode finds. It fails no more than its event.
+class KernelFault : public Error {
+  using Error::Error;
+};
+
 // The exception that is being handled, in OpenCL's terms. The reason lives as long as it does.
 struct Failure {
   cl_int code;
   const char* reason;
+  bool isKernelFault = false;
 };
 Failure currentFailure() noexcept;
 

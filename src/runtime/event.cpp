@@ -16,6 +16,11 @@ cl_int Event::wait() {
   return status();
 }
 
+cl_int Event::tell(cl_int status) const {
+  if (status < 0 && queue() != nullptr) queue()->noteFailureTold();
+  return status;
+}
+
 void Event::whenReached(cl_int status, Callback callback) {
   {
     const std::scoped_lock lock(mutex_);

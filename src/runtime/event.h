@@ -25,6 +25,9 @@ class Event : public ContextObject {
   // Returns the final status.
   virtual cl_int wait();
 
+  // Returns `status`, which the application is about to be given as this event's.
+  cl_int tell(cl_int status) const;
+
   // Calls `callback` once the status is `status` or later: here and now, if it already is.
   void whenReached(cl_int status, Callback callback);
 

@@ -18,34 +18,6 @@ EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code)
   return {&kernel, code.address(kernel.symbol)};
 }
 
-protocol::RequestT variantRequest(const protocol::BinaryT& binary, const protocol::KernelT& kernel,
-                                  const LaunchFacts& facts, std::vector<std::uint64_t> variables,
-                                  const Device& device) {
-  protocol::RequestT request;
-  request.goal = protocol::Goal::Executable;
-  request.options = binary.options;
-  addInput(request, protocol::InputKind::Ir, binary.ir);
-
-  request.variant = std::make_unique<protocol::VariantT>();
-  protocol::VariantT& variant = *request.variant;
-  variant.kernel = kernel.name;
-  variant.wide_addressing = facts.needsWideAddressing;
-  variant.disjoint_buffers = facts.hasDisjointBuffers;
-  variant.variable_addresses = std::move(variables);
-  variant.compute_units = device.computeUnits();
-  if (facts.localSize) variant.local_size.assign(facts.localSize->begin(), facts.localSize->end());
-  if (const auto& size = facts.globalSize) variant.global_size.assign(size->begin(), size->end());
-
-  for (const std::uint32_t index : facts.fixedArguments) {
-    const protocol::ArgumentT& argument = *kernel.arguments[index];
-    const auto* value = reinterpret_cast<const std::uint8_t*>(&facts.arguments[argument.offset]);
-    auto& fixed = variant.fixed_arguments.emplace_back(new protocol::FixedArgumentT);
-    fixed->index = index;
-    fixed->value.assign(value, value + argument.size);
-  }
-  return request;
-}
-
 }  // namespace
 
 bool isWellFormed(const protocol::KernelT& kernel) {
@@ -85,8 +57,7 @@ KernelCode* Executable::findKernel(std::string_view name) {
 
 std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
                                                     const LaunchFacts& facts, Role role) const {
-  auto request =
-      variantRequest(*binary_, kernel.description(), facts, variableAddresses(), *device_);
+  auto request = variantRequest(kernel.description(), facts);
   request.variant->rival = role == Role::Rival;
   const std::uint64_t start = now();
   const protocol::ReplyT reply = compile(request, device_->hardware().target);
@@ -100,8 +71,7 @@ std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
 
 std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,
                                                  const LaunchFacts& facts) const {
-  auto request =
-      variantRequest(*binary_, kernel.description(), facts, variableAddresses(), *device_);
+  auto request = variantRequest(kernel.description(), facts);
   const auto reply = findCompiled(request, device_->hardware().target);
   return reply && reply->executable ? loadVariant(*reply->executable, kernel, facts) : nullptr;
 }
@@ -131,13 +101,34 @@ std::unique_ptr<Variant> Executable::loadVariant(protocol::ExecutableT& executab
   return variant;
 }
 
-std::vector<std::uint64_t> Executable::variableAddresses() const {
-  std::vector<std::uint64_t> addresses;
-  addresses.reserve(description_.variables.size());
-  for (const std::string& symbol : description_.variables) {
-    addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
+protocol::RequestT Executable::variantRequest(const protocol::KernelT& kernel,
+                                              const LaunchFacts& facts) const {
+  protocol::RequestT request;
+  request.goal = protocol::Goal::Executable;
+  request.options = binary_->options;
+  addInput(request, protocol::InputKind::Ir, binary_->ir);
+
+  request.variant = std::make_unique<protocol::VariantT>();
+  protocol::VariantT& variant = *request.variant;
+  variant.kernel = kernel.name;
+  variant.wide_addressing = facts.needsWideAddressing;
+  variant.disjoint_buffers = facts.hasDisjointBuffers;
+  variant.variables = description_.variables;
+  for (const std::string& symbol : variant.variables) {
+    variant.variable_addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
   }
-  return addresses;
+  variant.compute_units = device_->computeUnits();
+  if (facts.localSize) variant.local_size.assign(facts.localSize->begin(), facts.localSize->end());
+  if (const auto& size = facts.globalSize) variant.global_size.assign(size->begin(), size->end());
+
+  for (const std::uint32_t index : facts.fixedArguments) {
+    const protocol::ArgumentT& argument = *kernel.arguments[index];
+    const auto* value = reinterpret_cast<const std::uint8_t*>(&facts.arguments[argument.offset]);
+    auto& fixed = variant.fixed_arguments.emplace_back(new protocol::FixedArgumentT);
+    fixed->index = index;
+    fixed->value.assign(value, value + argument.size);
+  }
+  return request;
 }
 
 }  // namespace heddle::runtime

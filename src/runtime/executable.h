@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "protocol/binary_generated.h"
+#include "protocol/messages_generated.h"
 #include "runtime/device.h"
 #include "runtime/kernel_code.h"
 
@@ -36,7 +37,8 @@ class Executable : public std::enable_shared_from_this<Executable> {
   std::unique_ptr<LoadedCode> load(protocol::ExecutableT& executable) const;
   std::unique_ptr<Variant> loadVariant(protocol::ExecutableT& executable, const KernelCode& kernel,
                                        const LaunchFacts& facts) const;
-  std::vector<std::uint64_t> variableAddresses() const;
+  protocol::RequestT variantRequest(const protocol::KernelT& kernel,
+                                    const LaunchFacts& facts) const;
 
   std::shared_ptr<const protocol::BinaryT> binary_;
   Ref<Device> device_;

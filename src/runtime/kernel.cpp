@@ -51,7 +51,8 @@ Kernel::Kernel(const Kernel& other)
       codes_(other.codes_),
       arguments_(other.arguments_),
       bindings_(other.bindings_),
-      indirectReach_(other.indirectReach_) {}
+      indirectReach_(other.indirectReach_),
+      allowsSystemPointers_(other.allowsSystemPointers_) {}
 
 const std::shared_ptr<KernelCode>& Kernel::codeFor(const Device& device) const {
   const auto found = std::ranges::find(codes_, &device, &DeviceCode::device);
@@ -94,6 +95,11 @@ void Kernel::setPointer(std::size_t index, const void* pointer) {
 
 void Kernel::allowIndirectAccess(std::size_t reach) {
   indirectReach_ = std::max({indirectReach_, reach, std::size_t{1}});
+}
+
+std::size_t Kernel::indirectReach() const {
+  if (!description().follows_pointers) return indirectReach_;
+  return allowsSystemPointers_ ? kUnknownReach : std::max<std::size_t>(indirectReach_, 1);
 }
 
 std::uint64_t Kernel::localMemorySize(const KernelCode& code) const {

@@ -48,10 +48,16 @@ class Kernel : public ContextObject {
   // Records that the kernel follows pointers that it finds in memory.
   void allowIndirectAccess(std::size_t reach);
 
+  // Whether such pointers may lead to any of the host's memory. They may until this is called.
+  void allowSystemPointers(bool isAllowed) { allowsSystemPointers_ = isAllowed; }
+
   // A local argument holds its size here.
   std::span<const std::byte> arguments() const { return arguments_; }
   const std::vector<Binding>& bindings() const { return bindings_; }
-  std::size_t indirectReach() const { return indirectReach_; }
+
+  // The size of the largest block that it may reach through pointers which it was not passed, as
+  // far as the application has said. 0 if it follows none.
+  std::size_t indirectReach() const;
 
   // Its variables' and its arguments'. Saturates.
   std::uint64_t localMemorySize(const KernelCode& code) const;
@@ -69,6 +75,7 @@ class Kernel : public ContextObject {
   std::vector<std::byte> arguments_;
   std::vector<Binding> bindings_;
   std::size_t indirectReach_ = 0;
+  bool allowsSystemPointers_ = true;
 };
 
 // How far a pointer may lead when nothing is known about it.

@@ -29,7 +29,7 @@ KernelCode::KernelCode(Executable& executable, EntryPoint general)
       argumentChanges_(general.description->arguments.size()) {}
 
 const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
-  if (!needsWideAddressing) return general_;
+  if (!needsWideAddressing || description().wide_addressing) return general_;
 
   const std::scoped_lock lock(mutex_);
   if (!wide_) wide_ = executable_.compileVariant(*this, {.needsWideAddressing = true});
@@ -48,15 +48,32 @@ void KernelCode::prepare(const KernelLaunch& launch) {
 
 const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
   if (const Contest* variant = matchingVariant(launch)) return variant->current();
-  return launch.needsWideAddressing() ? wide_->entryPoint : general_;
+  return fallback(launch);
+}
+
+const EntryPoint& KernelCode::fallback(const KernelLaunch& launch) const {
+  const bool isTooNarrow = launch.needsWideAddressing() && !description().wide_addressing;
+  return isTooNarrow ? wide_->entryPoint : general_;
+}
+
+void KernelCode::noteFired(protocol::OptimizationSet optimizations) {
+  if (!settings().log) return;
+  const protocol::OptimizationSet fresh = optimizations & ~fired_.fetch_or(optimizations);
+  if (fresh != 0)
+    log(format("kernel {} runs with {}", description().name, protocol::namesOf(fresh)));
+}
+
+bool KernelCode::fires(protocol::Optimization optimization) {
+  if (!isEnabled(optimization)) return false;
+  noteFired(optimization.bit());
+  return true;
 }
 
 void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
                         float nanosecondsPerItem) {
   recordTime(nanosecondsPerItem);
 
-  const EntryPoint& fallback = launch.needsWideAddressing() ? wide_->entryPoint : general_;
-  if (&used != &fallback || settings().specialization != Specialization::Background) return;
+  if (&used != &fallback(launch) || settings().specialization != Specialization::Background) return;
 
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || attempts_ == kMaxVariants) return;

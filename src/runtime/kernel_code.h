@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "protocol/optimizations.h"
 #include "runtime/contest.h"
 
 namespace heddle::runtime {
@@ -35,6 +36,12 @@ class KernelCode {
   Contest* openContest(const KernelLaunch& launch) const;
   void compileRivalLater(Contest& contest);
 
+  // Logs those that no earlier launch has used.
+  void noteFired(protocol::OptimizationSet optimizations);
+
+  // Whether the library's `optimization` may act. If so it counts as fired.
+  bool fires(protocol::Optimization optimization);
+
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
   }
@@ -45,6 +52,7 @@ class KernelCode {
  private:
   static constexpr std::size_t kMaxVariants = 8;
 
+  const EntryPoint& fallback(const KernelLaunch& launch) const;
   Contest* matchingVariant(const KernelLaunch& launch) const;
   void add(std::unique_ptr<Variant> variant);
   void countChanges(const KernelLaunch& launch);
@@ -55,6 +63,7 @@ class KernelCode {
   Executable& executable_;
   EntryPoint general_;
   std::atomic<float> nanosecondsPerItem_;
+  std::atomic<protocol::OptimizationSet> fired_ = 0;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
   std::array<std::unique_ptr<Contest>, kMaxVariants> variants_;

@@ -74,6 +74,7 @@ class KernelCommand final : public Command {
 
  private:
   bool isTiny() const override;
+  bool claimsCaller() override { return launch_->code().fires("caller-runs"); }
   void execute(Device& device) override { device.run(*launch_); }
   Activity activity() const override;
   void releaseResources() override { launch_.reset(); }

@@ -9,6 +9,14 @@ namespace {
 
 constexpr std::uint64_t kCallbackPatienceNanoseconds = 20'000'000;
 
+bool isRead(cl_command_type type) {
+  constexpr std::array<cl_command_type, 8> kReads{
+      CL_COMMAND_READ_BUFFER, CL_COMMAND_READ_BUFFER_RECT, CL_COMMAND_READ_IMAGE,
+      CL_COMMAND_MAP_BUFFER,  CL_COMMAND_MAP_IMAGE,        CL_COMMAND_SVM_MAP,
+      CL_COMMAND_SVM_MEMCPY,  CL_COMMAND_MEMCPY_INTEL};
+  return std::ranges::count(kReads, type) != 0;
+}
+
 }  // namespace
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties,
@@ -34,6 +42,7 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
   checkNotCutOffByFork();
   device_->prepare();
+  if (isFailureTold_ && !isRead(command.type())) clearFailure();
 
   // From here on nothing throws, and the command keeps itself alive until it has run.
   command.retain();
@@ -60,7 +69,8 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
 
   if (--command.blockers_ != 0) return;
   command.becomeReady();
-  if (command.isTiny() && !command.callsApplication() && device_->acceptsCaller()) {
+  if (command.isTiny() && !command.callsApplication() && device_->acceptsCaller() &&
+      command.claimsCaller()) {
     command.run();
   } else {
     device_->submit(command);
@@ -81,6 +91,12 @@ void Queue::finish() {
     enqueue(*last, {});
   }
   last->wait();
+}
+
+cl_int Queue::clearFailure() {
+  if (failure_ == CL_COMPLETE) return CL_COMPLETE;
+  isFailureTold_ = false;
+  return failure_.exchange(CL_COMPLETE);
 }
 
 void Queue::finishAll(Context& context) {
@@ -215,7 +231,12 @@ void Command::run() noexcept {
       const Failure failure = currentFailure();
       Context::report(&context(), "a command failed", failure.reason);
       outcome = failure.code;
+      if (!failure.isKernelFault) {
+        queue_->isFailureTold_ = false;
+        queue_->failure_ = outcome;
+      }
     }
+    if (outcome == CL_COMPLETE && followsAllEarlier_) outcome = queue_->failure_;
     if (times_) times_->ended = now();
   }
   releaseResources();

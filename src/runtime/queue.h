@@ -8,6 +8,7 @@
 
 #include "runtime/event.h"
 #include "runtime/profile.h"
+#include "runtime/settings.h"
 
 namespace heddle::runtime {
 
@@ -36,6 +37,13 @@ class Queue : public ContextObject {
   void finish();
   static void finishAll(Context& context);
 
+  // Few applications keep a kernel's event, so a command that could not do its work also fails
+  // those that follow it here. That ends with clFinish, or once the application has been told of a
+  // failure and enqueues something other than a read, which some libraries simply try again.
+  void noteFailureTold() { isFailureTold_ = failure_ != CL_COMPLETE; }
+  // Returns the code of that failure, or CL_COMPLETE if there was none.
+  cl_int clearFailure();
+
  private:
   friend class Command;
 
@@ -61,6 +69,9 @@ class Queue : public ContextObject {
 
   // Of the commands that have ended, those whose callbacks have not yet returned.
   std::atomic<std::int32_t> unsettled_ = 0;
+
+  std::atomic<cl_int> failure_ = CL_COMPLETE;
+  std::atomic<bool> isFailureTold_ = false;
 };
 
 // Used as it is for commands that only order others, such as markers and mappings.
@@ -96,6 +107,8 @@ class Command : public Event {
  protected:
   // Whether it takes less time to run than to hand to another thread.
   virtual bool isTiny() const { return true; }
+  // Asked last, as a tiny command is about to run inside the call that enqueues it.
+  virtual bool claimsCaller() { return isEnabled("caller-runs"); }
   virtual void execute(Device& /*device*/) {}
   virtual Activity activity() const { return transferActivity(type(), 0); }
 

@@ -40,20 +40,17 @@ bool choosePath(std::string_view text, std::string& target) {
   return !error;
 }
 
-bool chooseTolerance(std::string_view text, Tolerance& target) {
-  Tolerance chosen;
+// Sets the flags that `text` names, with commas between.
+template <typename Flags>
+bool chooseFlags(std::string_view text, Flags& target,
+                 std::initializer_list<std::pair<std::string_view, bool Flags::*>> choices) {
+  Flags chosen;
   while (!text.empty()) {
     const std::string_view word = text.substr(0, text.find(','));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
-
-    bool* flag = nullptr;
-    if (!choose<bool*>(word, flag,
-                       {{"uninitialized", &chosen.uninitialized},
-                        {"fences", &chosen.missingFences},
-                        {"races", &chosen.races}})) {
-      return false;
-    }
-    *flag = true;
+    bool Flags::* flag = nullptr;
+    if (!choose(word, flag, choices)) return false;
+    chosen.*flag = true;
   }
   target = chosen;
   return true;
@@ -93,7 +90,10 @@ constexpr std::array kVariables{
              }},
     Variable{"HEDDLE_CHECK_IGNORE", "some of uninitialized, fences and races, with commas between",
              [](std::string_view text, Settings& settings) {
-               return chooseTolerance(text, settings.tolerance);
+               return chooseFlags(text, settings.tolerance,
+                                  {{"uninitialized", &Tolerance::uninitialized},
+                                   {"fences", &Tolerance::missingFences},
+                                   {"races", &Tolerance::races}});
              }},
     Variable{"HEDDLE_CHECK_FILE", "a file",
              [](std::string_view text, Settings& settings) {
@@ -124,6 +124,19 @@ constexpr std::array kVariables{
                    text, settings.specialization,
                    {{"0", Off}, {"1", Background}, {"eager", Eager}, {"rival", Rival}});
              }},
+    Variable{"HEDDLE_DISABLE", "all, or names of optimizations with commas between",
+             [](std::string_view text, Settings& settings) {
+               const auto disabled = protocol::parseOptimizations(text);
+               settings.disabled = disabled.value_or(0);
+               return disabled.has_value();
+             }},
+    Variable{"HEDDLE_STRESS", "some of large, switching and avx512, with commas between",
+             [](std::string_view text, Settings& settings) {
+               return chooseFlags(text, settings.stress,
+                                  {{"large", &Stress::large},
+                                   {"switching", &Stress::switching},
+                                   {"avx512", &Stress::avx512}});
+             }},
     Variable{"HEDDLE_BUILD_TIMEOUT", "a number of seconds from 1 to 1800",
              [](std::string_view text, Settings& settings) {
                const auto seconds =
@@ -153,7 +166,9 @@ Settings readSettings() {
     if (text.empty() || variable.read(text, settings)) continue;
     printLine(format("ignoring {}={:?}: expected {}", variable.name, text, variable.expected));
   }
-  if (settings.check) settings.specialization = Specialization::Off;
+  if (settings.check || (settings.disabled & protocol::Optimization("variants").bit()) != 0) {
+    settings.specialization = Specialization::Off;
+  }
   return settings;
 }
 

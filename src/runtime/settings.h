@@ -7,6 +7,7 @@
 #include <string>
 
 #include "protocol/limits.h"
+#include "protocol/optimizations.h"
 
 namespace heddle::runtime {
 
@@ -24,6 +25,13 @@ struct Tolerance {
   bool races = false;
 };
 
+// Lets tests reach, with small kernels on any machine, what only some launches and machines do.
+struct Stress {
+  bool large = false;
+  bool switching = false;
+  bool avx512 = false;
+};
+
 struct Settings {
   std::optional<InstructionSet> instructionSet;
   std::optional<unsigned> threads;
@@ -38,8 +46,14 @@ struct Settings {
   std::uint64_t cacheSize = std::uint64_t{1} << 30;
   Specialization specialization = Specialization::Background;
   std::chrono::seconds buildTimeLimit = protocol::kMaxBuildTime;
+  protocol::OptimizationSet disabled = 0;
+  Stress stress;
 };
 
 const Settings& settings();
+
+inline bool isEnabled(protocol::Optimization optimization) {
+  return (settings().disabled & optimization.bit()) == 0;
+}
 
 }  // namespace heddle::runtime

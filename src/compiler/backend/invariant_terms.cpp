@@ -19,11 +19,11 @@ bool isPartialSum(const Instruction& instruction) {
   return isVectorAddition(*user) && user->getParent() == instruction.getParent();
 }
 
-void regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
+bool regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
   SmallVector<Instruction*> additions{&sum};
   SmallVector<Use*> invariants;
   for (std::size_t next = 0; next < additions.size(); ++next) {
-    if (loop.hasLoopInvariantOperands(additions[next])) return;
+    if (loop.hasLoopInvariantOperands(additions[next])) return false;
     for (Use& term : additions[next]->operands()) {
       if (loop.isLoopInvariant(term)) {
         invariants.push_back(&term);
@@ -32,7 +32,7 @@ void regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
       }
     }
   }
-  if (invariants.size() < 2) return;
+  if (invariants.size() < 2) return false;
 
   for (Instruction* addition : additions) {
     addition->dropPoisonGeneratingFlags();
@@ -45,13 +45,15 @@ void regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
     addition->replaceAllUsesWith(addition->getOperand(1 - term->getOperandNo()));
     addition->eraseFromParent();
   }
+  return true;
 }
 
 }  // namespace
 
-void hoistInvariantTerms(Function& function) {
+unsigned hoistInvariantTerms(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
+  unsigned count = 0;
   for (BasicBlock& block : function) {
     const Loop* loop = loops.getLoopFor(&block);
     if (loop == nullptr) continue;
@@ -59,9 +61,10 @@ void hoistInvariantTerms(Function& function) {
     Instruction& beforeLoop =
         *dominators[loop->getHeader()]->getIDom()->getBlock()->getTerminator();
     for (Instruction& sum : make_early_inc_range(block)) {
-      if (isVectorAddition(sum) && !isPartialSum(sum)) regroup(sum, *loop, beforeLoop);
+      if (isVectorAddition(sum) && !isPartialSum(sum) && regroup(sum, *loop, beforeLoop)) ++count;
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -15,6 +15,13 @@ using Extractions = SmallVector<ExtractElementInst*, 16>;
 
 constexpr std::size_t kLeastAddresses = 8;
 
+// In memory, a vector's lanes are packed by the bit, whatever their alignment.
+bool isLaidOutAsArray(const ExtractElementInst& extraction) {
+  const DataLayout& layout = extraction.getDataLayout();
+  return layout.getTypeSizeInBits(extraction.getType()) ==
+         layout.getTypeAllocSizeInBits(extraction.getType());
+}
+
 bool addressesStore(const Value* value) {
   return any_of(value->users(), [&](const User* user) {
     if (isa<StoreInst>(user)) return getPointerOperand(user) == value;
@@ -59,25 +66,28 @@ void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* plac
   }
 }
 
-void storeBeforeLoops(Function& function, const Extractions& extractions) {
+unsigned storeBeforeLoops(Function& function, const Extractions& extractions) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
+  unsigned count = 0;
   for (ExtractElementInst* extraction : extractions) {
     const Loop* loop = loops.getLoopFor(extraction->getParent());
     if (loop && loop->getLoopPredecessor() && loop->isLoopInvariant(extraction->getOperand(0))) {
       readFromMemory(extraction, loop->getLoopPredecessor()->getTerminator());
+      ++count;
     }
   }
+  return count;
 }
 
 }  // namespace
 
-void readLanesFromMemory(Function& function) {
+unsigned readLanesFromMemory(Function& function) {
   Extractions variable;
   MapVector<std::pair<Value*, BasicBlock*>, Extractions> addresses;
   for (Instruction& instruction : instructions(function)) {
     auto* extraction = dyn_cast<ExtractElementInst>(&instruction);
-    if (extraction == nullptr || extraction->getType()->isIntegerTy(1)) continue;
+    if (extraction == nullptr || !isLaidOutAsArray(*extraction)) continue;
 
     if (!isa<Constant>(extraction->getIndexOperand())) {
       variable.push_back(extraction);
@@ -86,10 +96,13 @@ void readLanesFromMemory(Function& function) {
     }
   }
 
-  if (!variable.empty()) storeBeforeLoops(function, variable);
+  unsigned count = variable.empty() ? 0 : storeBeforeLoops(function, variable);
   for (const auto& [vectorAndBlock, lanes] : addresses) {
-    if (lanes.size() >= kLeastAddresses) readFromMemory(lanes, lanes.front());
+    if (lanes.size() < kLeastAddresses) continue;
+    readFromMemory(lanes, lanes.front());
+    ++count;
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

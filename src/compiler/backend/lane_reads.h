@@ -13,6 +13,6 @@ class Function;
 namespace heddle::compiler {
 
 // It must run last, since SROA would undo it.
-void readLanesFromMemory(llvm::Function& function);
+unsigned readLanesFromMemory(llvm::Function& function);
 
 }  // namespace heddle::compiler

@@ -47,7 +47,8 @@ bool storesLocally(const Instruction& instruction) {
 
 }  // namespace
 
-void dropUnreadLocalStores(Function& body) {
+unsigned dropUnreadLocalStores(Function& body) {
+  unsigned count = 0;
   for (Argument& array : drop_begin(body.args(), kBodyFirstArgument)) {
     if (array.getType() != PointerType::get(body.getContext(), kLocalSpace)) continue;
 
@@ -58,11 +59,14 @@ void dropUnreadLocalStores(Function& body) {
       Value* value = store->getValueOperand();
       store->eraseFromParent();
       RecursivelyDeleteTriviallyDeadInstructions(value);
+      ++count;
     }
   }
+  return count;
 }
 
-void pairLocalCopies(Function& body) {
+unsigned pairLocalCopies(Function& body) {
+  unsigned count = 0;
   for (BasicBlock& block : body) {
     // Since the last write that might have changed what they read.
     SmallPtrSet<const Value*, 16> loads;
@@ -75,6 +79,7 @@ void pairLocalCopies(Function& body) {
         // Else instruction selection clusters the loads again.
         load->setVolatile(true);
         cast<StoreInst>(instruction).setVolatile(true);
+        ++count;
       } else if (instruction.mayWriteToMemory()) {
         loads.clear();
       } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
@@ -82,6 +87,7 @@ void pairLocalCopies(Function& body) {
       }
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

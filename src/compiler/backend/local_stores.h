@@ -9,10 +9,10 @@ class Function;
 namespace heddle::compiler {
 
 // Removes the stores to a local array that no load of it can see.
-void dropUnreadLocalStores(llvm::Function& body);
+unsigned dropUnreadLocalStores(llvm::Function& body);
 
 // Moves each load that only feeds a store to local memory down to it, so that a tile is copied
 // through one register.
-void pairLocalCopies(llvm::Function& body);
+unsigned pairLocalCopies(llvm::Function& body);
 
 }  // namespace heddle::compiler

@@ -1,5 +1,6 @@
 #include "compiler/backend/optimizer.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
@@ -53,8 +54,8 @@ struct Optimizer::Managers {
   ModuleAnalysisManager modules;
 };
 
-Optimizer::Optimizer(const Target& target)
-    : managers_(std::make_unique<Managers>(target.machine())) {}
+Optimizer::Optimizer(const Target& target, bool isThorough)
+    : managers_(std::make_unique<Managers>(target.machine())), isThorough_(isThorough) {}
 
 Optimizer::~Optimizer() = default;
 
@@ -77,6 +78,7 @@ void Optimizer::runOnLoops(Function& function, std::string_view passes) {
 
 void Optimizer::prepareLoops(Function& item) {
   run(item, "sroa,combine,simplifycfg");
+  if (!isThorough_) return;
   runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
 }
 
@@ -89,6 +91,7 @@ void Optimizer::splitVectors(Function& item) {
 }
 
 void Optimizer::simplifyItem(Function& item) {
+  if (!isThorough_) return run(item, "resolve-generic,sroa,combine,simplifycfg");
   run(item, "resolve-generic,sroa,early-cse<memssa>,correlated-propagation,combine,simplifycfg");
   runOnLoops(item, "loop-mssa(licm,loop-deletion)");
   run(item, "gvn<no-pre;no-load-pre>,dse,bdce,combine,adce,simplifycfg");
@@ -99,6 +102,7 @@ void Optimizer::prepareForBarriers(Function& pass) {
 }
 
 void Optimizer::finish(Function& function) {
+  if (!isThorough_) return run(function, "sroa,adce,simplifycfg");
   // Threading takes time by the square of the number of blocks.
   constexpr std::size_t kMaxThreadedBlocks = 1000;
   run(function, "sroa,early-cse<memssa>,simplifycfg,combine");
@@ -108,14 +112,20 @@ void Optimizer::finish(Function& function) {
   run(function, "early-cse<memssa>,combine,adce,simplifycfg");
 }
 
-void Optimizer::vectorizeWithinItems(Function& function) {
+bool Optimizer::vectorizeWithinItems(Function& function) {
+  const auto countVectors = [&] {
+    return count_if(instructions(function),
+                    [](const Value& value) { return value.getType()->isVectorTy(); });
+  };
   runOnLoops(function, "gvn,loop-mssa(licm)");
+  const auto before = countVectors();
   hideWrappingIndices(function);
   runOnLoops(function, "loop-vectorize,loop-load-elim,combine,simplifycfg");
   run(function, "slp-vectorizer,vector-combine,early-cse,combine");
+  return countVectors() > before;
 }
 
-void Optimizer::unrollWithinItems(Function& function) {
+bool Optimizer::unrollWithinItems(Function& function) {
   // Where the data decides a loop's length, its end is mispredicted. A loop for the remainder would
   // be mispredicted as well.
   LoopFacts facts(function);
@@ -123,7 +133,9 @@ void Optimizer::unrollWithinItems(Function& function) {
     if (facts.hasErraticLength(*loop))
       addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
   }
+  const unsigned before = function.getInstructionCount();
   runOnLoops(function, "loop-unroll<O3;runtime;partial>,gvn,combine,simplifycfg");
+  return function.getInstructionCount() > before;
 }
 
 void Optimizer::dropUnused(Module& module) {

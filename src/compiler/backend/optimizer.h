@@ -15,7 +15,8 @@ class Target;
 
 class Optimizer {
  public:
-  explicit Optimizer(const Target& target);
+  // llvm-passes: without `isThorough`, those that only move or merge code are left out.
+  Optimizer(const Target& target, bool isThorough);
   ~Optimizer();
 
   // Puts variables in registers and folds what inlining made constant.
@@ -33,10 +34,12 @@ class Optimizer {
   // Optimizes the loops around the passes and what is in them.
   void finish(llvm::Function& function);
 
-  // Where work-items run one at a time, looks for vectors in their own loops and statements.
-  void vectorizeWithinItems(llvm::Function& function);
-  // After that, lets each step of a loop take from registers what the one before has stored.
-  void unrollWithinItems(llvm::Function& function);
+  // inner-vectorization: where work-items run one at a time, looks for vectors in their own loops
+  // and statements. Returns whether it found any.
+  bool vectorizeWithinItems(llvm::Function& function);
+  // inner-unrolling: after that, lets each step of a loop take from registers what the one before
+  // has stored. Returns whether it unrolled any.
+  bool unrollWithinItems(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
 
@@ -48,6 +51,7 @@ class Optimizer {
 
   struct Managers;
   std::unique_ptr<Managers> managers_;
+  bool isThorough_;
 };
 
 }  // namespace heddle::compiler

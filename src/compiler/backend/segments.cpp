@@ -45,10 +45,11 @@ SmallVector<const SCEV*> startsOfSegments(const Loop& loop, LoopFacts& facts) {
 
 }  // namespace
 
-void prefetchSegments(Function& function, Optimizer& optimizer) {
+unsigned prefetchSegments(Function& function, Optimizer& optimizer) {
   optimizer.run(function, "loop-simplify");
   LoopFacts facts(function);
   SCEVExpander expander(facts.evolution, "segment");
+  unsigned count = 0;
   for (const Loop* loop : facts.loops.getLoopsInPreorder()) {
     if (loop->getLoopPreheader() == nullptr || !facts.hasErraticLength(*loop)) continue;
 
@@ -61,8 +62,10 @@ void prefetchSegments(Function& function, Optimizer& optimizer) {
       builder.CreateIntrinsic(
           Intrinsic::prefetch, {ahead->getType()},
           {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+      ++count;
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -10,6 +10,6 @@ class Optimizer;
 
 // Where a loop reads one segment of an array after another, with their starts from a table, fetches
 // ahead once for each. The processor falls behind by itself, since it mispredicts every end.
-void prefetchSegments(llvm::Function& function, Optimizer& optimizer);
+unsigned prefetchSegments(llvm::Function& function, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -73,8 +73,9 @@ void fuse(Instruction& root, const Inputs& inputs) {
 
 }  // namespace
 
-void fuseBitwiseLogic(Function& function, const Target& target) {
-  if (target.registerBytes() * 8 != kRegisterBits) return;
+unsigned fuseBitwiseLogic(Function& function, const Target& target) {
+  if (target.registerBytes() * 8 != kRegisterBits) return 0;
+  unsigned count = 0;
 
   for (BasicBlock& block : function) {
     for (Instruction& root : make_early_inc_range(reverse(block))) {
@@ -84,10 +85,14 @@ void fuseBitwiseLogic(Function& function, const Target& target) {
       if (!root.isBitwiseLogicOp() || !fits) continue;
 
       const Inputs inputs = root.use_empty() ? Inputs() : findInputs(root);
-      if (!inputs.empty()) fuse(root, inputs);
+      if (!inputs.empty()) {
+        fuse(root, inputs);
+        ++count;
+      }
       if (root.use_empty()) root.eraseFromParent();
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

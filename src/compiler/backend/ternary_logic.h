@@ -10,6 +10,6 @@ namespace heddle::compiler {
 
 class Target;
 
-void fuseBitwiseLogic(llvm::Function& function, const Target& target);
+unsigned fuseBitwiseLogic(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler

@@ -16,7 +16,7 @@ using namespace llvm;
 using protocol::Isa;
 
 constexpr StringLiteral kSleefPrefix = "__heddle_sleef_";
-constexpr StringLiteral kRoughPrefix = "__heddle_rough_";
+constexpr StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
 // The floats in the narrowest register.
 constexpr unsigned kFewestLanes = 4;
 
@@ -43,22 +43,19 @@ Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> ope
 }
 
 // An estimate has the same bits at any width.
-Value* estimate(IRBuilder<>& builder, bool ofRoot, Value* x, Isa isa) {
+Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Isa isa) {
   using namespace Intrinsic;
   const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
   const unsigned width = Log2_32(lanes / kFewestLanes);
   if (isa != Isa::Avx512) {
-    constexpr std::array kRoots{x86_sse_rsqrt_ps, x86_avx_rsqrt_ps_256};
-    constexpr std::array kReciprocals{x86_sse_rcp_ps, x86_avx_rcp_ps_256};
-    return builder.CreateIntrinsic((ofRoot ? kRoots : kReciprocals).at(width), {x});
+    constexpr std::array kByWidth{x86_sse_rsqrt_ps, x86_avx_rsqrt_ps_256};
+    return builder.CreateIntrinsic(kByWidth.at(width), {x});
   }
 
-  constexpr std::array kRoots{x86_avx512_rsqrt14_ps_128, x86_avx512_rsqrt14_ps_256,
-                              x86_avx512_rsqrt14_ps_512};
-  constexpr std::array kReciprocals{x86_avx512_rcp14_ps_128, x86_avx512_rcp14_ps_256,
-                                    x86_avx512_rcp14_ps_512};
+  constexpr std::array kByWidth{x86_avx512_rsqrt14_ps_128, x86_avx512_rsqrt14_ps_256,
+                                x86_avx512_rsqrt14_ps_512};
   Value* allLanes = Constant::getAllOnesValue(builder.getIntNTy(std::max(lanes, 8U)));
-  return builder.CreateIntrinsic((ofRoot ? kRoots : kReciprocals).at(width),
+  return builder.CreateIntrinsic(kByWidth.at(width),
                                  {x, Constant::getNullValue(x->getType()), allLanes});
 }
 
@@ -78,7 +75,7 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
   IRBuilder<> builder(&call);
   auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
   const unsigned length = vectorType ? vectorType->getNumElements() : 1;
-  const bool isEstimate = primitive.starts_with(kRoughPrefix);
+  const bool isEstimate = primitive.starts_with(kRoughRsqrt);
   unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
   // One 512-bit instruction closes a port of Intel's cores to the scalar code around it.
   if (isEstimate) lanes = std::clamp(std::bit_ceil(length), kFewestLanes, lanes);
@@ -89,9 +86,8 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
     for (Value* operand : call.args()) {
       operands.push_back(registerAt(builder, operand, first, lanes));
     }
-    results.push_back(
-        isEstimate ? estimate(builder, primitive.ends_with("rsqrt"), operands.front(), target.isa())
-                   : callSleef(builder, primitive, operands, target.isa()));
+    results.push_back(isEstimate ? estimateRsqrt(builder, operands.front(), target.isa())
+                                 : callSleef(builder, primitive, operands, target.isa()));
   }
 
   if (vectorType == nullptr) return builder.CreateExtractElement(results.front(), uint64_t{0});
@@ -103,7 +99,7 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
 
 bool isMathPrimitive(const Function& function) {
   return function.getName().starts_with(kSleefPrefix) ||
-         function.getName().starts_with(kRoughPrefix);
+         function.getName().starts_with(kRoughRsqrt);
 }
 
 void lowerMathPrimitives(Module& module, const Target& target) {

@@ -28,7 +28,7 @@ class MaskWidener {
         builder_(function.getContext()),
         registerBits_(target.registerBytes() * 8) {}
 
-  void run() {
+  unsigned run() {
     SmallVector<Instruction*> masks;
     for (BasicBlock* block : ReversePostOrderTraversal(&function_)) {
       for (Instruction& instruction : *block) {
@@ -54,6 +54,7 @@ class MaskWidener {
       mask->replaceAllUsesWith(PoisonValue::get(mask->getType()));
       mask->eraseFromParent();
     }
+    return masks.size();
   }
 
  private:
@@ -118,10 +119,10 @@ class MaskWidener {
 
 }  // namespace
 
-void widenMasks(Function& function, const Target& target) {
-  if (target.hasMaskRegisters()) return;
+unsigned widenMasks(Function& function, const Target& target) {
+  if (target.hasMaskRegisters()) return 0;
   removeUnreachableBlocks(function);
-  MaskWidener(function, target).run();
+  return MaskWidener(function, target).run();
 }
 
 }  // namespace heddle::compiler

@@ -34,7 +34,8 @@ Value* highProduct(IRBuilder<>& builder, Value* x, Value* y) {
 
 }  // namespace
 
-void splitWideProducts(Function& function) {
+unsigned splitWideProducts(Function& function) {
+  unsigned count = 0;
   for (Instruction& shift : make_early_inc_range(instructions(function))) {
     Value* left = nullptr;
     Value* right = nullptr;
@@ -51,7 +52,9 @@ void splitWideProducts(Function& function) {
     Value* result = builder.CreateLShr(highProduct(builder, x, y), distance->getZExtValue() - 64);
     shift.replaceAllUsesWith(builder.CreateZExt(result, shift.getType()));
     shift.eraseFromParent();
+    ++count;
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

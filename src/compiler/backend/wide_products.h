@@ -8,6 +8,6 @@ class Function;
 
 namespace heddle::compiler {
 
-void splitWideProducts(llvm::Function& function);
+unsigned splitWideProducts(llvm::Function& function);
 
 }  // namespace heddle::compiler

@@ -12,40 +12,46 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-void narrowIndex(GetElementPtrInst& addresses) {
+unsigned narrowIndices(GetElementPtrInst& addresses) {
+  unsigned count = 0;
   for (Use& index : addresses.indices()) {
     Value* narrow = nullptr;
     if (match(index.get(), m_SExtLike(m_Value(narrow))) && narrow->getType()->isVectorTy() &&
         narrow->getType()->isIntOrIntVectorTy(32)) {
       index.set(narrow);
+      ++count;
     }
   }
+  return count;
 }
 
-void countUnderMask(Instruction& sum) {
+bool countUnderMask(Instruction& sum) {
   Value* count = nullptr;
   Value* mask = nullptr;
   if (!match(&sum, m_c_Add(m_Value(count), m_ZExt(m_Value(mask)))) ||
       !mask->getType()->isIntOrIntVectorTy(1))
-    return;
+    return false;
 
   IRBuilder<> builder(&sum);
   Value* next = builder.CreateAdd(count, ConstantInt::get(sum.getType(), 1));
   sum.replaceAllUsesWith(builder.CreateSelect(mask, next, count));
   sum.eraseFromParent();
+  return true;
 }
 
 }  // namespace
 
-void restoreX86Forms(Function& function, const Target& target) {
+unsigned restoreX86Forms(Function& function, const Target& target) {
+  unsigned count = 0;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.getType()->isVectorTy()) continue;
     if (auto* addresses = dyn_cast<GetElementPtrInst>(&instruction)) {
-      narrowIndex(*addresses);
-    } else if (target.hasMaskRegisters()) {
-      countUnderMask(instruction);
+      count += narrowIndices(*addresses);
+    } else if (target.hasMaskRegisters() && countUnderMask(instruction)) {
+      ++count;
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -14,6 +14,6 @@ namespace heddle::compiler {
 class Target;
 
 // No InstCombine may follow.
-void restoreX86Forms(llvm::Function& function, const Target& target);
+unsigned restoreX86Forms(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler

@@ -60,11 +60,13 @@ StringRef wordsFor(Finding finding) {
 }
 
 std::string describe(const WorkItem& item, const Plan& plan) {
-  const PassPlan& pass = plan.whole ? *plan.whole : *plan.partial;
+  const PassPlan& pass = plan.largest();
   if (!pass.isScalar()) {
     return formatv("vectorized along dimension {0} with {1} lanes, {2} work-items at once",
                    pass.order[0], pass.layout.lanes, pass.layout.slots());
   }
+  if (!item.optimizations->allows("vectorization"))
+    return "scalar, since vectorization is disabled";
   if (waitsForOthers(*item.function)) {
     return "scalar, since a work-item may wait for another\n"
            "  Use a barrier or an atomic update instead of a loop that polls.";
@@ -135,7 +137,7 @@ void Explanation::notePlan(const WorkItem& item, const Plan& plan) {
   heading_ += describe(item, plan);
 }
 
-void Explanation::send() {
+void Explanation::send(const Optimizations& optimizations) {
   std::string text = heading_ + '\n';
   for (const auto& [place, line] : listener_->lines) {
     text += place.second != 0
@@ -145,6 +147,7 @@ void Explanation::send() {
       text += formatv("    {0}\n", wordsFor(finding));
     }
   }
+  text += "  optimizations: " + optimizations.describe() + '\n';
   context_.diagnose(DiagnosticInfoGeneric(text, DS_Note));
 }
 

@@ -15,6 +15,7 @@ class LLVMContext;
 
 namespace heddle::compiler {
 
+class Optimizations;
 struct Plan;
 struct WorkItem;
 
@@ -41,7 +42,7 @@ class Explanation {
   ~Explanation();
 
   void notePlan(const WorkItem& item, const Plan& plan);
-  void send();
+  void send(const Optimizations& optimizations);
 
  private:
   class Listener;

@@ -37,6 +37,7 @@ constexpr std::array kAlways{
     "-funroll-loops",  // Or else each loop is marked as one not to unroll.
     "-relaxed-aliasing",
     "-no-enable-noundef-analysis",
+    "-fno-strict-float-cast-overflow",  // See constant_folding.h.
     "-fdeclare-opencl-builtins",
     "-cl-kernel-arg-info",
     "-nostdsysteminc",

@@ -14,6 +14,7 @@
 
 #include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/constant_folding.h"
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
@@ -58,24 +59,41 @@ class Repairs : public clang::SemaConsumer {
     for (clang::Decl* declaration : group) {
       // Clang emits no body for an inline function that has this attribute.
       declaration->dropAttr<clang::NoInlineAttr>();
-      if (llvm::isa<clang::FunctionDecl>(declaration)) repairNullQueues(declaration->getBody());
+      repair(*declaration);
     }
     return true;
   }
 
  private:
-  // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.
-  static void repairNullQueues(clang::Stmt* statement) {
+  static void repair(clang::Decl& declaration) {
+    if (llvm::isa<clang::FunctionDecl>(declaration)) {
+      repair(declaration.getBody(), declaration.getASTContext());
+    } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
+      for (clang::Decl* member : scope->decls()) {
+        repair(*member);
+      }
+    }
+  }
+
+  static void repair(clang::Stmt* statement, const clang::ASTContext& context) {
     if (statement == nullptr) return;
     if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
-      repairNullQueues(block->getBody());
+      repair(block->getBody(), context);
+    for (clang::Stmt* child : statement->children()) {
+      repair(child, context);
+    }
 
-    auto* cast = llvm::dyn_cast<clang::CastExpr>(statement);
+    repairNullQueue(*statement);
+    repairConstantDivision(*statement, context);
+  }
+
+  // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.
+  static void repairNullQueue(clang::Stmt& statement) {
+    auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement);
     if (cast != nullptr && cast->getCastKind() == clang::CK_NullToPointer &&
         cast->getType()->isQueueT()) {
       cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
     }
-    llvm::for_each(statement->children(), repairNullQueues);
   }
 };
 
@@ -177,6 +195,7 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
   }
   if (!module) throw BuildError("");
   repairHandleComparisons(*module);
+  relaxFloatConversions(*module);
   return module;
 }
 

@@ -20,4 +20,11 @@ void forgetAlignment(Function& function) {
   }
 }
 
+Value* alignUp(IRBuilder<>& builder, Value* pointer, Align alignment) {
+  if (slackFor(alignment) == 0) return pointer;
+  Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
+  return builder.CreatePtrAdd(pointer,
+                              builder.CreateAnd(builder.CreateNeg(address), alignment.value() - 1));
+}
+
 }  // namespace heddle::compiler

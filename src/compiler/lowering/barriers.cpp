@@ -10,11 +10,12 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/debug/explanation.h"
+#include "compiler/lowering/lockstep.h"
 #include "compiler/lowering/primitives.h"
 #include "compiler/lowering/saved_values.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/work_item.h"
-#include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/control_flow.h"
 
 namespace heddle::compiler {
 namespace {
@@ -58,34 +59,6 @@ SmallVector<Instruction*> barriersOf(Function& pass) {
   return barriers;
 }
 
-// What holds if all passes reach the same barriers.
-struct Lockstep {
-  DenseSet<const Value*> shared;
-  // Blocks where paths meet, and that all passes reach together.
-  SmallPtrSet<const BasicBlock*, 16> joins;
-};
-
-// The same analysis as for lanes, with passes in their place.
-std::optional<Lockstep> findLockstep(Function& pass) {
-  std::vector<Shape> parameters(kFirstArgument, Shape::uniform());
-  std::fill_n(parameters.begin(), kLocalSize, Shape::varying());
-  // The library hands running totals from pass to pass there.
-  parameters[kScratch] = Shape::varying();
-
-  const ControlFlow flow(pass);
-  const ShapeAnalysis shapes(pass, flow, {.lanes = 2}, parameters);
-  Lockstep lockstep;
-  for (const BasicBlock& block : pass) {
-    const bool isConvergent = shapes.isConvergent(&block);
-    if (isConvergent && block.hasNPredecessorsOrMore(2)) lockstep.joins.insert(&block);
-    for (const Instruction& instruction : block) {
-      if (primitiveOf(instruction) == Primitive::Barrier && !isConvergent) return std::nullopt;
-      if (shapes.of(&instruction).isUniform()) lockstep.shared.insert(&instruction);
-    }
-  }
-  return lockstep;
-}
-
 // A seam is an extra barrier at a join. It ends the paths that bypass the barriers before it.
 Instructions addSeams(Function& pass, const Lockstep& lockstep) {
   const SmallVector<Instruction*> barriers = barriersOf(pass);
@@ -106,8 +79,11 @@ Instructions addSeams(Function& pass, const Lockstep& lockstep) {
 
 class CutFinder {
  public:
-  CutFinder(Function& pass, Lockstep lockstep)
-      : pass_(pass), seams_(addSeams(pass, lockstep)), shared_(std::move(lockstep.shared)) {}
+  CutFinder(Function& pass, Lockstep lockstep, Optimizations& optimizations)
+      : pass_(pass),
+        optimizations_(optimizations),
+        seams_(addSeams(pass, lockstep)),
+        shared_(std::move(lockstep.shared)) {}
 
   Cuts find(std::uint64_t& passMemorySize, std::vector<Type*>& sharedTypes) {
     const SmallVector<Instruction*> barriers = barriersOf(pass_);
@@ -128,7 +104,7 @@ class CutFinder {
       findBarriersCrossed(instruction);
     }
 
-    const auto places = placeSavedValues(savedValues(), passMemorySize);
+    const auto places = placeSavedValues(savedValues(), passMemorySize, optimizations_);
     for (auto& [value, crossing] : cuts_.crossings) {
       if (crossing.way == Crossing::Way::Shared) {
         crossing.place = sharedTypes.size();
@@ -174,7 +150,7 @@ class CutFinder {
     if (cuts_.needs[point].contains(&value)) return;
 
     Crossing::Way way = shared_.contains(&value) ? Crossing::Way::Shared : Crossing::Way::Saved;
-    if (effortToRecompute(value) <= kMaxEffort) {
+    if (effortToRecompute(value) <= kMaxEffort && optimizations_.fires("rematerialization")) {
       way = Crossing::Way::Recomputed;
       for (Value* operand : value.operand_values()) {
         if (auto* instruction = dyn_cast<Instruction>(operand)) need(point, *instruction);
@@ -231,6 +207,7 @@ class CutFinder {
   }
 
   Function& pass_;
+  Optimizations& optimizations_;
   Instructions seams_;
   DenseSet<const Value*> shared_;
   DenseMap<const Value*, unsigned> efforts_;
@@ -472,14 +449,19 @@ class RegionWriter {
 
 }  // namespace
 
-Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer) {
+Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer,
+                        Optimizations& optimizations) {
   normalizeControlFlow(pass, optimizer);
   const std::uint32_t yields = callsTo(Primitive::Yield, pass).size();
-  const auto lockstep = yields == 0 ? findLockstep(pass) : std::nullopt;
+  std::optional<Lockstep> lockstep;
+  optimizations.run("lockstep", [&] {
+    if (yields == 0) lockstep = findLockstep(pass);
+    return lockstep.has_value();
+  });
 
   Regions result{.inStep = lockstep.has_value(), .yields = yields};
-  const Cuts cuts =
-      CutFinder(pass, lockstep.value_or(Lockstep())).find(passMemorySize, result.sharedTypes);
+  const Cuts cuts = CutFinder(pass, lockstep.value_or(Lockstep()), optimizations)
+                        .find(passMemorySize, result.sharedTypes);
   for (Points& entries : chooseEntries(cuts, pass, yields)) {
     result.regions.push_back(RegionWriter(pass, cuts, std::move(entries)).write());
     showStage("regions", *result.regions.back().function);

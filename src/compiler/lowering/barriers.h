@@ -12,6 +12,7 @@ class Type;
 
 namespace heddle::compiler {
 
+class Optimizations;
 class Optimizer;
 
 // Points are where a pass can wait: 0 is the start, each barrier has a number, and this is the end.
@@ -38,11 +39,16 @@ struct Regions {
   std::vector<llvm::Type*> sharedTypes;
 };
 
-// What a pass needs after a barrier is computed again if it derives from positions, and else kept
-// in its memory, past `passMemorySize`, which grows.
-Regions splitAtBarriers(llvm::Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer);
+// What a pass needs after a barrier is kept in its memory, past `passMemorySize`, which grows.
+//
+// rematerialization: a value is computed again instead if a few cheap instructions lead to it from
+// parameters and shared values. Those instructions read no memory, cannot trap and are no `freeze`,
+// so they give the same again.
+Regions splitAtBarriers(llvm::Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer,
+                        Optimizations& optimizations);
 
-// For a group that is one pass.
+// barrier-removal: a group that is one pass has nobody to wait for. Its accesses keep their order,
+// since the vectorizer has seen the barriers and LLVM now sees the accesses of all lanes.
 void removeBarriers(llvm::Function& pass);
 
 }  // namespace heddle::compiler

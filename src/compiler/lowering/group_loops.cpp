@@ -188,12 +188,10 @@ class LoopWriter {
     });
   }
 
-  const PassPlan& onlyPlan() const { return plan_.whole ? *plan_.whole : *plan_.partial; }
-
   void runPasses() {
     if (plan_.whole && plan_.partial) return runWholeAndPartial(*plan_.whole);
-    forEachPass(onlyPlan(), [&](const Triple& position, Value* count) {
-      call(plan_.whole ? passes_.whole : passes_.partial, onlyPlan(), position, count,
+    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
+      call(plan_.whole ? passes_.whole : passes_.partial, plan_.largest(), position, count,
            firstPassMemory_);
     });
   }
@@ -309,7 +307,7 @@ class LoopWriter {
   void forEachPassMemory(function_ref<void(const Triple&, Value* count, Value* memory)> body) {
     AllocaInst* next = newVariable(firstPassMemory_->getType());
     builder_.CreateStore(firstPassMemory_, next);
-    forEachPass(onlyPlan(), [&](const Triple& position, Value* count) {
+    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
       Value* memory = read(next);
       builder_.CreateStore(
           builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), memory, passStride_), next);
@@ -334,7 +332,7 @@ class LoopWriter {
 
     Value* result = nullptr;
     forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
-      result = call(region.function, onlyPlan(), position, count, memory, inputs);
+      result = call(region.function, plan_.largest(), position, count, memory, inputs);
       builder_.CreateStore(builder_.CreateExtractValue(result, 0), point_);
       for (auto [field, index] : enumerate(region.writes)) {
         builder_.CreateStore(builder_.CreateExtractValue(result, field + 1), shared_[index]);
@@ -355,7 +353,7 @@ class LoopWriter {
       builder_.CreateCondBr(builder_.CreateICmpULE(waiting, last), run, done);
 
       builder_.SetInsertPoint(run);
-      Value* result = call(region.function, onlyPlan(), position, count, memory, waiting);
+      Value* result = call(region.function, plan_.largest(), position, count, memory, waiting);
       builder_.CreateStore(builder_.CreateExtractValue(result, 0), pointIn(memory));
       builder_.CreateBr(done);
 
@@ -390,7 +388,7 @@ Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const Passes& 
   LoopWriter writer(item, plan, passes, *body);
   writer.write();
 
-  const PassPlan& largest = plan.whole ? *plan.whole : *plan.partial;
+  const PassPlan& largest = plan.largest();
   description.lanes = largest.order[0] == 0 ? largest.layout.lanes : 1;
   description.pass_shape.assign(largest.extent.begin(), largest.extent.end());
   // Tiles are long in dimension 0 anyway.

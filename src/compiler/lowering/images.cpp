@@ -28,11 +28,12 @@ std::optional<HeddleFormat> fixedFormat(const protocol::VariantT* variant, unsig
 
 class Description {
  public:
-  Description(Argument& argument, const protocol::VariantT* variant) : argument_(argument) {
+  Description(Argument& argument, const protocol::VariantT* variant, bool isWide)
+      : argument_(argument) {
     const std::optional<HeddleFormat> format = fixedFormat(variant, argument.getArgNo());
     const HeddleImage known{.format = format.value_or(HeddleFormat{}),
                             .hasFixedFormat = format.has_value(),
-                            .isWide = variant != nullptr && variant->wide_addressing};
+                            .isWide = isWide};
     known_ = ConstantDataArray::get(
         argument.getContext(),
         ArrayRef(reinterpret_cast<const std::uint8_t*>(&known), sizeof known));
@@ -66,14 +67,15 @@ class Description {
 
 }  // namespace
 
-void settleImages(Function& kernel, const protocol::VariantT* variant,
-                  const protocol::KernelT& description) {
+unsigned settleImages(Function& kernel, const protocol::VariantT* variant,
+                      const protocol::KernelT& description) {
   DenseMap<const Value*, std::unique_ptr<Description>> images;
   for (Argument& argument : kernel.args()) {
     if (description.arguments[argument.getArgNo()]->kind != protocol::ArgumentKind::Image) continue;
-    images[&argument] = std::make_unique<Description>(argument, variant);
+    images[&argument] =
+        std::make_unique<Description>(argument, variant, description.wide_addressing);
   }
-  if (images.empty()) return;
+  if (images.empty()) return 0;
 
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     auto* load = dyn_cast<LoadInst>(&instruction);
@@ -88,6 +90,7 @@ void settleImages(Function& kernel, const protocol::VariantT* variant,
     load->replaceAllUsesWith(image->second->field(load->getType(), offset));
     load->eraseFromParent();
   }
+  return images.size();
 }
 
 }  // namespace heddle::compiler

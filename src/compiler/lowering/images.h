@@ -11,8 +11,8 @@ class Function;
 
 namespace heddle::compiler {
 
-// `kernel` has all calls inlined.
-void settleImages(llvm::Function& kernel, const protocol::VariantT* variant,
-                  const protocol::KernelT& description);
+// `kernel` has all calls inlined. Returns the number of images.
+unsigned settleImages(llvm::Function& kernel, const protocol::VariantT* variant,
+                      const protocol::KernelT& description);
 
 }  // namespace heddle::compiler

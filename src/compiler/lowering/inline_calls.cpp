@@ -10,7 +10,9 @@
 #include "compiler/build_error.h"
 #include "compiler/debug/debugger.h"
 #include "compiler/lowering/arithmetic.h"
+#include "compiler/lowering/optimizations.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/unspecified_values.h"
 
 namespace heddle::compiler {
 namespace {
@@ -65,20 +67,25 @@ void dropHazards(Function& function) {
   }
 }
 
-// Nothing else can see a private integer. Kernels make one `volatile` to stop a GPU's compiler from
-// hoisting, which here would hide that it is an id. A float stays, as a fence against fast math.
-void dropPrivateVolatility(Function& function) {
+// volatile-removal: kernels make a private integer `volatile` to stop a GPU's compiler from
+// hoisting, which here would hide that it is an id. That is safe since nothing else can see the
+// variable. A float stays volatile, as a fence against fast math.
+unsigned dropPrivateVolatility(Function& function) {
+  unsigned count = 0;
   for (Instruction& access : instructions(function)) {
     if (!isa<LoadInst, StoreInst>(access) || !getLoadStoreType(&access)->isIntegerTy()) continue;
-    if (!isa<AllocaInst>(getLoadStorePointerOperand(&access))) continue;
+    if (!access.isVolatile() || !isa<AllocaInst>(getLoadStorePointerOperand(&access))) continue;
     if (auto* load = dyn_cast<LoadInst>(&access)) load->setVolatile(false);
     if (auto* store = dyn_cast<StoreInst>(&access)) store->setVolatile(false);
+    ++count;
   }
+  return count;
 }
 
 class Inliner {
  public:
-  Inliner(const Target& target, Optimizer& optimizer) : target_(target), optimizer_(optimizer) {}
+  Inliner(const Target& target, Optimizer& optimizer, Optimizations& optimizations)
+      : target_(target), optimizer_(optimizer), optimizations_(optimizations) {}
 
   // Callees first, so that each is tidied once and not at every call.
   void flatten(Function& function) {
@@ -88,7 +95,8 @@ class Inliner {
     }
 
     dropHazards(function);
-    dropPrivateVolatility(function);
+    optimizations_.run("volatile-removal", [&] { return dropPrivateVolatility(function); });
+    defineUnspecifiedValues(function);
     settleArithmetic(function, target_);
 
     // Tidying turns the call of a block into a direct one.
@@ -122,6 +130,7 @@ class Inliner {
 
   const Target& target_;
   Optimizer& optimizer_;
+  Optimizations& optimizations_;
   SmallPtrSet<Function*, 32> started_;
   SmallPtrSet<Function*, 32> done_;
 };
@@ -144,8 +153,9 @@ void requireDefinitions(Function& kernel) {
 
 }  // namespace
 
-void inlineCalls(std::span<Function* const> kernels, const Target& target, Optimizer& optimizer) {
-  Inliner inliner(target, optimizer);
+void inlineCalls(std::span<Function* const> kernels, const Target& target, Optimizer& optimizer,
+                 Optimizations& optimizations) {
+  Inliner inliner(target, optimizer, optimizations);
   for (Function* kernel : kernels) {
     inliner.flatten(*kernel);
     requireDefinitions(*kernel);

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/lowering/address_space.h"
+#include "compiler/lowering/alignment.h"
 #include "compiler/lowering/launch_fields.h"
 
 namespace heddle::compiler {
@@ -44,8 +45,9 @@ Function* declareBody(const WorkItem& item, protocol::KernelT& description) {
     Type* type = item.function->getArg(kFirstArgument + index)->getType();
     values.push_back(unpack(builder, *argument, type, block, localMemory));
   }
-  for (const std::uint64_t offset : item.localOffsets) {
-    values.push_back(builder.CreatePtrAdd(localMemory, builder.getInt64(offset)));
+  for (const auto [offset, alignment] : item.localPlaces) {
+    values.push_back(alignUp(builder, builder.CreatePtrAdd(localMemory, builder.getInt64(offset)),
+                             Align(alignment)));
   }
 
   SmallVector<Type*> types;

@@ -68,10 +68,13 @@ class LoopFacts {
            isDereferenceableAndAlignedInLoop(&load, &loop, evolution, dominators_, &assumptions_);
   }
 
-  // How many bytes `pointer` moves with each iteration of `loop`, wrapping aside. Null if uneven.
+  // How many bytes `pointer` moves with each iteration of `loop`, modulo 2^32. Null if uneven.
   const llvm::SCEV* stepOf(llvm::Value* pointer, const llvm::Loop& loop) {
     if (!isAffordable_) return nullptr;
-    const llvm::SCEV* offset = evolution.removePointerBase(evolution.getSCEV(pointer));
+    const llvm::SCEV* address = evolution.getSCEV(pointer);
+    if (!evolution.isLoopInvariant(evolution.getPointerBase(address), &loop)) return nullptr;
+
+    const llvm::SCEV* offset = evolution.removePointerBase(address);
     offset = evolution.getTruncateExpr(offset, llvm::Type::getInt32Ty(pointer->getContext()));
     const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(offset);
     if (walk == nullptr || walk->getLoop() != &loop || !walk->isAffine()) return nullptr;

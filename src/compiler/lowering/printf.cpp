@@ -39,9 +39,11 @@ llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* scalar) {
 
 llvm::Value* constantBytes(llvm::Module& program, llvm::ArrayRef<std::uint8_t> bytes) {
   llvm::Constant* data = llvm::ConstantDataArray::get(program.getContext(), bytes);
-  return new llvm::GlobalVariable(program, data->getType(), true, llvm::GlobalValue::PrivateLinkage,
-                                  data, "printf.types", nullptr, llvm::GlobalValue::NotThreadLocal,
-                                  kConstantSpace);
+  auto* variable = new llvm::GlobalVariable(
+      program, data->getType(), true, llvm::GlobalValue::PrivateLinkage, data, "printf.types",
+      nullptr, llvm::GlobalValue::NotThreadLocal, kConstantSpace);
+  variable->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  return variable;
 }
 
 llvm::Value* privateArray(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> values) {

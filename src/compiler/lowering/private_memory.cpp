@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/build_error.h"
+#include "compiler/lowering/alignment.h"
 #include "compiler/lowering/block_copies.h"
 #include "compiler/lowering/work_item.h"
 #include "protocol/kernel_abi.h"
@@ -170,7 +171,7 @@ class Variable {
 
 }  // namespace
 
-std::uint64_t placePrivateVariables(Function& item, unsigned slots) {
+std::uint64_t placePrivateVariables(Function& item, unsigned slots, Optimizations& optimizations) {
   SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
@@ -184,19 +185,23 @@ std::uint64_t placePrivateVariables(Function& item, unsigned slots) {
     if (!bytes) throw BuildError("a private array's size is not a constant");
 
     Variable variable(*storage);
-    const std::uint64_t granule = slots > 1 ? variable.granule(pieces) : 0;
+    std::uint64_t granule = slots > 1 ? variable.granule(pieces) : 0;
+    if (granule != 0 && !optimizations.fires("private-interleaving")) granule = 0;
     const std::uint64_t size =
         alignTo(bytes->getFixedValue(), std::max(granule, storage->getAlign().value()));
 
-    total = alignTo(total, std::max(storage->getAlign(), Align(64)));
+    const Align alignment = std::max(storage->getAlign(), Align(64));
+    total = alignTo(total, assuredPartOf(alignment));
     IRBuilder<> builder(&item.front(), item.front().begin());
     Value* slot = builder.CreateZExt(
         slots > 1 ? static_cast<Value*>(item.getArg(kSlot)) : builder.getInt32(0),
         builder.getInt64Ty());
-    Value* start = builder.CreatePtrAdd(item.getArg(kPassMemory), builder.getInt64(total));
+    Value* start =
+        alignUp(builder, builder.CreatePtrAdd(item.getArg(kPassMemory), builder.getInt64(total)),
+                alignment);
     start = builder.CreatePtrAdd(
         start, builder.CreateMul(slot, builder.getInt64(granule ? granule : size)));
-    total += size * slots;
+    total += (size * slots) + slackFor(alignment);
 
     if (granule != 0) {
       variable.interleave(start, granule, slots);

@@ -8,11 +8,16 @@ class Function;
 
 namespace heddle::compiler {
 
+class Optimizations;
+
 // Moves the variables of `item` from the stack to the memory of its pass, which has `slots`
 // work-items, and returns the bytes that they take there.
 //
-// An array is interleaved, element by element, with those of the other slots, so that lanes which
-// use one index touch one vector. One whose address escapes stays in one piece for each slot.
-std::uint64_t placePrivateVariables(llvm::Function& item, unsigned slots);
+// private-interleaving: an array is interleaved, element by element, with those of the other slots,
+// so that lanes which use one index touch one vector. That is safe if all pointers into it are in
+// sight, point nowhere else, and only serve aligned loads and stores or comparisons with each
+// other. Any other variable stays in one piece for each slot.
+std::uint64_t placePrivateVariables(llvm::Function& item, unsigned slots,
+                                    Optimizations& optimizations);
 
 }  // namespace heddle::compiler

@@ -5,6 +5,8 @@
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/lowering/optimizations.h"
+
 namespace heddle::compiler {
 namespace {
 
@@ -30,7 +32,8 @@ SmallVector<Instruction*> sourcesOf(Instruction* value, const SavedValues& value
   return sources;
 }
 
-EquivalenceClasses<Instruction*> findSharers(const SavedValues& values) {
+EquivalenceClasses<Instruction*> findSharers(const SavedValues& values,
+                                             Optimizations& optimizations) {
   EquivalenceClasses<Instruction*> sharers;
   // Of a class, under its leader.
   SavedValues crossed = values;
@@ -39,7 +42,7 @@ EquivalenceClasses<Instruction*> findSharers(const SavedValues& values) {
     for (Instruction* source : sourcesOf(value, values)) {
       BitVector both = crossed[sharers.getOrInsertLeaderValue(source)];
       const BitVector& own = crossed[sharers.getLeaderValue(value)];
-      if (both.anyCommon(own)) continue;
+      if (both.anyCommon(own) || !optimizations.fires("slot-coalescing")) continue;
       both |= own;
       crossed[*sharers.unionSets(value, source)] = both;
     }
@@ -50,8 +53,9 @@ EquivalenceClasses<Instruction*> findSharers(const SavedValues& values) {
 }  // namespace
 
 DenseMap<Instruction*, std::uint64_t> placeSavedValues(const SavedValues& values,
-                                                       std::uint64_t& memorySize) {
-  const EquivalenceClasses<Instruction*> sharers = findSharers(values);
+                                                       std::uint64_t& memorySize,
+                                                       Optimizations& optimizations) {
+  const EquivalenceClasses<Instruction*> sharers = findSharers(values, optimizations);
   DenseMap<Instruction*, std::uint64_t> places;
   for (const auto& [value, barriers] : values) {
     Instruction* leader = sharers.getLeaderValue(value);

@@ -1,6 +1,8 @@
 #include "compiler/lowering/survey.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -19,6 +21,30 @@ bool mentionsLocalMemory(const Value& value) {
   const auto* expression = dyn_cast<ConstantExpr>(&value);
   return expression && any_of(expression->operand_values(),
                               [](const Value* operand) { return mentionsLocalMemory(*operand); });
+}
+
+// The pointers through which an instruction reads or writes.
+SmallVector<const Value*, 2> addressesOf(const Instruction& instruction) {
+  if (const auto location = MemoryLocation::getOrNone(&instruction)) return {location->Ptr};
+  if (const auto* copy = dyn_cast<MemTransferInst>(&instruction))
+    return {copy->getRawDest(), copy->getRawSource()};
+  if (const auto* fill = dyn_cast<MemSetInst>(&instruction)) return {fill->getRawDest()};
+  return {};
+}
+
+bool isOwnObject(const Value& object, const protocol::KernelT& description) {
+  const unsigned space = object.getType()->getPointerAddressSpace();
+  if (space == kPrivateSpace || space == kLocalSpace ||
+      isa<Argument, GlobalValue, ConstantData>(object))
+    return true;
+
+  // An image's description gives its pixels as an integer.
+  const auto* field =
+      isa<IntToPtrInst>(object) ? dyn_cast<LoadInst>(cast<User>(object).getOperand(0)) : nullptr;
+  const auto* argument =
+      field ? dyn_cast<Argument>(getUnderlyingObject(field->getPointerOperand())) : nullptr;
+  return argument &&
+         description.arguments[argument->getArgNo()]->kind == protocol::ArgumentKind::Image;
 }
 
 }  // namespace
@@ -54,6 +80,18 @@ Traits survey(const Function& kernel) {
   }
   traits.usesGroups |= traits.hasBarrier || traits.usesSubGroups;
   return traits;
+}
+
+bool followsPointers(const Function& kernel, const protocol::KernelT& description) {
+  for (const Instruction& instruction : instructions(kernel)) {
+    for (const Value* address : addressesOf(instruction)) {
+      SmallVector<const Value*> objects;
+      getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
+      if (!all_of(objects, [&](const Value* object) { return isOwnObject(*object, description); }))
+        return true;
+    }
+  }
+  return false;
 }
 
 bool isWorthFixing(const Argument& argument, protocol::ArgumentKind kind) {

@@ -27,6 +27,10 @@ bool ordersMemory(const llvm::Instruction& instruction);
 // `kernel` has all calls inlined.
 Traits survey(const llvm::Function& kernel);
 
+// Whether it reaches memory through a pointer that it has loaded or made of an integer. That may be
+// any of the host's memory: of any size, within a buffer, or changing while the kernel runs.
+bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& description);
+
 // Whether an integer argument steers addresses, branches or divisions.
 bool isWorthFixing(const llvm::Argument& argument, protocol::ArgumentKind kind);
 

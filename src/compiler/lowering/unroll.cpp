@@ -60,14 +60,15 @@ void requestUnrolling(Loop& loop, unsigned steps) {
       makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
 }
 
-// Inner loops first. Returns whether it asked for any.
-bool chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
+// Inner loops first. Returns how many it asked for.
+unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
   constexpr unsigned kMaxSteps = 80;
   // The halving loops around barriers, rather than those over the tiles of a matrix.
   constexpr unsigned kMaxBarrierSteps = 14;
 
   LoopFacts facts(item);
   SmallPtrSet<const Loop*, 8> aroundChosen;
+  unsigned count = 0;
   const auto loops = facts.loops.getLoopsInPreorder();
   for (Loop* loop : reverse(loops)) {
     if (aroundChosen.contains(loop) || (hasUnrollTransformation(loop) & TM_Disable) != 0) continue;
@@ -83,11 +84,12 @@ bool chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
 
     budget -= size;
     requestUnrolling(*loop, steps);
+    ++count;
     for (const Loop* outer = loop; outer != nullptr; outer = outer->getParentLoop()) {
       aroundChosen.insert(outer);
     }
   }
-  return !aroundChosen.empty();
+  return count;
 }
 
 // How many steps fill a cache line, or 0 if the lanes do not each walk a row.
@@ -107,24 +109,30 @@ unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis
 
 }  // namespace
 
-void unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
-  // `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
+void dropUnrollPragmas(Function& item) {
   for (LoopFacts facts(item); Loop* loop : facts.loops.getLoopsInPreorder()) {
     if ((hasUnrollTransformation(loop) & TM_Enable) != 0) loop->setLoopID(nullptr);
   }
+}
 
+unsigned unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
   // Bounds the growth of the whole kernel, so that build time stays in step with its length.
   std::int64_t budget = (isHot ? 12000 : 2000) + item.getInstructionCount();
   constexpr unsigned kMaxNesting = 4;
-  for (unsigned round = 0; round < kMaxNesting && chooseShortLoops(item, isHot, budget); ++round) {
+  unsigned total = 0;
+  for (unsigned round = 0; round < kMaxNesting; ++round) {
+    const unsigned count = chooseShortLoops(item, isHot, budget);
+    if (count == 0) break;
     optimizer.unrollAsRequested(item);
+    total += count;
   }
+  return total;
 }
 
-bool unrollRowWalks(Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer) {
+unsigned unrollRowWalks(Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer) {
   constexpr unsigned kMaxUnrolledSize = 400;
   LoopFacts facts(item);
-  bool found = false;
+  unsigned count = 0;
   for (Loop* loop : facts.loops.getLoopsInPreorder()) {
     // In one block, and with the same number of steps for all lanes.
     if (loop->getNumBlocks() != 1 || shapes.isDivergentJoin(loop->getUniqueExitBlock())) continue;
@@ -138,11 +146,11 @@ bool unrollRowWalks(Function& item, const ShapeAnalysis& shapes, Optimizer& opti
     }
     if (steps < 2) continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", steps);
-    found = true;
+    ++count;
   }
 
-  if (found) optimizer.unrollAsRequested(item);
-  return found;
+  if (count != 0) optimizer.unrollAsRequested(item);
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -1,3 +1,5 @@
+// These only choose loops, and LLVM's unroller does the rest, so they have no preconditions of
+// their own. Each returns the number of loops.
 #pragma once
 
 namespace llvm {
@@ -9,12 +11,15 @@ namespace heddle::compiler {
 class Optimizer;
 class ShapeAnalysis;
 
-// Unrolls whole loops of a known length where that turns an array into registers, or in a hot
-// kernel, indices and strides into constants. There it also unrolls searches of a few steps.
-void unrollShortLoops(llvm::Function& item, bool isHot, Optimizer& optimizer);
+// `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
+void dropUnrollPragmas(llvm::Function& item);
 
-// Where each lane walks along a row of its own, takes several steps at once, so that the loads
-// become an AccessGroup. Returns whether there was such a loop.
-bool unrollRowWalks(llvm::Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer);
+// unrolling: unrolls whole loops of a known length where that turns an array into registers, or in
+// a hot kernel, indices and strides into constants. There it also unrolls searches of a few steps.
+unsigned unrollShortLoops(llvm::Function& item, bool isHot, Optimizer& optimizer);
+
+// row-unrolling: where each lane walks along a row of its own, takes several steps at once, so that
+// the loads become an AccessGroup.
+unsigned unrollRowWalks(llvm::Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

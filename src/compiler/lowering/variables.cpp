@@ -1,44 +1,94 @@
 #include "compiler/lowering/variables.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 #include "compiler/build_error.h"
 #include "compiler/lowering/address_space.h"
 
 namespace heddle::compiler {
+namespace {
 
 using namespace llvm;
 
-void bindVariables(Module& program, const protocol::VariantT* variant,
-                   protocol::ExecutableT& executable) {
+// A comparison does not count: it could only tell with an address that had been kept.
+bool isAddressObserved(const GlobalVariable& constant, std::span<Function* const> kernels) {
+  SmallSetVector<const Value*, 8> pointers;
+  pointers.insert(&constant);
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    for (const User* user : pointers[next]->users()) {
+      const auto* instruction = dyn_cast<Instruction>(user);
+      if (instruction && !is_contained(kernels, instruction->getFunction())) continue;
+
+      if (isa<GEPOperator, AddrSpaceCastOperator, PHINode, SelectInst>(user)) {
+        pointers.insert(user);
+      } else if (!isa<LoadInst, ICmpInst, MemTransferInst>(user)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void bindToAddress(GlobalVariable& variable, StringRef symbol, const protocol::VariantT& variant) {
+  const auto listed = find(variant.variables, symbol);
+  if (listed == variant.variables.end()) return;
+  Constant* address =
+      ConstantInt::get(Type::getInt64Ty(variable.getContext()),
+                       variant.variable_addresses.at(listed - variant.variables.begin()));
+  variable.replaceAllUsesWith(ConstantExpr::getIntToPtr(address, variable.getType()));
+}
+
+void expose(GlobalValue& value, protocol::ExecutableT& executable) {
+  value.setLinkage(GlobalValue::ExternalLinkage);
+  value.setVisibility(GlobalValue::ProtectedVisibility);
+  executable.variables.push_back(value.getName().str());
+}
+
+}  // namespace
+
+Variables::Variables(Module& program, const protocol::VariantT* variant,
+                     protocol::ExecutableT& executable)
+    : executable_(executable) {
   for (GlobalVariable& variable : make_early_inc_range(program.globals())) {
     if (variable.getName().starts_with("llvm.")) variable.eraseFromParent();
   }
   for (GlobalObject& object : program.global_objects()) {
     if (object.isDeclaration()) continue;
     object.setComdat(nullptr);
-    object.setLinkage(GlobalValue::InternalLinkage);
+    if (!object.hasPrivateLinkage()) object.setLinkage(GlobalValue::InternalLinkage);
   }
 
-  const DataLayout& layout = program.getDataLayout();
-  for (GlobalVariable& variable : program.globals()) {
-    if (variable.isDeclaration() || variable.getAddressSpace() != kGlobalSpace) continue;
-    // The address of a constant can be kept in a variable, but its content is the same everywhere.
-    executable.variables_size += layout.getTypeAllocSize(variable.getValueType());
-    if (variable.isConstant()) continue;
-
-    const std::size_t index = executable.variables.size();
-    variable.setName("heddle.variable." + Twine(index));
-    executable.variables.push_back(variable.getName().str());
-    if (variant == nullptr) {
-      variable.setLinkage(GlobalValue::ExternalLinkage);
-      variable.setVisibility(GlobalValue::ProtectedVisibility);
-    } else {
-      Constant* address = ConstantInt::get(Type::getInt64Ty(program.getContext()),
-                                           variant->variable_addresses.at(index));
-      variable.replaceAllUsesWith(ConstantExpr::getIntToPtr(address, variable.getType()));
+  for (auto [index, variable] : enumerate(program.globals())) {
+    if (variable.isDeclaration() || variable.getAddressSpace() == kLocalSpace) continue;
+    if (variable.getAddressSpace() == kGlobalSpace) {
+      executable.variables_size +=
+          program.getDataLayout().getTypeAllocSize(variable.getValueType());
     }
+    // A string literal need not have one address.
+    if (variable.hasPrivateLinkage() && variable.hasGlobalUnnamedAddr()) continue;
+
+    const std::string symbol = "heddle.variable." + std::to_string(index);
+    if (variant != nullptr) {
+      bindToAddress(variable, symbol, *variant);
+    } else if (variable.isConstant() || variable.getAddressSpace() != kGlobalSpace) {
+      constants_.emplace_back(&variable, symbol);
+    } else {
+      variable.setName(symbol);
+      expose(variable, executable);
+    }
+  }
+}
+
+void Variables::shareObservedConstants(std::span<Function* const> kernels) {
+  for (const auto& [constant, symbol] : constants_) {
+    constant->removeDeadConstantUsers();
+    // Through an alias, since reports of faults use the constant's own name.
+    if (isAddressObserved(*constant, kernels))
+      expose(*GlobalAlias::create(symbol, constant), executable_);
   }
 }
 

@@ -1,17 +1,36 @@
+// A program-scope variable has one address for as long as its program lives, though each variant
+// is a shared object of its own. So the first executable exports the variables that must be
+// shared, and a variant gets their addresses as numbers.
 #pragma once
+
+#include <span>
 
 #include "protocol/messages_generated.h"
 
 namespace llvm {
+class Function;
+class GlobalVariable;
 class Module;
-}
+}  // namespace llvm
 
 namespace heddle::compiler {
 
-// Hides every symbol but the program-scope variables that kernels can write, and lists those in
-// `executable`. A variant has none of its own: it uses those of the first executable.
-void bindVariables(llvm::Module& program, const protocol::VariantT* variant,
-                   protocol::ExecutableT& executable);
+class Variables {
+ public:
+  // Hides every symbol but the variables that kernels can write, and lists those in `executable`.
+  // In a variant, puts in the addresses of all that the first executable listed.
+  Variables(llvm::Module& program, const protocol::VariantT* variant,
+            protocol::ExecutableT& executable);
+
+  // In the first executable, also lists each constant whose address a kernel could keep or look at.
+  // Of the others a variant has copies, whose values it can fold. `kernels` have all calls inlined.
+  void shareObservedConstants(std::span<llvm::Function* const> kernels);
+
+ private:
+  protocol::ExecutableT& executable_;
+  // With the symbol that each would get.
+  std::vector<std::pair<llvm::GlobalVariable*, std::string>> constants_;
+};
 
 // Throws BuildError if the program still uses a variable that it only declares.
 void requireVariables(const llvm::Module& program);

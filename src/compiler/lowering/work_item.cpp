@@ -6,6 +6,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/lowering/address_space.h"
+#include "compiler/lowering/alignment.h"
 #include "compiler/lowering/launch_fields.h"
 #include "compiler/lowering/primitives.h"
 
@@ -40,17 +41,25 @@ std::optional<Extent> knownGroupSize(const protocol::VariantT* variant,
   return Extent{sizes->at(0), sizes->at(1), sizes->at(2)};
 }
 
+// Otherwise it is the general code for wide addressing.
+bool isSpecialized(const protocol::VariantT& variant) {
+  return !variant.wide_addressing || variant.disjoint_buffers || !variant.local_size.empty() ||
+         !variant.global_size.empty() || !variant.fixed_arguments.empty();
+}
+
 class ItemBuilder {
  public:
-  ItemBuilder(Function& kernel, const protocol::VariantT* variant, protocol::KernelT& description)
+  ItemBuilder(Function& kernel, const protocol::VariantT* variant, protocol::KernelT& description,
+              Optimizations& optimizations)
       : kernel_(kernel),
         variant_(variant),
         description_(description),
         builder_(kernel.getContext()) {
     item_.traits = survey(kernel);
-    item_.wideAddressing = variant && variant->wide_addressing;
-    item_.isHot = variant && !variant->wide_addressing;
-    item_.isRival = variant && variant->rival;
+    item_.optimizations = &optimizations;
+    item_.wideAddressing = description.wide_addressing;
+    item_.isHot = variant && isSpecialized(*variant) && optimizations.fires("variants");
+    item_.isRival = item_.isHot && variant->rival && optimizations.fires("autotuning");
     if (variant) item_.computeUnits = std::max(variant->compute_units, 1U);
     if (item_.traits.usesGroups) item_.groupSize = knownGroupSize(variant, description);
     if (variant && !variant->global_size.empty()) {
@@ -157,6 +166,7 @@ class ItemBuilder {
   }
 
   void claimAlone(Argument& pointer) {
+    if (!item_.optimizations->fires("no-alias")) return;
     pointer.addAttr(Attribute::get(pointer.getContext(), kAloneAttribute));
     // LLVM would also conclude that no fence can concern this memory.
     if (item_.traits.ordersMemory) return;
@@ -169,13 +179,14 @@ class ItemBuilder {
     const DataLayout& layout = kernel_.getDataLayout();
     Type* type = original.getParamByValType();
     const Align alignment = original.getParamAlign().value_or(layout.getABITypeAlign(type));
+    const Align given = assuredPartOf(alignment);
     const std::uint64_t size = layout.getTypeAllocSize(type);
     AttrBuilder facts(builder_.getContext());
     facts.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
-    passed.addAttrs(facts.addDereferenceableAttr(size).addAlignmentAttr(alignment));
+    passed.addAttrs(facts.addDereferenceableAttr(size).addAlignmentAttr(given));
 
     auto* copy = new AllocaInst(type, 0, nullptr, alignment, "", item_.function->front().begin());
-    builder_.CreateMemCpy(copy, alignment, &passed, alignment, size);
+    builder_.CreateMemCpy(copy, alignment, &passed, given, size);
     return copy;
   }
 
@@ -195,10 +206,11 @@ class ItemBuilder {
     for (auto [index, variable] : enumerate(variables)) {
       const std::uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
       // Arrays start on a cache line, so that vectors do not straddle two.
-      size =
-          alignTo(size, std::max(layout.getPreferredAlign(variable), Align(bytes < 64 ? 1 : 64)));
-      item_.localOffsets.push_back(size);
-      size += bytes;
+      const Align alignment =
+          std::max(layout.getPreferredAlign(variable), Align(bytes < 64 ? 1 : 64));
+      size = alignTo(size, assuredPartOf(alignment));
+      item_.localPlaces.push_back({size, alignment.value()});
+      size += bytes + slackFor(alignment);
 
       Argument* passed = parameter(kFirstArgument + kernel_.arg_size() + index);
       claimAlone(*passed);
@@ -369,10 +381,18 @@ class ItemBuilder {
 }  // namespace
 
 WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
-                      unsigned defaultSubGroupSize, protocol::KernelT& description) {
+                      unsigned defaultSubGroupSize, protocol::KernelT& description,
+                      Optimizations& optimizations) {
   const unsigned required = description.required_sub_group_size;
   description.sub_group_size = required != 0 ? required : defaultSubGroupSize;
-  return ItemBuilder(kernel, variant, description).build();
+  return ItemBuilder(kernel, variant, description, optimizations).build();
+}
+
+void letLocalArraysAlias(const WorkItem& item) {
+  for (Argument& parameter : item.function->args()) {
+    if (parameter.getType() == PointerType::get(parameter.getContext(), kLocalSpace))
+      parameter.removeAttr(Attribute::NoAlias);
+  }
 }
 
 }  // namespace heddle::compiler

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/lowering/optimizations.h"
 #include "compiler/lowering/survey.h"
 #include "protocol/messages_generated.h"
 
@@ -51,6 +52,7 @@ using Extent = std::array<unsigned, 3>;
 
 struct WorkItem {
   llvm::Function* function = nullptr;
+  Optimizations* optimizations = nullptr;
   Traits traits;
   Positions positions = Positions::Local;
   bool wideAddressing = false;
@@ -62,13 +64,27 @@ struct WorkItem {
   // Of every group, if it is known.
   std::optional<Extent> groupSize;
   std::optional<std::array<std::uint64_t, 3>> globalSize;
-  // Where each local variable is in local memory.
-  std::vector<std::uint64_t> localOffsets;
+  // Where each local variable is in local memory. One that wants more than kMemoryAlignment starts
+  // at the first such address from there on.
+  struct LocalPlace {
+    std::uint64_t offset = 0;
+    std::uint64_t alignment = 1;
+  };
+  std::vector<LocalPlace> localPlaces;
 };
 
+// no-alias: tells LLVM that only its own parameter reaches a local array, a `restrict` buffer, or
+// any buffer of a variant for disjoint ones. That holds for a whole group, but LLVM sees one
+// work-item at first, so each barrier is handed those pointers as if it might write through them. A
+// kernel that orders memory gets no such promise, since LLVM would move accesses past its fences.
+//
 // Takes the body out of `kernel`, which has all calls inlined, and puts in what `variant` fixes.
 // Completes `description` with what does not depend on vectorization.
 WorkItem makeWorkItem(llvm::Function& kernel, const protocol::VariantT* variant,
-                      unsigned defaultSubGroupSize, protocol::KernelT& description);
+                      unsigned defaultSubGroupSize, protocol::KernelT& description,
+                      Optimizations& optimizations);
+
+// Withdraws the promise that only its own parameter writes a local array.
+void letLocalArraysAlias(const WorkItem& item);
 
 }  // namespace heddle::compiler

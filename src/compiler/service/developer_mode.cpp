@@ -19,6 +19,7 @@
 #include "compiler/frontend/kernels.h"
 #include "compiler/service/build.h"
 #include "compiler/service/disassembler.h"
+#include "protocol/optimizations.h"
 #include "protocol/spirv.h"
 #include "protocol/spirv_translator.h"
 
@@ -45,6 +46,7 @@ struct Flags {
   cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
   cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
   cl::opt<bool> explain{"explain", ours, cl::desc("Print how each line was vectorized")};
+  cl::opt<std::string> disable{"disable", ours, cl::desc("Optimizations, as in HEDDLE_DISABLE")};
   cl::opt<bool> check{"check", ours, cl::desc("Build for checked mode")};
 
   cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
@@ -162,6 +164,9 @@ void run(const Flags& flags) {
   request.isa = request.for_host ? hostIsa() : flags.isa;
   request.directory = std::filesystem::current_path();
   request.options = splitOptions(flags.options);
+  const auto disabled = protocol::parseOptimizations(flags.disable);
+  if (!disabled) throw BuildError("--disable=" + flags.disable + " names an unknown optimization");
+  request.disabled = *disabled;
   if (flags.explain) request.purpose = protocol::Purpose::Explaining;
   if (flags.check) request.purpose = protocol::Purpose::Checking;
   if (const auto translator = protocol::findSpirvTranslator())

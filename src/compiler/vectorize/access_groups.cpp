@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/lowering/address_space.h"
+#include "compiler/lowering/primitives.h"
 #include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/access_pattern.h"
 #include "compiler/vectorize/linear_address.h"
@@ -31,7 +32,8 @@ struct Access {
 // Within one work-item. Without a fence between them, those of two work-items have no order.
 bool mayOverlap(const Access& a, const Access& b) {
   if (a.isNextTo(b)) {
-    const std::int64_t distance = b.address.constant - a.address.constant;
+    // With narrow addressing, only the low 32 bits of the constants are right.
+    const std::int64_t distance = SignExtend64<32>(b.address.constant - a.address.constant);
     return distance < a.size && -distance < b.size;
   }
 
@@ -65,10 +67,15 @@ struct Candidate {
 
 class BlockGrouper {
  public:
-  BlockGrouper(std::deque<AccessGroup>& groups, const ShapeAnalysis& shapes, bool wideAddressing)
-      : groups_(groups), shapes_(shapes), wideAddressing_(wideAddressing) {}
+  BlockGrouper(std::deque<AccessGroup>& groups, const ShapeAnalysis& shapes, const WorkItem& facts)
+      : groups_(groups),
+        shapes_(shapes),
+        wideAddressing_(facts.wideAddressing),
+        mayJoin_(facts.optimizations->allows("access-grouping")) {}
 
   const AccessGroup* visit(Instruction& instruction) {
+    // An address that follows such a test may be out of bounds until the test has passed.
+    if (primitiveOf(instruction) == Primitive::Expect) recent_.clear();
     if (!instruction.mayReadOrWriteMemory()) return nullptr;
     if (!isa<LoadInst, StoreInst>(instruction)) {
       recent_.clear();
@@ -86,7 +93,7 @@ class BlockGrouper {
         candidate.isOpen = false;
     }
 
-    const bool isOrdered = instruction.isVolatile() || instruction.isAtomic();
+    const bool isOrdered = instruction.isVolatile();
     const bool fits = fitsVector(instruction);
     if (isOrdered || !fits || recent_.size() == kMaxRecent) recent_.clear();
     if (!fits || shapes_.of(&instruction).isExact()) return nullptr;
@@ -96,14 +103,15 @@ class BlockGrouper {
     }
 
     groups_.push_back({pointer, static_cast<unsigned>(size), {{&instruction, 0}}, &instruction});
-    if (!isOrdered) recent_.push_back({&groups_.back(), {access}, gainsFromCompany(access)});
+    if (!isOrdered && mayJoin_)
+      recent_.push_back({&groups_.back(), {access}, gainsFromCompany(access)});
     return &groups_.back();
   }
 
  private:
   static bool fitsVector(Instruction& access) {
-    const auto* store = dyn_cast<StoreInst>(&access);
-    if (store && store->getOrdering() == AtomicOrdering::SequentiallyConsistent) return false;
+    // No vector access is promised to be atomic, even by element.
+    if (access.isAtomic()) return false;
 
     const Type* type = getLoadStoreType(&access);
     if (type->isIntegerTy()) return is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
@@ -147,6 +155,7 @@ class BlockGrouper {
   std::deque<AccessGroup>& groups_;
   const ShapeAnalysis& shapes_;
   bool wideAddressing_;
+  bool mayJoin_;
   std::vector<Candidate> recent_;
 };
 
@@ -165,9 +174,9 @@ std::vector<unsigned> AccessGroup::fields() const {
   return {fields.begin(), fields.end()};
 }
 
-AccessGroups::AccessGroups(Function& item, const ShapeAnalysis& shapes, bool wideAddressing) {
+AccessGroups::AccessGroups(Function& item, const ShapeAnalysis& shapes, const WorkItem& facts) {
   for (BasicBlock& block : item) {
-    BlockGrouper grouper(groups_, shapes, wideAddressing);
+    BlockGrouper grouper(groups_, shapes, facts);
     for (Instruction& instruction : block) {
       if (const AccessGroup* group = grouper.visit(instruction)) groupOf_[&instruction] = group;
     }

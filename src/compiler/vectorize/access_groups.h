@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "compiler/lowering/work_item.h"
 #include "compiler/vectorize/shape_analysis.h"
 
 namespace heddle::compiler {
@@ -26,10 +27,11 @@ struct AccessGroup {
   std::vector<unsigned> fields() const;
 };
 
-// Every store and every load that is not flat is in a group, if a vector can hold its type.
+// Every store and every load that is not flat is in a group, if a vector can hold its type and it
+// is not atomic.
 class AccessGroups {
  public:
-  AccessGroups(llvm::Function& item, const ShapeAnalysis& shapes, bool wideAddressing);
+  AccessGroups(llvm::Function& item, const ShapeAnalysis& shapes, const WorkItem& facts);
 
   const AccessGroup* of(const llvm::Instruction& access) const { return groupOf_.lookup(&access); }
 

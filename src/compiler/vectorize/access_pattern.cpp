@@ -4,6 +4,8 @@
 #include <bit>
 #include <set>
 
+#include "protocol/kernel_abi.h"
+
 namespace heddle::compiler {
 namespace {
 
@@ -17,7 +19,7 @@ bool hasStride(const std::vector<std::int64_t>& lanes, std::int64_t stride) {
 AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part,
                           unsigned elementSize, std::span<const unsigned> fields) {
   using Kind = AccessPattern::Kind;
-  constexpr std::int64_t kFarthest = std::int64_t{1} << 30;
+  constexpr std::int64_t kFarthest = protocol::kMaxLaneDistance;
   if (address.kind == Shape::Kind::Varying) return {};
 
   AccessPattern pattern;

@@ -11,19 +11,7 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-namespace {
-
-// The root must lie in the buffer. Where LLVM has regrouped a sum, a step on the way may not.
-LinearAddress pathFromRoot(const PassWriter& writer, Value* pointer) {
-  bool isInside = true;
-  return splitAddress(pointer, [&](Value* value) {
-    if (isInside && writer.shapes.isFlat(value)) return true;
-    if (const auto* step = dyn_cast<GetElementPtrInst>(value)) isInside &= step->isInBounds();
-    return false;
-  });
-}
-
-}  // namespace
+using namespace llvm;
 
 Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int64_t bias)
     : writer_(writer),
@@ -31,13 +19,20 @@ Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int
       pointer_(pointer),
       part_(part),
       bias_(bias),
-      shape_(writer.shapes.of(pointer)),
-      path_(pathFromRoot(writer, pointer)) {
+      shape_(writer.shapes.of(pointer)) {
+  // A step that is `inbounds` also vouches for the pointer that it starts from.
+  bool isVouchedFor = true;
+  path_ = splitAddress(pointer, [&](Value* value) {
+    isRooted_ = writer.shapes.isFlat(value) && (isVouchedFor || liesInBuffer(value));
+    if (const auto* step = dyn_cast<GetElementPtrInst>(value)) isVouchedFor &= step->isInBounds();
+    return isRooted_;
+  });
+
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   const bool isNear = !writer.wideAddressing || space == kLocalSpace || space == kPrivateSpace;
-  isRooted_ = isNear && writer.shapes.isFlat(path_.root);
-  isCertain_ =
-      shape_.isExact() || (shape_.isAffine() && isNear && (firstLaneIsRight() || isRooted_));
+  isRooted_ &= isNear;
+  isCertain_ = shape_.isExact() || (shape_.isAffine() && isNear &&
+                                    (firstLaneIsRight() || (isRooted_ && areLanesClose())));
 
   scale_ = std::gcd(scale_, path_.constant);
   for (const auto& [value, factor] : path_.terms) {
@@ -52,9 +47,19 @@ bool Addresses::firstLaneIsRight() const {
   return shape_.isExact() || writer_.mask.isFull || (writer_.mask.hasFirstSlot && usesFirstSlot);
 }
 
+// Then the first lane's distance from the root fits in an int, though it may lie outside the
+// buffer.
+bool Addresses::areLanesClose() const {
+  return all_of(seq(writer_.layout.lanes), [&](unsigned lane) {
+    return -protocol::kMaxLaneDistance <= offsetOf(lane) &&
+           offsetOf(lane) <= protocol::kMaxLaneDistance;
+  });
+}
+
 std::int64_t Addresses::offsetOf(unsigned lane) const {
   const unsigned first = part_ * writer_.layout.lanes;
-  return shape_.offset(first + lane) - shape_.offset(first);
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(shape_.offset(first + lane)) -
+                                   shape_.offset(first));
 }
 
 Value* Addresses::distance(bool ofAllLanes) {
@@ -84,17 +89,21 @@ Value* Addresses::distance(bool ofAllLanes) {
   return sum;
 }
 
-Value* Addresses::fromRoot(Value* index, std::int64_t offset, unsigned part) {
-  Value* root = builder_.CreateAddrSpaceCast(writer_.scalar(path_.root, part), pointer_->getType());
-  root = builder_.CreatePtrAdd(root, builder_.getInt64(bias_ + offset));
-  return builder_.CreateGEP(builder_.getIntNTy(scale_ * 8), root, index);
+Value* Addresses::root(std::int64_t offset) {
+  Value* root =
+      builder_.CreateAddrSpaceCast(writer_.scalar(path_.root, part_), pointer_->getType());
+  return builder_.CreatePtrAdd(root, builder_.getInt64(bias_ + offset));
+}
+
+Value* Addresses::fromRoot(Value* index, std::int64_t offset) {
+  return builder_.CreateGEP(builder_.getIntNTy(scale_ * 8), root(offset), index);
 }
 
 Value* Addresses::haveShape() {
-  Value* actual = isRooted_
-                      ? indices_
-                      : builder_.CreatePtrToInt(vector(0), writer_.wide(builder_.getInt64Ty()));
-  actual = builder_.CreateFreeze(actual);
+  // The first lane may be inactive, and its address poison.
+  tested_ = builder_.CreateFreeze(isRooted_ ? indices_ : vector(0));
+  Value* actual =
+      isRooted_ ? tested_ : builder_.CreatePtrToInt(tested_, writer_.wide(builder_.getInt64Ty()));
   const std::int64_t unit = isRooted_ ? scale_ : 1;
 
   Value* first = builder_.CreateExtractElement(actual, uint64_t{0});
@@ -102,7 +111,7 @@ Value* Addresses::haveShape() {
                                        writer_.constantVector(first->getType(), [&](unsigned lane) {
                                          return offsetOf(lane) / unit;
                                        }));
-  if (isRooted_) indices_ = actual;
+  if (isRooted_) indices_ = tested_;
   Value* strays =
       builder_.CreateAnd(writer_.mask.parts[part_], builder_.CreateICmpNE(actual, expected));
   return builder_.CreateNot(writer_.any(strays));
@@ -110,10 +119,14 @@ Value* Addresses::haveShape() {
 
 Value* Addresses::base() {
   if (!isCertain_) {
-    Value* first = builder_.CreateExtractElement(isRooted_ ? indices_ : vector(0), uint64_t{0});
-    return isRooted_ ? fromRoot(first, 0, part_) : first;
+    Value* first = builder_.CreateExtractElement(tested_, uint64_t{0});
+    return isRooted_ ? fromRoot(first, 0) : first;
   }
-  if (!firstLaneIsRight()) return fromRoot(distance(false), 0, part_);
+  if (!firstLaneIsRight()) {
+    // Of its distance in bytes, not in elements, only the low 32 bits are those of the shape.
+    Value* bytes = builder_.CreateMul(distance(false), builder_.getInt32(scale_));
+    return builder_.CreatePtrAdd(root(0), builder_.CreateSExt(bytes, builder_.getInt64Ty()));
+  }
 
   // One register serves all parts that share a base.
   const bool isShared = shape_.kind == Shape::Kind::Shared;
@@ -140,7 +153,7 @@ Value* Addresses::vector(std::int64_t offset) {
     return builder_.CreatePtrAdd(builder_.CreatePtrAdd(base(), builder_.getInt64(offset)),
                                  distances);
   }
-  if (isRooted_) return fromRoot(indices_, offset, part_);
+  if (isRooted_) return fromRoot(indices_, offset);
   return builder_.CreatePtrAdd(writer_.vector(pointer_, part_), builder_.getInt64(bias_ + offset));
 }
 
@@ -152,7 +165,7 @@ Value* Addresses::ofLane(unsigned lane, bool isMasked) {
     return builder_.CreateExtractElement(safe, lane);
   }
   if (isCertain_) return builder_.CreatePtrAdd(base(), builder_.getInt64(offsetOf(lane)));
-  if (isRooted_) return fromRoot(builder_.CreateExtractElement(indices_, lane), 0, part_);
+  if (isRooted_) return fromRoot(builder_.CreateExtractElement(indices_, lane), 0);
   return builder_.CreateExtractElement(vector(0), lane);
 }
 

@@ -7,8 +7,11 @@ namespace heddle::compiler {
 
 // Where the lanes of one part point, in the forms that the ways to reach memory need.
 //
-// Unless addressing is wide, no buffer reaches 2 GiB. The low 32 bits of a distance from a pointer
-// into the same buffer therefore give the address, however the indices may have wrapped.
+// narrow-addressing: the library launches such code only if all that it can reach is smaller than
+// kNarrowLimit, and local and private memory always are. An active lane's address lies in its
+// buffer. So the low 32 bits of its distance from another pointer into that buffer give the
+// address, however the indices have wrapped. That pointer is the first lane's address if that lane
+// is active, and else a root that all lanes share.
 class Addresses {
  public:
   // All are `bias` bytes past `pointer`.
@@ -29,9 +32,11 @@ class Addresses {
 
  private:
   llvm::Value* distance(bool ofAllLanes);
-  llvm::Value* fromRoot(llvm::Value* index, std::int64_t offset, unsigned part);
+  llvm::Value* root(std::int64_t offset);
+  llvm::Value* fromRoot(llvm::Value* index, std::int64_t offset);
   std::int64_t offsetOf(unsigned lane) const;
   bool firstLaneIsRight() const;
+  bool areLanesClose() const;
 
   PassWriter& writer_;
   llvm::IRBuilder<>& builder_;
@@ -47,6 +52,8 @@ class Addresses {
   llvm::Value* indices_ = nullptr;
 
   bool isCertain_ = false;
+  // What haveShape looked at.
+  llvm::Value* tested_ = nullptr;
 };
 
 }  // namespace heddle::compiler

@@ -65,7 +65,8 @@ Value* writeUnrolled(PassWriter& writer, AtomicRMWInst& original, unsigned part)
 
 void writeAtomic(PassWriter& writer, AtomicRMWInst& update) {
   const std::optional<LaneOperation> operation = combinationFor(update.getOperation());
-  const bool combines = operation && writer.shapes.isFlat(update.getPointerOperand());
+  const bool combines = operation && writer.shapes.isFlat(update.getPointerOperand()) &&
+                        writer.optimizations.fires("atomic-combining");
   const bool unrolls = writer.mask.isFull && update.getPointerAddressSpace() == kLocalSpace;
   if (!combines && !unrolls) return runPerLane(writer, update);
 
@@ -77,14 +78,32 @@ void writeAtomic(PassWriter& writer, AtomicRMWInst& update) {
   writer.define(&update, std::move(result));
 }
 
-void unlockLocalAtomics(Function& pass) {
-  for (Instruction& instruction : make_early_inc_range(instructions(pass))) {
+void writeAtomic(PassWriter& writer, LoadInst& load) {
+  Value* pointer = load.getPointerOperand();
+  if (!writer.shapes.isFlat(pointer) || !writer.optimizations.fires("atomic-combining"))
+    return runPerLane(writer, load);
+
+  Widened result;
+  for (unsigned part = 0; part < writer.layout.parts; ++part) {
+    Instruction* once = load.clone();
+    once->setOperand(0, writer.safePointer(writer.scalar(pointer, part), part));
+    result.vectors.push_back(
+        writer.builder.CreateVectorSplat(writer.layout.lanes, writer.builder.Insert(once)));
+  }
+  writer.define(&load, std::move(result));
+}
+
+unsigned unlockLocalAtomics(Function& loops) {
+  unsigned count = 0;
+  for (Instruction& instruction : make_early_inc_range(instructions(loops))) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-      if (update->getPointerAddressSpace() == kLocalSpace) lowerAtomicRMWInst(update);
+      if (update->getPointerAddressSpace() == kLocalSpace) count += lowerAtomicRMWInst(update);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-      if (exchange->getPointerAddressSpace() == kLocalSpace) lowerAtomicCmpXchgInst(exchange);
+      if (exchange->getPointerAddressSpace() == kLocalSpace)
+        count += lowerAtomicCmpXchgInst(exchange);
     }
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -3,16 +3,23 @@
 namespace llvm {
 class AtomicRMWInst;
 class Function;
+class LoadInst;
 }  // namespace llvm
 
 namespace heddle::compiler {
 
 class PassWriter;
 
-// Lanes that update one address are combined first, and make one update between them.
+// atomic-combining: the lanes of a part that all have one address make one access between them. For
+// an update, the operation must be associative on integers. Each lane then gets the old value with
+// the operands of the lanes before it, just as if they had gone in order with nobody between.
+// Otherwise each active lane makes an atomic access of its own.
 void writeAtomic(PassWriter& writer, llvm::AtomicRMWInst& update);
+void writeAtomic(PassWriter& writer, llvm::LoadInst& load);
 
-// One thread runs a whole group, so nothing in local memory needs a lock.
-void unlockLocalAtomics(llvm::Function& pass);
+// local-atomics: one thread runs a whole group, so an update of local memory needs no lock. It
+// becomes a load and a store, which only the order of the passes keeps together. So this comes
+// after all that looks at a single pass. Returns how many there were.
+unsigned unlockLocalAtomics(llvm::Function& loops);
 
 }  // namespace heddle::compiler

@@ -116,7 +116,7 @@ class Measurer {
         shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
         pairs_(*item.function, flow, doubled(single, across_).layout,
                parameterShapes(item, doubled(single, across_))),
-        groups_(*item.function, shapes_, item.wideAddressing),
+        groups_(*item.function, shapes_, item),
         dependences_(findDependences(*item.function, flow, shapes_)),
         probabilities_(*item.function, flow.loops()),
         frequencies_(*item.function, probabilities_, flow.loops()),
@@ -225,8 +225,7 @@ class Measurer {
     // One lane wins each round, and the others try again.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
       return kScatterPerLane * lanes_ * lanes_ / 2;
-    if (!isa<LoadInst, StoreInst>(access))
-      return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
+    if (access.isAtomic()) return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
 
     const AccessGroup* group = groups_.of(access);
     if (group == nullptr) return kVectorWork;

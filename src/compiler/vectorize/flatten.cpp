@@ -74,7 +74,7 @@ bool flatten(BranchInst& branch) {
 
 }  // namespace
 
-bool flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) {
+unsigned flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) {
   SmallVector<BranchInst*> branches;
   for (BasicBlock* block : reverse(flow.order())) {
     auto* branch = dyn_cast<BranchInst>(block->getTerminator());
@@ -83,7 +83,7 @@ bool flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) 
     const bool leavesLoop = loop && loop->isLoopExiting(block);
     if (!leavesLoop && !isEdgeTest(branch->getCondition(), shapes)) branches.push_back(branch);
   }
-  return count_if(branches, [](BranchInst* branch) { return flatten(*branch); }) != 0;
+  return count_if(branches, [](BranchInst* branch) { return flatten(*branch); });
 }
 
 }  // namespace heddle::compiler

@@ -8,7 +8,7 @@ class ControlFlow;
 class ShapeAnalysis;
 
 // Turns branches on data into selects, where their sides are short and have no effects. Returns
-// whether it did, which outdates `flow` and `shapes`.
-bool flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
+// how many. Any outdates `flow` and `shapes`.
+unsigned flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
 
 }  // namespace heddle::compiler

@@ -1,6 +1,7 @@
 #include "compiler/vectorize/idle_steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/lowering/loop_facts.h"
 
@@ -47,7 +48,7 @@ class IdleStepFinder {
                })) {
       found_.lastReadableStep = evolution_.getConstantMaxBackedgeTakenCount(&loop_);
     }
-    return std::move(found_);
+    return canBeComputedBefore() ? std::optional(std::move(found_)) : std::nullopt;
   }
 
  private:
@@ -103,6 +104,17 @@ class IdleStepFinder {
     if (!canReadAhead(load, loop_, facts_)) return false;
     found_.walks.push_back({&load, address->start, address->stride});
     return true;
+  }
+
+  // A count may hold a division that only the loop itself guards.
+  bool canBeComputedBefore() const {
+    const SCEVExpander expander(evolution_, "");
+    const auto isSafe = [&](const SCEV* value) {
+      return value == nullptr ||
+             expander.isSafeToExpandAt(value, loop_.getLoopPreheader()->getTerminator());
+    };
+    return isSafe(found_.lastReadableStep) &&
+           all_of(found_.walks, [&](const Walk& walk) { return isSafe(walk.start); });
   }
 
   // If not, LLVM's loop vectorizer may run whole steps at once, which is better.

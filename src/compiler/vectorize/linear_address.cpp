@@ -1,6 +1,7 @@
 #include "compiler/vectorize/linear_address.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -75,6 +76,20 @@ LinearAddress splitAddress(Value* pointer, function_ref<bool(Value*)> isRoot) {
     address.root = step->getPointerOperand();
   }
   return address;
+}
+
+bool liesInBuffer(const Value* pointer) {
+  SmallSetVector<const Value*, 8> sources;
+  sources.insert(pointer);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    const auto* step = dyn_cast<GetElementPtrInst>(sources[next]);
+    if (step && !step->isInBounds()) return false;
+    if (!isa<PHINode, SelectInst, AddrSpaceCastInst, FreezeInst>(sources[next])) continue;
+    for (const Value* operand : cast<User>(sources[next])->operand_values()) {
+      if (operand->getType()->isPointerTy()) sources.insert(operand);
+    }
+  }
+  return true;
 }
 
 LinearAddress canonicalAddress(Value* pointer, bool modular) {

@@ -22,6 +22,10 @@ struct LinearAddress {
 // are its indices as they stand.
 LinearAddress splitAddress(llvm::Value* pointer, llvm::function_ref<bool(llvm::Value*)> isRoot);
 
+// Whether `pointer` lies in its buffer wherever it is not poison. LLVM regroups sums of indices,
+// and a step on the way to an address may then lie anywhere.
+bool liesInBuffer(const llvm::Value* pointer);
+
 // Takes the terms apart as well, and orders them so that neighbouring addresses get equal ones.
 // With `modular`, the result is right only in its low 32 bits.
 LinearAddress canonicalAddress(llvm::Value* pointer, bool modular);

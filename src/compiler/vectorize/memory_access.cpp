@@ -19,7 +19,8 @@ using Kind = AccessPattern::Kind;
 constexpr Align kAnyAlignment;
 
 bool needsMask(const PassWriter& writer, const Addresses& addresses, bool isStore) {
-  return !writer.mask.isFull && (isStore || !addresses.areAllOwned());
+  if (writer.mask.isFull) return false;
+  return isStore || !addresses.areAllOwned() || !writer.optimizations.fires("unmasked-loads");
 }
 
 // Moves a vector for each field between registers and memory, for one part.
@@ -67,19 +68,21 @@ class Transfer {
         pattern_.kind == Kind::Scattered
             ? findTable(original, writer_.shapes, writer_.isHot, writer_.target)
             : std::nullopt;
-    if (!table) return write();
+    if (!table || !writer_.optimizations.fires("table-permutes")) return write();
 
     remark(builder_.getContext(), builder_.getCurrentDebugLocation(), Finding::Shuffled);
     return {lookUp(writer_, *table, part_, element_, [&] { return scattered(); })};
   }
 
   Values write() {
+    const bool needsTest = pattern_.kind != Kind::Scattered && !addresses_.isCertain();
+    if (needsTest && !writer_.optimizations.fires("stride-versioning")) pattern_ = {};
     remark(builder_.getContext(), builder_.getCurrentDebugLocation(), finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
 
     Values conditions;
-    if (!addresses_.isCertain()) conditions.push_back(addresses_.haveShape());
-    const bool canMask = writer_.target.hasMaskedAccess(size_) || addresses_.areAllOwned();
+    if (needsTest) conditions.push_back(addresses_.haveShape());
+    const bool canMask = writer_.target.hasMaskedAccess(size_) || mayBlend();
     const bool needsAllLanes =
         mask_ && pattern_.kind != Kind::Broadcast && (pattern_.repeats || !canMask);
     if (needsAllLanes) conditions.push_back(writer_.all(mask_));
@@ -113,6 +116,10 @@ class Transfer {
   }
 
   bool isStore() const { return !stored_.empty(); }
+  bool mayBlend() const {
+    return isStore() && addresses_.areAllOwned() && writer_.optimizations.allows("blended-stores");
+  }
+
   Type* vectorOf(unsigned length) const { return FixedVectorType::get(element_, length); }
   Value* at(Value* base, std::int64_t elements) {
     return builder_.CreatePtrAdd(base, builder_.getInt64(elements * size_));
@@ -130,7 +137,8 @@ class Transfer {
   void storeVector(Value* vector, Value* pointer, Value* mask) {
     if (mask == nullptr) {
       builder_.CreateAlignedStore(vector, pointer, kAnyAlignment);
-    } else if (!writer_.target.hasMaskedAccess(size_) && addresses_.areAllOwned()) {
+    } else if (!writer_.target.hasMaskedAccess(size_) && mayBlend()) {
+      writer_.optimizations.fires("blended-stores");
       Value* old = load(vector->getType(), pointer);
       builder_.CreateAlignedStore(writer_.blend(mask, vector, old), pointer, kAnyAlignment);
     } else {
@@ -230,7 +238,7 @@ class Transfer {
   Values windowsToStore() {
     if (holdsRecords()) {
       Values packed = writer_.records.computePacked(builder_, stored_);
-      if (!packed.empty()) return packed;
+      if (!packed.empty() && writer_.optimizations.fires("packed-records")) return packed;
     }
     if (pattern_.isInterleaved && leavesNoGap()) return interleave(builder_, stored_);
 
@@ -276,7 +284,8 @@ class Transfer {
         loaded.push_back(builder_.CreateMaskedGather(vectorOf(lanes_), addresses_.vector(offset),
                                                      kAnyAlignment, mask,
                                                      Constant::getNullValue(vectorOf(lanes_))));
-      } else if (count == 1 && size_ == 1 && mask_ && target.hasGather(4)) {
+      } else if (count == 1 && size_ == 1 && mask_ && target.hasGather(4) &&
+                 writer_.optimizations.fires("byte-gathers")) {
         loaded.push_back(gatherBytes(addresses_.vector(offset)));
       } else {
         append_range(loaded, loadRows(fields_[first], count));
@@ -414,7 +423,8 @@ unsigned adjacentParts(PassWriter& writer, const AccessGroup& group) {
       return 1;
   }
   const Kind kind = findPattern(shape, writer.layout, 0, group.elementSize, std::array{0U}).kind;
-  return kind == Kind::Scattered || kind == Kind::Windows ? run : 1;
+  const bool gains = run > 1 && (kind == Kind::Scattered || kind == Kind::Windows);
+  return gains && writer.optimizations.fires("transposition") ? run : 1;
 }
 
 // Takes and returns the fields of each part.
@@ -442,6 +452,7 @@ SmallVector<Values> transferParts(PassWriter& writer, const AccessGroup& group, 
 }  // namespace
 
 void writeAccess(PassWriter& writer, const AccessGroup& group) {
+  if (group.members.size() > 1) writer.optimizations.fires("access-grouping");
   IRBuilder<>& builder = writer.builder;
   Type* element = getLoadStoreType(group.place);
   if (!element->isFloatTy() && !element->isDoubleTy())
@@ -457,9 +468,9 @@ void writeAccess(PassWriter& writer, const AccessGroup& group) {
     return builder.CreateBitOrPointerCast(builder.CreateBitOrPointerCast(vector, integers),
                                           writer.wide(type));
   };
-  // x86 keeps the order of plain accesses, so only the compiler needs telling.
+  // Keeps LLVM from moving or merging what stands for a volatile access.
   const auto keepOrder = [&] {
-    if (!group.place->isVolatile() && !group.place->isAtomic()) return;
+    if (!group.place->isVolatile()) return;
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
   };
 

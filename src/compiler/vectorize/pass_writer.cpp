@@ -47,6 +47,7 @@ PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shap
     : builder(BasicBlock::Create(pass.getContext(), "entry", &pass)),
       shapes(shapes),
       target(target),
+      optimizations(*facts.optimizations),
       layout(shapes.layout()),
       wideAddressing(facts.wideAddressing),
       isHot(facts.isHot),

@@ -34,6 +34,7 @@ class PassWriter {
   llvm::IRBuilder<> builder;
   const ShapeAnalysis& shapes;
   const Target& target;
+  Optimizations& optimizations;
   const PassLayout layout;
   const bool wideAddressing;
   const bool isHot;

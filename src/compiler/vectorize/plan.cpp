@@ -202,6 +202,7 @@ class Planner {
 
   bool fits(const PassPlan& plan) const {
     const unsigned parts = plan.layout.parts;
+    if (!item_.optimizations->allows("interleaving")) return false;
     const unsigned size = item_.function->getInstructionCount();
     if (parts * size > (item_.isHot ? 24000 : 8000)) return false;
     if (item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 2048) return false;
@@ -267,7 +268,8 @@ void flattenForLanes(const WorkItem& item, const PassPlan& single, Optimizer& op
   Function& function = *item.function;
   const ControlFlow flow(function);
   const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (!flattenShortBranches(flow, shapes)) return;
+  if (!item.optimizations->run("if-conversion", [&] { return flattenShortBranches(flow, shapes); }))
+    return;
   optimizer.run(function, "combine");
   normalizeControlFlow(function, optimizer);
 }
@@ -301,6 +303,7 @@ std::optional<Extent> positionRange(const WorkItem& item) {
 
 bool mustBeScalar(const WorkItem& item) {
   if (item.traits.usesSubGroups) return false;
+  if (!item.optimizations->allows("vectorization")) return true;
   const auto& global = item.globalSize;
   const bool isAlone = (item.groupSize && volume(*item.groupSize) == 1) ||
                        (global && (*global)[0] * (*global)[1] * (*global)[2] == 1);
@@ -340,7 +343,9 @@ bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& opti
   Function& function = *item.function;
   const ControlFlow flow(function);
   const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (!unrollRowWalks(function, shapes, optimizer)) return false;
+  if (!item.optimizations->run("row-unrolling",
+                               [&] { return unrollRowWalks(function, shapes, optimizer); }))
+    return false;
   normalizeControlFlow(function, optimizer);
   return true;
 }
@@ -348,6 +353,8 @@ bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& opti
 Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
               Optimizer& optimizer) {
   const Plan plan = choosePlan(item, subGroupSize, target, optimizer);
+  if (!plan.isScalar()) item.optimizations->fires("vectorization");
+  if (plan.largest().layout.parts > 1) item.optimizations->fires("interleaving");
   for (const std::optional<PassPlan>& pass : {plan.whole, plan.partial}) {
     raw_ostream* output = stageOutput("plan");
     if (pass && output) *output << item.function->getName() << ": " << describe(*pass) << '\n';

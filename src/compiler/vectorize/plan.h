@@ -29,6 +29,7 @@ struct Plan {
   // The choice was close enough to be wrong.
   bool hasRival = false;
 
+  const PassPlan& largest() const { return whole ? *whole : *partial; }
   bool isScalar() const { return whole && whole->isScalar(); }
 };
 

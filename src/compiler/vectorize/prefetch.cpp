@@ -47,7 +47,7 @@ class Prefetcher {
         loopFacts_(item),
         hasBarrier_(any_of(instructions(item), isBarrier)) {}
 
-  void run(const Target& target) {
+  unsigned run(const Target& target) {
     for (BasicBlock* block : flow_.order()) {
       for (Instruction& access : *block) {
         consider(access);
@@ -55,6 +55,7 @@ class Prefetcher {
     }
 
     SCEVExpander expander(loopFacts_.evolution, "ahead");
+    unsigned count = 0;
     for (const Wish& wish : wishes_) {
       // Past the other accesses, which could else not be grouped.
       Instruction* place = wish.access;
@@ -79,7 +80,9 @@ class Prefetcher {
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
                               {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
                                builder.getInt32(sparesFirstCache ? 2 : 3), builder.getInt32(1)});
+      ++count;
     }
+    return count;
   }
 
  private:
@@ -191,9 +194,9 @@ class Prefetcher {
 
 }  // namespace
 
-void insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
-                      const Streams& streams, const Target& target) {
-  Prefetcher(item, facts, plan, streams).run(target);
+unsigned insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
+                          const Streams& streams, const Target& target) {
+  return Prefetcher(item, facts, plan, streams).run(target);
 }
 
 void writePrefetch(PassWriter& writer, CallInst& prefetch) {
@@ -211,8 +214,9 @@ void writePrefetch(PassWriter& writer, CallInst& prefetch) {
   }
 }
 
-void spreadPrefetches(Function& function) {
+unsigned spreadPrefetches(Function& function) {
   constexpr std::size_t kLeastBurst = 8;
+  unsigned count = 0;
   for (BasicBlock& block : function) {
     SmallVector<Instruction*> burst;
     SmallVector<Instruction*> work;
@@ -230,7 +234,9 @@ void spreadPrefetches(Function& function) {
     for (auto [index, prefetch] : enumerate(burst)) {
       prefetch->moveBefore(work[index * work.size() / (2 * burst.size())]->getIterator());
     }
+    ++count;
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

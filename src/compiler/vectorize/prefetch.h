@@ -14,14 +14,14 @@ namespace heddle::compiler {
 class PassWriter;
 
 // Asks ahead for what such an access will need in a later iteration, pass or group.
-void insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-                      const Streams& streams, const Target& target);
+unsigned insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                          const Streams& streams, const Target& target);
 
 // Writes one for each cache line that the lanes name, if their addresses are affine.
 void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);
 
 // Deals a burst of them out over the work that follows, since few misses can be on their way at
 // once.
-void spreadPrefetches(llvm::Function& function);
+unsigned spreadPrefetches(llvm::Function& function);
 
 }  // namespace heddle::compiler

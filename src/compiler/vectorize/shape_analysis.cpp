@@ -12,8 +12,12 @@ namespace heddle::compiler {
 using namespace llvm;
 
 ShapeAnalysis::ShapeAnalysis(Function& function, const ControlFlow& flow, PassLayout layout,
-                             ArrayRef<Shape> parameters)
+                             ArrayRef<Shape> parameters,
+                             const DenseSet<const Instruction*>& varying)
     : flow_(flow), layout_(layout) {
+  for (const Instruction* instruction : varying) {
+    shapes_[instruction] = Shape::varying();
+  }
   for (const Argument& parameter : function.args()) {
     const unsigned index = parameter.getArgNo();
     shapes_[&parameter] = index < parameters.size() ? parameters[index] : Shape::uniform();

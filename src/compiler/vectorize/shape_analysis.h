@@ -12,9 +12,11 @@ namespace heddle::compiler {
 
 class ShapeAnalysis {
  public:
-  // `parameters` has the shapes of the first parameters. The others are uniform.
+  // `parameters` has the shapes of the first parameters. The others are uniform. The `varying`
+  // instructions are so whatever their operands.
   ShapeAnalysis(llvm::Function& function, const ControlFlow& flow, PassLayout layout,
-                llvm::ArrayRef<Shape> parameters);
+                llvm::ArrayRef<Shape> parameters,
+                const llvm::DenseSet<const llvm::Instruction*>& varying = {});
 
   PassLayout layout() const { return layout_; }
   Shape of(const llvm::Value* value) const;

@@ -246,9 +246,9 @@ class LoopSifter {
 
 }  // namespace
 
-bool siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+unsigned siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
   Function& function = *item.function;
-  if (countLoops(function) > kMaxAnalyzedLoops) return false;
+  if (countLoops(function) > kMaxAnalyzedLoops) return 0;
   optimizer.run(function, "loop-simplify");
 
   // A loop that was sifted does not qualify again, since its steps hang on the notes.
@@ -265,11 +265,12 @@ bool siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer)
     return false;
   };
 
-  if (!siftOne()) return false;
+  unsigned count = 0;
   while (siftOne()) {
+    ++count;
   }
-  optimizer.tidy(function);
-  return true;
+  if (count != 0) optimizer.tidy(function);
+  return count;
 }
 
 }  // namespace heddle::compiler

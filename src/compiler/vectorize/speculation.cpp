@@ -115,7 +115,7 @@ class Speculator {
     const FunctionCallee callee = module_.getOrInsertFunction(
         ("__heddle_" + name + "." + Twine(bits)).str(), result, operand->getType());
     CallInst* instruction = builder_.CreateCall(callee, operand);
-    // The vectorizer alone reads these calls, and they keep no access from moving.
+    // The vectorizer alone reads these calls.
     instruction->setDoesNotAccessMemory();
     return instruction;
   }
@@ -198,22 +198,26 @@ bool isEdgeTest(const Value* condition, const ShapeAnalysis& shapes, unsigned de
                 [&](auto* value) { return isEdgeTest(value, shapes, depth + 1); });
 }
 
-void speculate(Function& item, const WorkItem& facts, const PassPlan& plan, Optimizer& optimizer) {
+unsigned speculate(Function& item, const WorkItem& facts, const PassPlan& plan,
+                   Optimizer& optimizer) {
   normalizeControlFlow(item, optimizer);
   const ControlFlow flow(item);
 
   // Enough to take an id apart into three coordinates and then to test those.
   constexpr unsigned kRounds = 4;
+  unsigned count = 0;
   bool changed = true;
   for (unsigned round = 0; round < kRounds && changed; ++round) {
     const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
     Speculator speculator(item, flow, shapes);
-    changed = false;
+    const unsigned before = count;
     for (Instruction* instruction : beforeAnyEffect(flow)) {
-      changed |= speculator.visit(*instruction);
+      if (speculator.visit(*instruction)) ++count;
     }
     speculator.eraseReplaced();
+    changed = count != before;
   }
+  return count;
 }
 
 }  // namespace heddle::compiler

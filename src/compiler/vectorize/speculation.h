@@ -18,7 +18,7 @@ bool isEdgeTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsig
 //   agree(condition)   is the condition, and gives up unless it is the same in all lanes
 //   expect(condition)  gives up unless it holds in all lanes
 //   first(value)       is the value of the part's first lane
-void speculate(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-               Optimizer& optimizer);
+unsigned speculate(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                   Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -5,6 +5,7 @@
 
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/target.h"
+#include "compiler/vectorize/linear_address.h"
 #include "compiler/vectorize/vectorizer.h"
 
 namespace heddle::compiler {
@@ -35,7 +36,13 @@ WorkItem prepareStep(CallInst& call, const WorkItem& item, Optimizer& optimizer)
   Function& step = *call.getCalledFunction();
   optimizer.splitVectors(step);
   optimizer.simplifyItem(step);
-  return {.function = &step, .wideAddressing = item.wideAddressing, .isHot = true};
+  // Narrow addressing takes each parameter to point into its buffer.
+  const bool mayStray =
+      any_of(call.args(), [](const Value* argument) { return !liesInBuffer(argument); });
+  return {.function = &step,
+          .optimizations = item.optimizations,
+          .wideAddressing = item.wideAddressing || mayStray,
+          .isHot = true};
 }
 
 PassPlan planSteps(unsigned steps, const Target& target) {

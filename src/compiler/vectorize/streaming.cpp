@@ -34,7 +34,8 @@ SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
   return buffers;
 }
 
-// How often the launch makes `access`, each time to `bytes` new bytes. 0 if it may come back.
+// How often the launch makes `access`, each time to `bytes` new bytes. 0 if it may come back, or if
+// that is not known.
 unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
   const Loop* loop = facts.loops.getLoopFor(access.getParent());
   if (loop == nullptr) return 1;
@@ -43,7 +44,16 @@ unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
       dyn_cast_or_null<SCEVConstant>(facts.stepOf(getLoadStorePointerOperand(&access), *loop));
   if (step == nullptr || !loop->isOutermost() || step->getAPInt().abs().roundToDouble() < bytes)
     return 0;
-  return facts.evolution.getSmallConstantMaxTripCount(loop);
+
+  // The bound is near the true count only if no argument and nothing in memory can end it sooner.
+  const SCEV* count = facts.evolution.getBackedgeTakenCount(loop);
+  const auto isData = [](const SCEV* term) {
+    const auto* value = dyn_cast<SCEVUnknown>(term);
+    const auto* parameter = value ? dyn_cast<Argument>(value->getValue()) : nullptr;
+    return value && (parameter == nullptr || parameter->getArgNo() >= kFirstArgument);
+  };
+  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, isData)) return 0;
+  return facts.mostSteps(*loop);
 }
 
 // Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
@@ -80,7 +90,8 @@ bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeA
 
 }  // namespace
 
-Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan) {
+Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan,
+                    std::uint64_t cacheBytes) {
   if (!facts.globalSize) return {};
   const ControlFlow flow(item);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
@@ -103,12 +114,12 @@ Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan)
     }
     total += most;
   }
-  return total > static_cast<double>(Target::cacheBytes()) ? streams : Streams{};
+  return total > static_cast<double>(cacheBytes) ? streams : Streams{};
 }
 
-bool markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
-                         const Streams& streams) {
-  if (streams.empty() || any_of(instructions(item), mayPublish)) return false;
+unsigned markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
+                             const Streams& streams) {
+  if (streams.empty() || any_of(instructions(item), mayPublish)) return 0;
   const ControlFlow flow(item);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
   const auto fills = [&](Instruction* access) {
@@ -121,16 +132,16 @@ bool markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& 
   LLVMContext& context = item.getContext();
   MDNode* mark =
       MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1)));
-  bool found = false;
+  unsigned count = 0;
   for (const auto& [buffer, accesses] : accessesByBuffer(item)) {
     const auto* argument = dyn_cast<Argument>(buffer);
     if (argument == nullptr || !argument->hasNoAliasAttr() || !all_of(accesses, fills)) continue;
     for (Instruction* store : accesses) {
       store->setMetadata(LLVMContext::MD_nontemporal, mark);
     }
-    found = true;
+    count += accesses.size();
   }
-  return found;
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -11,10 +11,11 @@ namespace heddle::compiler {
 // The accesses that meet new memory each time, in a launch that outgrows the caches.
 using Streams = llvm::DenseSet<const llvm::Instruction*>;
 
-Streams findStreams(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+Streams findStreams(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                    std::uint64_t cacheBytes);
 
-// Marks the stores that should bypass the caches as `nontemporal`. Returns whether there are any.
-bool markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-                         const Streams& streams);
+// Marks the stores that should bypass the caches as `nontemporal`. Returns their number.
+unsigned markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                             const Streams& streams);
 
 }  // namespace heddle::compiler

@@ -362,7 +362,7 @@ Function* vectorize(Function& item, const WorkItem& facts, const PassPlan& plan,
   foldTrivialPhis(item, flow);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
   if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
-  const AccessGroups groups(item, shapes, facts.wideAddressing);
+  const AccessGroups groups(item, shapes, facts);
 
   auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
                                  item.getFunctionType()->params(), false);

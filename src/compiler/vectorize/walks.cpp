@@ -140,10 +140,10 @@ unsigned stepsPerWindow(LoadInst& load, const ShapeAnalysis& shapes, const Acces
   return walks && readsBuffer(load) && canReadAhead(load, *loop, facts) ? kWindowBytes / size : 0;
 }
 
-void readWalksThroughWindows(Function& item, const WorkItem& facts, const PassPlan& plan) {
+unsigned readWalksThroughWindows(Function& item, const WorkItem& facts, const PassPlan& plan) {
   const ControlFlow flow(item);
   const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
-  const AccessGroups groups(item, shapes, facts.wideAddressing);
+  const AccessGroups groups(item, shapes, facts);
   LoopFacts loopFacts(item);
 
   SmallVector<std::pair<LoadInst*, BasicBlock*>> walks;
@@ -159,6 +159,7 @@ void readWalksThroughWindows(Function& item, const WorkItem& facts, const PassPl
   }
   DominatorTree dominators(item);
   PromoteMemToReg(variables, dominators);
+  return walks.size();
 }
 
 }  // namespace heddle::compiler

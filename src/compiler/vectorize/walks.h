@@ -10,7 +10,7 @@ namespace heddle::compiler {
 
 // Windows lengthen the build, so only a variant has them.
 inline bool mayHaveWindows(const WorkItem& item) {
-  return item.isHot && !item.wideAddressing;
+  return item.isHot && !item.wideAddressing && item.optimizations->allows("gather-coalescing");
 }
 
 // How many steps one fetch would serve, if `load` is such a walk. Otherwise 0.
@@ -18,6 +18,6 @@ unsigned stepsPerWindow(llvm::LoadInst& load, const ShapeAnalysis& shapes,
                         const AccessGroups& groups, LoopFacts& facts);
 
 // Reads ahead only within a page, and only what the loop does not write.
-void readWalksThroughWindows(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+unsigned readWalksThroughWindows(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
 
 }  // namespace heddle::compiler

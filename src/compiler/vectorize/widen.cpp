@@ -84,7 +84,10 @@ class PartWidener {
   Value* widen() {
     if (auto* call = dyn_cast<CallInst>(&original_)) return widenCall(*call);
     if (!hasSimpleTypes(original_)) return widenCompound();
-    if (original_.isIntDivRem()) return divide(writer_, original_, part_);
+    if (original_.isIntDivRem()) {
+      return writer_.optimizations.fires("vector-division") ? divide(writer_, original_, part_)
+                                                            : nullptr;
+    }
     if (auto* address = dyn_cast<GetElementPtrInst>(&original_)) return widenAddress(*address);
     if (!isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(original_)) {
       return nullptr;
@@ -237,6 +240,8 @@ void widen(PassWriter& writer, Instruction& instruction) {
     return;
   }
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return writeAtomic(writer, *update);
+  if (auto* load = dyn_cast<LoadInst>(&instruction); load && load->isAtomic())
+    return writeAtomic(writer, *load);
   if (instruction.getType()->isVoidTy()) return runPerLane(writer, instruction);
 
   const Shape shape = writer.shapes.of(&instruction);

@@ -129,9 +129,9 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
 
 }  // namespace
 
-bool workAhead(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+unsigned workAhead(const WorkItem& item, const Target& target, Optimizer& optimizer) {
   Function& function = *item.function;
-  if (countLoops(function) > kMaxAnalyzedLoops || isIrreducible(function)) return false;
+  if (countLoops(function) > kMaxAnalyzedLoops || isIrreducible(function)) return 0;
   optimizer.run(function, "loop-simplify,lcssa");
 
   // Outer loops come first, and may take inner ones with them.
@@ -141,20 +141,20 @@ bool workAhead(const WorkItem& item, const Target& target, Optimizer& optimizer)
     headers.emplace_back(loop->getHeader());
   }
 
-  bool hasChanged = false;
+  unsigned count = 0;
   for (Value* header : headers) {
     Loop* loop = header ? facts->loops.getLoopFor(cast<BasicBlock>(header)) : nullptr;
     if (loop == nullptr || loop->getHeader() != header) continue;
     if (!tryLoop(*loop, *facts, item, target, optimizer)) continue;
 
-    hasChanged = true;
+    ++count;
     facts.reset();
     optimizer.run(function, "loop-simplify,lcssa");
     facts.emplace(function);
   }
   facts.reset();
-  if (hasChanged) optimizer.run(function, "sccp,adce,simplifycfg,early-cse");
-  return hasChanged;
+  if (count != 0) optimizer.run(function, "sccp,adce,simplifycfg,early-cse");
+  return count;
 }
 
 }  // namespace heddle::compiler

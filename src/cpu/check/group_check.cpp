@@ -1,6 +1,8 @@
 #include "cpu/check/group_check.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -22,7 +24,6 @@ using protocol::SiteT;
 
 // A loop that waits for a value which a bad read never gives would not end.
 constexpr std::uint64_t kMaxFaultsOfGroup = 1'000'000;
-constexpr std::uint64_t kFirstValidAddress = 1 << 16;
 
 struct Span {
   std::uint64_t start = 0;
@@ -38,6 +39,12 @@ struct Span {
 
 bool writes(const SiteT& site) {
   return site.kind != SiteKind::Read && site.kind != SiteKind::AtomicRead;
+}
+
+bool isMapped(std::uint64_t address) {
+  const std::uint64_t page = address & -static_cast<std::uint64_t>(getpagesize());
+  unsigned char isResident = 0;
+  return mincore(reinterpret_cast<void*>(page), 1, &isResident) == 0;
 }
 
 class GroupCheck : public HostedLaunch {
@@ -237,7 +244,7 @@ class GroupCheck : public HostedLaunch {
   bool mayBeValid(std::uint64_t address) const {
     if (ownMemory().holds(address)) return true;
     const bool mayKnowMore = check_.followsPointers() || checks_.may_keep_pointers;
-    if (mayKnowMore) return address >= kFirstValidAddress;
+    if (mayKnowMore) return isMapped(address);
 
     // The program's constants lie beside its code.
     Dl_info constants{};

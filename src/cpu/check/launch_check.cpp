@@ -141,7 +141,7 @@ void LaunchCheck::finish() const {
                    launch_.code().description().name, faults_.load(),
                    isAbandoned_ ? " and was stopped" : ""));
   }
-  runtime::fail(CL_OUT_OF_RESOURCES, "{}", firstHeading_);
+  throw runtime::KernelFault(CL_OUT_OF_RESOURCES, firstHeading_);
 }
 
 }  // namespace heddle::cpu

@@ -1,0 +1,23 @@
+// Clang computes with constants as it writes IR, and turns `(int)1e30f` or `100 / 0` into poison,
+// together with the expression around it. OpenCL gives both some value.
+#pragma once
+
+namespace clang {
+class ASTContext;
+class Stmt;
+}  // namespace clang
+
+namespace llvm {
+class Module;
+}
+
+namespace heddle::compiler {
+
+// If `statement` is an integer division by a constant that would trap, makes it one by 1.
+void repairConstantDivision(clang::Stmt& statement, const clang::ASTContext& context);
+
+// With -fno-strict-float-cast-overflow, Clang writes conversions that saturate. A constant keeps
+// that, as on a GPU. This gives the others the plain conversion, which is one instruction.
+void relaxFloatConversions(llvm::Module& module);
+
+}  // namespace heddle::compiler

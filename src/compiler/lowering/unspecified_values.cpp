@@ -1,0 +1,90 @@
+#include "compiler/lowering/unspecified_values.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/KnownBits.h>
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+bool holdsNumbers(const Type* type) {
+  return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy();
+}
+
+bool mayBeOutOfRange(const Instruction& instruction) {
+  const auto mayReach = [&](unsigned operand, unsigned limit) {
+    return computeKnownBits(instruction.getOperand(operand), instruction.getDataLayout())
+        .getMaxValue()
+        .uge(limit);
+  };
+  if (instruction.isShift()) return mayReach(1, instruction.getType()->getScalarSizeInBits());
+  if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+    const auto* vector = cast<FixedVectorType>(instruction.getOperand(0)->getType());
+    return mayReach(instruction.getNumOperands() - 1, vector->getNumElements());
+  }
+  return isa<FPToSIInst, FPToUIInst>(instruction);
+}
+
+void freeze(Instruction& instruction) {
+  auto* frozen = new FreezeInst(&instruction, "", std::next(instruction.getIterator()));
+  frozen->setDebugLoc(instruction.getDebugLoc());
+  instruction.replaceUsesWithIf(frozen, [&](const Use& use) { return use.getUser() != frozen; });
+}
+
+// A vector or a struct is built up from poison, which is all overwritten.
+bool isBlankToFill(const Use& operand) {
+  const User* user = operand.getUser();
+  return isa<ShuffleVectorInst>(user) ||
+         (isa<InsertElementInst, InsertValueInst>(user) && operand.getOperandNo() == 0);
+}
+
+void zeroUndefinedOperands(Instruction& instruction) {
+  for (Use& operand : instruction.operands()) {
+    auto* constant = dyn_cast<Constant>(operand);
+    if (constant == nullptr || !holdsNumbers(constant->getType()) || isBlankToFill(operand))
+      continue;
+
+    Type* type = constant->getType();
+    if (isa<UndefValue>(constant)) {
+      operand.set(Constant::getNullValue(type));
+    } else if (constant->containsUndefOrPoisonElement()) {
+      operand.set(
+          Constant::replaceUndefsWith(constant, Constant::getNullValue(type->getScalarType())));
+    }
+  }
+}
+
+// Such as the fourth component of a float3, which `as_uint4` and `.hi` can show.
+void repeatFirstInUndefinedComponents(ShuffleVectorInst& shuffle) {
+  if (all_of(shuffle.users(), IsaPred<ShuffleVectorInst>) && shuffle.increasesLength()) return;
+  SmallVector<int> components(shuffle.getShuffleMask());
+  std::ranges::replace(components, PoisonMaskElem, 0);
+  shuffle.setShuffleMask(components);
+}
+
+void zeroAtFirst(AllocaInst& variable) {
+  if (variable.isArrayAllocation() || !holdsNumbers(variable.getAllocatedType())) return;
+  IRBuilder<>(variable.getNextNode())
+      .CreateAlignedStore(Constant::getNullValue(variable.getAllocatedType()), &variable,
+                          variable.getAlign());
+}
+
+}  // namespace
+
+void defineUnspecifiedValues(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    zeroUndefinedOperands(instruction);
+    if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) {
+      repeatFirstInUndefinedComponents(*shuffle);
+    } else if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {
+      zeroAtFirst(*variable);
+    } else if (mayBeOutOfRange(instruction)) {
+      freeze(instruction);
+    }
+  }
+}
+
+}  // namespace heddle::compiler
