@@ -42,7 +42,7 @@ Expression ExpressionGenerator::operation(Type type, Shape shape, int depth) {
   const Operation* chosen = &operationSpelled(random_.among({"+", "+", "-", "*"}));
   if (random_.percent(55)) {
     do {
-      chosen = &allOperations()[random_.below(static_cast<int>(allOperations().size()))];
+      chosen = &exactOperations()[random_.below(static_cast<int>(exactOperations().size()))];
     } while (!chosen->accepts(type));
   }
 

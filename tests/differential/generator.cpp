@@ -5,60 +5,28 @@
 #include <utility>
 
 #include "expression_generator.h"
+#include "focus.h"
 #include "repair.h"
+#include "site.h"
 
 namespace heddle::differential {
 namespace {
 
 using Kind = Statement::Kind;
 
-std::set<Feature> chooseFeatures(Random& random) {
+std::set<Feature> chooseFeatures(Random& random, const Focus* focus) {
   std::set<Feature> features;
-  const int density = random.among({25, 45, 70});
+  const int density = focus ? random.among({0, 25, 45}) : random.among({25, 45, 70});
   for (int feature = 0; feature < static_cast<int>(Feature::Count); ++feature) {
     if (random.percent(density)) features.insert(static_cast<Feature>(feature));
   }
 
   if (random.percent(60)) features.insert(Feature::Loops);
+  if (focus && focus->needsBarriers) features.insert(Feature::Barriers);
   if (features.contains(Feature::Barriers) || features.contains(Feature::Collectives)) {
     features.insert(Feature::Groups);
   }
   return features;
-}
-
-Launch chooseLaunch(Random& random, const std::set<Feature>& features) {
-  constexpr std::array<std::uint64_t, 9> kOffsets{
-      1, 3, 16, 120, 250, 32760, 65530, (1ULL << 31) - 20, (1ULL << 32) - 9};
-
-  Launch launch{.dimensions = random.among({1, 1, 1, 2, 2, 3})};
-  launch.local[0] = launch.dimensions == 1
-                        ? random.among({1, 3, 7, 8, 16, 17, 31, 32, 33, 64, 64, 100, 128, 138, 256})
-                        : random.among({1, 2, 4, 5, 8, 16, 16, 19, 25, 32, 40});
-  for (int dimension = 1; dimension < launch.dimensions; ++dimension) {
-    launch.local[dimension] = random.between(1, launch.dimensions == 2 ? 6 : 3);
-  }
-
-  const bool ragged = random.percent(25);
-  const bool shifted = random.percent(25);
-  for (int dimension = 0; dimension < launch.dimensions; ++dimension) {
-    const int size = static_cast<int>(launch.local[dimension]);
-    const int mostGroups = launch.dimensions == 1 ? 4 : 2;
-    launch.global[dimension] = size * random.between(1, mostGroups);
-    if (ragged && random.percent(70)) launch.global[dimension] += random.below(size);
-    if (shifted && random.percent(70)) launch.offset[dimension] = random.among(kOffsets);
-  }
-
-  if (!features.contains(Feature::Groups) && random.percent(40)) {
-    launch.driverChoosesGroups = true;
-    launch.local = {1, 1, 1};
-  }
-
-  const int size = random.among({8, 16, 16, 32});
-  const bool rowsSplitEvenly = launch.local[0] % size == 0 && launch.global[0] % size == 0;
-  if (features.contains(Feature::Collectives) && (launch.dimensions == 1 || rowsSplitEvenly)) {
-    launch.subGroupSize = size;
-  }
-  return launch;
 }
 
 // Where a statement stands.
@@ -87,22 +55,25 @@ struct Context {
 
 class StatementGenerator {
  public:
-  StatementGenerator(Program& program, Random& random, std::set<Feature> features)
+  StatementGenerator(Program& program, Random& random, std::set<Feature> features,
+                     const Focus* focus)
       : random_(random),
         scope_(program, random, std::move(features)),
         expressions_(scope_, random),
-        budget_(random.among({4, 8, 14, 22, 32})) {}
+        dueFocus_(focus),
+        budget_(focus ? random.among({0, 0, 0, 2, 4, 7}) : random.among({4, 8, 12, 18, 28})) {}
 
   Block kernelBody() {
     Block body;
     const bool waits = scope_.has(Feature::Barriers) || scope_.has(Feature::Collectives);
-    if (!waits && random_.percent(30)) {
+    if (!waits && budget_ > 0 && random_.percent(30)) {
       const Expression count = expressions_.bound(scope_.launch().itemCount());
       body.push_back(when(apply(scope_.globalNumber(), ">=", count), {{.kind = Kind::Return}}));
     }
     while (budget_ > 0) {
       addStatement(body, {});
     }
+    if (dueFocus_) addIdiom(body, {});
     addObservations(body);
 
     body.insert(body.begin(), scope_.prologue().begin(), scope_.prologue().end());
@@ -141,6 +112,8 @@ class StatementGenerator {
     offer(&StatementGenerator::addAnnouncement, 1, shares);
     offer(&StatementGenerator::addTreeReduction, 1, shares);
     offer(&StatementGenerator::addCollective, 3, waits && has(Feature::Collectives));
+    offer(&StatementGenerator::addIdiom, 3, has(Feature::Idioms));
+    offer(&StatementGenerator::addIdiom, 8, dueFocus_ != nullptr);
 
     --budget_;
     (this->*random_.among(choices))(block, context);
@@ -173,6 +146,20 @@ class StatementGenerator {
 
   // A variable of its own, as statements that need one type exactly cannot convert.
   Expression receiver(Type type) { return scope_.newVariable(type, Shape::Varying); }
+
+  // That of the kernel's focus comes first.
+  void addIdiom(Block& block, const Context& context) {
+    const bool mayWait = context.mayWait && context.together && scope_.has(Feature::Barriers);
+    const Focus focus = dueFocus_ ? *dueFocus_ : random_.among(allFocuses());
+    if (focus.needsBarriers && !mayWait) return addAssignment(block, context);
+
+    dueFocus_ = nullptr;
+    Site site(scope_, random_, block, mayWait, [&] {
+      return budget_ > 0 ? someStatements(context.insideLoop(Shape::Varying)) : Block();
+    });
+    focus.addIdiom(site);
+    budget_ -= 2;
+  }
 
   void addAssignment(Block& block, const Context& /*context*/) {
     const Shape shape = random_.among(
@@ -446,11 +433,10 @@ class StatementGenerator {
         scope_.element(scope_.newArray(Storage::Local, {listener.type}, 1), constant(kInt, 0));
     const Expression speaker =
         apply(convert(kUInt, expressions_.bound(40)), "%", scope_.groupSize());
-    const Statement barrier{.kind = Kind::LocalBarrier};
 
     block.push_back(
         when(apply(scope_.localNumber(), "==", speaker), {assign(cell, valueFor(cell))}));
-    block.insert(block.end(), {barrier, assign(listener, cell), barrier});
+    block.insert(block.end(), {barrier(), assign(listener, cell), barrier()});
   }
 
   void addTreeReduction(Block& block, const Context& /*context*/) {
@@ -458,8 +444,7 @@ class StatementGenerator {
     const int array = scope_.newArray(Storage::Local, {scope_.anyType()}, size);
     const Expression& item = scope_.localNumber();
     const Expression own = scope_.element(array, item);
-    const Statement barrier{.kind = Kind::LocalBarrier};
-    block.insert(block.end(), {assign(own, valueFor(own)), barrier});
+    block.insert(block.end(), {assign(own, valueFor(own)), barrier()});
 
     const Expression stride = scope_.newCounter(item.type, Shape::Uniform);
     const Expression other = apply(item, "+", stride);
@@ -473,9 +458,9 @@ class StatementGenerator {
     block.push_back(
         {.kind = Kind::For,
          .operands = {apply(stride, ">", 0), stride, start, apply(stride, ">>", 1)},
-         .blocks = {{when(active, {accumulate(own, scope_.element(array, other))}), barrier}}});
+         .blocks = {{when(active, {accumulate(own, scope_.element(array, other))}), barrier()}}});
     block.push_back(accumulate(receiver(own.type), scope_.element(array, constant(kInt, 0))));
-    block.push_back(barrier);
+    block.push_back(barrier());
   }
 
   void addCollective(Block& block, const Context& /*context*/) {
@@ -513,6 +498,7 @@ class StatementGenerator {
   Random& random_;
   Scope scope_;
   ExpressionGenerator expressions_;
+  const Focus* dueFocus_;
   int budget_;
   int labelCount_ = 0;
 };
@@ -521,10 +507,11 @@ class StatementGenerator {
 
 Program generate(std::uint64_t seed) {
   Random random(seed);
+  const Focus* focus = focusOf(seed);
   while (true) {
-    const std::set<Feature> features = chooseFeatures(random);
-    Program program{.launch = chooseLaunch(random, features)};
-    program.body = StatementGenerator(program, random, features).kernelBody();
+    const std::set<Feature> features = chooseFeatures(random, focus);
+    Program program{.launch = chooseLaunch(random, focus ? focus->grid : Grid::Any, features)};
+    program.body = StatementGenerator(program, random, features, focus).kernelBody();
     if (repair(program, random)) return program;
   }
 }

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <mutex>
+#include <thread>
 
 #include "generator.h"
 #include "printer.h"
@@ -15,10 +17,14 @@ struct Options {
   std::uint64_t count = 1;
   std::vector<std::string> cpus{"avx512", "avx2", "sse4.2"};
   std::vector<std::string> specializations{"0", "eager", "rival"};
+  std::optional<std::string> stress;
+  std::optional<std::string> disable;
   bool takeTurns = false;
   bool noShrink = false;
   bool print = false;
   int mostFailures = 1;
+  int leastFired = 0;
+  int jobs = 1;
 };
 
 void declareOptions(CLI::App& app, Options& options) {
@@ -28,10 +34,16 @@ void declareOptions(CLI::App& app, Options& options) {
   app.add_option("--cpu", options.cpus, "Values of HEDDLE_CPU")->delimiter(',');
   app.add_option("--specialize", options.specializations, "Values of HEDDLE_SPECIALIZE")
       ->delimiter(',');
+  app.add_option("--stress", options.stress, "HEDDLE_STRESS, instead of the seed's choice");
+  app.add_option("--disable", options.disable, "HEDDLE_DISABLE, instead of the seed's choice");
   app.add_flag("--take-turns", options.takeTurns,
                "Run each kernel under one combination of those values instead of all");
   app.add_flag("--no-shrink", options.noShrink, "Name failing seeds without shrinking them");
   app.add_option("--failures", options.mostFailures, "Stop after this many failures");
+  app.add_option("--require-fired", options.leastFired,
+                 "Fail unless each optimization fires in this many kernels");
+  app.add_option("--jobs", options.jobs, "How many kernels to test at once")
+      ->check(CLI::Range(1, 1024));
   app.add_flag("--print", options.print, "Print the kernels instead of running them");
 }
 
@@ -45,48 +57,90 @@ void printShrunk(const Program& program, const Configuration& configuration, Out
   fmt::print("Shrunk to\n\n{}\n{}\n\n", printSource(smallest), outcome.detail);
 }
 
-bool agrees(std::uint64_t seed, std::span<const Configuration> configurations, bool shrinks) {
-  const Program program = generate(seed);
-  const Results expected = runReference(program);
+std::vector<Configuration> configurationsFor(std::uint64_t seed, const Options& options) {
+  Configuration chosen = chooseConfiguration(seed, options.cpus, options.specializations);
+  chosen.stress = options.stress.value_or(chosen.stress);
+  chosen.disable = options.disable.value_or(chosen.disable);
+  if (options.takeTurns) return {chosen};
 
-  for (const Configuration& configuration : configurations) {
-    const Outcome outcome = runOnDriver(program, expected, configuration);
-    if (outcome.kind == Outcome::Kind::Agrees) continue;
-
-    fmt::print("FAILED: --seed {} --cpu {} --specialize {}: {}\n", seed, configuration.cpu,
-               configuration.specialize, outcome.detail);
-    if (shrinks) printShrunk(program, configuration, outcome);
-    return false;
-  }
-  return true;
-}
-
-bool run(const Options& options) {
   std::vector<Configuration> configurations;
   for (const std::string& cpu : options.cpus) {
     for (const std::string& specialize : options.specializations) {
-      configurations.push_back({cpu, specialize});
+      chosen.cpu = cpu;
+      chosen.specialize = specialize;
+      configurations.push_back(chosen);
+    }
+  }
+  return configurations;
+}
+
+// Hands out the seeds to the jobs, and sums up what they find.
+class Campaign {
+ public:
+  explicit Campaign(const Options& options) : options_(options) {}
+
+  bool run() {
+    std::vector<std::jthread> others(options_.jobs - 1);
+    std::ranges::generate(others, [&] { return std::jthread([&] { work(); }); });
+    work();
+    others.clear();
+
+    coverage_.print();
+    fmt::print("{} of {} kernels agree with the reference\n", started_ - failures_, started_);
+    return coverage_.require(options_.leastFired) && failures_ == 0;
+  }
+
+ private:
+  void work() {
+    while (const std::optional<std::uint64_t> seed = nextSeed()) {
+      Names fired;
+      const bool passed = agrees(*seed, fired);
+
+      const std::scoped_lock lock(mutex_);
+      coverage_.addKernel(fired);
+      if (!passed) ++failures_;
     }
   }
 
-  int failures = 0;
-  std::uint64_t done = 0;
-  for (; done < options.count && failures < options.mostFailures; ++done) {
-    const std::uint64_t seed = options.seed + done;
-    std::span<const Configuration> chosen = configurations;
-    if (options.takeTurns) chosen = chosen.subspan(seed % chosen.size(), 1);
-
-    if (options.print) {
-      fmt::print("{}\n", printSource(generate(seed)));
-    } else if (!agrees(seed, chosen, !options.noShrink)) {
-      ++failures;
-    }
-    if ((done + 1) % 500 == 0) fmt::print(stderr, "{} kernels so far\n", done + 1);
+  std::optional<std::uint64_t> nextSeed() {
+    const std::scoped_lock lock(mutex_);
+    if (started_ == options_.count || failures_ >= options_.mostFailures) return std::nullopt;
+    if (started_ != 0 && started_ % 500 == 0) fmt::print(stderr, "{} kernels so far\n", started_);
+    return options_.seed + started_++;
   }
 
-  if (!options.print)
-    fmt::print("{} of {} kernels agree with the reference\n", done - failures, done);
-  return failures == 0;
+  bool agrees(std::uint64_t seed, Names& fired) const {
+    const Program program = generate(seed);
+    const Results expected = runReference(program);
+
+    for (const Configuration& configuration : configurationsFor(seed, options_)) {
+      Outcome outcome = runOnDriver(program, expected, configuration);
+      fired.merge(outcome.fired);
+      if (outcome.kind == Outcome::Kind::Agrees) continue;
+
+      fmt::print("FAILED: --seed {} --cpu {} --specialize {} --stress '{}' --disable '{}': {}\n",
+                 seed, configuration.cpu, configuration.specialize, configuration.stress,
+                 configuration.disable, outcome.detail);
+      if (!options_.noShrink) printShrunk(program, configuration, outcome);
+      return false;
+    }
+    return true;
+  }
+
+  const Options& options_;
+  std::mutex mutex_;
+  std::uint64_t started_ = 0;
+  int failures_ = 0;
+  Coverage coverage_;
+};
+
+bool run(const Options& options) {
+  if (!options.print) return Campaign(options).run();
+
+  for (std::uint64_t number = 0; number < options.count; ++number) {
+    fmt::print("{}\n", printSource(generate(options.seed + number)));
+  }
+  return true;
 }
 
 }  // namespace

@@ -33,10 +33,9 @@ double fused(Type type, double a, double b, double c) {
   return type.scalar == Scalar::Float ? std::fmaf(a, b, c) : std::fma(a, b, c);
 }
 
-#define MEANING(T, result)                                                               \
-  []([[maybe_unused]] Type type, T a, [[maybe_unused]] T b, [[maybe_unused]] T c) -> T { \
-    return result;                                                                       \
-  }
+#define MEANING(T, result)                                                   \
+  []([[maybe_unused]] Type type, [[maybe_unused]] T a, [[maybe_unused]] T b, \
+     [[maybe_unused]] T c) -> T { return result; }
 #define ON_INTEGERS(result) MEANING(Integer, result), nullptr
 #define ON_REALS(result) nullptr, MEANING(double, result)
 #define ON_BOTH(result) MEANING(Integer, result), MEANING(double, result)
@@ -73,10 +72,27 @@ const Operation kOperations[] = {
      ON_INTEGERS((type.isVector() ? bitsOf(type, c) >> (type.bits() - 1) : c) != 0 ? b : a)},
     {"fabs", Form::Call, 1, ON_REALS(std::fabs(a))},
     {"floor", Form::Call, 1, ON_REALS(std::floor(a))},
+    {"ceil", Form::Call, 1, ON_REALS(std::ceil(a))},
+    {"trunc", Form::Call, 1, ON_REALS(std::trunc(a))},
+    {"round", Form::Call, 1, ON_REALS(std::round(a))},
     {"rint", Form::Call, 1, ON_REALS(std::rint(a))},
     {"fmin", Form::Call, 2, ON_REALS(std::fmin(a, b))},
     {"fmax", Form::Call, 2, ON_REALS(std::fmax(a, b))},
     {"fma", Form::Call, 3, ON_REALS(fused(type, a, b, c))},
+};
+
+// A macro keeps the shrinker from parting an unspecified value and its clamp.
+const Operation kLooseOperations[] = {
+    {"sin", Form::Call, 1, ON_REALS(std::sin(a))},
+    {"cos", Form::Call, 1, ON_REALS(std::cos(a))},
+    {"atan", Form::Call, 1, ON_REALS(std::atan(a))},
+    {"tanh", Form::Call, 1, ON_REALS(std::tanh(a))},
+    {"exp", Form::Call, 1, ON_REALS(std::exp(a))},
+    {"log", Form::Call, 1, ON_REALS(std::log(a))},
+    {"sqrt", Form::Call, 1, ON_REALS(std::sqrt(a))},
+    {"CLAMPED_CAST", Form::Call, 1, ON_REALS(1001), "(a) (float)clamp((int)(a), 1001, 1009)"},
+    {"CLAMPED_QUOTIENT", Form::Call, 2, ON_INTEGERS(1001), "(a, b) clamp((a) / (b), 1001, 1009)"},
+    {"CLAMPED_REMAINDER", Form::Call, 2, ON_INTEGERS(1001), "(a, b) clamp((a) % (b), 1001, 1009)"},
 };
 
 bool overflows(Type operands, Integer result) {
@@ -109,12 +125,14 @@ std::optional<Lane> Operation::apply(Type operands, Lane a, Lane b, Lane c) cons
   return operands.wrap(result);
 }
 
-std::span<const Operation> allOperations() {
+std::span<const Operation> exactOperations() {
   return kOperations;
 }
 
 const Operation& operationSpelled(std::string_view spelling) {
-  return *std::ranges::find(kOperations, spelling, &Operation::spelling);
+  const Operation* exact = std::ranges::find(kOperations, spelling, &Operation::spelling);
+  if (exact != std::end(kOperations)) return *exact;
+  return *std::ranges::find(kLooseOperations, spelling, &Operation::spelling);
 }
 
 Lane convertLane(Type from, Type to, Lane lane, bool saturate) {

@@ -18,7 +18,7 @@ enum class Form {
   Call,
 };
 
-// All the operands have one type. Every result is exact, so that it can be compared.
+// All the operands have one type.
 struct Operation {
   std::string_view spelling;
   Form form;
@@ -26,6 +26,8 @@ struct Operation {
   // Null where it does not apply.
   Integer (*onIntegers)(Type type, Integer a, Integer b, Integer c);
   double (*onReals)(Type type, double a, double b, double c);
+  // The parameters and body of a macro, if it is one.
+  std::string_view macro;
 
   bool accepts(Type type) const {
     return type.isReal() ? onReals != nullptr : onIntegers != nullptr;
@@ -37,8 +39,14 @@ struct Operation {
   std::optional<Lane> apply(Type operands, Lane a, Lane b = 0, Lane c = 0) const;
 };
 
-std::span<const Operation> allOperations();
+// Those with exact results, which any expression may use.
+std::span<const Operation> exactOperations();
+
+// Also finds the others, whose results may only go to a memory with a tolerance.
 const Operation& operationSpelled(std::string_view spelling);
+
+// The CLAMPED macros hold an unspecified value within a range of this size.
+inline constexpr int kClampedRange = 8;
 
 // From a real to an integer type it always saturates.
 Lane convertLane(Type from, Type to, Lane lane, bool saturate);

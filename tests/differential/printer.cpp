@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace heddle::differential {
 namespace {
@@ -20,9 +21,22 @@ std::string spaceName(Space space) {
 }
 
 std::string elementType(const Memory& memory) {
+  if (memory.isImage()) return memory.isReadOnly ? "read_only image2d_t" : "write_only image2d_t";
+
+  const std::string plain = memory.holdsHalves ? "half" : memory.fields[0].name();
   const bool isConst = memory.isReadOnly && memory.space == Space::Global;
   return spaceName(memory.space) + (isConst ? "const " : "") +
-         (memory.holdsStructs() ? "Record" : memory.fields[0].name());
+         (memory.holdsStructs() ? "Record" : plain);
+}
+
+// The type in which the image functions take and give a pixel, and the end of their names.
+std::pair<Type, std::string> colorOf(Type pixel) {
+  if (pixel.isReal()) return {kFloat.withWidth(4), "f"};
+  return pixel.isSigned() ? std::pair{kInt.withWidth(4), "i"} : std::pair{kUInt.withWidth(4), "ui"};
+}
+
+std::string widthSuffix(Type type) {
+  return type.isVector() ? std::to_string(type.width) : "";
 }
 
 // A literal of exactly this type, since overloads and promotions depend on it.
@@ -80,6 +94,7 @@ class Printer {
   std::string print() {
     printLaunch();
     line("#pragma OPENCL FP_CONTRACT OFF");
+    printMacros();
     printProgramScope();
     printSignature();
 
@@ -119,7 +134,30 @@ class Printer {
     line("// " + commaSeparated(arguments));
   }
 
+  void printMacros() {
+    std::set<std::string> definitions;
+    forEachStatement(program_.body, [&](const Statement& statement) {
+      for (const Expression& operand : statement.operands) {
+        forEachExpression(operand, [&](const Expression& expression) {
+          const Operation* operation = expression.operation;
+          if (operation == nullptr || operation->macro.empty()) return;
+          definitions.insert(fmt::format("#define {}{}", operation->spelling, operation->macro));
+        });
+      }
+    });
+    for (const std::string& definition : definitions) {
+      line(definition);
+    }
+  }
+
   void printProgramScope() {
+    if (std::ranges::any_of(usage_.memories,
+                            [&](int id) { return program_.memories[id].isImage(); })) {
+      line(
+          "constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | "
+          "CLK_FILTER_NEAREST;");
+    }
+
     const auto record = std::ranges::find_if(
         usage_.memories, [&](int id) { return program_.memories[id].holdsStructs(); });
     if (record != usage_.memories.end()) {
@@ -143,7 +181,8 @@ class Printer {
     for (const int id : usage_.memories) {
       const Memory& memory = program_.memories[id];
       if (!memory.isArgument) continue;
-      parameters.push_back(elementType(memory) + (isByValue(memory) ? " " : "* ") + memory.name);
+      const bool isPointer = !isByValue(memory) && !memory.isImage();
+      parameters.push_back(elementType(memory) + (isPointer ? "* " : " ") + memory.name);
     }
     for (const int id : usage_.variables) {
       const Variable& variable = program_.variables[id];
@@ -166,8 +205,10 @@ class Printer {
       }
     }
     for (const int id : usage_.variables) {
-      const auto& [name, type, isArgument, initial] = program_.variables[id];
-      if (!isArgument) line(fmt::format("{} {} = {};", type.name(), name, literal(type, initial)));
+      const auto& [name, type, isArgument, initial, isVolatile] = program_.variables[id];
+      if (isArgument) continue;
+      line(fmt::format("{}{} {} = {};", isVolatile ? "volatile " : "", type.name(), name,
+                       literal(type, initial)));
     }
   }
 
@@ -226,7 +267,7 @@ class Printer {
   }
 
   std::string printOperation(const Expression& expression) const {
-    const auto& [spelling, form, arity, onIntegers, onReals] = *expression.operation;
+    const auto& [spelling, form, arity, onIntegers, onReals, macro] = *expression.operation;
     if (form == Form::Call) return std::string(spelling) + arguments(expression);
 
     const std::string last = print(expression.operands.back());
@@ -250,10 +291,7 @@ class Printer {
       case Constant: return literal(type, expression.constant);
       case Variable: return program_.variables[expression.id].name;
       case WorkItem: return printQuery(expression);
-      case Element:
-        return isVectorOfScalars(expression)
-                   ? fmt::format("vload{}(0, &{})", type.width, place(expression))
-                   : place(expression);
+      case Element: return load(expression);
       case Operation: return printOperation(expression);
       case Conditional:
         return undoPromotion(type,
@@ -274,10 +312,58 @@ class Printer {
     return {};
   }
 
+  std::string load(const Expression& element) const {
+    const Memory& memory = program_.memories[element.id];
+    const Type type = element.type;
+    if (memory.isImage()) {
+      return fmt::format("convert_{}(read_image{}({}, nearest, (int2){}){})", type.name(),
+                         colorOf(type).second, memory.name, arguments(element),
+                         type.isVector() ? "" : ".x");
+    }
+    if (memory.holdsHalves) {
+      return fmt::format("vload_half{}(0, {} + {})", widthSuffix(type), memory.name,
+                         print(element.operands[0]));
+    }
+    return isVectorOfScalars(element) ? fmt::format("vload{}(0, &{})", type.width, place(element))
+                                      : place(element);
+  }
+
   std::string assignment(const Expression& target, const std::string& value) const {
+    if (target.kind != Expression::Kind::Element) return print(target) + " = " + value;
+
+    const Memory& memory = program_.memories[target.id];
+    const Type type = target.type;
+    if (memory.isImage()) {
+      const auto [color, suffix] = colorOf(type);
+      return fmt::format("write_image{}({}, (int2){}, convert_{}(({})({})))", suffix, memory.name,
+                         arguments(target), color.name(), type.withWidth(4).name(), value);
+    }
+    if (memory.holdsHalves) {
+      return fmt::format("vstore_half{}({}, 0, {} + {})", widthSuffix(type), value, memory.name,
+                         print(target.operands[0]));
+    }
     return isVectorOfScalars(target)
-               ? fmt::format("vstore{}({}, 0, &{})", target.type.width, value, place(target))
-               : print(target) + " = " + value;
+               ? fmt::format("vstore{}({}, 0, &{})", type.width, value, place(target))
+               : place(target) + " = " + value;
+  }
+
+  void printStoredPointer(const Statement& statement) {
+    const std::vector<Expression>& operands = statement.operands;
+    const std::string pointer = base(statement.id);
+    const std::string type = elementType(program_.memories[statement.id]) + "*";
+
+    line("{");
+    if (statement.kind == Statement::Kind::PointThroughTable) {
+      line(fmt::format("  {} table[2] = {{&{}, &{}}};", type, place(operands[0]),
+                       place(operands[2])));
+      line(fmt::format("  {} = table[{} & 1];", pointer, print(operands[1])));
+    } else {
+      line(fmt::format("  volatile global ulong* cell = &{};", place(operands[2])));
+      line(fmt::format("  *cell = (ulong)&{};", place(operands[0])));
+      line(fmt::format("  {} = ({})*cell;", pointer, type));
+      line(fmt::format("  *cell = {};", bare(operands[1])));
+    }
+    line("}");
   }
 
   std::string atomicCall(const Statement& statement) const {
@@ -340,6 +426,9 @@ class Printer {
       case Assign:
       case CopyStruct: return line(assignment(operands[0], bare(operands[1])) + ";");
       case Point: return line(base(statement.id) + " = &" + place(operands[0]) + ";");
+      case PointThroughTable:
+      case PointThroughBuffer: return printStoredPointer(statement);
+      case DrawTicket:
       case Atomic: return line(atomicCall(statement) + ";");
       case CompareLoop: return printCompareLoop(statement);
       case WorkGroup:

@@ -24,7 +24,7 @@ Usage::Usage(const Program& program) {
   };
 
   forEachStatement(program.body, [&](const Statement& statement) {
-    if (statement.kind == Statement::Kind::Point) useMemory(statement.id);
+    if (statement.setsPointer()) useMemory(statement.id);
     if (statement.kind == Statement::Kind::WorkGroup) needsOpenCl3 = true;
     for (const Expression& operand : statement.operands) {
       forEachExpression(operand, [&](const Expression& expression) {

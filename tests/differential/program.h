@@ -28,6 +28,7 @@ struct Expression {
     Variable,     // Number `id`.
     WorkItem,     // `query` of dimension `id`.
     Element,      // `field` of memory `id` at operands[0]. A vector of a scalar array is a vload.
+                  // An image has the row in operands[1], and clamps both to its edges.
     Operation,    // `operation` of the operands.
     Conditional,  // operands[0] ? operands[1] : operands[2]
     And,
@@ -61,9 +62,14 @@ struct Statement {
     // The first of the operands is the target.
     Assign,
     CopyStruct,
-    Point,        // Pointer `id` = &operands[0]
+    Point,  // Pointer `id` = &operands[0]
+    // The same, but to operands[2] if operands[1] is odd, and by way of an array of pointers.
+    PointThroughTable,
+    // The same, by way of the ulong operands[2], which is then set to operands[1].
+    PointThroughBuffer,
     Atomic,       // `operation` with operands[1]. The old value goes to operands[2], if it exists.
     CompareLoop,  // The same without operands[2], but spelled as a loop around atomic_cmpxchg.
+    DrawTicket,   // An Atomic whose old value depends on the order of the work-items.
     WorkGroup,    // operands[0] = `collective` of operands[1], with `operation` or from item `id`.
     SubGroup,
 
@@ -88,6 +94,8 @@ struct Statement {
   int id = 0;
   const Operation* operation = nullptr;
   Collective collective = Collective::Reduce;
+
+  bool setsPointer() const { return kind >= Kind::Point && kind <= Kind::PointThroughBuffer; }
 };
 
 // All are declared at the top of the kernel, so that any statement may be moved or dropped.
@@ -96,6 +104,7 @@ struct Variable {
   Type type;
   bool isArgument = false;
   Lane initial = 0;
+  bool isVolatile = false;
 };
 
 enum class Space { Global, Constant, Local, Private };
@@ -111,11 +120,18 @@ struct Memory {
   bool isArgument = false;
   bool isReadOnly = false;
   bool isPointer = false;
+  // Its floats are stored as halves.
+  bool holdsHalves = false;
+  // Not 0 for a 2D image.
+  int imageWidth = 0;
+  // By how much a result may differ from the reference's. For a real above 1 it is relative.
+  double tolerance = 0;
   // The array that a pointer starts at, or the argument that is given the same buffer.
   int aliasOf = -1;
   // Element by element and field by field. Local memory has none.
   std::vector<Lane> initial;
 
+  bool isImage() const { return imageWidth != 0; }
   bool holdsStructs() const { return fields.size() > 1; }
   int firstLaneOf(std::size_t field) const;
   int lanesPerElement() const { return firstLaneOf(fields.size()); }

@@ -31,10 +31,14 @@ struct Item {
 
 enum class Access { None, Read, Write, Update };
 
+// Of the groups, and of the work-items in each.
+enum class Order { Forward, Backward };
+
 class Interpreter {
  public:
-  explicit Interpreter(const Program& program)
+  Interpreter(const Program& program, Order order)
       : program_(program),
+        order_(order),
         launch_(program.launch),
         flow_(program.body),
         usedMemories_(Usage(program).memories),
@@ -49,7 +53,8 @@ class Interpreter {
     for (int dimension = 0; dimension < 3; ++dimension) {
       groupCount_[dimension] = (launch_.global[dimension] - 1) / launch_.local[dimension] + 1;
     }
-    for (group_ = 0; group_ < volume(groupCount_); ++group_) {
+    for (int turn = 0; turn < volume(groupCount_); ++turn) {
+      group_ = inOrder(turn, volume(groupCount_));
       runGroup();
     }
     return std::move(sharedLanes_);
@@ -62,6 +67,10 @@ class Interpreter {
 
   static Triple coordinates(int number, const Triple& sizes) {
     return {number % sizes[0], number / sizes[0] % sizes[1], number / sizes[0] / sizes[1]};
+  }
+
+  int inOrder(int turn, int count) const {
+    return order_ == Order::Forward ? turn : count - 1 - turn;
   }
 
   [[noreturn]] void fail(Fault::Kind kind, const Expression* expression = nullptr) const {
@@ -118,8 +127,8 @@ class Interpreter {
     }
 
     do {
-      for (Item& item : items) {
-        runUntilItWaits(item);
+      for (int turn = 0; turn < volume(groupSize_); ++turn) {
+        runUntilItWaits(items[inOrder(turn, volume(groupSize_))]);
       }
     } while (meetInSubGroups(items) || meet(items));
   }
@@ -260,12 +269,21 @@ class Interpreter {
         std::ranges::copy(copy, access(operands[0], Access::Write).begin());
         return;
       }
-      case Statement::Kind::Point:
+      case Statement::Kind::Point: return pointAt(operands[0]);
+      case Statement::Kind::PointThroughTable:
         access(operands[0], Access::None);
-        item_->bases[statement_->id] = addressOf(operands[0]);
-        return;
+        access(operands[2], Access::None);
+        return pointAt(operands[evaluate(operands[1])[0] % 2 == 0 ? 0 : 2]);
+      case Statement::Kind::PointThroughBuffer:
+        pointAt(operands[0]);
+        return store(operands[2], evaluate(operands[1]));
       default: return executeAtomic();
     }
+  }
+
+  void pointAt(const Expression& place) {
+    access(place, Access::None);
+    item_->bases[statement_->id] = addressOf(place);
   }
 
   void executeAtomic() {
@@ -274,8 +292,9 @@ class Interpreter {
 
     // The old value is certain only if no other work-item comes near.
     const bool keepsOld = operands.size() > 2;
-    if (keepsOld) access(operands[0], Access::Read);
-    Lane& cell = access(operands[0], keepsOld ? Access::Write : Access::Update)[0];
+    const bool mustBeAlone = keepsOld && statement_->kind != Statement::Kind::DrawTicket;
+    if (mustBeAlone) access(operands[0], Access::Read);
+    Lane& cell = access(operands[0], mustBeAlone ? Access::Write : Access::Update)[0];
 
     const Lane old = cell;
     const Type type = operands[0].type;
@@ -284,7 +303,21 @@ class Interpreter {
     if (keepsOld) store(operands[2], {old});
   }
 
+  Address addressOfPixel(const Expression& pixel) {
+    const Memory& image = program_.memories[pixel.id];
+    const auto coordinate = [&](int dimension, int size) {
+      const Integer wanted = kInt.integerOf(evaluate(pixel.operands[dimension])[0]);
+      const Integer inside = std::clamp<Integer>(wanted, 0, size - 1);
+      if (inside != wanted && !image.isReadOnly) fail(Fault::Kind::OutOfBounds, &pixel);
+      return inside;
+    };
+    const int width = image.imageWidth;
+    return {pixel.id, coordinate(1, image.count / width) * width + coordinate(0, width)};
+  }
+
   Address addressOf(const Expression& element) {
+    if (program_.memories[element.id].isImage()) return addressOfPixel(element);
+
     const Expression& index = element.operands[0];
     Address address = item_->bases[element.id];
     address.element += index.type.integerOf(evaluate(index)[0]);
@@ -331,6 +364,10 @@ class Interpreter {
       for (int lane = 0; const int component : target.components) {
         item_->variables[target.operands[0].id][component] = value[lane++];
       }
+    } else if (program_.memories[target.id].holdsHalves) {
+      std::transform(
+          value.begin(), value.begin() + target.type.width, access(target, Access::Write).begin(),
+          [](Lane lane) { return kFloat.round(static_cast<_Float16>(Type::realOf(lane))); });
     } else {
       std::copy_n(value.begin(), target.type.width, access(target, Access::Write).begin());
     }
@@ -412,6 +449,7 @@ class Interpreter {
   }
 
   const Program& program_;
+  Order order_;
   const Launch& launch_;
   Flow flow_;
   std::vector<int> usedMemories_;
@@ -428,10 +466,24 @@ class Interpreter {
   const Statement* statement_ = nullptr;
 };
 
+bool drawsTickets(const Program& program) {
+  bool draws = false;
+  forEachStatement(program.body, [&](const Statement& statement) {
+    draws = draws || statement.kind == Statement::Kind::DrawTicket;
+  });
+  return draws;
+}
+
 }  // namespace
 
 Results runReference(const Program& program) {
-  return Interpreter(program).run();
+  Results results = Interpreter(program, Order::Forward).run();
+
+  // The idioms hide who drew which ticket, but a repair or the shrinker may have spoilt that.
+  if (drawsTickets(program) && Interpreter(program, Order::Backward).run() != results) {
+    throw Fault{Fault::Kind::Malformed};
+  }
+  return results;
 }
 
 }  // namespace heddle::differential

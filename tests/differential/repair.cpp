@@ -100,7 +100,7 @@ class Repair {
     const Memory& memory = program_.memories[element.id];
     const int span = memory.holdsStructs() ? 1 : element.type.width / memory.fields[0].width;
     const int limit = memory.count - span + 1;
-    if (memory.isPointer || limit < 1) return dropAccess();
+    if (memory.isPointer || memory.isImage() || limit < 1) return dropAccess();
 
     if (random_.percent(40) || !loadsNothing(index)) {
       index = forcedBelow(index, limit, random_);

@@ -9,80 +9,41 @@
 #include <cmath>
 #include <csignal>
 #include <map>
+#include <sstream>
 
+#include "layout.h"
 #include "printer.h"
 
 namespace heddle::differential {
 namespace {
 
 constexpr int kPatienceSeconds = 60;
-
-using Bytes = std::vector<std::byte>;
-
-std::size_t roundUp(std::size_t value, std::size_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
-// Where OpenCL C puts each lane of an array.
-class Layout {
- public:
-  explicit Layout(const Memory& memory) : count_(memory.count) {
-    int alignment = 1;
-    for (const Type field : memory.fields) {
-      elementSize_ = roundUp(elementSize_, field.size());
-      for (int component = 0; component < field.width; ++component) {
-        slots_.push_back({field.component(), elementSize_ + component * field.bits() / 8});
-      }
-      elementSize_ += field.size();
-      alignment = std::max(alignment, field.size());
-    }
-    elementSize_ = roundUp(elementSize_, alignment);
-  }
-
-  std::size_t size() const { return elementSize_ * count_; }
-  Type typeOf(std::size_t lane) const { return slots_[lane % slots_.size()].type; }
-
-  Bytes pack(const std::vector<Lane>& lanes) const {
-    Bytes bytes(size());
-    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-      const bool isFloat = typeOf(lane).scalar == Scalar::Float;
-      const Lane bits =
-          isFloat ? std::bit_cast<std::uint32_t>(static_cast<float>(Type::realOf(lanes[lane])))
-                  : lanes[lane];
-      std::memcpy(&bytes[offsetOf(lane)], &bits, typeOf(lane).size());
-    }
-    return bytes;
-  }
-
-  Lane unpack(const Bytes& bytes, std::size_t lane) const {
-    const Type type = typeOf(lane);
-    Lane bits = 0;
-    std::memcpy(&bits, &bytes[offsetOf(lane)], type.size());
-    if (type.scalar != Scalar::Float) return type.wrap(bits);
-    return type.round(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  }
-
- private:
-  struct Slot {
-    Type type;
-    std::size_t offset;
-  };
-
-  std::size_t offsetOf(std::size_t lane) const {
-    return lane / slots_.size() * elementSize_ + slots_[lane % slots_.size()].offset;
-  }
-
-  std::size_t count_;
-  std::size_t elementSize_ = 0;
-  std::vector<Slot> slots_;
-};
+constexpr std::array<std::size_t, 3> kOrigin{};
 
 // The sign of a zero and the payload of a NaN are not specified for all operations.
-bool isSame(Type type, Lane left, Lane right) {
-  if (!type.isReal()) return left == right;
-  const double a = Type::realOf(left);
-  const double b = Type::realOf(right);
-  return a == b || (std::isnan(a) && std::isnan(b));
+bool isClose(Type type, Lane actual, Lane expected, double tolerance) {
+  if (!type.isReal()) {
+    const Integer difference = type.integerOf(actual) - type.integerOf(expected);
+    return std::abs(static_cast<double>(difference)) <= tolerance;
+  }
+
+  const double a = Type::realOf(actual);
+  const double b = Type::realOf(expected);
+  if (!std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+  return std::abs(a - b) <= tolerance * std::max(1.0, std::abs(b));
+}
+
+cl::ImageFormat formatOf(Type pixel) {
+  constexpr std::array<cl_channel_type, 6> kIntegers{CL_SIGNED_INT8,  CL_UNSIGNED_INT8,
+                                                     CL_SIGNED_INT16, CL_UNSIGNED_INT16,
+                                                     CL_SIGNED_INT32, CL_UNSIGNED_INT32};
+  const cl_channel_order order = pixel.isVector() ? CL_RGBA : CL_R;
+  return {order, pixel.isReal() ? CL_FLOAT : kIntegers.at(static_cast<int>(pixel.scalar))};
+}
+
+std::array<std::size_t, 3> regionOf(const Memory& image) {
+  const std::size_t width = image.imageWidth;
+  return {width, image.count / width, 1};
 }
 
 // A copy that ends, or else starts, at an inaccessible page, so that a stray lane crashes.
@@ -102,25 +63,63 @@ class Session {
  public:
   explicit Session(const Program& program) : program_(program), usage_(program) {}
 
-  Outcome run(const Results& expected) {
+  Outcome run(const Results& expected, int launches) {
     const cl::Program built(context_, printSource(program_));
     built.build(usage_.needsOpenCl3 ? "-w -cl-std=CL3.0" : "-w");
     cl::Kernel kernel(built, "generated");
     setArguments(kernel);
 
+    Outcome outcome = launchAndCompare(kernel, expected);
+    for (int number = 2; number <= launches && outcome.kind == Outcome::Kind::Agrees; ++number) {
+      restoreMemories();
+      outcome = launchAndCompare(kernel, expected);
+      outcome.detail = fmt::format("at launch {}, {}", number, outcome.detail);
+    }
+    return outcome;
+  }
+
+ private:
+  Outcome launchAndCompare(const cl::Kernel& kernel, const Results& expected) {
     const Launch& launch = program_.launch;
     queue_.enqueueNDRangeKernel(kernel, range(launch.offset), range(launch.global),
                                 launch.driverChoosesGroups ? cl::NullRange : range(launch.local));
     queue_.finish();
 
-    for (const auto& [id, buffer] : buffers_) {
-      const std::string difference = compare(program_.memories[id], buffer, expected[id]);
+    for (const int id : usage_.memories) {
+      if (!buffers_.contains(id) && !images_.contains(id)) continue;
+      const std::string difference = compare(program_.memories[id], download(id), expected[id]);
       if (!difference.empty()) return {Outcome::Kind::WrongResult, difference};
     }
     return {Outcome::Kind::Agrees};
   }
 
- private:
+  void restoreMemories() {
+    for (const auto& [id, buffer] : buffers_) {
+      const Bytes content = initialContent(id);
+      queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, content.size(), content.data());
+    }
+    for (const auto& [id, image] : images_) {
+      queue_.enqueueWriteImage(image, CL_TRUE, kOrigin, regionOf(program_.memories[id]), 0, 0,
+                               initialContent(id).data());
+    }
+  }
+
+  Bytes initialContent(int id) const {
+    return Layout(program_.memories[id]).pack(program_.memories[id].initial);
+  }
+
+  Bytes download(int id) const {
+    const Memory& memory = program_.memories[id];
+    Bytes content(Layout(memory).size());
+    if (memory.isImage()) {
+      queue_.enqueueReadImage(images_.at(id), CL_TRUE, kOrigin, regionOf(memory), 0, 0,
+                              content.data());
+    } else {
+      queue_.enqueueReadBuffer(buffers_.at(id), CL_TRUE, 0, content.size(), content.data());
+    }
+    return content;
+  }
+
   cl::NDRange range(const std::array<std::uint64_t, 3>& sizes) const {
     switch (program_.launch.dimensions) {
       case 1: return {sizes[0]};
@@ -135,13 +134,18 @@ class Session {
       const Memory& memory = program_.memories[id];
       if (!memory.isArgument) continue;
 
-      const Bytes content = Layout(memory).pack(memory.initial);
+      const Bytes content = initialContent(id);
       if (memory.space == Space::Local) {
         kernel.setArg(index++, cl::Local(content.size()));
       } else if (memory.space == Space::Private) {
         kernel.setArg(index++, content.size(), content.data());
       } else if (memory.aliasOf >= 0) {
         kernel.setArg(index++, buffers_.at(memory.aliasOf));
+      } else if (memory.isImage()) {
+        const auto [width, height, depth] = regionOf(memory);
+        images_[id] = cl::Image2D(context_, CL_MEM_USE_HOST_PTR, formatOf(memory.fields[0]), width,
+                                  height, 0, copyBesideGuardPage(content, id % 4 != 3));
+        kernel.setArg(index++, images_[id]);
       } else {
         buffers_[id] = cl::Buffer(context_, CL_MEM_USE_HOST_PTR, content.size(),
                                   copyBesideGuardPage(content, id % 4 != 3));
@@ -159,18 +163,15 @@ class Session {
   }
 
   // Empty if they agree.
-  std::string compare(const Memory& memory, const cl::Buffer& buffer,
-                      const std::vector<Lane>& expected) const {
+  static std::string compare(const Memory& memory, const Bytes& content,
+                             const std::vector<Lane>& expected) {
     const Layout layout(memory);
-    Bytes content(layout.size());
-    queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, content.size(), content.data());
-
     std::string differences;
     int count = 0;
     for (std::size_t lane = 0; lane < expected.size(); ++lane) {
       const Type type = layout.typeOf(lane);
       const Lane actual = layout.unpack(content, lane);
-      if (isSame(type, actual, expected[lane]) || ++count > 4) continue;
+      if (isClose(type, actual, expected[lane], memory.tolerance) || ++count > 4) continue;
 
       const int lanes = memory.lanesPerElement();
       differences += fmt::format("\n  {}[{}]{} is {}, not {}; it was {}", memory.name, lane / lanes,
@@ -186,14 +187,42 @@ class Session {
   cl::Context context_{CL_DEVICE_TYPE_CPU};
   cl::CommandQueue queue_{context_};
   std::map<int, cl::Buffer> buffers_;
+  std::map<int, cl::Image2D> images_;
 };
 
-Outcome runHere(const Program& program, const Results& expected) try {
-  return Session(program).run(expected);
+Outcome runHere(const Program& program, const Results& expected, int launches) try {
+  return Session(program).run(expected, launches);
 } catch (const cl::BuildError& error) {
   return {Outcome::Kind::BuildFailure, "the build failed:\n" + error.getBuildLog().at(0).second};
 } catch (const cl::Error& error) {
   return {Outcome::Kind::ApiError, fmt::format("{} gave {}", error.what(), error.err())};
+}
+
+// What a child process writes, for its parent to read.
+class Transcript {
+ public:
+  Transcript() {
+    if (!file_) throw std::system_error(errno, std::generic_category(), "cannot make a file");
+  }
+
+  int descriptor() const { return fileno(file_.get()); }
+
+  std::string text() const {
+    std::string text(lseek(descriptor(), 0, SEEK_END), '\0');
+    text.resize(std::max<ssize_t>(pread(descriptor(), text.data(), text.size(), 0), 0));
+    return text;
+  }
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
+};
+
+// Such as the report of a sanitizer.
+void passOnAllButLog(const std::string& errors) {
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("heddle: ")) fmt::print(stderr, "{}\n", line);
+  }
 }
 
 }  // namespace
@@ -201,31 +230,31 @@ Outcome runHere(const Program& program, const Results& expected) try {
 Outcome runOnDriver(const Program& program, const Results& expected,
                     const Configuration& configuration) {
   std::fflush(nullptr);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> detail(std::tmpfile(), std::fclose);
-  const pid_t child = detail ? fork() : -1;
+  const Transcript detail;
+  const Transcript errors;
+  const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
 
   if (child == 0) {
-    setenv("HEDDLE_CPU", configuration.cpu.c_str(), 1);
-    setenv("HEDDLE_SPECIALIZE", configuration.specialize.c_str(), 1);
-    setenv("HEDDLE_CACHE", "0", 1);
+    configuration.putInEnvironment();
+    dup2(errors.descriptor(), STDERR_FILENO);
     alarm(kPatienceSeconds);
-    const Outcome outcome = runHere(program, expected);
-    std::fputs(outcome.detail.c_str(), detail.get());
-    std::fflush(detail.get());
+    const Outcome outcome = runHere(program, expected, configuration.launches);
+    dprintf(detail.descriptor(), "%s", outcome.detail.c_str());
     _exit(static_cast<int>(outcome.kind));
   }
 
   int status = 0;
   waitpid(child, &status, 0);
+  const std::string log = errors.text();
+  passOnAllButLog(log);
+
   if (WIFSIGNALED(status)) {
     if (WTERMSIG(status) == SIGALRM) return {Outcome::Kind::Hang, "it did not finish"};
     return {Outcome::Kind::Crash, fmt::format("it crashed: {}", strsignal(WTERMSIG(status)))};
   }
 
-  std::string text(4000, '\0');
-  text.resize(std::max<ssize_t>(pread(fileno(detail.get()), text.data(), text.size(), 0), 0));
-  return {static_cast<Outcome::Kind>(WEXITSTATUS(status)), text};
+  return {static_cast<Outcome::Kind>(WEXITSTATUS(status)), detail.text(), firedInLog(log)};
 }
 
 }  // namespace heddle::differential

@@ -3,21 +3,18 @@
 
 #include <string>
 
+#include "configuration.h"
+#include "coverage.h"
 #include "reference.h"
 
 namespace heddle::differential {
-
-// The values of HEDDLE_CPU and HEDDLE_SPECIALIZE.
-struct Configuration {
-  std::string cpu;
-  std::string specialize;
-};
 
 struct Outcome {
   enum class Kind { Agrees, WrongResult, BuildFailure, ApiError, Crash, Hang };
 
   Kind kind;
   std::string detail;
+  Names fired;
 };
 
 // In a child process, since the settings are read once and a miscompiled kernel can crash.

@@ -1,6 +1,7 @@
 #include "scope.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace heddle::differential {
 
@@ -105,6 +106,11 @@ Expression Scope::newVariable(Type type, Shape shape) {
   return variable;
 }
 
+Expression Scope::reserveVariable(Type type, bool isVolatile) {
+  const std::string name = "t" + std::to_string(program_.variables.size());
+  return declare({.name = name, .type = type, .isVolatile = isVolatile});
+}
+
 Expression Scope::assignable(Shape shape) {
   std::vector<Expression> candidates;
   for (const Name& name : names_) {
@@ -134,13 +140,27 @@ std::vector<Expression> Scope::writtenVariables() const {
 }
 
 int Scope::add(Memory memory, const Array& array) {
-  constexpr std::array kPrefixes{"in", "out", "counters", "shared", "own"};
+  constexpr std::array kPrefixes{"in", "out", "counters", "shared", "own", "array"};
   const int id = static_cast<int>(arrays_.size());
   memory.name =
       (memory.isPointer ? "p" : kPrefixes[static_cast<int>(array.storage)]) + std::to_string(id);
   program_.memories.push_back(std::move(memory));
   arrays_.push_back(array);
   return id;
+}
+
+void Scope::fillRandomly(Memory& memory) {
+  for (int index = 0; memory.space != Space::Local && index < memory.count; ++index) {
+    for (const Type field : memory.fields) {
+      std::generate_n(std::back_inserter(memory.initial), field.width,
+                      [&] { return randomLane(field); });
+    }
+  }
+}
+
+int Scope::reserve(Memory memory) {
+  if (memory.initial.empty()) fillRandomly(memory);
+  return add(std::move(memory), {.storage = Storage::Reserved});
 }
 
 int Scope::newArray(Storage storage, std::vector<Type> fields, int count) {
@@ -157,12 +177,7 @@ int Scope::newArray(Storage storage, std::vector<Type> fields, int count) {
     memory.isArgument = count == 1 && memory.holdsStructs();
   }
 
-  for (int index = 0; storage != Storage::Local && index < count; ++index) {
-    for (const Type field : memory.fields) {
-      std::generate_n(std::back_inserter(memory.initial), field.width,
-                      [&] { return randomLane(field); });
-    }
-  }
+  fillRandomly(memory);
   return add(std::move(memory), {.storage = storage});
 }
 
@@ -206,6 +221,7 @@ int Scope::inventArray(Storage storage) {
       id = newArray(storage, {anyType()}, launch().groupSize() * ownership.perItem);
       initializeLocal(id);
       break;
+    case Storage::Reserved: throw std::logic_error("only an idiom makes a reserved array");
   }
   arrays_[id].ownership = ownership;
 

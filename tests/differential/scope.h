@@ -25,13 +25,15 @@ enum class Feature {
   EarlyExits,
   Switches,
   Gotos,
+  Idioms,
   Count,
 };
 
 // How a value is meant to differ between work-items. It is a tendency: the reference has the truth.
 enum class Shape { Uniform, Affine, Varying };
 
-enum class Storage { Input, Output, Counters, Local, Private };
+// A reserved array belongs to one idiom.
+enum class Storage { Input, Output, Counters, Local, Private, Reserved };
 
 // Which elements of a shared array a work-item takes for its own.
 struct Ownership {
@@ -63,12 +65,16 @@ class Scope {
   // Only its creator assigns to it.
   Expression newCounter(Type type, Shape shape);
   Expression newVariable(Type type, Shape shape);
+  // Only its creator uses it, and the host does not see it.
+  Expression reserveVariable(Type type, bool isVolatile = false);
   // An existing or a new one.
   Expression assignable(Shape shape);
   std::optional<Expression> readable(Shape shape);
   std::vector<Expression> writtenVariables() const;
 
   int newArray(Storage storage, std::vector<Type> fields, int count);
+  // It gets random content if it has none.
+  int reserve(Memory memory);
   int newPointer(int array);
   // An existing or a new array, or a pointer.
   int array(Storage storage);
@@ -100,6 +106,7 @@ class Scope {
   Expression declareNumber(const std::string& name, bool isGlobal);
   Expression volume(Query size) const;
   std::vector<Type> elementFields();
+  void fillRandomly(Memory& memory);
   int add(Memory memory, const Array& array);
   int inventArray(Storage storage);
   void initializeLocal(int array);

@@ -78,5 +78,7 @@ inline constexpr Type kInt{Scalar::Int};
 inline constexpr Type kUInt{Scalar::UInt};
 inline constexpr Type kLong{Scalar::Long};
 inline constexpr Type kULong{Scalar::ULong};
+inline constexpr Type kFloat{Scalar::Float};
+inline constexpr Type kDouble{Scalar::Double};
 
 }  // namespace heddle::differential
