@@ -1,4 +1,7 @@
-// FLAGS: --print-stage=final --kernel=k --global=500000000,1,1 --disjoint --options=-cl-std=CL3.0
+// FLAGS: --isa=avx2 --print-stage=final --kernel=k --global=500000000,1,1 --disjoint
+// FLAGS: --options=-cl-std=CL3.0
+// CHECK-NOT: !nontemporal
+// CHECK: store <8 x float>
 // CHECK-NOT: !nontemporal
 kernel void k(global float* out, global const float* in, global atomic_int* progress) {
   out[get_global_id(0)] = 2 * in[get_global_id(0)];
