@@ -1,5 +1,6 @@
 // Code that is compiled again for what is known about a launch.
 #include <atomic>
+#include <random>
 #include <thread>
 
 #include "api/helpers.h"
@@ -98,97 +99,43 @@ TEST(Variants, ArriveDuringOneLongLaunch) {
   EXPECT_EQ(out.read(), iota(kItems));
 }
 
-TEST(Variants, StreamRecordsOfAnyLengthToAnyAddress) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
-  constexpr int kWords = 12'000'000;
-  const Buffer<int> in(iota(kWords));
-  for (const auto [fields, skipped] : {std::pair{1, 0}, {3, 0}, {3, 1}, {4, 0}, {7, 0}}) {
-    const Program program(R"(
-        kernel void k(global int* out, global const int* in, int records, int skipped) {
-          const int i = get_global_id(0);
-          if (i >= records) return;
-          for (int f = 0; f < FIELDS; ++f) out[skipped + i * FIELDS + f] = in[i * FIELDS + f] + f;
-        })",
-                          "-D FIELDS=" + std::to_string(fields));
-    const int records = (kWords / fields) - 5;
-    std::vector<int> expected(kWords, -1);
-    const Buffer<int> out(expected);
-    program.run("k", {.global = {std::size_t(kWords / fields)}}, out, in, records, skipped);
-
-    for (int word = 0; word < records * fields; ++word) {
-      expected[skipped + word] = word + (word % fields);
-    }
-    EXPECT_TRUE(out.read() == expected) << fields << " fields after " << skipped;
+TEST(Variants, AreRightThroughoutAContestWithScalarCode) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_CPU=sse4.2", "HEDDLE_THREADS=2"}))
+    return;
+  constexpr int kRows = 3001;
+  constexpr int kWidth = 100;
+  constexpr int kCells = kRows * kWidth;
+  std::mt19937 random(1);
+  std::vector<int> cells(kCells);
+  std::ranges::generate(cells, [&] { return static_cast<int>(random() % kCells); });
+  // These sums are inexact, so their order shows.
+  std::vector<float> expected(kRows);
+  for (int cell = 0; cell < kCells; ++cell) {
+    expected[cell / kWidth] += static_cast<float>(cells[cells[cell]]);
   }
-}
 
-TEST(Variants, StreamTranspositionsToAnyAddress) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
-  constexpr int kWidth = 3003;
-  constexpr int kPitch = 2000;
-  constexpr int kHeight = kPitch - 7;
   const Program program(R"(
-      kernel void direct(global int* out, global const int* in, int width, int height, int pitch,
-                         int skipped) {
-        const int x = get_global_id(0), y = get_global_id(1);
-        if (x < width && y < height) out[skipped + x * pitch + y] = in[y * width + x];
-      }
-      kernel void tiled(global int* out, global const int* in, int width, int height, int pitch,
-                        int skipped) {
-        local int tile[16][17];
-        const int lx = get_local_id(0), ly = get_local_id(1);
-        int x = get_global_id(0), y = get_global_id(1);
-        if (x < width && y < height) tile[ly][lx] = in[y * width + x];
-        barrier(CLK_LOCAL_MEM_FENCE);
-
-        x += ly - lx;
-        y += lx - ly;
-        if (x < width && y < height) out[skipped + x * pitch + y] = tile[lx][ly];
+      kernel void k(global float* sums, global const int* cells, int width) {
+        global const int* row = cells + get_global_id(0) * width;
+        float sum = 0;
+        for (int j = 0; j < width; ++j) sum += cells[row[j]];
+        sums[get_global_id(0)] = sum;
       })");
-  const Buffer<int> in(iota(kWidth * kHeight));
+  const Buffer<int> buffer(cells);
+  const auto run = [&] {
+    const Buffer<float> sums(kRows);
+    program.run("k", {.global = {kRows}}, sums, buffer, kWidth);
+    return sums.read();
+  };
 
-  for (const int skipped : {0, 3}) {
-    const std::vector<int> blank(std::size_t{kWidth} * kPitch, -1);
-    std::vector<int> expected = blank;
-    for (int word = 0; word < kWidth * kHeight; ++word) {
-      expected[skipped + (word % kWidth * kPitch) + (word / kWidth)] = word;
-    }
-    for (const char* kernel : {"direct", "tiled"}) {
-      const Buffer<int> out(blank);
-      program.run(kernel, {.global = {3008, kPitch}, .local = {16, 16}}, out, in, kWidth, kHeight,
-                  kPitch, skipped);
-      EXPECT_TRUE(out.read() == expected) << kernel << " after " << skipped;
-    }
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (countOf(logSoFar(), "kept the") == 0) {
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "there was no contest";
+    ASSERT_EQ(run(), expected);
   }
-}
-
-TEST(Variants, ReadColumnsOfLocalMemoryWhereOtherLanesPointOutsideIt) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
-  for (const std::string type : {"uchar", "int", "double"}) {
-    for (const auto [rows, pitch] : {std::pair{16, 17}, {5, 5}, {16, 128}, {8, 2000}}) {
-      const Program program(R"(
-          kernel void k(global int* out, uint skipped) {
-            local TYPE tile[16][PITCH];
-            const uint x = get_local_id(0), y = get_local_id(1);
-            tile[x][y] = x * 16 + y;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (x >= skipped + y % 2) out[y * 16 + x] = tile[x - skipped][y];
-          })",
-                            "-D TYPE=" + type + " -D PITCH=" + std::to_string(pitch));
-      constexpr int kSkipped = 11;
-      std::vector<int> expected(256, -1);
-      const Buffer<int> out(expected);
-      const std::size_t height = rows;
-      program.run("k", {.global = {16, height}, .local = {16, height}}, out, kSkipped);
-
-      for (int y = 0; y < rows; ++y) {
-        for (int x = kSkipped + (y % 2); x < 16; ++x) {
-          expected[(y * 16) + x] = ((x - kSkipped) * 16) + y;
-        }
-      }
-      EXPECT_EQ(out.read(), expected) << type << " in rows of " << pitch;
-    }
-  }
+  EXPECT_EQ(run(), expected);
+  EXPECT_EQ(variantsLoaded(), 2);
+  EXPECT_EQ(countOf(logSoFar(), "autotuning"), 1);
 }
 
 TEST(Variants, GiveIdsPast32Bits) {

@@ -25,11 +25,11 @@ class Command : public testing::Test {
   }
 
   // The only drivers registered are the .icd files that a test writes.
-  Outcome heddle(std::vector<std::string> arguments) const {
+  Outcome heddle(std::vector<std::string> arguments, std::vector<std::string> settings = {}) const {
     arguments.insert(arguments.begin(), command_);
-    return runProgram(arguments, "",
-                      {"OCL_ICD_VENDORS=" + folder_.string(),
-                       "HEDDLE_CACHE_DIR=" + (folder_ / "cache").string()});
+    settings.push_back("OCL_ICD_VENDORS=" + folder_.string());
+    settings.push_back("HEDDLE_CACHE_DIR=" + (folder_ / "cache").string());
+    return runProgram(arguments, "", settings);
   }
 
   std::string command_ = HEDDLE_COMMAND;
@@ -81,6 +81,23 @@ TEST_F(Command, BuildsWhatTheDriverCanLoad) {
               HasSubstr("store i32 42"));
   EXPECT_THAT(heddle({"build", file, "--options=-D BASE=40", "--emit", "asm", "-o", "-"}).output,
               HasSubstr("\tretq"));
+}
+
+TEST_F(Command, CountsTheOptimizationsThatAreNotDisabled) {
+  const std::string file = write("k.cl", R"(
+      kernel void k(global uint* values) {
+        uint value = values[get_global_id(0)];
+        for (int i = 0; i < 3; ++i) value = value * value + i;
+        for (int i = 0; i < 4; ++i) value ^= value >> (i + 1);
+        values[get_global_id(0)] = value;
+      })");
+  const auto explain = [&](const std::string& disabled) {
+    return heddle({"build", file, "--explain"}, {"HEDDLE_DISABLE=" + disabled}).output;
+  };
+  EXPECT_THAT(explain(""), HasSubstr("unrolling (2), vectorization (1)"));
+  EXPECT_THAT(explain("unrolling"),
+              testing::AllOf(HasSubstr("vectorization (1)"), testing::Not(HasSubstr("unrolling"))));
+  EXPECT_THAT(explain("all"), HasSubstr("\n  optimizations: none\n"));
 }
 
 TEST_F(Command, PrintsDiagnosticsAsACompilerDoes) {

@@ -1,17 +1,19 @@
 // Kernels that read the same memory down a column of the grid run in another order.
-#include "api/helpers.h"
+#include "optimizations/harness.h"
 
 namespace heddle::test {
 namespace {
 
 constexpr int kDepth = 2000;
 
-// Each work-item adds its column's sum, and ADDEND, to a cell of its own.
+// Each work-item adds a sum over its column, and ADDEND, to a cell of its own.
 constexpr const char* kColumnSums = R"(
     kernel void k(global int* cells, global const int* table, int depth) {
       const int x = get_global_id(0) - get_global_offset(0);
+      const int y = get_global_id(1) - get_global_offset(1);
       int sum = ADDEND;
-      for (int row = 0; row < depth; ++row) sum += table[row * get_global_size(0) + x] / (row + 1);
+      for (int row = 0; row < depth; ++row)
+        sum += (table[row * get_global_size(0) + x] + y * (row + 1)) / (row + 1);
       cells[get_global_linear_id()] += sum;
     })";
 
@@ -23,6 +25,7 @@ void checkEachItemRunsOnce(const std::string& addend, const Range& range) {
     table[index] = static_cast<int>((index % width + 1) * (index / width + 1));
   }
 
+  const Firings firings;
   const Buffer<int> cells((std::vector<int>(count)));
   const Buffer<int> columns(table);
   const Kernel kernel = Program(kColumnSums, "-cl-std=CL3.0 -DADDEND=" + addend).kernel("k");
@@ -34,12 +37,15 @@ void checkEachItemRunsOnce(const std::string& addend, const Range& range) {
 
   std::vector<int> expected(count);
   for (std::size_t index = 0; index < count; ++index) {
-    expected[index] = kLaunches * kDepth * static_cast<int>((index % width) + 1);
+    const std::size_t y = index / width % range.global[1];
+    expected[index] = kLaunches * kDepth * static_cast<int>((index % width) + 1 + y);
   }
   EXPECT_EQ(cells.read(), expected);
+  EXPECT_TRUE(firings.include("group-swizzling"));
 }
 
 TEST(Bands, CoverRaggedGrids) {
+  if (ranAloneWith({.code = Code::General, .threads = 3})) return;
   for (const char* addend : {"0", "get_local_id(1)/64"}) {
     SCOPED_TRACE(addend);
     checkEachItemRunsOnce(addend, {.global = {37, 43, 2}, .local = {8, 2, 1}});
@@ -65,7 +71,7 @@ std::vector<int> turnsWhenReading(const std::string& index) {
 }
 
 TEST(Bands, AreOnlyForKernelsThatRereadColumns) {
-  if (ranAlone({"HEDDLE_THREADS=1"})) return;
+  if (ranAloneWith({.code = Code::General, .threads = 1})) return;
   const std::vector<int> inBands{0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15, 16};
   EXPECT_EQ(turnsWhenReading("row*4+x"), inBands);
   EXPECT_EQ(turnsWhenReading("row*4+y"), iota(17));

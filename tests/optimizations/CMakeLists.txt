@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/contest_test.cpp$")
+
+heddle_add_test(optimizations SOURCES ${sources} ../api/helpers.cpp)
+target_include_directories(test-optimizations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(test-optimizations PRIVATE BUILD_PROGRAM="$<TARGET_FILE:build-program>")
+# The references must round as the kernels do.
+target_compile_options(test-optimizations PRIVATE -ffp-contract=off)
+# Each test picks its own instruction set. This skips them on a machine without AVX2.
+set_property(TEST optimizations APPEND PROPERTY ENVIRONMENT HEDDLE_CPU=avx2)
+
+# It calls the library's own code, and so uses no loader.
+add_executable(test-contest contest_test.cpp)
+target_link_libraries(test-contest PRIVATE heddle_host GTest::gtest_main)
+target_compile_options(test-contest PRIVATE -UFMT_HEADER_ONLY -O0)
+heddle_add_run(contest test-contest)

@@ -1,0 +1,107 @@
+// What the compiler does to a work-item's branches and loops, and to the loop over work-items.
+#include "optimizations/examples.h"
+
+namespace heddle::test {
+namespace {
+
+const Item kVolatileId = TWINS({
+  volatile int id = x;
+  out[id] = in[id] * 3;
+});
+
+const Item kRedundantArithmetic = TWINS({
+  uint twice = 0;
+  if (n > 0) twice = in[x] + in[x];
+  out[x] = twice * 8 - in[x] * 16 + (in[x] ^ n);
+});
+
+const Item kShortLoop = TWINS({
+  uint hash = in[x];
+  EACH(round, 3) hash = hash * hash + round;
+  out[x] = hash;
+});
+
+const Item kRank = TWINS({
+  const uint score = in[x] % 8;
+  uint rank = 0;
+  EACH(other, n / 64) {
+    rank += in[other] % 8 < score || (in[other] % 8 == score && other < x);
+  }
+  out[x] = rank;
+});
+
+// The last row ends with the buffer.
+const Item kRowSum = TWINS({
+  const int width = n / 16;
+  uint sum = 0;
+  EACH(column, width) sum += in[kWords - (64 - x) * width + column];
+  out[x] = sum;
+});
+
+const Item kDivergentLoop = TWINS({
+  uint value = in[x] % 1000 + 2;
+  while (value < 100000)
+    value = value * 3 + 1;
+  out[x] = value;
+});
+
+const Item kLongChain = TWINS({
+  uint value = in[x];
+  EACH(round, n / 256) value = value * value + round;
+  out[x] = value;
+});
+
+const Item kSumOfRoots = TWINS({
+  float sum = 0;
+  EACH(j, n) {
+    const float value = in[kWords - n + j] % 1000 + x;
+    sum += sqrt(1 + sqrt(value) / (1 + value)) / sqrt(2 + value);
+  }
+  out[x] = (uint)(sum * 65536);
+});
+
+const Item kSearch = TWINS({
+  const uint key = in[kWords - 1 - 37 * x];
+  int place = 0;
+  while (in[place] != key)
+    ++place;
+  out[x] = place;
+});
+
+// Both clamps meet an end of the buffer.
+const Item kClampedStencil = TWINS({
+  if (x < n) out[x] = in[max(x - 1, 0)] + in[min(kWords - n + x + 1, kWords - 1)];
+});
+
+const Item kLoneSum = TWINS({
+  uint sum = 0;
+  EACH(j, n) sum += in[kWords - n + j] ^ x;
+  out[x] = sum;
+});
+
+const Item kLoneHash = TWINS({
+  uint hash = x;
+  EACH(j, n) hash = (hash ^ in[kWords - n + j]) * 16777619;
+  out[x] = hash;
+});
+
+}  // namespace
+
+std::vector<Example> loopExamples() {
+  return {
+      {"volatile-removal", kGeneral, compare(kVolatileId)},
+      {"llvm-passes", kGeneral, compare(kRedundantArithmetic)},
+      {"unrolling", kGeneral, compare(kShortLoop)},
+      {"if-conversion", kGeneral, compare(kRank)},
+      {"row-unrolling", kVariant, compare(kRowSum, {.range = {.global = {64}}})},
+      {"vectorization", kGeneral, compare(kDivergentLoop)},
+      {"interleaving", kGeneral, compare(kLongChain)},
+      {"loop-distribution", kVariant, compare(kSumOfRoots, kLoneItems)},
+      {"vectorized-search", kVariant, compare(kSearch, kLoneItems)},
+      {"boundary-versioning", kGeneral, compare(kClampedStencil)},
+      {"inner-vectorization", kVariant, compare(kLoneSum, kLoneItems)},
+      {"inner-unrolling", kVariant, compare(kLoneHash, kLoneItems)},
+  };
+}
+
+}  // namespace heddle::test
