@@ -20,13 +20,16 @@ Expression pixel(const Site& site, int image, Expression column, Expression row)
 // h = id * large + addend; if (h < n) ... table[h]. The index wraps between neighbours.
 void addHashedIndex(Site& site) {
   const int count = site.random.among({300, 2000});
-  const Lane factor = site.random.among<Lane>(
-      {0x80000001, 0x80000001, 0x40000001, 0xCC9E2D51, 0x7FFFFFFF, site.random.bits() | 1});
-  // So that at least one work-item is in range.
-  const Lane addend = site.random.below(count / 2) - factor * site.random.below(site.items());
+  // Times the size of an element, the first ones wrap to the stride of a dense access.
+  const Lane factor =
+      site.random.among<Lane>({0x80000001, 0x80000001, 0x80000001, 0x40000001, 0xC0000001,
+                               0x7FFFFFFF, 0xCC9E2D51, site.random.bits() | 1});
+  // So that a work-item is in range, and not one that comes first in a vector.
+  const int lucky = site.random.below(site.items()) | 1;
+  const Lane addend = site.random.below(count / 2) - factor * lucky;
   const Expression index = convert(kUInt, site.item()) * factor + addend;
   const Expression isInside = index < site.given(count);
-  const Type type = site.random.percent(60) ? kUInt : site.smallType();
+  const Type type = site.random.percent(75) ? kUInt : site.smallType();
 
   if (site.random.percent(70)) {
     const Expression element = site.at(site.input(type, count), index);

@@ -21,10 +21,14 @@ Expression bitwiseFunction(Random& random, const Expression& a, const Expression
   return result;
 }
 
-// The host allows for a difference there, so nothing may read it.
+// The host allows for a difference there, so nothing may read it. It starts far from any result.
 Expression looseOutput(Site& site, Type type, double tolerance) {
-  const int array = site.scope.reserve(
-      {.fields = {type}, .count = site.items(), .isArgument = true, .tolerance = tolerance});
+  const int array =
+      site.scope.reserve({.fields = {type},
+                          .count = site.items(),
+                          .isArgument = true,
+                          .tolerance = tolerance,
+                          .initial = std::vector(site.items(), constant(type, -1000).constant)});
   return site.at(array, site.item());
 }
 
@@ -99,24 +103,24 @@ void addVolatile(Site& site) {
 void addUnspecifiedValue(Site& site) {
   const bool divides = site.random.percent(50);
   const int troublesome = divides ? 0 : 1000;
-  const Expression operand = site.random.percent(75) ? site.given(troublesome) : site.data(kInt);
+  const Expression operand = site.random.percent(85) ? site.given(troublesome) : site.data(kInt);
   const Expression value =
       divides ? apply(site.random.among({"CLAMPED_QUOTIENT", "CLAMPED_REMAINDER"}),
-                      {site.random.percent(50) ? constant(kInt, 100) : site.data(kInt), operand})
+                      {site.random.percent(60) ? constant(kInt, 100) : site.data(kInt), operand})
               : apply("CLAMPED_CAST", {convert(kFloat, operand) * 1'000'000'000});
 
   // The branch makes an argument worth fixing.
-  const Statement store = assign(looseOutput(site, kInt, kClampedRange), value);
+  const Statement store = assign(looseOutput(site, kInt, kClampedTolerance), value);
   const Statement trace = stir(site.result(kUInt), site.item());
   site.add(when(operand > -1, {store, trace}));
 }
 
 // for (i < n) sum += f(x[i]) * g(x[i]), with functions that are exact only within some ulp.
 void addMath(Site& site) {
-  const Type type = site.random.among({kFloat, kFloat, kDouble});
+  const Type type = site.random.among({kFloat, kFloat, kFloat, kFloat, kDouble});
   const int length = site.items() <= 4 ? site.length() : site.random.between(1, 6);
   const int values = site.input(type, site.items() + length);
-  const Expression end = site.at(site.input(kInt, 1, [&](int) { return length; }), 0);
+  const Expression end = site.loaded(length);
   const Expression index = site.counter();
   const Expression sum = site.scope.reserveVariable(type);
 

@@ -16,7 +16,7 @@ namespace {
 std::string choose(Random& random, std::span<const std::string> choices,
                    std::string_view favourite) {
   const std::string any = random.among(choices);
-  const bool favours = random.percent(85) && std::ranges::count(choices, favourite) != 0;
+  const bool favours = random.percent(90) && std::ranges::count(choices, favourite) != 0;
   return favours ? std::string(favourite) : any;
 }
 

@@ -17,6 +17,8 @@ constexpr Focus kFocuses[] = {
     {.addIdiom = addRelay, .grid = Grid::SmallGroups, .needsBarriers = true, .specialize = "eager"},
 
     {.addIdiom = addWalk, .grid = Grid::Row, .specialize = "eager"},
+    {.addIdiom = addWalk, .grid = Grid::Plane, .specialize = "eager"},
+    {.addIdiom = addSkippingWalk, .grid = Grid::Row, .specialize = "eager"},
     {.addIdiom = addRowSum, .grid = Grid::Row},
     {.addIdiom = addRowSum, .grid = Grid::Alone, .specialize = "eager"},
     {.addIdiom = addSearch, .grid = Grid::Alone, .specialize = "eager"},
@@ -28,6 +30,7 @@ constexpr Focus kFocuses[] = {
     {.addIdiom = addTableLookup, .grid = Grid::Row, .cpu = "avx2"},
     {.addIdiom = addGuardedGather, .grid = Grid::Row, .specialize = "0", .cpu = "avx2"},
     {.addIdiom = addTransposition, .grid = Grid::Plane, .specialize = "eager"},
+    {.addIdiom = addTransposition, .grid = Grid::Plane, .specialize = "eager", .cpu = "avx2"},
     {.addIdiom = addRecords, .grid = Grid::Row, .specialize = "eager", .stress = "large"},
     {.addIdiom = addStencil, .grid = Grid::Plane},
     {.addIdiom = addStoredPointer},
@@ -39,6 +42,7 @@ constexpr Focus kFocuses[] = {
     {.addIdiom = addShortBranch, .grid = Grid::Row},
     {.addIdiom = addVolatile},
     {.addIdiom = addUnspecifiedValue},
+    {.addIdiom = addMath, .grid = Grid::Alone, .specialize = "eager", .cpu = "avx2"},
     {.addIdiom = addMath, .grid = Grid::Alone, .specialize = "eager"},
 };
 
@@ -49,8 +53,8 @@ std::span<const Focus> allFocuses() {
 }
 
 const Focus* focusOf(std::uint64_t seed) {
-  if (seed % 3 == 0) return nullptr;
-  return &kFocuses[(seed - seed / 3) % std::size(kFocuses)];
+  if (seed % 4 == 0) return nullptr;
+  return &kFocuses[(seed - seed / 4) % std::size(kFocuses)];
 }
 
 }  // namespace heddle::differential

@@ -23,10 +23,10 @@ struct Focus {
   std::string_view stress;
 };
 
-// Each idiom is in at least one.
+// Each idiom is in at least one, and in two if it often fails to set off its optimization.
 std::span<const Focus> allFocuses();
 
-// Null for every third seed.
+// Null for every fourth seed.
 const Focus* focusOf(std::uint64_t seed);
 
 }  // namespace heddle::differential

@@ -17,6 +17,7 @@ void addRelay(Site& site);
 
 // Loops over memory.
 void addWalk(Site& site);
+void addSkippingWalk(Site& site);
 void addRowSum(Site& site);
 void addSearch(Site& site);
 void addFilter(Site& site);

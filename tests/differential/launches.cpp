@@ -56,7 +56,7 @@ Launch chooseLaunch(Random& random, Grid grid, const std::set<Feature>& features
     case Grid::Row: return rowOfGroups(random.among({64, 64, 96, 128}), groups);
     case Grid::SmallGroups: return rowOfGroups(random.among({8, 16}), groups);
     case Grid::Plane: return planeOfGroups(random);
-    case Grid::Alone: return rowOfGroups(1, random.among({1, 1, 1, 2}));
+    case Grid::Alone: return rowOfGroups(1, random.percent(90) ? 1 : 2);
     case Grid::Any: break;
   }
   return anyLaunch(random, features);

@@ -18,19 +18,16 @@ int smallNumbers(Site& site, Type type, int count, int limit) {
   return site.input(type, count, [&](int) { return site.random.below(limit); });
 }
 
-}  // namespace
-
 // Each work-item hashes a string that starts elsewhere. The pointer may skip escaped characters.
-void addWalk(Site& site) {
+void writeWalk(Site& site, bool skips) {
   const int length = site.length();
   const int lastStart = site.random.among({40, 5000});
-  const bool skips = site.random.percent(50);
   const Type type = site.smallType();
   const int text = smallNumbers(site, type, lastStart + (skips ? 2 : 1) * length + 1, 100);
   const int pointer = site.scope.newPointer(text);
   site.add(point(pointer, site.at(text, ownNumber(site, 0, lastStart))));
 
-  const Expression end = site.random.percent(70) ? ownNumber(site, 0, length) : site.given(length);
+  const Expression end = site.random.percent(80) ? ownNumber(site, 0, length) : site.loaded(length);
   const Expression index = site.counter();
   const Expression character = site.scope.reserveVariable(type);
   const Expression hash = site.result(kUInt);
@@ -39,6 +36,16 @@ void addWalk(Site& site) {
   if (skips) body.push_back(when(character < 15, {point(pointer, site.at(pointer, 1))}));
   body.insert(body.end(), site.random.between(2, 4), stir(hash, character));
   site.add(loop(index, end, site.padded(body)));
+}
+
+}  // namespace
+
+void addWalk(Site& site) {
+  writeWalk(site, /*skips=*/false);
+}
+
+void addSkippingWalk(Site& site) {
+  writeWalk(site, /*skips=*/true);
 }
 
 // for (i < n) sum += matrix[id * n + i]
@@ -50,9 +57,7 @@ void addRowSum(Site& site) {
   const Expression sum = site.result(kUInt);
 
   const Expression element = site.at(matrix, site.item() * site.given(pitch) + index);
-  const Expression end = site.random.percent(30)
-                             ? site.given(length)
-                             : site.at(site.input(kInt, 1, [&](int) { return length; }), 0);
+  const Expression end = site.random.percent(30) ? site.given(length) : site.loaded(length);
   const bool keepsOrder = site.items() > 4 && site.random.percent(60);
   site.add(loop(index, end,
                 site.padded({keepsOrder ? stir(sum, element) : assign(sum, sum + element)})));
@@ -123,7 +128,7 @@ void addColumnProduct(Site& site) {
   const Expression step = site.counter();
   const Expression sum = site.result(type);
 
-  const Expression end = site.at(site.input(kInt, 1, [&](int) { return depth; }), 0);
+  const Expression end = site.loaded(depth);
   const Expression term = site.at(left, site.row() * depth + step) *
                           site.at(right, step * site.given(pitch) + site.column());
   site.add(loop(step, end, site.padded({assign(sum, sum + term)})));

@@ -90,9 +90,9 @@ const Operation kLooseOperations[] = {
     {"exp", Form::Call, 1, ON_REALS(std::exp(a))},
     {"log", Form::Call, 1, ON_REALS(std::log(a))},
     {"sqrt", Form::Call, 1, ON_REALS(std::sqrt(a))},
-    {"CLAMPED_CAST", Form::Call, 1, ON_REALS(1001), "(a) (float)clamp((int)(a), 1001, 1009)"},
-    {"CLAMPED_QUOTIENT", Form::Call, 2, ON_INTEGERS(1001), "(a, b) clamp((a) / (b), 1001, 1009)"},
-    {"CLAMPED_REMAINDER", Form::Call, 2, ON_INTEGERS(1001), "(a, b) clamp((a) % (b), 1001, 1009)"},
+    {"CLAMPED_CAST", Form::Call, 1, ON_REALS(5), "(a) (float)clamp((int)(a), 1, 9)"},
+    {"CLAMPED_QUOTIENT", Form::Call, 2, ON_INTEGERS(5), "(a, b) clamp((a) / (b), 1, 9)"},
+    {"CLAMPED_REMAINDER", Form::Call, 2, ON_INTEGERS(5), "(a, b) clamp((a) % (b), 1, 9)"},
 };
 
 bool overflows(Type operands, Integer result) {

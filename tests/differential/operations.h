@@ -45,8 +45,8 @@ std::span<const Operation> exactOperations();
 // Also finds the others, whose results may only go to a memory with a tolerance.
 const Operation& operationSpelled(std::string_view spelling);
 
-// The CLAMPED macros hold an unspecified value within a range of this size.
-inline constexpr int kClampedRange = 8;
+// The CLAMPED macros hold an unspecified value within 1 and 9. On the host they give the middle.
+inline constexpr int kClampedTolerance = 4;
 
 // From a real to an integer type it always saturates.
 Lane convertLane(Type from, Type to, Lane lane, bool saturate);

@@ -1,4 +1,6 @@
 // Idioms in which work-items share counters and local memory.
+#include <algorithm>
+
 #include "idioms.h"
 #include "site.h"
 
@@ -87,18 +89,18 @@ void addWorkQueue(Site& site) {
 
 // One work-item reads a local scalar and overwrites it, and needs the old value after a barrier.
 void addReadThenOverwrite(Site& site) {
-  const Type type = site.smallType();
+  const Type type = site.random.percent(60) ? Type{Scalar::UChar} : site.smallType();
   const Expression state = site.at(site.local(type, 1), 0);
   const Expression old = site.result(type);
   site.add({byFirstMember(site, assign(state, site.data(type))), barrier(),
             byFirstMember(site, assign(old, state))});
 
-  // The compiler cannot merge a loop with the test above.
+  // The compiler cannot merge a loop with the test above, least of all one whose index may wrap.
   const Statement overwrite = assign(state, constant(type, site.random.between(100, 120)));
   const Expression index = site.scope.reserveVariable(kInt);
   Statement strided = loop(index, site.member(), constant(kInt, 1), {overwrite});
-  strided.operands[3] = index + site.scope.groupSize();
-  site.add(site.random.percent(75) ? strided : byFirstMember(site, overwrite));
+  strided.operands[3] = convert(kInt, convert(kULong, index) + site.scope.groupSize());
+  site.add(site.random.percent(85) ? strided : byFirstMember(site, overwrite));
 
   site.add({barrier(), assign(site.result(type), state), barrier()});
 }
@@ -154,7 +156,7 @@ void addRelay(Site& site) {
                     stir(value, site.at(mailboxes, partner(site, step))), barrier()};
 
   site.add(assign(value, site.data(type)));
-  site.add(loop(step, site.at(site.input(kInt, 1, [](int) { return 3; }), 0), round));
+  site.add(loop(step, site.loaded(site.random.between(1, 4)), round));
 
   // Nobody reads this one.
   if (site.random.percent(50)) {

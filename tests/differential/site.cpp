@@ -53,6 +53,10 @@ Expression Site::given(int value) {
   return random.percent(40) ? constant(kInt, value) : scope.argument(kInt, kInt.wrap(value));
 }
 
+Expression Site::loaded(int value) {
+  return at(input(kInt, 1, [&](int) { return value; }), 0);
+}
+
 int Site::length() {
   return items() <= 4 ? random.between(65, 130) : random.between(17, 40);
 }

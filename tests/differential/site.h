@@ -39,6 +39,8 @@ class Site {
 
   // An int that is a literal or an argument.
   Expression given(int value);
+  // The same from memory, where no variant can fix it.
+  Expression loaded(int value);
   // A number of iterations. With few work-items the reference can afford more.
   int length();
   // A value that differs between work-items, and that the compiler cannot foresee.
