@@ -30,7 +30,10 @@ constexpr std::array kCompileFlags{
     "-cl-single-precision-constant"sv,
     "-cl-strict-aliasing"sv,
     "-cl-uniform-work-group-size"sv,
+    "-gline-tables-only"sv,
+    "-Wall"sv,
     "-Werror"sv,
+    "-Wextra"sv,
 };
 
 constexpr std::array kLanguages{"CL1.0"sv, "CL1.1"sv, "CL1.2"sv,    "CL2.0"sv,    "CL3.0"sv,
@@ -61,6 +64,7 @@ class Parser {
     }
     require(options_.createsLibrary || !enablesLinkOptions_, errorCode(),
             "-enable-link-options needs -create-library");
+    if (isCxx_) parseLanguage(cxxLanguage());
     return std::move(options_);
   }
 
@@ -110,15 +114,14 @@ class Parser {
   }
 
   void parseCompileOption(const std::string& word) {
-    if (isAmong(word, kCompileFlags)) {
+    if (isAmong(word, kCompileFlags) || word.starts_with("-Wno-")) {
       options_.forCompiler.push_back(word);
     } else if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I")) {
       options_.forCompiler.push_back(word.substr(0, 2) + valueOf(word));
     } else if (word.starts_with("-cl-std=")) {
       parseLanguage(word.substr(word.find('=') + 1));
     } else if (word == "-x") {
-      // A binary shows by itself that it is SPIR, so these two options have nothing to add.
-      require(valueOf(word) == "spir", errorCode(), "-x takes only the language spir");
+      parseInputKind(valueOf(word));
     } else {
       require(word == "-spir-std=1.2", errorCode(), "unknown option {:?}", word);
     }
@@ -129,6 +132,20 @@ class Parser {
     std::ranges::replace(language, 'l', 'L');
     require(isAmong(language, kLanguages), errorCode(), "unknown language -cl-std={}", language);
     options_.forCompiler.push_back("-cl-std=" + language);
+    language_ = std::move(language);
+  }
+
+  // A binary shows by itself that it is SPIR, so that and -spir-std have nothing to add.
+  void parseInputKind(const std::string& kind) {
+    require(kind == "cl" || kind == "clc++" || kind == "spir", errorCode(),
+            "-x takes cl, clc++ or spir, and not {:?}", kind);
+    isCxx_ = kind == "clc++";
+  }
+
+  // The version of C++ for OpenCL that builds on the version of OpenCL C that was asked for.
+  std::string cxxLanguage() const {
+    if (language_.starts_with("CLC++")) return language_;
+    return language_.starts_with("CL3") ? "CLC++2021" : "CLC++";
   }
 
   void parseLinkOption(const std::string& word) {
@@ -143,6 +160,8 @@ class Parser {
   std::string_view rest_;
   Step step_;
   Options options_;
+  std::string language_;
+  bool isCxx_ = false;
   bool enablesLinkOptions_ = false;
 };
 

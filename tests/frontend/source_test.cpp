@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "support/opencl.h"
 
 namespace heddle::test {
@@ -91,6 +94,100 @@ TEST(Source, MayOverloadBuiltIns) {
                 options),
         1117);
   }
+}
+
+TEST(Source, MayNameFunctionsAndKernelsLikeBuiltIns) {
+  const std::string namesakes = R"(
+    float length(float x, float y);
+    float length(float x, float y) { return 100 * length((float2)(x, y)); }
+    kernel void dot(global float2* v) { v->x = dot(v[0], v[1]); })";
+  const std::string calls = "rint(length(3, 4) + length(-20.f) + dot((float2)(1), (float2)(3)))";
+  EXPECT_EQ(valueOf(namesakes, calls, "-Werror"), 526);
+  EXPECT_EQ(valueOf(namesakes, calls, "-Werror -cl-std=CL3.0"), 526);
+
+  // No overload fits these arguments best.
+  EXPECT_EQ(valueOf("int pow(int x, int y) { return 77; }", "pow(2u, 3u)"), 77);
+}
+
+TEST(Source, MayHoldEmptyAssembly) {
+  const std::string functions = R"(
+    int opaque(int x, float y) {
+      int z = 100;
+      __asm__ volatile("");
+      __asm__ volatile("" : "+m"(z) : "r"(x) : "memory");
+      __asm__("" : "+r"(y), "+r"(x));
+      __asm__(" " : "=r"(z) : "0"(z + x));
+      return z + 10 * y;
+    })";
+  EXPECT_EQ(valueOf(functions, "opaque(*out + 3, 2)"), 123);
+  EXPECT_THAT(logOfFailure("kernel void k() { __asm__ volatile(\"nop\"); }"),
+              HasSubstr("assembly"));
+}
+
+TEST(Source, MayRecurWhereThatIsALoop) {
+  const std::string functions = R"(
+    int gcd(int a, int b) { return b == 0 ? a : gcd(b, a % b); }
+    int factorial(int n) { if (n < 2) return 1; return n * factorial(n - 1); }
+    int isOdd(int n);
+    int isEven(int n) { return n == 0 ? 1 : isOdd(n - 1); }
+    int isOdd(int n) { return n == 0 ? 0 : isEven(n - 1); })";
+  const std::string calls = "gcd(*out + 18, 24) + factorial(*out + 5) + 1000 * isOdd(*out + 99999)";
+  for (const char* options : {"", "-g", "-cl-opt-disable"}) {
+    EXPECT_EQ(valueOf(functions, calls, options), 1126) << options;
+  }
+  EXPECT_THAT(logOfFailure(R"(
+    int tree(int n) { return n < 2 ? n : tree(n - 1) - tree(n - 2); }
+    kernel void k(global int* out) { *out = tree(*out); })"),
+              HasSubstr("recursive"));
+}
+
+TEST(Source, MayEnableEachExtensionOfTheDeviceWithoutAWarning) {
+  std::istringstream names(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS));
+  std::string pragmas;
+  for (std::string name; names >> name;) {
+    pragmas += "#pragma OPENCL EXTENSION " + name + " : enable\n";
+  }
+  EXPECT_EQ(valueOf(pragmas, "sub_group_reduce_add(2) + get_sub_group_size()", "-Werror"), 3);
+  EXPECT_THAT(logOfFailure(pragmas + "#pragma OPENCL EXTENSION cl_none : enable", "-Werror"),
+              HasSubstr("cl_none"));
+}
+
+TEST(Source, TakesTheOptionsOfIntelsRuntime) {
+  const std::string untidy = "int one(void) { int unused; return 1; }";
+  EXPECT_THAT(logOfFailure(untidy, "-Wall -Werror"), HasSubstr("unused variable"));
+  EXPECT_EQ(
+      valueOf(untidy, "one()",
+              "-Wall -Wextra -Werror -Wno-unused-variable -Wno-such-thing -gline-tables-only"),
+      1);
+  EXPECT_EQ(valueOf("", "__OPENCL_C_VERSION__", "-x cl"), 120);
+  EXPECT_EQ(valueOf("", "__OPENCL_CPP_VERSION__", "-x clc++"), 100);
+  EXPECT_EQ(valueOf("", "__OPENCL_CPP_VERSION__", "-x clc++ -cl-std=CL3.0"), 202100);
+}
+
+TEST(Source, LooksForHeadersInTheOrderOfACCompiler) {
+  namespace fs = std::filesystem;
+  const fs::path home = fs::current_path();
+  const fs::path folder = testing::TempDir() + "heddle headers " + std::to_string(getpid());
+  fs::create_directories(folder / "include");
+  fs::current_path(folder);
+  std::ofstream("value.h") << "#define VALUE 1";
+  std::ofstream("include/value.h") << "#define VALUE 2";
+
+  EXPECT_EQ(valueOf("#include \"value.h\"", "VALUE", "-I include"), 1);
+  EXPECT_EQ(valueOf("#include <value.h>", "VALUE", "-I include"), 2);
+  EXPECT_EQ(valueOf("#include <value.h>", "VALUE"), 1);
+
+  const auto header = programFromSource("#pragma once\nenum { inMemory };");
+  const auto object =
+      programFromSource("#include <value.h>\nconstant int x = inMemory;\n#include \"value.h\"");
+  cl_program handle = header;
+  const char* name = "value.h";
+  EXPECT_EQ(clCompileProgram(object, 0, nullptr, "-I include", 1, &handle, &name, nullptr, nullptr),
+            CL_SUCCESS)
+      << lastMessage();
+
+  fs::current_path(home);
+  fs::remove_all(folder);
 }
 
 TEST(Source, MayNestDeeplyUpToALimit) {

@@ -10,14 +10,17 @@ namespace {
 
 using Functions = llvm::SmallVector<clang::FunctionDecl*>;
 
-// A C function that is not `overloadable` is meant to replace the built-ins.
-Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* name) {
+Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* name,
+                               bool plainFunctionsHide) {
   Functions overloads;
   for (clang::NamedDecl* declaration : sema.IdResolver.decls(name)) {
     clang::FunctionDecl* function = declaration->getAsFunction();
     if (function == nullptr || !function->getDeclContext()->getRedeclContext()->isTranslationUnit())
       continue;
-    if (sema.getLangOpts().CPlusPlus || function->hasAttr<clang::OverloadableAttr>()) {
+    // Clang's own, such as `to_global`.
+    if (function->isImplicit()) continue;
+    if (!plainFunctionsHide || sema.getLangOpts().CPlusPlus ||
+        function->hasAttr<clang::OverloadableAttr>()) {
       overloads.push_back(function);
     }
   }
@@ -45,17 +48,17 @@ void declareBuiltins(clang::Sema& sema, const clang::Token& name, const Function
 
 }  // namespace
 
-void keepBuiltinOverloadsVisible(clang::Sema& sema) {
-  sema.getPreprocessor().setTokenWatcher(
-      [&sema,
-       done = llvm::DenseSet<const clang::IdentifierInfo*>()](const clang::Token& token) mutable {
-        if (!token.is(clang::tok::identifier) || done.contains(token.getIdentifierInfo())) return;
-        const Functions own = overloadsAtFileScope(sema, token.getIdentifierInfo());
-        if (own.empty()) return;
+void keepBuiltinOverloadsVisible(clang::Sema& sema, bool plainFunctionsHide) {
+  sema.getPreprocessor().setTokenWatcher([&sema, plainFunctionsHide,
+                                          done = llvm::DenseSet<const clang::IdentifierInfo*>()](
+                                             const clang::Token& token) mutable {
+    if (!token.is(clang::tok::identifier) || done.contains(token.getIdentifierInfo())) return;
+    const Functions own = overloadsAtFileScope(sema, token.getIdentifierInfo(), plainFunctionsHide);
+    if (own.empty()) return;
 
-        done.insert(token.getIdentifierInfo());
-        declareBuiltins(sema, token, own);
-      });
+    done.insert(token.getIdentifierInfo());
+    declareBuiltins(sema, token, own);
+  });
 }
 
 }  // namespace heddle::compiler

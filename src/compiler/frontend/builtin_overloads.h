@@ -1,5 +1,6 @@
 // Clang declares a built-in function only when lookup finds nothing of that name. So a program's
-// own overload, such as `exp` for complex numbers, would hide all the built-in ones.
+// own function, such as `exp` for complex numbers or a kernel `normalize`, would hide all the
+// built-in ones.
 #pragma once
 
 namespace clang {
@@ -8,7 +9,8 @@ class Sema;
 
 namespace heddle::compiler {
 
-// From now on, built-ins are declared beside the program's overloads when their name comes up.
-void keepBuiltinOverloadsVisible(clang::Sema& sema);
+// From now on, built-ins are declared beside the program's functions when their name comes up.
+// With `plainFunctionsHide`, that is not done for a C function that is not `overloadable`.
+void keepBuiltinOverloadsVisible(clang::Sema& sema, bool plainFunctionsHide);
 
 }  // namespace heddle::compiler

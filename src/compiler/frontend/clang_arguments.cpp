@@ -47,11 +47,13 @@ constexpr std::array kAlways{
     "-fc++-static-destructors=none",
     "-ferror-limit",
     "50",
-    "-I.",
+    "-iquote.",
     "-D__OPENCL_VERSION__=310",
     "-DCL_VERSION_3_1=310",
     // The stack is far larger than Clang believes.
     "-Wno-stack-exhausted",
+    // A program may turn off the warnings of another compiler.
+    "-Wno-unknown-warning-option",
 };
 
 // Released programs were written for compilers that only warned of these.
@@ -63,7 +65,7 @@ constexpr std::array kOldWarnings{
 };
 
 // Options that mean to Clang what they mean in OpenCL. The others go through recordOptions.
-constexpr std::array<std::string_view, 9> kForwarded{
+constexpr std::array<std::string_view, 8> kForwarded{
     "-w",
     "-cl-single-precision-constant",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -72,7 +74,6 @@ constexpr std::array<std::string_view, 9> kForwarded{
     "-cl-unsafe-math-optimizations",
     "-cl-finite-math-only",
     "-cl-fast-relaxed-math",
-    "-Werror",
 };
 
 const Language& languageOf(const protocol::RequestT& request) {
@@ -117,7 +118,7 @@ void addOption(Arguments& arguments, const std::string& option) {
   } else if (option == "-g") {
     arguments.insert(arguments.end(),
                      {"-debug-info-kind=standalone", "-dwarf-version=5", "-gembed-source"});
-  } else if (std::ranges::count(kForwarded, option) != 0) {
+  } else if (option.starts_with("-W") || std::ranges::count(kForwarded, option) != 0) {
     arguments.push_back(option);
   }
 }
@@ -126,7 +127,7 @@ void addOption(Arguments& arguments, const std::string& option) {
 
 Arguments clangArguments(const protocol::RequestT& request) {
   const Language& language = languageOf(request);
-  const std::string directory = request.directory.empty() ? "/" : request.directory;
+  const std::string directory = workingDirectory(request);
 
   Arguments arguments(kAlways.begin(), kAlways.end());
   arguments.insert(arguments.end(),
@@ -146,9 +147,11 @@ Arguments clangArguments(const protocol::RequestT& request) {
     arguments.insert(arguments.end(),
                      {"-debug-info-kind=line-tables-only", "-dwarf-version=5", "-gembed-source"});
   }
+  if (!request.headers.empty()) arguments.insert(arguments.end(), {"-I", kHeadersFolder});
   for (const std::string& option : request.options) {
     addOption(arguments, option);
   }
+  arguments.emplace_back("-I.");
   return arguments;
 }
 

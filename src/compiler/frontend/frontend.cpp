@@ -7,6 +7,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/frontend/bitcode.h"
+#include "compiler/frontend/empty_assembly.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/refusals.h"
@@ -53,6 +54,7 @@ std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLV
   }
   if (input.kind != protocol::InputKind::Source) relaxArithmetic(*module, request);
   allowInlining(*module);
+  replaceEmptyAssembly(*module);
   recordOptions(*module, request);
   return module;
 }

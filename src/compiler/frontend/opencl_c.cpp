@@ -18,16 +18,28 @@
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
+#include "protocol/features.h"
 
 namespace heddle::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kSourceName = "<source>";
 
+// How to read a source that has failed in the ordinary way.
+struct Reading {
+  bool declaresRareBuiltins = false;
+  bool plainFunctionsHideBuiltins = false;
+
+  bool operator==(const Reading&) const = default;
+};
+
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
-  PreprocessorWatcher(clang::LangOptions& language, protocol::ReplyT& reply)
-      : language_(language), reply_(reply), alwaysSingle_(language.SinglePrecisionConstants) {}
+  PreprocessorWatcher(clang::CompilerInstance& clang, protocol::ReplyT& reply)
+      : language_(clang.getLangOpts()),
+        diagnostics_(clang.getDiagnostics()),
+        reply_(reply),
+        alwaysSingle_(language_.SinglePrecisionConstants) {}
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro,
                     clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
@@ -36,16 +48,33 @@ class PreprocessorWatcher : public clang::PPCallbacks {
     if (text == "__DATE__" || text.starts_with("__TIME")) reply_.cacheable = false;
   }
 
-  // Clang ignores this pragma, but programs that disable doubles expect 22.5 to be a float.
-  void PragmaOpenCLExtension(clang::SourceLocation /*nameLocation*/,
-                             const clang::IdentifierInfo* name,
-                             clang::SourceLocation /*stateLocation*/, unsigned enabled) override {
-    if (name->getName() != "cl_khr_fp64") return;
-    language_.SinglePrecisionConstants = alwaysSingle_ || enabled == 0;
+  void PragmaOpenCLExtension(clang::SourceLocation nameLocation, const clang::IdentifierInfo* name,
+                             clang::SourceLocation stateLocation, unsigned enabled) override {
+    // Clang does not know all that the device offers, and some only in later languages.
+    if (isOffered(name->getName())) silencePragma(nameLocation, stateLocation);
+
+    // Clang ignores this pragma, but programs that disable doubles expect 22.5 to be a float.
+    if (name->getName() == "cl_khr_fp64") {
+      language_.SinglePrecisionConstants = alwaysSingle_ || enabled == 0;
+    }
   }
 
  private:
+  static bool isOffered(std::string_view extension) {
+    const auto isNamed = [&](const protocol::Capability& each) { return each.name == extension; };
+    return llvm::any_of(protocol::kExtensions, isNamed) ||
+           llvm::any_of(protocol::kSpirvExtensions, isNamed);
+  }
+
+  void silencePragma(clang::SourceLocation from, clang::SourceLocation to) {
+    diagnostics_.pushMappings(from);
+    diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                     clang::diag::Severity::Ignored, from);
+    diagnostics_.popMappings(to);
+  }
+
   clang::LangOptions& language_;
+  clang::DiagnosticsEngine& diagnostics_;
   protocol::ReplyT& reply_;
   bool alwaysSingle_;
 };
@@ -53,7 +82,11 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 // Sees each function before the code generator does.
 class Repairs : public clang::SemaConsumer {
  public:
-  void InitializeSema(clang::Sema& sema) override { keepBuiltinOverloadsVisible(sema); }
+  explicit Repairs(Reading reading) : reading_(reading) {}
+
+  void InitializeSema(clang::Sema& sema) override {
+    keepBuiltinOverloadsVisible(sema, reading_.plainFunctionsHideBuiltins);
+  }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
@@ -95,21 +128,22 @@ class Repairs : public clang::SemaConsumer {
       cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
     }
   }
+
+  Reading reading_;
 };
 
 // Clang's own action for this also sets up a pass pipeline and a target, which nothing here needs.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
-  GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply)
-      : context_(context), reply_(reply) {}
+  GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply, Reading reading)
+      : context_(context), reply_(reply), reading_(reading) {}
 
   std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef name) override {
-    clang.getPreprocessor().addPPCallbacks(
-        std::make_unique<PreprocessorWatcher>(clang.getLangOpts(), reply_));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatcher>(clang, reply_));
 
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(
         clang.getDiagnostics(), name, clang.getVirtualFileSystemPtr(), clang.getHeaderSearchOpts(),
@@ -117,7 +151,7 @@ class GenerateIr : public clang::ASTFrontendAction {
     generator_ = generator.get();
 
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Repairs>());
+    consumers.push_back(std::make_unique<Repairs>(reading_));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
@@ -128,6 +162,7 @@ class GenerateIr : public clang::ASTFrontendAction {
 
   llvm::LLVMContext& context_;
   protocol::ReplyT& reply_;
+  Reading reading_;
   clang::CodeGenerator* generator_ = nullptr;
   std::unique_ptr<llvm::Module> module_;
 };
@@ -156,7 +191,7 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::Reques
 // Null if the source has errors.
 std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext& context,
                                       const protocol::RequestT& request, protocol::ReplyT& reply,
-                                      bool declaresRareBuiltins) {
+                                      Reading reading) {
   // Clang needs a terminator. Applications often count their own in the length.
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
   llvm::raw_string_ostream log(reply.log);
@@ -165,14 +200,15 @@ std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext&
   auto& inputs = clang.getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(text->getMemBufferRef(), inputs.front().getKind())};
   clang.getCodeGenOpts().MainFileName = kSourceName;
-  if (declaresRareBuiltins) clang.getPreprocessorOpts().addMacroDef("__HEDDLE_RARE_BUILTINS");
+  if (reading.declaresRareBuiltins)
+    clang.getPreprocessorOpts().addMacroDef("__HEDDLE_RARE_BUILTINS");
   clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
   clang.setVirtualFileSystem(sourceFiles(request, reply));
   clang.createDiagnostics(
       std::make_unique<clang::TextDiagnosticPrinter>(log, clang.getDiagnosticOpts()).release());
   clang.setVerboseOutputStream(log);
 
-  GenerateIr action(context, reply);
+  GenerateIr action(context, reply, reading);
   return clang.ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 
@@ -182,18 +218,29 @@ bool missesRareBuiltin(llvm::StringRef log) {
          log.contains("'async_work_group_copy_");
 }
 
+// The same reading, if the log suggests no other.
+Reading readingAfter(Reading failed, llvm::StringRef log) {
+  failed.declaresRareBuiltins |= missesRareBuiltin(log);
+  // A call that fits no overload best is meant for the program's own function.
+  failed.plainFunctionsHideBuiltins |= log.contains("' is ambiguous");
+  return failed;
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMContext& context,
                                             const protocol::RequestT& request,
                                             protocol::ReplyT& reply) {
   const std::size_t earlierLog = reply.log.size();
-  auto module = attempt(source, context, request, reply, /*declaresRareBuiltins=*/false);
-  if (!module && missesRareBuiltin(reply.log)) {
+  Reading reading;
+  auto module = attempt(source, context, request, reply, reading);
+  while (!module) {
+    const Reading next = readingAfter(reading, reply.log);
+    if (next == reading) throw BuildError("");
+    reading = next;
     reply.log.resize(earlierLog);
-    module = attempt(source, context, request, reply, /*declaresRareBuiltins=*/true);
+    module = attempt(source, context, request, reply, reading);
   }
-  if (!module) throw BuildError("");
   repairHandleComparisons(*module);
   relaxFloatConversions(*module);
   return module;

@@ -22,6 +22,11 @@ class ProbedDisk : public vfs::ProxyFileSystem {
   explicit ProbedDisk(protocol::ReplyT& reply)
       : ProxyFileSystem(vfs::getRealFileSystem()), reply_(reply) {}
 
+  // Paths are absolute, and this process's own directory may have been deleted.
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    return std::string("/");
+  }
+
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     const Entry& entry = probe(path.str());
     if (!entry.text) return entry.status;
@@ -96,6 +101,10 @@ class ProbedDisk : public vfs::ProxyFileSystem {
 
 }  // namespace
 
+std::string workingDirectory(const protocol::RequestT& request) {
+  return request.directory.empty() ? "/<heddle>" : request.directory;
+}
+
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> sourceFiles(const protocol::RequestT& request,
                                                       protocol::ReplyT& reply) {
   auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
@@ -104,8 +113,9 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> sourceFiles(const protocol::RequestT& 
   // Of two headers with one name the first stays, as the specification asks.
   for (const auto& header : request.headers) {
     llvm::SmallString<256> path(header->name);
-    llvm::sys::path::make_absolute(request.directory.empty() ? "/" : request.directory, path);
+    llvm::sys::path::make_absolute(workingDirectory(request), path);
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(header->text));
+    memory->addHardLink(llvm::Twine(kHeadersFolder) + "/" + header->name, path);
   }
 
   auto files = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(

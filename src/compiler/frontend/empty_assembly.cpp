@@ -1,0 +1,60 @@
+#include "compiler/frontend/empty_assembly.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// Several outputs are returned as a struct.
+Value* withOutput(IRBuilder<>& builder, Value* result, unsigned index, Value* output) {
+  auto* outputs = dyn_cast<StructType>(result->getType());
+  Type* type = outputs ? outputs->getElementType(index) : result->getType();
+  if (output->getType() != type) return result;
+  return outputs ? builder.CreateInsertValue(result, output, index) : output;
+}
+
+void replace(CallInst& call, const InlineAsm& assembly) {
+  IRBuilder<> builder(&call);
+  Value* result = call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
+
+  // By the index of a tied input's constraint, the output that it belongs to.
+  DenseMap<int, unsigned> tiedOutputs;
+  unsigned outputs = 0;
+  unsigned arguments = 0;
+  for (const auto& [index, constraint] : enumerate(assembly.ParseConstraints())) {
+    if (constraint.Type == InlineAsm::isClobber) {
+      if (is_contained(constraint.Codes, "{memory}")) {
+        builder.CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
+      }
+    } else if (!constraint.hasArg()) {
+      if (constraint.hasMatchingInput()) tiedOutputs[constraint.MatchingInput] = outputs;
+      ++outputs;
+    } else {
+      Value* input = call.getArgOperand(arguments++);
+      const auto tied = tiedOutputs.find(static_cast<int>(index));
+      if (tied != tiedOutputs.end()) result = withOutput(builder, result, tied->second, input);
+    }
+  }
+
+  if (result != nullptr) call.replaceAllUsesWith(result);
+  call.eraseFromParent();
+}
+
+}  // namespace
+
+void replaceEmptyAssembly(Module& module) {
+  for (Function& function : module) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      auto* call = dyn_cast<CallInst>(&instruction);
+      const auto* assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+      if (assembly && assembly->getAsmString().trim().empty()) replace(*call, *assembly);
+    }
+  }
+}
+
+}  // namespace heddle::compiler
