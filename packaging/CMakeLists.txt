@@ -1,5 +1,6 @@
 # `cmake --install`, and the .deb and the tarball that `cpack` makes of the same files.
-install(TARGETS heddle LIBRARY DESTINATION lib)
+# As a plain file, which is not stripped: gdb finds kernels through two of its symbols.
+install(FILES $<TARGET_FILE:heddle> DESTINATION lib)
 install(TARGETS heddle-compiler RUNTIME DESTINATION lib/heddle)
 install(TARGETS heddle-command RUNTIME DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/share/man/man1/heddle.1 DESTINATION share/man/man1)

@@ -18,6 +18,10 @@ target_link_options(heddle PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--gc-sections
   LINKER:-z,nodelete)
 
+# gdb takes this only for a global symbol. It is still not exported.
+add_custom_command(TARGET heddle POST_BUILD
+  COMMAND ${CMAKE_OBJCOPY} --globalize-symbol=__jit_debug_descriptor $<TARGET_FILE:heddle>)
+
 if(NOT HEDDLE_SANITIZERS)
   target_link_options(heddle PRIVATE -static-libstdc++ -static-libgcc)
   # The C library by its own name: its linker script would make the dynamic linker a dependency too.

@@ -13,17 +13,28 @@ endif()
 # Everything but the process itself, as a library so that the IR tests can run single passes.
 file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp
   frontend/*.cpp check/*.cpp debug/*.cpp)
-add_library(heddle_passes STATIC ${sources})
-target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon z zstd)
+add_custom_command(
+  OUTPUT compiler_runtime.o
+  COMMAND ${HEDDLE_LLVM_ROOT}/bin/clang -c -I${HEDDLE_LLVM_ROOT}/lib/clang/22/lib/linux
+          ${CMAKE_CURRENT_SOURCE_DIR}/backend/compiler_runtime.s -o compiler_runtime.o
+  DEPENDS backend/compiler_runtime.s
+  VERBATIM)
+add_library(heddle_passes STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
+target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon
+  -l:libz.a -l:libzstd.a)
 # The time goes to LLVM's own code; more optimization here only slows the build.
 target_compile_options(heddle_passes PUBLIC -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS service/*.cpp)
 add_executable(heddle-compiler ${sources})
 target_link_libraries(heddle-compiler PRIVATE heddle_passes SPIRV-Tools)
+target_link_options(heddle-compiler PRIVATE LINKER:--wrap=open)
+if(HEDDLE_STATIC_LLVM)
+  # The application's LD_LIBRARY_PATH may lead to older ones.
+  target_link_options(heddle-compiler PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 set_target_properties(heddle-compiler PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle
-  INSTALL_RPATH $ORIGIN)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 
 # A string literal and not #embed, whose files ccache does not watch.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

@@ -34,6 +34,7 @@
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
 #include "compiler/lowering/stages.h"
+#include "compiler/lowering/tail_recursion.h"
 #include "compiler/lowering/tallies.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/variables.h"
@@ -273,7 +274,7 @@ void dropSourceFunctions(std::span<Function* const> functions) {
 
 void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
-  const Target machine(request.isa, request.for_host);
+  const Target machine(request.isa, request.for_host, request.host_features);
   const Target target = request.stress_avx512 ? Target(protocol::Isa::Avx512, false) : machine;
   Optimizations optimizations(request.disabled);
   Optimizer optimizer(target, optimizations.allows("llvm-passes"));
@@ -287,6 +288,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     StripDebugInfo(program);
   }
 
+  eliminateTailRecursion(program, optimizer);
   if (checks) markOwnCode(program);
   Variables variables(program, request.variant.get(), executable);
   linkBuiltins(program);

@@ -37,6 +37,47 @@ std::optional<InstructionSet> bestInstructionSet() {
   return InstructionSet::Avx512;
 }
 
+struct Extension {
+  const char* llvmName;
+  unsigned feature;
+  // LLVM takes each extension to bring this with it.
+  InstructionSet buildsOn = InstructionSet::Sse42;
+};
+
+// Those beyond the levels that kernels can gain by.
+constexpr std::array kProcessorExtensions{
+    Extension{"adx", x86_cpu_ADX},
+    Extension{"avx", x86_cpu_AVX},
+    Extension{"bmi", x86_cpu_BMI1},
+    Extension{"bmi2", x86_cpu_BMI2},
+    Extension{"f16c", x86_cpu_F16C},
+    Extension{"gfni", x86_cpu_GFNI},
+    Extension{"lzcnt", x86_cpu_LZCNT},
+    Extension{"movbe", x86_cpu_MOVBE},
+    Extension{"prfchw", x86_cpu_PREFETCHW},
+    Extension{"sse4a", x86_cpu_SSE4A},
+    Extension{"avxvnni", x86_cpu_AVX_VNNI, InstructionSet::Avx2},
+    Extension{"avx512bf16", x86_cpu_AVX512_BF16, InstructionSet::Avx512},
+    Extension{"avx512bitalg", x86_cpu_AVX512_BITALG, InstructionSet::Avx512},
+    Extension{"avx512fp16", x86_cpu_AVX512_FP16, InstructionSet::Avx512},
+    Extension{"avx512ifma", x86_cpu_AVX512_IFMA, InstructionSet::Avx512},
+    Extension{"avx512vbmi", x86_cpu_AVX512_VBMI, InstructionSet::Avx512},
+    Extension{"avx512vbmi2", x86_cpu_AVX512_VBMI2, InstructionSet::Avx512},
+    Extension{"avx512vnni", x86_cpu_AVX512_VNNI, InstructionSet::Avx512},
+    Extension{"avx512vpopcntdq", x86_cpu_AVX512_VPOPCNTDQ, InstructionSet::Avx512},
+};
+
+// The compiler cannot look for itself. Under Valgrind or an emulator, it runs on the real processor
+// and the application does not.
+std::string extensionsOf(InstructionSet level) {
+  std::string names;
+  for (const Extension& extension : kProcessorExtensions) {
+    if (level < extension.buildsOn || !x86_cpu_active(extension.feature)) continue;
+    names.append(names.empty() ? "" : ",").append(extension.llvmName);
+  }
+  return names;
+}
+
 std::string brandName() {
   constexpr unsigned kFirstLeaf = 0x80000002;
   std::array<unsigned, 13> words{};
@@ -89,7 +130,8 @@ std::optional<runtime::Hardware> describeProcessor() {
       .cacheLineSize = 64,
       .vectorSize = 16U << static_cast<unsigned>(chosen),
       .hasFusedMultiplyAdd = chosen != InstructionSet::Sse42,
-      .target = {chosen, wanted ? "" : signature()},
+      .target = wanted ? runtime::Target{chosen}
+                       : runtime::Target{chosen, signature(), extensionsOf(chosen)},
   };
 }
 

@@ -18,24 +18,24 @@ bool transferAll(std::span<Byte> bytes, Transfer transfer) {
   return true;
 }
 
-bool sendAll(int socket, std::span<const std::byte> bytes) {
+bool sendAll(const SocketNumber& socket, std::span<const std::byte> bytes) {
   return transferAll(
-      bytes, [&](auto rest) { return send(socket, rest.data(), rest.size(), MSG_NOSIGNAL); });
+      bytes, [&](auto rest) { return send(socket(), rest.data(), rest.size(), MSG_NOSIGNAL); });
 }
 
-bool receiveAll(int socket, std::span<std::byte> bytes) {
-  return transferAll(bytes, [&](auto rest) { return recv(socket, rest.data(), rest.size(), 0); });
+bool receiveAll(const SocketNumber& socket, std::span<std::byte> bytes) {
+  return transferAll(bytes, [&](auto rest) { return recv(socket(), rest.data(), rest.size(), 0); });
 }
 
 }  // namespace
 
-bool sendMessage(int socket, std::span<const std::uint8_t> message) {
+bool sendMessage(const SocketNumber& socket, std::span<const std::uint8_t> message) {
   const std::uint64_t size = message.size();
   return sendAll(socket, std::as_bytes(std::span(&size, 1))) &&
          sendAll(socket, std::as_bytes(message));
 }
 
-std::optional<Bytes> receiveMessage(int socket) {
+std::optional<Bytes> receiveMessage(const SocketNumber& socket) {
   std::uint64_t size = 0;
   if (!receiveAll(socket, std::as_writable_bytes(std::span(&size, 1)))) return std::nullopt;
   if (size >= FLATBUFFERS_MAX_BUFFER_SIZE) return std::nullopt;
@@ -43,6 +43,14 @@ std::optional<Bytes> receiveMessage(int socket) {
   Bytes message(size);
   if (!receiveAll(socket, std::as_writable_bytes(std::span(message)))) return std::nullopt;
   return message;
+}
+
+bool sendMessage(int socket, std::span<const std::uint8_t> message) {
+  return sendMessage([socket] { return socket; }, message);
+}
+
+std::optional<Bytes> receiveMessage(int socket) {
+  return receiveMessage([socket] { return socket; });
 }
 
 }  // namespace heddle::protocol

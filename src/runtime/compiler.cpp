@@ -42,6 +42,7 @@ class Compilation {
     request.build_id = protocol::buildId();
     request.isa = isaOf(target);
     request.for_host = !target.host.empty();
+    request.host_features = target.features;
     request.disabled = settings().disabled;
     request.stress_large = settings().stress.large;
     request.stress_avx512 = settings().stress.avx512;

@@ -10,23 +10,30 @@
 
 namespace heddle::runtime {
 
+// A file's device and inode.
+using FileIdentity = std::pair<dev_t, ino_t>;
+
 // Owns a file descriptor, or the -1 of a call that failed.
+//
+// The application may close any descriptor, and open a file of its own under the same number. So
+// this remembers which file it holds, and neither uses nor closes a number that names another.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.abandon()) {}
+  Descriptor() = default;
+  explicit Descriptor(int number);
+  Descriptor(Descriptor&& other) noexcept { *this = std::move(other); }
+  ~Descriptor();
 
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
+    std::swap(identity_, other.identity_);
     return *this;
   }
 
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-
-  int number() const { return number_; }
+  // -1 once the application has closed it. Ask again for each use.
+  int number() const;
   explicit operator bool() const { return number_ >= 0; }
+  FileIdentity identity() const { return identity_; }
 
   // Forgets the descriptor without closing it.
   int abandon() { return std::exchange(number_, -1); }
@@ -38,7 +45,8 @@ class Descriptor {
   bool writeFile(std::span<const std::uint8_t> bytes) const;
 
  private:
-  int number_;
+  int number_ = -1;
+  FileIdentity identity_;
 };
 
 }  // namespace heddle::runtime

@@ -30,6 +30,8 @@ struct Target {
   InstructionSet instructionSet;
   // The processor's model and features if code may use all of them, or else empty.
   std::string host;
+  // With that, what it has beyond the instruction set: LLVM's names, with commas between.
+  std::string features;
 };
 
 struct Hardware {
@@ -49,6 +51,8 @@ class LoadedCode {
  public:
   virtual ~LoadedCode() = default;
   virtual void* address(const std::string& symbol) const = 0;
+  // Whether the address is one of its code, constants or variables.
+  virtual bool holds(std::uint64_t address) const = 0;
 };
 
 // The first byte of a box in memory, and the distances between its rows and its slices.

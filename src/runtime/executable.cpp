@@ -15,7 +15,7 @@ namespace {
 EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code) {
   require(isWellFormed(kernel), CL_INVALID_BINARY, "the description of kernel {} is malformed",
           kernel.name);
-  return {&kernel, code.address(kernel.symbol)};
+  return {&kernel, code.address(kernel.symbol), &code};
 }
 
 }  // namespace

@@ -1,10 +1,19 @@
+// The files that are installed with this library.
 #pragma once
 
 #include <string>
+
+#include "runtime/descriptor.h"
 
 namespace heddle::runtime {
 
 // The path of a file in the folder `heddle` beside this library.
 std::string companionPath(const char* name);
+
+std::string compilerPath();
+
+// If the package has been upgraded or removed since this library was loaded, a copy in memory of
+// the compiler that came with it. Otherwise nothing.
+Descriptor copyOfReplacedCompiler();
 
 }  // namespace heddle::runtime

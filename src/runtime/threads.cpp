@@ -27,10 +27,21 @@ constinit std::atomic<std::uint32_t> forks = 0;
 struct ThreadStart {
   const char* name;
   std::function<void()> body;
+  const void* threadVector = nullptr;  // Only for a leak checker to find.
 };
 
+using SharedStart = std::shared_ptr<ThreadStart>;
+
+// The C library points to the second entry of a thread's vector of thread-local blocks, from the
+// second word of its descriptor. Memcheck would take the vector for "possibly lost".
+const void* threadVectorOf(pthread_t thread) {
+  constexpr std::size_t kEntrySize = 2 * sizeof(void*);
+  return reinterpret_cast<const std::byte* const*>(thread)[1] - kEntrySize;
+}
+
 void* runThread(void* argument) {
-  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(argument));
+  const std::unique_ptr<SharedStart> held(static_cast<SharedStart*>(argument));
+  const SharedStart& start = *held;
   pthread_setname_np(pthread_self(), start->name);
   start->body();
   return nullptr;
@@ -55,23 +66,26 @@ std::uint64_t now() {
 }
 
 void startThread(const char* name, std::function<void()> body) {
-  auto start = std::make_unique<ThreadStart>(ThreadStart{name, std::move(body)});
+  const auto start = std::make_shared<ThreadStart>(ThreadStart{name, std::move(body)});
+  auto held = std::make_unique<SharedStart>(start);
   const sigset_t blocked = signalsFromOutside();
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_attr_setsigmask_np(&attributes, &blocked);
 
   pthread_t thread{};
-  ThreadStart* handedOver = start.release();
+  SharedStart* handedOver = held.release();
   const int error = pthread_create(&thread, &attributes, runThread, handedOver);
   pthread_attr_destroy(&attributes);
 
-  if (error == 0) return;
-  start.reset(handedOver);
-  fail(CL_OUT_OF_RESOURCES, "cannot start a thread: {}", strerrordesc_np(error));
+  if (error != 0) {
+    held.reset(handedOver);
+    fail(CL_OUT_OF_RESOURCES, "cannot start a thread: {}", strerrordesc_np(error));
+  }
+  start->threadVector = threadVectorOf(thread);
+  pthread_detach(thread);
 }
 
 void sleepOn(const std::atomic<std::int32_t>& word, std::int32_t expected,

@@ -12,6 +12,7 @@ namespace heddle::runtime {
 struct EntryPoint {
   const protocol::KernelT* description = nullptr;
   void* function = nullptr;
+  const LoadedCode* object = nullptr;
 };
 
 // What a variant may assume.

@@ -1,13 +1,10 @@
 #include "compiler/backend/shared_object.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <lld/Common/Driver.h>
 #include <llvm/Object/ObjectFile.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <set>
 #include <system_error>
 
 #include "compiler/backend/machine_code.h"
@@ -15,41 +12,21 @@
 
 LLD_HAS_DRIVER(elf)
 
+// From compiler_runtime.s.
+extern "C" const char heddleRuntimeBegin[], heddleRuntimeEnd[];
+
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
 
-// The path of the library that would satisfy a call to `symbol`.
-std::string providerOf(const std::string& symbol) {
-  for (const char* name : {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libsleef.so.3"}) {
-    void* library = dlopen(name, RTLD_LAZY);
-    if (library == nullptr) throw BuildError(dlerror());
-    if (dlsym(library, symbol.c_str()) == nullptr) continue;
-
-    link_map* map = nullptr;
-    dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map));
-    return map->l_name;
-  }
-  throw BuildError("undefined symbol '" + symbol + "'");
-}
-
-std::set<std::string> neededLibraries(ArrayRef<ObjectFile> objects) {
-  std::set<std::string> undefined;
-  std::set<std::string> defined{"", "_GLOBAL_OFFSET_TABLE_"};
-  for (const StringRef bytes : objects) {
-    const auto file = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "")));
-    for (const object::SymbolRef symbol : file->symbols()) {
-      const bool isUndefined = (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
-      (isUndefined ? undefined : defined).insert(cantFail(symbol.getName()).str());
-    }
-  }
-
-  std::set<std::string> libraries;
-  for (const std::string& name : undefined) {
-    if (!defined.contains(name)) libraries.insert(providerOf(name));
-  }
-  return libraries;
+// The names of its functions, such as __truncdfhf2, all start in this way.
+bool callsCompilerRuntime(StringRef bytes) {
+  const auto file = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "")));
+  return any_of(file->symbols(), [](const object::SymbolRef& symbol) {
+    return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0 &&
+           cantFail(symbol.getName()).starts_with("__");
+  });
 }
 
 // LLD reads and writes only files. These need no folder, and vanish with the process.
@@ -80,18 +57,23 @@ class MemoryFile {
 
 std::vector<std::uint8_t> emitSharedObject(Module& module, const Target& target) {
   const std::vector<ObjectFile> objects = generateObjects(module, target);
-  const std::set<std::string> libraries = neededLibraries(objects);
-  std::vector<MemoryFile> inputs(objects.size());
+  SmallVector<StringRef> contents(objects.begin(), objects.end());
+  if (any_of(contents, callsCompilerRuntime)) {
+    contents.emplace_back(heddleRuntimeBegin, heddleRuntimeEnd - heddleRuntimeBegin);
+  }
+  std::vector<MemoryFile> inputs(contents.size());
   const MemoryFile output;
 
   std::vector<const char*> arguments{"ld.lld", "-shared",        "-Bsymbolic", "--threads=1",
                                      "-znow",  "--eh-frame-hdr", "-o",         "-"};
-  for (auto [input, object] : zip_equal(inputs, objects)) {
-    input.write(object);
+  // A process may have only so many mappings. With these, an object takes one, or two if it has
+  // variables or imports.
+  arguments.insert(arguments.end(), {"--no-rosegment", "-zrodynamic", "-znorelro"});
+  // The loader moves debug information to the addresses that the code gets.
+  if (!module.debug_compile_units().empty()) arguments.push_back("--emit-relocs");
+  for (auto [input, content] : zip_equal(inputs, contents)) {
+    input.write(content);
     arguments.push_back(input.path());
-  }
-  for (const std::string& library : libraries) {
-    arguments.push_back(library.c_str());
   }
 
   // For any output but the standard one, LLD needs a folder to write a temporary file in.

@@ -11,6 +11,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 #include <unistd.h>
 
 #include <map>
@@ -29,18 +30,27 @@ StringRef levelName(Isa isa) {
   }
 }
 
-std::unique_ptr<TargetMachine> createMachine(Isa isa, bool forHost) {
+// The name of a CPU stands for all its features, so those are taken away first.
+std::string featuresOnHost(Isa isa, StringRef allowed) {
+  SubtargetFeatures features;
+  for (const auto& feature : sys::getHostCPUFeatures()) {
+    features.AddFeature(feature.first(), false);
+  }
+
+  SmallVector<StringRef> names{"64bit"};
+  X86::getFeaturesForCPU(levelName(isa), names);
+  allowed.split(names, ',', -1, /*KeepEmpty=*/false);
+  for (const StringRef name : names) {
+    features.AddFeature(name);
+  }
+  return features.getString();
+}
+
+std::unique_ptr<TargetMachine> createMachine(Isa isa, bool forHost, StringRef features) {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
-
-  SubtargetFeatures features;
-  if (forHost) {
-    for (const auto& feature : sys::getHostCPUFeatures()) {
-      features.AddFeature(feature.first(), feature.second);
-    }
-  }
 
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
@@ -50,24 +60,36 @@ std::unique_ptr<TargetMachine> createMachine(Isa isa, bool forHost) {
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(triple, forHost ? sys::getHostCPUName() : levelName(isa),
-                                features.getString(), options, Reloc::PIC_));
+                                forHost ? featuresOnHost(isa, features) : "", options,
+                                Reloc::PIC_));
 }
 
 // A machine builds its tables on first use, which costs more than a small kernel does.
-TargetMachine& sharedMachine(Isa isa, bool forHost) {
-  static std::map<std::pair<Isa, bool>, std::unique_ptr<TargetMachine>> machines;
-  auto& machine = machines[{isa, forHost}];
-  if (!machine) machine = createMachine(isa, forHost);
+TargetMachine& sharedMachine(Isa isa, bool forHost, const std::string& features) {
+  static std::map<std::tuple<Isa, bool, std::string>, std::unique_ptr<TargetMachine>> machines;
+  auto& machine = machines[{isa, forHost, features}];
+  if (!machine) machine = createMachine(isa, forHost, features);
   return *machine;
 }
 
 }  // namespace
 
-Target::Target(Isa isa, bool forHost)
-    : isa_(isa), forHost_(forHost), machine_(sharedMachine(isa, forHost)) {}
+Target::Target(Isa isa, bool forHost, std::string features)
+    : isa_(isa),
+      forHost_(forHost),
+      features_(std::move(features)),
+      machine_(sharedMachine(isa, forHost, features_)) {}
+
+std::string Target::ownFeatures() {
+  std::string names;
+  for (const auto& feature : sys::getHostCPUFeatures()) {
+    if (feature.second) names.append(feature.first()).append(",");
+  }
+  return names;
+}
 
 std::unique_ptr<TargetMachine> Target::newMachine() const {
-  return createMachine(isa_, forHost_);
+  return createMachine(isa_, forHost_, features_);
 }
 
 unsigned Target::registerBytes() const {

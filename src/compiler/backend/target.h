@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "protocol/messages_generated.h"
 
@@ -18,8 +19,12 @@ inline constexpr unsigned kPageBytes = 4096;
 
 class Target {
  public:
-  // `forHost` also allows what this machine's CPU has beyond the level, and tunes for it.
-  Target(protocol::Isa isa, bool forHost);
+  // `forHost` tunes for this machine's CPU. Beyond the level, code uses only `features`, which are
+  // LLVM's names with commas between.
+  Target(protocol::Isa isa, bool forHost, std::string features = "");
+
+  // Those of the CPU that this process sees.
+  static std::string ownFeatures();
 
   llvm::TargetMachine& machine() const { return machine_; }
   // One for another thread.
@@ -58,6 +63,7 @@ class Target {
  private:
   protocol::Isa isa_;
   bool forHost_;
+  std::string features_;
   llvm::TargetMachine& machine_;
 };
 

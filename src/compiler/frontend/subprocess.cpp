@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <system_error>
 
 namespace heddle::compiler {
@@ -43,6 +44,21 @@ class MemoryFile {
   int descriptor_;
 };
 
+// The application's LD_LIBRARY_PATH may lead to libraries that are too old for the system's own
+// programs. One from elsewhere may need that path.
+std::vector<char*> environmentFor(const std::filesystem::path& program) {
+  std::error_code ignored;
+  const bool isOfSystem = std::filesystem::equivalent(program.parent_path(), "/usr/bin", ignored);
+
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (isOfSystem && std::string_view(*variable).starts_with("LD_LIBRARY_PATH=")) continue;
+    variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
 }  // namespace
 
 SubprocessResult runSubprocess(std::vector<std::string> command, std::span<const std::byte> input) {
@@ -56,6 +72,7 @@ SubprocessResult runSubprocess(std::vector<std::string> command, std::span<const
     arguments[i] = command[i].data();
   }
 
+  const std::vector<char*> environment = environmentFor(command.front());
   const pid_t child = fork();
   check(child >= 0, "cannot start a process");
   if (child == 0) {
@@ -66,7 +83,7 @@ SubprocessResult runSubprocess(std::vector<std::string> command, std::span<const
     dup2(out.descriptor(), STDOUT_FILENO);
     dup2(errors.descriptor(), STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
-    execv(arguments[0], arguments.data());
+    execve(arguments[0], arguments.data(), environment.data());
     _exit(EXIT_FAILURE);
   }
 

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -24,14 +25,22 @@ protocol::Bytes failure(const std::string& reason) {
   return protocol::encode(reply);
 }
 
+// Heddle's own, or a lower one that the application has passed on.
+rlim_t memoryLimit() {
+  rlimit data{};
+  rlimit addresses{};
+  getrlimit(RLIMIT_DATA, &data);
+  getrlimit(RLIMIT_AS, &addresses);
+  return std::min<rlim_t>({data.rlim_cur, addresses.rlim_cur, protocol::kMaxCompilerMemory});
+}
+
 // Encoded ahead of time, because their handlers cannot allocate.
 const protocol::Bytes kCrashed = failure("the compiler crashed; this is a bug in Heddle");
 const protocol::Bytes kTooDeep =
     failure("the program nests too deeply for the compiler's stack of " +
             std::to_string(protocol::kMaxCompilerStack >> 20) + " MiB");
-const protocol::Bytes kOutOfMemory =
-    failure("the compiler ran out of memory; its limit is " +
-            std::to_string(protocol::kMaxCompilerMemory >> 30) + " GiB");
+const protocol::Bytes kOutOfMemory = failure("the compiler ran out of memory; its limit is " +
+                                             std::to_string(memoryLimit() >> 20) + " MiB");
 const protocol::Bytes kOutOfTime =
     failure("the build took longer than the limit of " +
             std::to_string(protocol::kMaxBuildTime.count()) + " minutes");
@@ -81,7 +90,7 @@ void handleSignals() {
 void limitMemory() {
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);
-  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, protocol::kMaxCompilerMemory);
+  limit.rlim_cur = memoryLimit();
   setrlimit(RLIMIT_DATA, &limit);
 
   std::set_new_handler([] { answerAndRestart(kOutOfMemory); });

@@ -14,6 +14,7 @@
 
 #include <filesystem>
 
+#include "compiler/backend/target.h"
 #include "compiler/build_error.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/kernels.h"
@@ -162,7 +163,9 @@ void run(const Flags& flags) {
   protocol::RequestT request;
   request.for_host = flags.isa.getNumOccurrences() == 0;
   request.isa = request.for_host ? hostIsa() : flags.isa;
-  request.directory = std::filesystem::current_path();
+  if (request.for_host) request.host_features = Target::ownFeatures();
+  std::error_code ignored;
+  request.directory = std::filesystem::current_path(ignored);
   request.options = splitOptions(flags.options);
   const auto disabled = protocol::parseOptimizations(flags.disable);
   if (!disabled) throw BuildError("--disable=" + flags.disable + " names an unknown optimization");

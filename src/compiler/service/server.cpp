@@ -45,6 +45,8 @@ protocol::ReplyT answer(const protocol::Bytes& message) {
 }  // namespace
 
 void serve() {
+  // Each request names its directory, and the first one must stay free to be unmounted.
+  if (chdir("/") != 0) std::_Exit(EXIT_FAILURE);
   CrashGuard::install();
   std::thread(exitOnHangUp).detach();
 

@@ -1,6 +1,5 @@
 #include "cpu/check/group_check.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -247,10 +246,7 @@ class GroupCheck : public HostedLaunch {
     if (mayKnowMore) return isMapped(address);
 
     // The program's constants lie beside its code.
-    Dl_info constants{};
-    Dl_info code{};
-    return dladdr(reinterpret_cast<void*>(address), &constants) != 0 &&
-           dladdr(code_.function, &code) != 0 && constants.dli_fbase == code.dli_fbase;
+    return code_.object->holds(address);
   }
 
   bool joinsOthers(Probe probe) {
