@@ -1,5 +1,6 @@
-// The order of groups for a kernel whose columns of groups read the same memory, as a matrix
-// product's do. Row by row, that memory would have left the cache before it is read again.
+// group-swizzling: the order of groups for a kernel whose columns of groups read the same memory,
+// as a matrix product's do. Row by row, that memory would have left the cache before it is read
+// again.
 #pragma once
 
 #include <cstdint>

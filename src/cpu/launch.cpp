@@ -146,13 +146,15 @@ class GroupLoop final : public Loop {
     if (hasAsked_) source_->code().record(*source_, *grid_.code, perItem);
   }
 
-  // Local memory and tiles are already laid out, and must suit the new code.
+  // mid-launch-switching: groups are independent, so any code whose facts hold may run the rest.
+  // But local memory and tiles are already laid out, and must suit it.
   void runBestCode(std::uint64_t first, std::uint64_t end) {
     Grid grid = grid_;
     HostedLaunch launch = launch_;
     const runtime::EntryPoint& best = source_->code().select(*source_);
     const protocol::KernelT& kernel = *best.description;
     const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
+                       kernel.ignores_groups == grid.code->description->ignores_groups &&
                        (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]));
     // Under stress the code changes back and forth.
     const bool isDue = !runtime::settings().stress.switching || first % 2 != 0;

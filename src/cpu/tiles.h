@@ -8,7 +8,10 @@ struct KernelT;
 
 namespace heddle::cpu {
 
-// The groups for a kernel that cannot tell how it is grouped: long rows, so that memory is walked
+// regrouping: the compiler has found that the kernel asks nothing about its group and has no local
+// memory, barrier or sub-group function, so any groups will do.
+//
+// The groups for such a kernel: long rows, so that memory is walked
 // in order, and a few of them together, so that neighbours share what they load. If the code
 // `mayChange` midway, they are as tall as a variant is likely to want. Those that
 // run `inBands` are narrow instead.

@@ -1,5 +1,5 @@
-// A variant and its rival, which run the same launches in different ways. They take turns until it
-// is clear which is faster. docs/scheduler.md gives the rules.
+// autotuning: a variant and its rival assume the same facts, so either is right for their launches.
+// They take turns until it is clear which is faster. docs/scheduler.md gives the rules.
 #pragma once
 
 #include <atomic>

@@ -1,4 +1,5 @@
-// A kernel's code, compiled again for launches of which more is known.
+// variants: a kernel's code, compiled again for launches of which more is known. Every fact that it
+// assumes is tested at each launch, and it shares the program's variables with the general code.
 #pragma once
 
 #include <optional>

@@ -8,11 +8,14 @@ class Function;
 
 namespace heddle::compiler {
 
-// Removes the stores to a local array that no load of it can see.
+// dead-local-stores: removes the plain stores to a local array that no load of it can see. Only the
+// array's own parameter leads to its values, and any use of that other than as an address counts as
+// reading all of it.
 unsigned dropUnreadLocalStores(llvm::Function& body);
 
-// Moves each load that only feeds a store to local memory down to it, so that a tile is copied
-// through one register.
+// copy-pairing: moves each global load that only feeds a store to local memory down to it, so that
+// a tile is copied through one register. It stays in its block, and passes no write but plain ones
+// to local memory, which cannot change what it reads.
 unsigned pairLocalCopies(llvm::Function& body);
 
 }  // namespace heddle::compiler

@@ -80,7 +80,7 @@ class MaskWidener {
     builder_.SetInsertPoint(&mask);
     if (isa<PHINode>(mask)) return builder_.CreatePHI(type, mask.getNumOperands());
     const auto operand = [&](unsigned index) { return wideOf(mask.getOperand(index)); };
-    if (isa<FreezeInst>(mask)) return operand(0);
+    if (isa<FreezeInst>(mask)) return builder_.CreateFreeze(operand(0));
     if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&mask)) {
       return builder_.CreateSExtOrTrunc(
           builder_.CreateShuffleVector(operand(0), operand(1), shuffle->getShuffleMask()), type);

@@ -8,9 +8,10 @@ namespace heddle::compiler {
 
 class Target;
 
-// Without mask registers, LLVM packs a vector of i1 into 128 bits wherever it leaves a block and
-// unpacks it at each use. This keeps masks as wide as the data instead. It must run last, since
-// InstCombine would undo it.
+// wide-masks: without mask registers, LLVM packs a vector of i1 into 128 bits wherever it leaves a
+// block and unpacks it at each use. This keeps masks as wide as the data instead, with their truth
+// in the sign bits. A select of masks becomes `and` and `or`, through which an optimizer would let
+// poison pass. So undefined constants become false, and no optimizer may follow.
 unsigned widenMasks(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler

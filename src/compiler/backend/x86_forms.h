@@ -1,8 +1,11 @@
-// Undoes canonical forms of InstCombine that cost x86 more instructions:
+// x86-forms: undoes canonical forms of InstCombine that cost x86 more instructions:
 //
 // - A gather's index that is known not to be negative is extended with zeros. The processor extends
 //   only signs, so it would get 64-bit indices, and half as many lanes at a time.
 // - `if (c) ++n` adds the extended condition, where one addition under a mask would do.
+//
+// Each pair of forms gives the same value. An index is narrowed only if extending its sign would
+// bring it back, as an address does.
 #pragma once
 
 namespace llvm {

@@ -63,7 +63,8 @@ SmallVector<Instruction*> barriersOf(Function& pass) {
 Instructions addSeams(Function& pass, const Lockstep& lockstep) {
   const SmallVector<Instruction*> barriers = barriersOf(pass);
   Instructions seams;
-  if (barriers.size() < kMaxRegions) return seams;
+  // A work-group function counts on each pass running all of it in one go.
+  if (barriers.size() < kMaxRegions || !pass.getArg(kScratch)->use_empty()) return seams;
 
   std::size_t sinceSeam = 0;
   for (BasicBlock& block : pass) {

@@ -1,6 +1,7 @@
-// Reads each field of an image argument's description once, at the kernel's start, and puts in
-// constants for those that are known: the width of offsets, and a format that the variant fixes.
-// This is safe because a description never changes, and a kernel is right without it.
+// image-constants: reads each field of an image argument's description once, at the kernel's start,
+// and puts in constants for those that are known: the width of offsets, and a format that the
+// variant fixes. This is safe because an image argument is never null and its description never
+// changes.
 #pragma once
 
 #include "protocol/messages_generated.h"

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/build_error.h"
+#include "compiler/lowering/variables.h"
 #include "protocol/host_services.h"
 
 namespace heddle::compiler {
@@ -42,7 +43,7 @@ llvm::Value* constantBytes(llvm::Module& program, llvm::ArrayRef<std::uint8_t> b
   auto* variable = new llvm::GlobalVariable(
       program, data->getType(), true, llvm::GlobalValue::PrivateLinkage, data, "printf.types",
       nullptr, llvm::GlobalValue::NotThreadLocal, kConstantSpace);
-  variable->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  variable->addAttribute(kOnlyPrintedAttribute);
   return variable;
 }
 
@@ -54,6 +55,17 @@ llvm::Value* privateArray(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value
     builder.CreateStore(value, builder.CreateConstInBoundsGEP2_64(type, array, 0, index));
   }
   return array;
+}
+
+void markPrintedLiterals(llvm::Function& printf) {
+  const auto prints = [&](const llvm::User* user) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    return call != nullptr && call->getCalledOperand() == &printf;
+  };
+  for (llvm::GlobalVariable& variable : printf.getParent()->globals()) {
+    if (variable.hasGlobalUnnamedAddr() && llvm::all_of(variable.users(), prints))
+      variable.addAttribute(kOnlyPrintedAttribute);
+  }
 }
 
 void lowerCall(llvm::CallInst& call) {
@@ -90,6 +102,7 @@ void lowerCall(llvm::CallInst& call) {
 void lowerPrintf(llvm::Module& program) {
   llvm::Function* printf = program.getFunction("printf");
   if (printf == nullptr || !printf->isDeclaration()) return;
+  markPrintedLiterals(*printf);
 
   for (llvm::User* user : llvm::make_early_inc_range(printf->users())) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(user);

@@ -1,6 +1,10 @@
-// Atomic updates of a buffer that the kernel uses for nothing else, such as a histogram. If no
-// update's result is used, nobody can tell when they happen. So a thread collects them in a ledger
-// of its own, and cores no longer fight over the buffer's cache lines.
+// atomic-privatization: atomic updates of a buffer that the kernel uses for nothing else, such as a
+// histogram. A thread collects them in a ledger of its own, and cores no longer fight over the
+// buffer's cache lines.
+//
+// Nobody can tell when the updates happen if they are all one commutative operation on integers, no
+// result is used, and nothing else reaches the buffer during the launch. The ledger only applies
+// updates to elements that the kernel named, so the buffer may be shorter than it.
 #pragma once
 
 #include <llvm/IR/Instructions.h>

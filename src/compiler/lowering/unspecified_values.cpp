@@ -61,7 +61,10 @@ void zeroUndefinedOperands(Instruction& instruction) {
 void repeatFirstInUndefinedComponents(ShuffleVectorInst& shuffle) {
   if (all_of(shuffle.users(), IsaPred<ShuffleVectorInst>) && shuffle.increasesLength()) return;
   SmallVector<int> components(shuffle.getShuffleMask());
-  std::ranges::replace(components, PoisonMaskElem, 0);
+  const int length = cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements();
+  for (int& component : components) {
+    if (component < 0 || isa<UndefValue>(shuffle.getOperand(component / length))) component = 0;
+  }
   shuffle.setShuffleMask(components);
 }
 

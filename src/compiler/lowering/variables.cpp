@@ -59,7 +59,7 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
   for (GlobalObject& object : program.global_objects()) {
     if (object.isDeclaration()) continue;
     object.setComdat(nullptr);
-    if (!object.hasPrivateLinkage()) object.setLinkage(GlobalValue::InternalLinkage);
+    object.setLinkage(GlobalValue::InternalLinkage);
   }
 
   for (auto [index, variable] : enumerate(program.globals())) {
@@ -68,8 +68,7 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
       executable.variables_size +=
           program.getDataLayout().getTypeAllocSize(variable.getValueType());
     }
-    // A string literal need not have one address.
-    if (variable.hasPrivateLinkage() && variable.hasGlobalUnnamedAddr()) continue;
+    if (variable.hasAttribute(kOnlyPrintedAttribute)) continue;
 
     const std::string symbol = "heddle.variable." + std::to_string(index);
     if (variant != nullptr) {

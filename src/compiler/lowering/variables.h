@@ -15,6 +15,9 @@ class Module;
 
 namespace heddle::compiler {
 
+// On a constant: only printf gets its address, so any copy of it will do.
+inline constexpr const char* kOnlyPrintedAttribute = "heddle-only-printed";
+
 class Variables {
  public:
   // Hides every symbol but the variables that kernels can write, and lists those in `executable`.

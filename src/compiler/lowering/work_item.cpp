@@ -345,7 +345,8 @@ class ItemBuilder {
     const auto isIn = [&](Parameter start, std::size_t sizeField) {
       Value* first = builder_.CreatePtrToInt(parameter(start), address->getType());
       Value* size = readField(builder_, address->getType(), parameter(kLaunch), sizeField);
-      return builder_.CreateICmpULT(builder_.CreateSub(address, first), size);
+      // A pointer may be just past the last variable, where the margin begins.
+      return builder_.CreateICmpULE(builder_.CreateSub(address, first), size);
     };
     Value* isLocal = isIn(kScratch, offsetof(Launch, localMemorySize));
     Value* isPrivate = isIn(kSink, offsetof(Launch, privateMemorySize));

@@ -1,6 +1,12 @@
-// Finds the loads, and the stores, that reach neighbouring elements: the components of a float4,
-// the fields of a struct, an unrolled walk along a row. Together they cost far less than a gather
-// each.
+// access-grouping: finds the loads, and the stores, of one block that reach neighbouring elements,
+// such as the components of a float4, the fields of a struct or an unrolled walk along a row.
+// Together they cost far less than a gather each.
+//
+// A group's loads all happen at the first, and its stores at the last. That is safe since the same
+// lanes run all of a block, and no member moves past an access of its own work-item that may
+// overlap it, or past a call, a fence, a volatile or atomic access, or a test of boundary
+// versioning. Without one of those between them, accesses of different work-items have no order to
+// keep.
 #pragma once
 
 #include <deque>

@@ -137,7 +137,8 @@ Value* Addresses::base() {
 
 // Some slot is active, and so points into the group's memory. The others are near it.
 bool Addresses::areAllOwned() const {
-  constexpr std::int64_t kReach = protocol::kGroupMemoryMargin / 2;
+  // That leaves room for the fields and the rest of a vector past the farthest slot.
+  constexpr std::int64_t kReach = (protocol::kGroupMemoryMargin / 2) - 512;
   const auto isNear = [](std::int64_t offset) { return -kReach <= offset && offset <= kReach; };
   const auto* object = dyn_cast<Argument>(getUnderlyingObject(pointer_));
   const bool isInGroup = pointer_->getType()->getPointerAddressSpace() == kLocalSpace ||

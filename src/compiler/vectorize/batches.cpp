@@ -56,7 +56,7 @@ class StepWriter {
  private:
   void addInput(Value* value) {
     if (!isa<Instruction, Argument>(value) || !loop_.isLoopInvariant(value)) return;
-    // The vectorizer takes a parameter to point into its buffer, which half a sum may not.
+    // Narrow addressing needs a root in the buffer, which half a sum may not be.
     if (auto* address = dyn_cast<GetElementPtrInst>(value)) {
       for_each(address->operand_values(), [&](Value* operand) { addInput(operand); });
       addresses_.insert(address);

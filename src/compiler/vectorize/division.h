@@ -1,3 +1,9 @@
+// vector-division: x86 divides only floating-point vectors, but a double gives the quotient of two
+// 32-bit integers exactly. Larger ones are found by a test at run time. They take two steps with
+// AVX-512, and else one division for each active lane.
+//
+// An active lane's divisor cannot trap, by settleArithmetic. An inactive lane's may be 0, but only
+// meets floating-point instructions, whose traps are masked while a kernel runs.
 #pragma once
 
 namespace llvm {
@@ -9,8 +15,7 @@ namespace heddle::compiler {
 
 class PassWriter;
 
-// An integer quotient or remainder for one part. x86 divides only floating-point vectors, but a
-// double gives the quotient of two 32-bit integers exactly.
+// An integer quotient or remainder for one part.
 llvm::Value* divide(PassWriter& writer, llvm::Instruction& division, unsigned part);
 
 }  // namespace heddle::compiler

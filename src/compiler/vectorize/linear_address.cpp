@@ -54,6 +54,14 @@ class Expansion {
   bool modular_;
 };
 
+bool startsInBuffer(const Value& pointer) {
+  if (const auto* step = dyn_cast<GEPOperator>(&pointer)) return step->isInBounds();
+  if (const auto* parameter = dyn_cast<Argument>(&pointer))
+    return !parameter->getAttributes().hasAttribute(kMayStrayAttribute);
+  // No pass makes an IntToPtrInst of an address, so that is the program's own pointer.
+  return isa<GlobalVariable, AllocaInst, IntToPtrInst>(pointer);
+}
+
 }  // namespace
 
 LinearAddress splitAddress(Value* pointer, function_ref<bool(Value*)> isRoot) {
@@ -82,9 +90,10 @@ bool liesInBuffer(const Value* pointer) {
   SmallSetVector<const Value*, 8> sources;
   sources.insert(pointer);
   for (std::size_t next = 0; next < sources.size(); ++next) {
-    const auto* step = dyn_cast<GetElementPtrInst>(sources[next]);
-    if (step && !step->isInBounds()) return false;
-    if (!isa<PHINode, SelectInst, AddrSpaceCastInst, FreezeInst>(sources[next])) continue;
+    if (!isa<PHINode, SelectInst, AddrSpaceCastOperator, FreezeInst>(sources[next])) {
+      if (!startsInBuffer(*sources[next])) return false;
+      continue;
+    }
     for (const Value* operand : cast<User>(sources[next])->operand_values()) {
       if (operand->getType()->isPointerTy()) sources.insert(operand);
     }

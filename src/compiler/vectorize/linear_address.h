@@ -22,8 +22,11 @@ struct LinearAddress {
 // are its indices as they stand.
 LinearAddress splitAddress(llvm::Value* pointer, llvm::function_ref<bool(llvm::Value*)> isRoot);
 
-// Whether `pointer` lies in its buffer wherever it is not poison. LLVM regroups sums of indices,
-// and a step on the way to an address may then lie anywhere.
+// On a parameter: it may lie outside its buffer.
+inline constexpr const char* kMayStrayAttribute = "heddle-may-stray";
+
+// Whether `pointer` surely lies in its buffer wherever it is not poison. LLVM regroups sums of
+// indices, and a step on the way to an address may then lie anywhere.
 bool liesInBuffer(const llvm::Value* pointer);
 
 // Takes the terms apart as well, and orders them so that neighbouring addresses get equal ones.

@@ -1,6 +1,9 @@
-// A load of records, such as float4, is taken apart into a vector for each field, and a store puts
-// them together again. If all fields are treated alike in between, neither is needed: the same
-// operations can run on the records as they lie in memory.
+// packed-records: a load of records, such as float4, is taken apart into a vector for each field,
+// and a store puts them together again. If all fields are treated alike in between, neither is
+// needed: the same operations can run on the records as they lie in memory.
+//
+// That is safe if each operation works element by element and has no effect, since each element
+// then meets the same operands in either order. Only the flags that all fields share are kept.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

@@ -10,10 +10,14 @@ class ShapeAnalysis;
 // Whether it hangs only on ids and on what all work-items share.
 bool isEdgeTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsigned depth = 0);
 
-// Rewrites `item` for passes that lie away from every edge: where all lanes take `if (x < width)`
-// alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass needs no masks and no
-// gathers. It checks each assumption before it has stored anything, and else gives up, so that
-// partial passes of the unchanged code can run in its place. Three primitives say so:
+// boundary-versioning: rewrites `item` for passes that lie away from every edge: where all lanes
+// take `if (x < width)` alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass
+// needs no masks and no gathers. If an assumption fails it gives up, and partial passes of the
+// unchanged code run in its place.
+//
+// That is safe if each test comes before the first use of what it assumes, and before any lane has
+// had an effect outside its private memory. A kernel with barriers is never rewritten. Returns the
+// number of assumptions, which three primitives state:
 //
 //   agree(condition)   is the condition, and gives up unless it is the same in all lanes
 //   expect(condition)  gives up unless it holds in all lanes

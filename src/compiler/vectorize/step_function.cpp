@@ -26,6 +26,10 @@ CallInst* callNewStep(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValu
       Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
                        GlobalValue::InternalLinkage, 0, item.getName() + ".step", item.getParent());
   step->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
+  for (auto [parameter, argument] : zip_equal(step->args(), arguments)) {
+    if (argument->getType()->isPointerTy() && !liesInBuffer(argument))
+      parameter.addAttr(Attribute::get(item.getContext(), kMayStrayAttribute));
+  }
   for (auto [index, input] : enumerate(inputs)) {
     copies[input] = step->getArg(kFirstArgument + index);
   }
@@ -36,12 +40,9 @@ WorkItem prepareStep(CallInst& call, const WorkItem& item, Optimizer& optimizer)
   Function& step = *call.getCalledFunction();
   optimizer.splitVectors(step);
   optimizer.simplifyItem(step);
-  // Narrow addressing takes each parameter to point into its buffer.
-  const bool mayStray =
-      any_of(call.args(), [](const Value* argument) { return !liesInBuffer(argument); });
   return {.function = &step,
           .optimizations = item.optimizations,
-          .wideAddressing = item.wideAddressing || mayStray,
+          .wideAddressing = item.wideAddressing,
           .isHot = true};
 }
 

@@ -1,5 +1,10 @@
-// An ordinary store first reads its cache line from memory. Where a launch moves more than the
-// caches hold, its output would not stay in them anyway, so that read is a waste.
+// streaming-stores: an ordinary store first reads its cache line from memory. Where a launch moves
+// more than the caches hold, its output would not stay in them anyway, so that read is a waste.
+//
+// A store that bypasses the caches needs an aligned address, which is tested at run time. Other
+// cores may see it late. So the kernel must have no atomic or volatile store that could announce it
+// too soon, and a fence drains it before the kernel returns. All else here is a guess that only
+// affects speed.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>

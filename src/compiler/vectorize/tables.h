@@ -1,5 +1,10 @@
-// Lookups whose lanes all lie within a few hundred bytes. Those are loaded whole and permuted,
-// which is faster than a gather.
+// table-permutes: where the lanes of a lookup all lie within a few hundred bytes, those are loaded
+// whole and permuted, which is faster than a gather.
+//
+// The table must be readable. Either it is a whole constant, local array or by-value struct, or the
+// index's known bits bound it and a test at run time finds it within one page, which some active
+// lane reads anyway. No element may straddle two words. Elements that no lane wants are never used,
+// so it does not matter who else writes them.
 #pragma once
 
 #include <optional>

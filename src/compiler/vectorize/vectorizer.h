@@ -1,4 +1,11 @@
-// The whole-function vectorizer: work-items become the lanes of vectors.
+// vectorization: the whole-function vectorizer, which makes work-items the lanes of vectors. With
+// interleaving, a pass has several vectors of them.
+//
+// Running in lockstep is one of the orders that OpenCL allows, provided that no work-item waits for
+// another in a loop (see lowering/waiting.h). Each instruction acts for the active lanes only, with
+// one exception: an affine value is computed once, for the first lane, active or not. There it
+// loses its promises not to wrap (see unguarded.h), and a part with no active lane gets a harmless
+// address or divisor.
 #pragma once
 
 #include "compiler/vectorize/plan.h"

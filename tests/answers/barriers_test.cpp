@@ -1,0 +1,90 @@
+// Passes run one after another, so what looks the same for all of them may not be.
+#include <numeric>
+
+#include "answers/answers.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::Each;
+using testing::UnorderedElementsAreArray;
+
+constexpr int kSize = 256;
+
+// Runs `step` between two barriers in one group, and returns what each work-item left in `mine`.
+std::vector<int> keptAcrossBarrier(const std::string& step) {
+  const Program program(R"(
+      int variable;
+      kernel void k(global int* out, global int* cell) {
+        local int count;
+        local uchar flag;
+        const int l = get_local_id(0);
+        int mine = 0;
+        if (l == 0) count = 0, flag = variable = 5 + *cell;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        )" + step + R"(
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        out[l] = mine;
+        if (l == 0) *cell = count + flag;
+      })",
+                        kOpenCl3);
+  const Buffer<int> out(kSize);
+  program.run("k", {.global = {kSize}, .local = {kSize}}, out, Buffer<int>(1));
+  return out.read();
+}
+
+int sumOf(const std::vector<int>& values) {
+  return std::reduce(values.begin(), values.end());
+}
+
+TEST(AcrossABarrier, TicketsStayDifferent) {
+  const auto tickets = tabulate(kSize, std::identity());
+  for (const std::string counter : {"&count", "cell"}) {
+    EXPECT_THAT(keptAcrossBarrier("mine = atomic_inc(" + counter + ");"),
+                UnorderedElementsAreArray(tickets));
+  }
+}
+
+TEST(AcrossABarrier, OneWorkItemHasWonAnExchange) {
+  EXPECT_EQ(sumOf(keptAcrossBarrier("mine = atomic_cmpxchg(&count, 0, 1) == 0;")), 1);
+  EXPECT_EQ(sumOf(keptAcrossBarrier("mine = atomic_xchg(&count, 1) == 0;")), 1);
+}
+
+TEST(AcrossABarrier, EachJobOfAQueueWasTakenOnce) {
+  EXPECT_EQ(sumOf(keptAcrossBarrier("while (atomic_inc(&count) < 1000) ++mine;")), 1000);
+}
+
+TEST(AcrossABarrier, AnAtomicLoadKeepsWhatItSaw) {
+  EXPECT_THAT(keptAcrossBarrier(R"(
+      const int seen = atomic_load((global atomic_int*)cell), old = atomic_inc(cell);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      mine = seen <= old;)"),
+              Each(1));
+}
+
+// LLVM loads these in every work-item, since they can always be read.
+TEST(AcrossABarrier, AValueThatOneWorkItemOverwroteIsStillTheOldOne) {
+  for (const std::string name : {"flag", "variable"}) {
+    EXPECT_EQ(
+        keptAcrossBarrier("if (l == 0) mine = " + name +
+                          "; for (int i = l; i < 1; i += get_local_size(0)) " + name + " = 9;"),
+        tabulate(kSize, [](int l) { return l == 0 ? 5 : 0; }));
+  }
+}
+
+TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
+  constexpr int kScans = 70;
+  std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";
+  auto expected = tabulate(64, [](unsigned index) { return index; });
+  const Buffer<unsigned> values(expected);
+  for (int scan = 0; scan < kScans; ++scan) {
+    source += "x = work_group_scan_inclusive_add(x);";
+    std::partial_sum(expected.begin(), expected.end(), expected.begin());
+  }
+  Program(source + "v[get_local_id(0)] = x; }", kOpenCl3)
+      .run("k", {.global = {64}, .local = {64}}, values);
+  EXPECT_EQ(values.read(), expected);
+}
+
+}  // namespace
+}  // namespace heddle::test

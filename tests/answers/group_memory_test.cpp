@@ -1,0 +1,95 @@
+// Local and private variables lie side by side in memory that the compiler lays out itself.
+#include "answers/answers.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+TEST(GroupMemory, AStoreUnderAConditionSparesTheNextArray) {
+  const auto input = tabulate(128, [](int index) { return index * 37 % 23; });
+  const auto expected = tabulate(128, [&](int index) {
+    const int value = input[(index & -64) + (input[index] & 1)];
+    return (value > 10 ? 2000 : 1000) + value;
+  });
+
+  for (const std::string type : {"uchar", "short", "int"}) {
+    const Program program(R"(
+        kernel void k(global int* out, global const int* in) {
+          local T sizes[2], values[2];
+          const int l = get_local_id(0), x = in[get_global_id(0)];
+          if (l < 2) {
+            sizes[l] = 1;
+            values[l] = x;
+            if (x > 10) sizes[l] = 2;
+          }
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[get_global_id(0)] = 1000 * sizes[x & 1] + values[x & 1];
+        })",
+                          "-DT=" + type);
+    const Buffer<int> out(128);
+    program.run("k", {.global = {128}, .local = {64}}, out, Buffer<int>(input));
+    EXPECT_EQ(out.read(), expected) << type;
+  }
+}
+
+TEST(GroupMemory, HasAnyAlignmentThatIsAskedFor) {
+  const Program program(R"(
+      kernel void k(global ulong* addresses, global int* values) {
+        local char first[3];
+        local int shared[64] __attribute__((aligned(4096)));
+        int own[8] __attribute__((aligned(1024)));
+        const int l = get_local_id(0);
+        first[l % 3] = 0;
+        for (int i = 0; i < 8; ++i) own[i] = l;
+        shared[l] = l;
+        addresses[2 * l] = (ulong)shared;
+        addresses[2 * l + 1] = 4 * (ulong)own;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        values[l] = shared[63 - l] + own[values[l]] + first[0];
+      })");
+  const Buffer<cl_ulong> addresses(128);
+  const Buffer<int> values(64);
+  program.run("k", {.global = {64}, .local = {64}}, addresses, values);
+  for (const cl_ulong address : addresses.read()) {
+    EXPECT_EQ(address % 4096, 0);
+  }
+  EXPECT_THAT(values.read(), Each(63));
+}
+
+TEST(GroupMemory, IncludesThePointerPastItsLastArray) {
+  const Program program(R"(
+      kernel void k(global int* out) {
+        local int shared[64];
+        int own[1024];
+        int* ends[] = {shared + 64, own + 1024};
+        out[0] = to_local(ends[out[0]]) != NULL;
+        out[1] = to_private(ends[out[1]]) != NULL;
+        out[2] = to_global(ends[out[2]]) != NULL;
+      })",
+                        kOpenCl3);
+  const Buffer<int> out({0, 1, 0});
+  program.run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(1, 1, 0));
+}
+
+// Three bytes are no type of OpenCL C, but LLVM makes such integers, and so may SPIR.
+TEST(GroupMemory, HoldsLanesOfOddWidths) {
+  const Program program(R"(
+      typedef unsigned _BitInt(24) Triple;
+      kernel void k(global uint* values, global const int* places) {
+        const int i = get_global_id(0);
+        Triple x = values[i];
+        for (int round = 0; round < places[0]; ++round) x = x * x + 1;
+        values[i] = x / (Triple)(places[i] + 2);
+      })");
+  const auto input = tabulate(64, [](unsigned index) { return index * 99991 % (1U << 24); });
+  const Buffer<unsigned> values(input);
+  program.run("k", {.global = {64}}, values, Buffer<int>(64, 1));
+  EXPECT_EQ(values.read(),
+            tabulate(64, [&](int i) { return ((input[i] * input[i]) + 1) % (1U << 24) / 3; }));
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -1,0 +1,99 @@
+// Pointers that outlive a launch, or that a kernel was never passed.
+#include <atomic>
+
+#include "answers/answers.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::Each;
+
+TEST(SystemPointers, MayLeadAnywhereUnlessTheApplicationSaysOtherwise) {
+  const GuardedArray<std::uint8_t> memory(std::size_t{3} << 30);
+  const auto places = tabulate(64, [](int index) { return index * (cl_long{47} << 20); });
+  for (int index = 0; index < 64; ++index) {
+    memory[places[index]] = index;
+  }
+
+  const Program program(R"(
+      typedef struct { global const uchar* bytes; } Table;
+      #define READ(name, parameter, pointer)                                         \
+        kernel void name(global int* out, global const long* places, parameter) {    \
+          out[get_global_id(0)] = (pointer)[places[get_global_id(0)]];               \
+        }
+      READ(inBuffer, global const Table* table, table->bytes)
+      READ(inStruct, Table table, table.bytes)
+      READ(inInteger, ulong address, (global const uchar*)address))",
+                        kOpenCl3);
+  const auto address = reinterpret_cast<cl_ulong>(memory.data());
+  const auto read = [&](const std::string& name, const auto& argument) {
+    const Buffer<int> out(64);
+    program.run(name, {.global = {64}}, out, Buffer(places), argument);
+    return out.read();
+  };
+  EXPECT_EQ(read("inBuffer", Buffer<cl_ulong>({address})), tabulate(64, std::identity()));
+  EXPECT_EQ(read("inStruct", address), tabulate(64, std::identity()));
+  EXPECT_EQ(read("inInteger", address), tabulate(64, std::identity()));
+}
+
+TEST(SystemPointers, MayLeadIntoABufferArgument) {
+  const GuardedArray<int> memory(1024);
+  const Program program(R"(
+      kernel void k(global int* values, ulong address) {
+        const int i = get_global_id(0);
+        values[i] = 1;
+        ((global int*)address)[i] = 2;
+        values[i] += 10;
+      })");
+  program.run("k", {.global = {1024}}, memory.buffer(), reinterpret_cast<cl_ulong>(memory.data()));
+  EXPECT_THAT(std::vector(memory.begin(), memory.end()), Each(12));
+}
+
+TEST(SystemPointers, LetAKernelWaitForTheHost) {
+  std::atomic<int> flag = 1;
+  const Kernel kernel = Program(R"(
+      kernel void k(ulong address) {
+        while (!atomic_load_explicit((global atomic_int*)address, memory_order_acquire,
+                                     memory_scope_all_svm_devices)) {}
+      })",
+                                kOpenCl3)
+                            .kernel("k")
+                            .set(reinterpret_cast<cl_ulong>(&flag));
+  for (int launch = 0; launch < 5; ++launch) {
+    kernel.run({.global = {1}});
+  }
+
+  flag = 0;
+  const auto event = kernel.enqueue({.global = {1}});
+  EXPECT_GT(info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+  flag = 1;
+  check(clFinish(queue()));
+}
+
+// With HEDDLE_SPECIALIZE=eager, each launch below runs in a shared object of its own.
+TEST(Constants, HaveOneAddressInEveryVariant) {
+  const Program program(R"(
+      constant int table[4] = {10, 20, 30, 40}, other[2] = {1, 2};
+      constant char* constant names[2] = {"warp", "weft"};
+      constant int* global cursor = table + 1;
+      constant int* global kept;
+      constant char* global name;
+      constant char* global literal;
+      constant char* word(void) { return "loom"; }
+
+      kernel void keep(void) { kept = other + 1, name = names[1], literal = word(); }
+      kernel void compare(global int* out) {
+        out[0] = cursor - table;
+        out[1] = kept == other + 1;
+        out[2] = name == names[1];
+        out[3] = literal == word();
+      })",
+                        kOpenCl3);
+  const Buffer<int> out(4);
+  program.run("keep", {.global = {1}});
+  program.run("compare", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), Each(1));
+}
+
+}  // namespace
+}  // namespace heddle::test

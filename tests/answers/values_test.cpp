@@ -1,0 +1,77 @@
+// Where OpenCL leaves a value to the implementation, it is still a value.
+#include <cmath>
+
+#include "answers/answers.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::Ge;
+using testing::Le;
+
+TEST(UnspecifiedValues, CanBeClampedAndBranchedOn) {
+  // A variant knows that `zero` is 0.
+  const std::vector<std::string> values{"(int)(100.0f / zero)", "(uchar)(zero - 1e9f)",
+                                        "(long)(0.0 / zero)",   "(int)FLT_MAX",
+                                        "(uint)(huge * 2)",     "(int)NAN",
+                                        "100 / zero",           "100 / nothing",
+                                        "100 % nothing",        "INT_MIN / -1",
+                                        "(7 / (int2)(1, 0)).y", "mul24(INT_MAX, 9 + zero)",
+                                        "as_int4((int3)(1)).w", "((int3)(zero)).hi.y",
+                                        "convert_int(huge)",    "neverSet"};
+
+  std::string source = R"(
+      #define OBSERVE(x) out[0] = clamp((int)(x), 1, 9), out[1] = (x) > 3 ? 1 : 2; \
+                         if ((x) == 5) out[2] = 1; else out[2] = 2; out += 3;
+      kernel void k(global int* out, int zero) {
+        const int nothing = 0;
+        float huge = FLT_MAX;
+        int neverSet;
+        out += get_global_id(0) * COUNT + zero;)";
+  for (const std::string& value : values) {
+    source += "OBSERVE(" + value + ")\n";
+  }
+  const std::size_t count = 3 * values.size();
+  const Buffer<int> out(32 * count, -7);
+  Program(source + "}", "-w -DCOUNT=" + std::to_string(count)).run("k", {.global = {32}}, out, 0);
+  EXPECT_THAT(out.read(), Each(AllOf(Ge(1), Le(9))));
+}
+
+TEST(UnspecifiedValues, OfConstantConversionsAreAGpus) {
+  const Buffer<int> out(3);
+  Program("kernel void k(global int* v) { v[0] = FLT_MAX, v[1] = -INFINITY, v[2] = (uchar)300.f; }",
+          "-w")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(INT_MAX, INT_MIN, 255));
+}
+
+TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
+  auto input = tabulate(4096, [](int step) { return std::pow(1.01F, step - 2048.0F); });
+  input[0] = 0;
+  input[1] = INFINITY;
+  const Buffer<float> reciprocals(input);
+  const Buffer<float> roots(input);
+  Program(R"(kernel void k(global float* reciprocals, global float* roots) {
+               const int i = get_global_id(0);
+               reciprocals[i] = native_recip(reciprocals[i]);
+               roots[i] = native_rsqrt(roots[i]);
+             })")
+      .run("k", {.global = {input.size()}}, reciprocals, roots);
+
+  const auto expectClose = [&](const std::vector<float>& results, double power) {
+    EXPECT_EQ(results[0], INFINITY);
+    EXPECT_EQ(results[1], 0);
+    for (std::size_t index = 2; index < input.size(); ++index) {
+      ASSERT_NEAR(results[index] / std::pow(double{input[index]}, power), 1, 0x1p-21)
+          << input[index];
+    }
+  };
+  expectClose(reciprocals.read(), -1);
+  expectClose(roots.read(), -0.5);
+}
+
+}  // namespace
+}  // namespace heddle::test
