@@ -20,11 +20,11 @@ std::string choose(Random& random, std::span<const std::string> choices,
   return favours ? std::string(favourite) : any;
 }
 
-std::string chooseStress(Random& random, std::string_view favourite) {
+std::string chooseStress(Random& random, const Focus& focus) {
   std::vector<std::string_view> names;
-  for (const std::string_view name : {"large", "switching"}) {
-    if (random.percent(20) || name == favourite) names.push_back(name);
-  }
+  if (random.percent(20) || focus.isLarge) names.emplace_back("large");
+  // A lone group would run only the general code.
+  if (random.percent(20) && focus.grid != Grid::Alone) names.emplace_back("switching");
   return fmt::to_string(fmt::join(names, ","));
 }
 
@@ -66,7 +66,7 @@ Configuration chooseConfiguration(std::uint64_t seed, std::span<const std::strin
 
   return {.cpu = choose(random, cpus, favourites.cpu),
           .specialize = choose(random, specializations, favourites.specialize),
-          .stress = chooseStress(random, favourites.stress),
+          .stress = chooseStress(random, favourites),
           .disable = random.percent(focus ? 5 : 20) ? chooseDisabled(random) : "",
           .threads = random.among({1, 2, 2, 3}),
           .launches = random.percent(30) ? 6 : 1};

@@ -20,7 +20,8 @@ struct Focus {
   // The settings that suit it best. Empty where any will do.
   std::string_view specialize;
   std::string_view cpu;
-  std::string_view stress;
+  // Its launch counts as larger than the caches.
+  bool isLarge = false;
 };
 
 // Each idiom is in at least one, and in two if it often fails to set off its optimization.

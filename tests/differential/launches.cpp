@@ -45,7 +45,7 @@ Launch rowOfGroups(std::uint64_t size, std::uint64_t groups) {
 Launch planeOfGroups(Random& random) {
   const std::uint64_t width = random.among({8, 16, 16});
   const std::uint64_t height = random.among({8, 8, 16});
-  return {.dimensions = 2, .global = {2 * width, 2 * height, 1}, .local = {width, height, 1}};
+  return {.dimensions = 2, .global = {2 * width, 32, 1}, .local = {width, height, 1}};
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ void addTinyLocalArrays(Site& site) {
 void addTiles(Site& site) {
   const Type type = site.random.among({kInt, kUInt, kFloat, kULong});
   const int tiles = site.random.between(1, 5);
-  const int spacing = site.random.among({1, 1, 1, 4, 16});
+  const int spacing = site.random.among({1, 1, 1, 16});
   const int source = site.input(type, site.items() * tiles * spacing);
   const int tile = site.local(type, site.scope.launch().groupSize());
   const Expression step = site.counter();

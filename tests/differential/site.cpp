@@ -62,9 +62,9 @@ int Site::length() {
 }
 
 Expression Site::data(Type type) {
-  const Expression loaded = at(input(type, items()), item());
-  if (type.isReal() || random.percent(75)) return loaded;
-  return loaded ^ expressions.value(type, Shape::Varying, 1);
+  Expression element = at(input(type, items()), item());
+  if (type.isReal() || random.percent(75)) return element;
+  return element ^ expressions.value(type, Shape::Varying, 1);
 }
 
 Type Site::smallType() {
