@@ -1,5 +1,7 @@
 #include "runtime/settings.h"
 
+#include <valgrind/valgrind.h>
+
 #include <array>
 #include <charconv>
 #include <cstdlib>
@@ -159,6 +161,14 @@ std::string defaultCacheDirectory() {
   return home.starts_with('/') ? home + "/.cache/heddle" : "";
 }
 
+// These read bytes that the kernel does not, which is harmless but which memcheck would report.
+protocol::OptimizationSet overreadingOptimizations() {
+  using protocol::Optimization;
+  return Optimization("vectorized-search").bit() | Optimization("gather-coalescing").bit() |
+         Optimization("table-permutes").bit() | Optimization("unmasked-loads").bit() |
+         Optimization("blended-stores").bit() | Optimization("byte-gathers").bit();
+}
+
 Settings readSettings() {
   Settings settings{.cacheDirectory = defaultCacheDirectory()};
   for (const Variable& variable : kVariables) {
@@ -166,6 +176,7 @@ Settings readSettings() {
     if (text.empty() || variable.read(text, settings)) continue;
     printLine(format("ignoring {}={:?}: expected {}", variable.name, text, variable.expected));
   }
+  if (RUNNING_ON_VALGRIND != 0) settings.disabled |= overreadingOptimizations();
   if (settings.check || (settings.disabled & protocol::Optimization("variants").bit()) != 0) {
     settings.specialization = Specialization::Off;
   }

@@ -77,9 +77,27 @@ void runVariedKernel() {
 
 TEST(UnusualHost, MemcheckHasNothingToReport) {
   if (kIsSanitized) GTEST_SKIP() << "sanitizers do not run under Valgrind";
-  if (ranUnder({"valgrind", "--quiet", "--leak-check=full"})) return;
+  if (ranUnder({"valgrind", "--quiet", "--leak-check=full"}, {"HEDDLE_SPECIALIZE=eager"})) return;
   runVariedKernel();
   EXPECT_TRUE(affineWorks(3, 100'000));
+
+  // Elsewhere, the variants of these read ahead, and so past the end of the buffer.
+  const Program program(R"(
+    kernel void search(global const int* in, global int* out) {
+      int place = 3;
+      while (in[place] != 1023) ++place;
+      out[get_global_id(0)] = place;
+    }
+    kernel void look_up(global const int* in, global int* out) {
+      out[get_global_id(0)] = in[1023 + (out[get_global_id(0)] & 15)];
+    })");
+  const Buffer<int> in(iota(1024));
+  const Buffer<int> found(4);
+  program.run("search", {.global = {4}, .local = {1}}, in, found);
+  EXPECT_EQ(found.read(), std::vector(4, 1023));
+  const Buffer<int> lookedUp(256);
+  program.run("look_up", {.global = {256}}, in, lookedUp);
+  EXPECT_EQ(lookedUp.read(), std::vector(256, 1023));
 }
 
 // The compiler itself runs on the real processor, which has more.
