@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <memory>
 
 #include "protocol/channel.h"
 #include "runtime/error.h"
