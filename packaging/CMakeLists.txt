@@ -7,6 +7,7 @@ install(FILES ${PROJECT_BINARY_DIR}/share/man/man1/heddle.1 DESTINATION share/ma
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 install(FILES /usr/share/doc/libllvm22/copyright DESTINATION share/doc/heddle RENAME copyright.llvm)
+install(FILES /usr/share/doc/libzstd1/copyright DESTINATION share/doc/heddle RENAME copyright.zstd)
 install(FILES /usr/share/doc/spirv-tools/copyright
   DESTINATION share/doc/heddle RENAME copyright.spirv-tools)
 

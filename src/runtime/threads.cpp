@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 #include <csignal>
 #include <cstring>
@@ -84,7 +85,7 @@ void startThread(const char* name, std::function<void()> body) {
     held.reset(handedOver);
     fail(CL_OUT_OF_RESOURCES, "cannot start a thread: {}", strerrordesc_np(error));
   }
-  start->threadVector = threadVectorOf(thread);
+  if (RUNNING_ON_VALGRIND != 0) start->threadVector = threadVectorOf(thread);
   pthread_detach(thread);
 }
 
