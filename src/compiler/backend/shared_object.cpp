@@ -1,6 +1,7 @@
 #include "compiler/backend/shared_object.h"
 
 #include <lld/Common/Driver.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
 #include <sys/mman.h>
 #include <unistd.h>
