@@ -33,6 +33,7 @@
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/private_memory.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/tail_recursion.h"
 #include "compiler/lowering/tallies.h"
@@ -96,6 +97,7 @@ class KernelCompiler {
       optional("atomic-privatization", [&] { return (tallies = markTallies(item_)).size(); });
     }
 
+    prepareCallees(plan);
     if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
     if (plan.partial) passes_.partial = makePass(*plan.partial, false);
     if (item_.traits.hasBarrier) cutAtBarriers(plan);
@@ -104,7 +106,14 @@ class KernelCompiler {
     collectTallies(loops, tallies);
     showStage("loops", loops);
     requireValid(loops);
-    improveLoops(loops, plan);
+    for (Function* callee : realCallees(loops)) {
+      requireValid(*callee);
+      improve(*callee, plan);
+      prepareForCodeGeneration(*callee);
+    }
+    improve(loops, plan);
+    improveGroupLoops(loops);
+    prepareForCodeGeneration(loops);
     showStage("final", loops);
   }
 
@@ -162,6 +171,19 @@ class KernelCompiler {
     description_.has_rival |= worksAhead || sifts;
   }
 
+  // A callee runs one part at a time, and its variables come first in the memory of the pass.
+  void prepareCallees(const Plan& plan) {
+    for (Function* callee : realCallees(*item_.function)) {
+      optimizer_.prepareLoops(*callee);
+      dropUnrollPragmas(*callee);
+      optional("unrolling", unrollShortLoops, *callee, item_.isHot, optimizer_);
+      if (!plan.isScalar()) optimizer_.splitVectors(*callee);
+      optimizer_.simplifyItem(*callee);
+      calleeMemory_ = placePrivateVariables(*callee, plan.largest().layout.lanes, calleeMemory_,
+                                            optimizations_);
+    }
+  }
+
   Function* makePass(const PassPlan& plan, bool mayGiveUp) {
     ValueToValueMapTy copies;
     Function& pass = *CloneFunction(item_.function, copies);
@@ -181,14 +203,14 @@ class KernelCompiler {
 
   Function* finishPass(Function* pass, const PassPlan& plan) {
     const std::uint64_t memorySize =
-        placePrivateVariables(*pass, plan.layout.slots(), optimizations_);
+        placePrivateVariables(*pass, plan.layout.slots(), calleeMemory_, optimizations_);
     passes_.memorySize = std::max(passes_.memorySize, memorySize);
     description_.private_size_per_item = memorySize / plan.layout.slots();
 
     if (plan.isScalar()) {
       pass->setAttributes({});
     } else {
-      pass = vectorize(*pass, item_, plan, target_, optimizer_);
+      pass = vectorizer_.vectorize(*pass, plan);
     }
     showStage("pass", *pass);
     return pass;
@@ -205,30 +227,37 @@ class KernelCompiler {
 
   Function& writeLoops(const Plan& plan) {
     if (optimizations_.hasFired("blended-stores")) letLocalArraysAlias(item_);
-    Function& loops = *writeGroupLoops(item_, plan, passes_, description_);
-    optional("local-atomics", unlockLocalAtomics, loops);
-    return loops;
+    return *writeGroupLoops(item_, plan, passes_, description_);
   }
 
-  void improveLoops(Function& loops, const Plan& plan) {
-    optional("wide-products", splitWideProducts, loops);
-    optimizer_.finish(loops);
-    if (plan.isScalar()) {
-      if (item_.isHot) optional("segment-prefetching", prefetchSegments, loops, optimizer_);
-      optional("inner-vectorization", [&] { return optimizer_.vectorizeWithinItems(loops); });
-      if (item_.isHot)
-        optional("inner-unrolling", [&] { return optimizer_.unrollWithinItems(loops); });
-    }
+  // The loops over a group, or a function that they call.
+  void improve(Function& function, const Plan& plan) {
+    optional("local-atomics", unlockLocalAtomics, function);
+    optional("wide-products", splitWideProducts, function);
+    optimizer_.finish(function);
+    if (!plan.isScalar()) return;
+
+    if (item_.isHot) optional("segment-prefetching", prefetchSegments, function, optimizer_);
+    optional("inner-vectorization", [&] { return optimizer_.vectorizeWithinItems(function); });
+    if (item_.isHot)
+      optional("inner-unrolling", [&] { return optimizer_.unrollWithinItems(function); });
+  }
+
+  void improveGroupLoops(Function& loops) {
     optional("dead-local-stores", dropUnreadLocalStores, loops);
     optional("copy-pairing", pairLocalCopies, loops);
     optional("prefetch-spreading", spreadPrefetches, loops);
     if (optimizations_.hasFired("streaming-stores")) Target::drainStreamingStores(loops);
-    forgetAlignment(loops);
-    optional("x86-forms", restoreX86Forms, loops, target_);
-    optional("wide-masks", widenMasks, loops, target_);
-    optional("ternary-logic", fuseBitwiseLogic, loops, target_);
-    optional("invariant-sums", hoistInvariantTerms, loops);
-    optional("lane-reads", readLanesFromMemory, loops);
+  }
+
+  // LLVM's own passes would undo these.
+  void prepareForCodeGeneration(Function& function) {
+    forgetAlignment(function);
+    optional("x86-forms", restoreX86Forms, function, target_);
+    optional("wide-masks", widenMasks, function, target_);
+    optional("ternary-logic", fuseBitwiseLogic, function, target_);
+    optional("invariant-sums", hoistInvariantTerms, function);
+    optional("lane-reads", readLanesFromMemory, function);
   }
 
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
@@ -259,6 +288,8 @@ class KernelCompiler {
   std::uint64_t cacheBytes_;
   protocol::KernelT& description_;
   WorkItem item_;
+  Vectorizer vectorizer_{item_, target_, optimizer_};
+  std::uint64_t calleeMemory_ = 0;
   Passes passes_;
 };
 
@@ -276,12 +307,15 @@ void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
   const Target machine(request.isa, request.for_host, request.host_features);
   const Target target = request.stress_avx512 ? Target(protocol::Isa::Avx512, false) : machine;
-  Optimizations optimizations(request.disabled);
-  Optimizer optimizer(target, optimizations.allows("llvm-passes"));
-
   const bool checks = request.purpose == protocol::Purpose::Checking;
   const bool explains = request.purpose == protocol::Purpose::Explaining;
   const bool debugs = !checks && !explains && any_of(program, isDebuggable);
+  // Checks and debuggers follow a kernel within one function.
+  const protocol::OptimizationSet unwanted =
+      checks || debugs ? protocol::Optimization("real-calls").bit() : 0;
+  Optimizations optimizations(request.disabled | unwanted);
+  Optimizer optimizer(target, optimizations.allows("llvm-passes"));
+
   if (checks || explains || debugs) {
     keepLines(program);
   } else {
@@ -291,6 +325,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   eliminateTailRecursion(program, optimizer);
   if (checks) markOwnCode(program);
   Variables variables(program, request.variant.get(), executable);
+  markOwnFunctions(program);
   linkBuiltins(program);
   target.adopt(program);
   if (checks) prepareChecks(program);
@@ -301,13 +336,14 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   for (const auto& description : executable.kernels) {
     kernels.push_back(program.getFunction(description->name));
   }
-  inlineCalls(kernels, target, optimizer, optimizations);
+  inlineCalls(kernels, target, optimizer, optimizations, request.stress_large);
   variables.shareObservedConstants(kernels);
 
   std::vector<Function*> sourceFunctions;
   for (Function& function : program) {
     if (!function.isDeclaration()) sourceFunctions.push_back(&function);
   }
+  bool hasRealCalls = false;
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
     addYields(*kernel);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
@@ -324,11 +360,13 @@ void compileToNative(Module& program, const protocol::RequestT& request,
       compiler.compile(*kernel);
     }
     description->optimizations = compiler.optimizations().fired();
+    hasRealCalls |= compiler.optimizations().hasFired("real-calls");
   }
   dropSourceFunctions(sourceFunctions);
   if (checks || explains) StripDebugInfo(program);
 
   optimizer.dropUnused(program);
+  if (hasRealCalls) optimizer.dropUnusedParameters(program);
   requireVariables(program);
   if (request.stress_avx512) emulateAvx512(program);
   lowerMathPrimitives(program, machine);

@@ -19,6 +19,7 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
 
     // The compiler simplifies one work-item.
     "volatile-removal",
+    "real-calls",
     "narrow-addressing",
     "image-constants",
     "no-alias",

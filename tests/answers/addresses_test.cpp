@@ -84,8 +84,8 @@ TEST(Addresses, AClampedLoadIsNotMadeBeforeItsTest) {
   std::ranges::copy(tabulate(in.size(), std::identity()), in.begin());
 
   const Program program(R"(
-      kernel void k(global int* out, global const int* in, int last) {
-        const int x = 2 * get_global_id(0);
+      kernel void k(global int* out, global const int* in, uint last) {
+        const uint x = 2 * get_global_id(0);
         const int even = in[x];
         out[get_global_id(0)] = even + 3 * in[min(x + 1, last)];
       })");

@@ -74,21 +74,22 @@ TEST(GroupMemory, IncludesThePointerPastItsLastArray) {
   EXPECT_THAT(out.read(), ElementsAre(1, 1, 0));
 }
 
-// Three bytes are no type of OpenCL C, but LLVM makes such integers, and so may SPIR.
+// OpenCL C has no such type, but LLVM makes them of small structs, and SPIR may hold them.
 TEST(GroupMemory, HoldsLanesOfOddWidths) {
   const Program program(R"(
-      typedef unsigned _BitInt(24) Triple;
-      kernel void k(global uint* values, global const int* places) {
-        const int i = get_global_id(0);
-        Triple x = values[i];
-        for (int round = 0; round < places[0]; ++round) x = x * x + 1;
-        values[i] = x / (Triple)(places[i] + 2);
-      })");
-  const auto input = tabulate(64, [](unsigned index) { return index * 99991 % (1U << 24); });
-  const Buffer<unsigned> values(input);
-  program.run("k", {.global = {64}}, values, Buffer<int>(64, 1));
-  EXPECT_EQ(values.read(),
-            tabulate(64, [&](int i) { return ((input[i] * input[i]) + 1) % (1U << 24) / 3; }));
+      typedef unsigned _BitInt(40) Odd;
+      kernel void k(global ulong* values) {
+        const Odd x = values[get_global_id(0)];
+        values[get_global_id(0)] = (x * x) / (x >> 7);
+        sub_group_barrier(0);  // Rules out scalar code.
+      })",
+                        kOpenCl3);
+  const auto input = tabulate(64, [](cl_ulong index) { return (index + 1) * 9'999'999'967; });
+  const Buffer<cl_ulong> values(input);
+  program.run("k", {.global = {64}}, values);
+  EXPECT_EQ(values.read(), tabulate(64, [&](int i) {
+              return input[i] * input[i] % (1UL << 40) / (input[i] >> 7);
+            }));
 }
 
 }  // namespace

@@ -139,8 +139,16 @@ bool Optimizer::unrollWithinItems(Function& function) {
 }
 
 void Optimizer::dropUnused(Module& module) {
+  run(module, "globaldce");
+}
+
+void Optimizer::dropUnusedParameters(Module& module) {
+  run(module, "deadargelim");
+}
+
+void Optimizer::run(Module& module, std::string_view passes) {
   ModulePassManager manager;
-  cantFail(managers_->builder.parsePassPipeline(manager, "globaldce"));
+  cantFail(managers_->builder.parsePassPipeline(manager, passes));
   manager.run(module, managers_->modules);
   managers_->modules.clear();
 }

@@ -42,11 +42,14 @@ class Optimizer {
   bool unrollWithinItems(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
+  // A real call passes all of a work-item's parameters, and most go unused.
+  void dropUnusedParameters(llvm::Module& module);
 
   // `passes` is spelled as `opt -passes` takes it.
   void run(llvm::Function& function, std::string_view passes);
 
  private:
+  void run(llvm::Module& module, std::string_view passes);
   void runOnLoops(llvm::Function& function, std::string_view passes);
 
   struct Managers;

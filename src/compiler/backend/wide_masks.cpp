@@ -29,6 +29,12 @@ class MaskWidener {
         registerBits_(target.registerBytes() * 8) {}
 
   unsigned run() {
+    builder_.SetInsertPoint(function_.front().begin());
+    for (Argument& parameter : function_.args()) {
+      if (isMask(parameter))
+        wide_[&parameter] = builder_.CreateSExt(&parameter, wideType(parameter));
+    }
+
     SmallVector<Instruction*> masks;
     for (BasicBlock* block : ReversePostOrderTraversal(&function_)) {
       for (Instruction& instruction : *block) {

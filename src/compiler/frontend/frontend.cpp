@@ -18,11 +18,13 @@
 namespace heddle::compiler {
 namespace {
 
-// The pipeline inlines every call, and an inline definition is the only one that there will be.
+// The pipeline decides what is inlined, and an inline definition is the only one that there will
+// be.
 void allowInlining(llvm::Module& module) {
   for (llvm::Function& function : module) {
+    // Without optimization, a producer marks every function as one not to inline.
+    if (function.hasOptNone()) function.removeFnAttr(llvm::Attribute::NoInline);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    function.removeFnAttr(llvm::Attribute::NoInline);
     if (function.hasAvailableExternallyLinkage()) {
       function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
     }

@@ -91,7 +91,9 @@ class Repairs : public clang::SemaConsumer {
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       // Clang emits no body for an inline function that has this attribute.
-      declaration->dropAttr<clang::NoInlineAttr>();
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->isInlined())
+        declaration->dropAttr<clang::NoInlineAttr>();
       repair(*declaration);
     }
     return true;

@@ -12,6 +12,7 @@
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/optimizations.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/unspecified_values.h"
 
 namespace heddle::compiler {
@@ -84,8 +85,12 @@ unsigned dropPrivateVolatility(Function& function) {
 
 class Inliner {
  public:
-  Inliner(const Target& target, Optimizer& optimizer, Optimizations& optimizations)
-      : target_(target), optimizer_(optimizer), optimizations_(optimizations) {}
+  Inliner(const Target& target, Optimizer& optimizer, Optimizations& optimizations,
+          bool prefersCalls)
+      : target_(target),
+        optimizer_(optimizer),
+        optimizations_(optimizations),
+        prefersCalls_(prefersCalls) {}
 
   // Callees first, so that each is tidied once and not at every call.
   void flatten(Function& function) {
@@ -108,8 +113,12 @@ class Inliner {
       }
       if (!isPreparedForDebugger(function)) optimizer_.tidy(function);
       calls = callsToDefinitions(function);
+      erase_if(calls, [&](const CallInst* call) { return kept_.contains(realCallee(*call)); });
     } while (!calls.empty());
+
     done_.insert(&function);
+    if (optimizations_.allows("real-calls") && shouldStayACall(function, prefersCalls_))
+      kept_.insert(&function);
   }
 
  private:
@@ -121,6 +130,8 @@ class Inliner {
     flatten(callee);
 
     call.setCalledFunction(&callee);
+    if (kept_.contains(&callee)) return;
+
     InlineFunctionInfo info;
     const InlineResult result = InlineFunction(call, info);
     if (!result.isSuccess()) {
@@ -131,12 +142,15 @@ class Inliner {
   const Target& target_;
   Optimizer& optimizer_;
   Optimizations& optimizations_;
+  bool prefersCalls_;
+  SmallPtrSet<const Function*, 8> kept_;
   SmallPtrSet<Function*, 32> started_;
   SmallPtrSet<Function*, 32> done_;
 };
 
-void requireDefinitions(Function& kernel) {
-  for (Instruction& instruction : instructions(kernel)) {
+// `function` is the kernel or one that it calls.
+void requireDefinitions(Function& function, const Function& kernel) {
+  for (Instruction& instruction : instructions(function)) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     if (call == nullptr) continue;
 
@@ -145,7 +159,7 @@ void requireDefinitions(Function& kernel) {
     if (callee == nullptr) {
       throw BuildError("kernel " + quoted(kernel) + " calls through a function pointer");
     }
-    if (callee->isIntrinsic() || isMathPrimitive(*callee)) continue;
+    if (!callee->isDeclaration() || callee->isIntrinsic() || isMathPrimitive(*callee)) continue;
     if (primitiveOf(*callee) != Primitive::None) continue;
     throw BuildError("kernel " + quoted(kernel) + " calls undefined function " + quoted(*callee));
   }
@@ -154,11 +168,14 @@ void requireDefinitions(Function& kernel) {
 }  // namespace
 
 void inlineCalls(std::span<Function* const> kernels, const Target& target, Optimizer& optimizer,
-                 Optimizations& optimizations) {
-  Inliner inliner(target, optimizer, optimizations);
+                 Optimizations& optimizations, bool prefersCalls) {
+  Inliner inliner(target, optimizer, optimizations, prefersCalls);
   for (Function* kernel : kernels) {
     inliner.flatten(*kernel);
-    requireDefinitions(*kernel);
+    requireDefinitions(*kernel, *kernel);
+    for (Function* callee : realCallees(*kernel)) {
+      requireDefinitions(*callee, *kernel);
+    }
   }
 }
 

@@ -171,7 +171,8 @@ class Variable {
 
 }  // namespace
 
-std::uint64_t placePrivateVariables(Function& item, unsigned slots, Optimizations& optimizations) {
+std::uint64_t placePrivateVariables(Function& item, unsigned slots, std::uint64_t start,
+                                    Optimizations& optimizations) {
   SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
@@ -179,7 +180,7 @@ std::uint64_t placePrivateVariables(Function& item, unsigned slots, Optimization
   }
   const BlockPieces pieces = slots > 1 ? expandBlockCopies(item) : BlockPieces();
 
-  std::uint64_t total = 0;
+  std::uint64_t total = start;
   for (AllocaInst* storage : variables) {
     const std::optional<TypeSize> bytes = storage->getAllocationSize(item.getDataLayout());
     if (!bytes) throw BuildError("a private array's size is not a constant");
@@ -196,17 +197,17 @@ std::uint64_t placePrivateVariables(Function& item, unsigned slots, Optimization
     Value* slot = builder.CreateZExt(
         slots > 1 ? static_cast<Value*>(item.getArg(kSlot)) : builder.getInt32(0),
         builder.getInt64Ty());
-    Value* start =
+    Value* first =
         alignUp(builder, builder.CreatePtrAdd(item.getArg(kPassMemory), builder.getInt64(total)),
                 alignment);
-    start = builder.CreatePtrAdd(
-        start, builder.CreateMul(slot, builder.getInt64(granule ? granule : size)));
+    first = builder.CreatePtrAdd(
+        first, builder.CreateMul(slot, builder.getInt64(granule ? granule : size)));
     total += (size * slots) + slackFor(alignment);
 
     if (granule != 0) {
-      variable.interleave(start, granule, slots);
+      variable.interleave(first, granule, slots);
     } else {
-      storage->replaceAllUsesWith(start);
+      storage->replaceAllUsesWith(first);
       storage->eraseFromParent();
     }
   }

@@ -8,6 +8,7 @@
 
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/real_calls.h"
 
 namespace heddle::compiler {
 namespace {
@@ -23,8 +24,23 @@ bool mentionsLocalMemory(const Value& value) {
                               [](const Value* operand) { return mentionsLocalMemory(*operand); });
 }
 
-// The pointers through which an instruction reads or writes.
+// With those of its callees.
+std::vector<const Instruction*> instructionsRunBy(const Function& kernel) {
+  std::vector<const Instruction*> code;
+  append_range(code, make_pointer_range(instructions(kernel)));
+  for (const Function* callee : realCallees(kernel)) {
+    append_range(code, make_pointer_range(instructions(*callee)));
+  }
+  return code;
+}
+
+// The pointers through which an instruction reads or writes, or lets a callee do so.
 SmallVector<const Value*, 2> addressesOf(const Instruction& instruction) {
+  if (realCallee(instruction) != nullptr) {
+    const auto isPointer = [](const Value* value) { return value->getType()->isPointerTy(); };
+    return SmallVector<const Value*, 2>(
+        make_filter_range(cast<CallInst>(instruction).args(), isPointer));
+  }
   if (const auto location = MemoryLocation::getOrNone(&instruction)) return {location->Ptr};
   if (const auto* copy = dyn_cast<MemTransferInst>(&instruction))
     return {copy->getRawDest(), copy->getRawSource()};
@@ -32,7 +48,8 @@ SmallVector<const Value*, 2> addressesOf(const Instruction& instruction) {
   return {};
 }
 
-bool isOwnObject(const Value& object, const protocol::KernelT& description) {
+bool isOwnObject(const Value& object, const Function& kernel,
+                 const protocol::KernelT& description) {
   const unsigned space = object.getType()->getPointerAddressSpace();
   if (space == kPrivateSpace || space == kLocalSpace ||
       isa<Argument, GlobalValue, ConstantData>(object))
@@ -43,7 +60,7 @@ bool isOwnObject(const Value& object, const protocol::KernelT& description) {
       isa<IntToPtrInst>(object) ? dyn_cast<LoadInst>(cast<User>(object).getOperand(0)) : nullptr;
   const auto* argument =
       field ? dyn_cast<Argument>(getUnderlyingObject(field->getPointerOperand())) : nullptr;
-  return argument &&
+  return argument && argument->getParent() == &kernel &&
          description.arguments[argument->getArgNo()]->kind == protocol::ArgumentKind::Image;
 }
 
@@ -58,7 +75,8 @@ bool ordersMemory(const Instruction& instruction) {
 
 Traits survey(const Function& kernel) {
   Traits traits;
-  for (const Instruction& instruction : instructions(kernel)) {
+  const auto code = instructionsRunBy(kernel);
+  for (const Instruction& instruction : make_pointee_range(code)) {
     const Primitive primitive = primitiveOf(instruction);
     switch (primitive) {
       case Primitive::GroupId:
@@ -83,11 +101,12 @@ Traits survey(const Function& kernel) {
 }
 
 bool followsPointers(const Function& kernel, const protocol::KernelT& description) {
-  for (const Instruction& instruction : instructions(kernel)) {
-    for (const Value* address : addressesOf(instruction)) {
+  for (const Instruction* instruction : instructionsRunBy(kernel)) {
+    for (const Value* address : addressesOf(*instruction)) {
       SmallVector<const Value*> objects;
       getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
-      if (!all_of(objects, [&](const Value* object) { return isOwnObject(*object, description); }))
+      if (!all_of(objects,
+                  [&](const Value* object) { return isOwnObject(*object, kernel, description); }))
         return true;
     }
   }

@@ -24,7 +24,7 @@ struct Traits {
 
 bool ordersMemory(const llvm::Instruction& instruction);
 
-// `kernel` has all calls inlined.
+// `kernel` has been through inlineCalls.
 Traits survey(const llvm::Function& kernel);
 
 // Whether it reaches memory through a pointer that it has loaded or made of an integer. That may be

@@ -8,6 +8,7 @@
 
 #include "compiler/build_error.h"
 #include "compiler/lowering/address_space.h"
+#include "compiler/lowering/real_calls.h"
 
 namespace heddle::compiler {
 namespace {
@@ -15,13 +16,13 @@ namespace {
 using namespace llvm;
 
 // A comparison does not count: it could only tell with an address that had been kept.
-bool isAddressObserved(const GlobalVariable& constant, std::span<Function* const> kernels) {
+bool isAddressObserved(const GlobalVariable& constant, const DenseSet<const Function*>& code) {
   SmallSetVector<const Value*, 8> pointers;
   pointers.insert(&constant);
   for (std::size_t next = 0; next < pointers.size(); ++next) {
     for (const User* user : pointers[next]->users()) {
       const auto* instruction = dyn_cast<Instruction>(user);
-      if (instruction && !is_contained(kernels, instruction->getFunction())) continue;
+      if (instruction && !code.contains(instruction->getFunction())) continue;
 
       if (isa<GEPOperator, AddrSpaceCastOperator, PHINode, SelectInst>(user)) {
         pointers.insert(user);
@@ -83,10 +84,15 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
 }
 
 void Variables::shareObservedConstants(std::span<Function* const> kernels) {
+  DenseSet<const Function*> code(from_range, kernels);
+  for (const Function* kernel : kernels) {
+    code.insert_range(realCallees(*kernel));
+  }
+
   for (const auto& [constant, symbol] : constants_) {
     constant->removeDeadConstantUsers();
     // Through an alias, since reports of faults use the constant's own name.
-    if (isAddressObserved(*constant, kernels))
+    if (isAddressObserved(*constant, code))
       expose(*GlobalAlias::create(symbol, constant), executable_);
   }
 }

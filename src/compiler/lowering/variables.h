@@ -26,7 +26,8 @@ class Variables {
             protocol::ExecutableT& executable);
 
   // In the first executable, also lists each constant whose address a kernel could keep or look at.
-  // Of the others a variant has copies, whose values it can fold. `kernels` have all calls inlined.
+  // Of the others a variant has copies, whose values it can fold. `kernels` have been through
+  // inlineCalls.
   void shareObservedConstants(std::span<llvm::Function* const> kernels);
 
  private:

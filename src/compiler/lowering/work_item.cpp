@@ -7,14 +7,14 @@
 
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/alignment.h"
-#include "compiler/lowering/launch_fields.h"
+#include "compiler/lowering/callees.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/queries.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-using protocol::Launch;
 
 constexpr std::uint64_t kScratchSize = 640;
 
@@ -80,10 +80,10 @@ class ItemBuilder {
       declared.worth_fixing = isWorthFixing(argument, declared.kind);
       argument.replaceAllUsesWith(passArgument(argument));
     }
-    for (Instruction& instruction : make_early_inc_range(instructions(*item_.function))) {
-      if (primitiveOf(instruction) != Primitive::None) lower(cast<CallInst>(instruction));
-    }
     placeLocalVariables(variables);
+    handClaimsToBarriers();
+    answerQueries(*item_.function, item_, description_.sub_group_size);
+    adoptCallees(item_, description_.sub_group_size);
 
     description_.ignores_groups = !item_.traits.usesGroups;
     description_.calls_host = item_.traits.callsHost;
@@ -202,7 +202,8 @@ class ItemBuilder {
 
   void placeLocalVariables(ArrayRef<GlobalVariable*> variables) {
     const DataLayout& layout = kernel_.getDataLayout();
-    std::uint64_t size = usesScratch_ ? kScratchSize : 0;
+    std::uint64_t size =
+        callsTo(Primitive::GroupScratch, *item_.function).empty() ? 0 : kScratchSize;
     for (auto [index, variable] : enumerate(variables)) {
       const std::uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
       // Arrays start on a cache line, so that vectors do not straddle two.
@@ -222,9 +223,13 @@ class ItemBuilder {
       });
     }
     description_.static_local_size = size;
+  }
 
-    // A barrier is handed all that is claimed, so that LLVM expects it to change there.
-    for (CallInst* call : barriers_) {
+  // So that LLVM expects all that is claimed to change there.
+  void handClaimsToBarriers() {
+    for (Instruction& instruction : make_early_inc_range(instructions(*item_.function))) {
+      if (!suspends(primitiveOf(instruction))) continue;
+      auto* call = cast<CallInst>(&instruction);
       FunctionCallee barrier = kernel_.getParent()->getOrInsertFunction(
           call->getCalledFunction()->getName().str() + ".over",
           FunctionType::get(builder_.getVoidTy(), true));
@@ -238,145 +243,12 @@ class ItemBuilder {
     }
   }
 
-  void lower(CallInst& call) {
-    const Primitive primitive = primitiveOf(call);
-    if (suspends(primitive)) barriers_.push_back(&call);
-    if (primitive >= Primitive::Barrier) return;
-
-    builder_.SetInsertPoint(&call);
-    call.replaceAllUsesWith(builder_.CreateZExt(valueOf(primitive, call), call.getType()));
-    call.eraseFromParent();
-  }
-
-  Value* valueOf(Primitive primitive, CallInst& call) {
-    switch (primitive) {
-      case Primitive::Dimensions: return parameter(kDimensions);
-      case Primitive::GroupScratch: usesScratch_ = true; return parameter(kScratch);
-      case Primitive::LocalLinearId: return localLinearId();
-      case Primitive::LaneCount: return builder_.getInt32(description_.sub_group_size);
-      case Primitive::LaneId:
-        return builder_.CreateAnd(parameter(kSlot), description_.sub_group_size - 1);
-      case Primitive::AddressSpace: return addressSpaceOf(call.getArgOperand(0));
-      case Primitive::HostCall: return callHost(call);
-      default: break;
-    }
-
-    Value* dimension = call.getArgOperand(0);
-    if (auto* constant = dyn_cast<ConstantInt>(dimension)) {
-      return along(primitive, constant->getLimitedValue(2));
-    }
-    Value* result = along(primitive, 2);
-    for (const unsigned candidate : {1, 0}) {
-      Value* chosen = builder_.CreateICmpEQ(dimension, builder_.getInt32(candidate));
-      result = builder_.CreateSelect(chosen, along(primitive, candidate), result);
-    }
-    return result;
-  }
-
-  Value* along(Primitive primitive, unsigned dimension) {
-    switch (primitive) {
-      case Primitive::GlobalId: return globalId(dimension);
-      case Primitive::LocalId: return localId(dimension);
-      case Primitive::LocalSize: return groupSize(kLocalSize, dimension);
-      case Primitive::EnqueuedLocalSize: return groupSize(kEnqueuedSize, dimension);
-      case Primitive::GroupId: return parameter(kGroupId + dimension);
-      default: return launchSize(primitive, dimension);
-    }
-  }
-
-  Value* launchSize(Primitive primitive, unsigned dimension) {
-    const auto fixed = [&](std::uint64_t value) {
-      return ConstantInt::get(parameter(kGlobalSize)->getType(), value);
-    };
-    const auto& size = item_.globalSize;
-    if (primitive == Primitive::GlobalSize) {
-      if (size) return fixed((*size)[dimension]);
-      return parameter(kGlobalSize + dimension);
-    }
-    if (primitive == Primitive::GlobalOffset) {
-      if (size) return fixed(0);
-      return parameter(kGlobalOffset + dimension);
-    }
-    if (size && item_.groupSize) return fixed((*size)[dimension] / (*item_.groupSize)[dimension]);
-    return parameter(kGroupCount + dimension);
-  }
-
-  Value* groupSize(Parameter first, unsigned dimension) {
-    if (item_.groupSize) return builder_.getInt32((*item_.groupSize)[dimension]);
-    return parameter(first + dimension);
-  }
-
-  Value* localId(unsigned dimension) {
-    if (item_.positions != Positions::Linear) return parameter(kPosition + dimension);
-
-    Value* rest = parameter(kPosition);
-    for (unsigned faster = 0; faster < dimension; ++faster) {
-      rest = builder_.CreateUDiv(rest, groupSize(kLocalSize, faster));
-    }
-    return dimension == 2 ? rest : builder_.CreateURem(rest, groupSize(kLocalSize, dimension));
-  }
-
-  Value* localLinearId() {
-    if (item_.positions == Positions::Linear) return parameter(kPosition);
-
-    Value* id = localId(2);
-    for (const unsigned dimension : {1, 0}) {
-      id = builder_.CreateMul(id, groupSize(kLocalSize, dimension), "", true, true);
-      id = builder_.CreateAdd(id, localId(dimension), "", true, true);
-    }
-    return id;
-  }
-
-  Value* globalId(unsigned dimension) {
-    if (item_.positions == Positions::Global) return parameter(kPosition + dimension);
-
-    Value* origin = parameter(kOrigin + dimension);
-    Type* type = origin->getType();
-    // Spelled as a product, the origin shows its alignment.
-    if (item_.globalSize && item_.groupSize) {
-      Value* size = ConstantInt::get(type, (*item_.groupSize)[dimension]);
-      origin = builder_.CreateMul(parameter(kGroupId + dimension), size, "", true, true);
-    }
-    return builder_.CreateAdd(origin, builder_.CreateZExt(localId(dimension), type), "", true,
-                              !item_.wideAddressing);
-  }
-
-  Value* addressSpaceOf(Value* address) {
-    const auto isIn = [&](Parameter start, std::size_t sizeField) {
-      Value* first = builder_.CreatePtrToInt(parameter(start), address->getType());
-      Value* size = readField(builder_, address->getType(), parameter(kLaunch), sizeField);
-      // A pointer may be just past the last variable, where the margin begins.
-      return builder_.CreateICmpULE(builder_.CreateSub(address, first), size);
-    };
-    Value* isLocal = isIn(kScratch, offsetof(Launch, localMemorySize));
-    Value* isPrivate = isIn(kSink, offsetof(Launch, privateMemorySize));
-    Value* other = builder_.CreateSelect(isPrivate, builder_.getInt32(kPrivateSpace),
-                                         builder_.getInt32(kGlobalSpace));
-    return builder_.CreateSelect(isLocal, builder_.getInt32(kLocalSpace), other);
-  }
-
-  Value* callHost(CallInst& call) {
-    SmallVector<Value*> arguments{parameter(kLaunch)};
-    append_range(arguments, call.args());
-    SmallVector<Type*> types{builder_.getPtrTy()};
-    append_range(types, call.getFunctionType()->params());
-
-    Value* host =
-        readField(builder_, builder_.getPtrTy(), parameter(kLaunch), offsetof(Launch, hostCall));
-    CallInst* result =
-        builder_.CreateCall(FunctionType::get(call.getType(), types, false), host, arguments);
-    result->setDoesNotThrow();
-    return result;
-  }
-
   Function& kernel_;
   const protocol::VariantT* variant_;
   protocol::KernelT& description_;
   IRBuilder<> builder_;
   WorkItem item_;
   SmallVector<Value*> claimed_;
-  SmallVector<CallInst*> barriers_;
-  bool usesScratch_ = false;
 };
 
 }  // namespace

@@ -78,8 +78,8 @@ struct WorkItem {
 // work-item at first, so each barrier is handed those pointers as if it might write through them. A
 // kernel that orders memory gets no such promise, since LLVM would move accesses past its fences.
 //
-// Takes the body out of `kernel`, which has all calls inlined, and puts in what `variant` fixes.
-// Completes `description` with what does not depend on vectorization.
+// Takes the body out of `kernel`, which has been through inlineCalls, and puts in what `variant`
+// fixes. Completes `description` with what does not depend on vectorization.
 WorkItem makeWorkItem(llvm::Function& kernel, const protocol::VariantT* variant,
                       unsigned defaultSubGroupSize, protocol::KernelT& description,
                       Optimizations& optimizations);

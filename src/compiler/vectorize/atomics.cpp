@@ -93,9 +93,9 @@ void writeAtomic(PassWriter& writer, LoadInst& load) {
   writer.define(&load, std::move(result));
 }
 
-unsigned unlockLocalAtomics(Function& loops) {
+unsigned unlockLocalAtomics(Function& function) {
   unsigned count = 0;
-  for (Instruction& instruction : make_early_inc_range(instructions(loops))) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
       if (update->getPointerAddressSpace() == kLocalSpace) count += lowerAtomicRMWInst(update);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {

@@ -20,6 +20,6 @@ void writeAtomic(PassWriter& writer, llvm::LoadInst& load);
 // local-atomics: one thread runs a whole group, so an update of local memory needs no lock. It
 // becomes a load and a store, which only the order of the passes keeps together. So this comes
 // after all that looks at a single pass. Returns how many there were.
-unsigned unlockLocalAtomics(llvm::Function& loops);
+unsigned unlockLocalAtomics(llvm::Function& function);
 
 }  // namespace heddle::compiler

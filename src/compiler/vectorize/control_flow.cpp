@@ -30,7 +30,10 @@ void normalizeControlFlow(Function& function, Optimizer& optimizer) {
   Type* type = function.getReturnType();
   for (BasicBlock& block : function) {
     if (!isa<UnreachableInst>(block.getTerminator())) continue;
-    Value* result = type->isVoidTy() ? nullptr : Constant::getAllOnesValue(type);
+    // A pass's result says that it did not give up.
+    Value* result = nullptr;
+    if (!type->isVoidTy())
+      result = type->isIntegerTy(1) ? ConstantInt::getTrue(type) : Constant::getNullValue(type);
     ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(function.getContext(), result));
   }
 

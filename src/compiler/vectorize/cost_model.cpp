@@ -12,6 +12,7 @@
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/access_pattern.h"
 #include "compiler/vectorize/chains.h"
@@ -57,6 +58,10 @@ Cost arithmeticCost(const Instruction& instruction) {
     return {11, 18};
   if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction()))
     return {20, 20};
+  if (const Function* callee = realCallee(instruction)) {
+    const double work = kVectorWork * callee->getInstructionCount();
+    return {work, work};
+  }
   if (instruction.getOpcode() == Instruction::Mul) return {1, 10};
   if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, BranchInst>(instruction))
     return {0, 0};
@@ -75,7 +80,7 @@ DenseMap<const Value*, Dependence> findDependences(const Function& item, const C
   for (unsigned round = 0; round < 2; ++round) {
     for (const BasicBlock* block : flow.order()) {
       for (const Instruction& instruction : *block) {
-        const bool isOwn = isa<AllocaInst, AtomicRMWInst>(instruction) ||
+        const bool isOwn = isa<AllocaInst, AtomicRMWInst>(instruction) || realCallee(instruction) ||
                            (isa<PHINode>(instruction) && !shapes.of(&instruction).isAffine());
         Dependence dependence = isOwn ? kEveryDimension : 0;
         for (const Value* operand : instruction.operand_values()) {
@@ -195,7 +200,8 @@ class Measurer {
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
       cost = {accessWork(instruction, share, stretch), 6};
-    } else if (!instruction.getType()->isVoidTy() && isVector(&instruction)) {
+    } else if (realCallee(instruction) ||
+               (!instruction.getType()->isVoidTy() && isVector(&instruction))) {
       const bool isWide = (isa<CmpInst>(instruction) &&
                            instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64) ||
                           instruction.getType()->getScalarSizeInBits() == 64;

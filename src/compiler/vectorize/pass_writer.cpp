@@ -42,6 +42,15 @@ Value* assemble(IRBuilder<>& builder, Type* type, function_ref<Value*(unsigned, 
 
 }  // namespace
 
+Type* wideType(Type* type, unsigned lanes) {
+  if (type->isVoidTy()) return type;
+  if (!isCompound(type)) return FixedVectorType::get(type, lanes);
+
+  const auto components =
+      map_to_vector(componentsOf(type), [&](Type* each) { return wideType(each, lanes); });
+  return StructType::get(type->getContext(), components);
+}
+
 PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shapes,
                        const Target& target, const WorkItem& facts)
     : builder(BasicBlock::Create(pass.getContext(), "entry", &pass)),
@@ -54,7 +63,9 @@ PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shap
       unguarded(findUnguarded(item, shapes)),
       pass_(pass) {
   for (Argument& parameter : item.args()) {
-    define(&parameter, {.bases = {pass.getArg(parameter.getArgNo())}});
+    const Values passed{pass.getArg(parameter.getArgNo())};
+    define(&parameter,
+           shapes.of(&parameter).isExact() ? Widened{.bases = passed} : Widened{.vectors = passed});
   }
   define(item.getArg(kSlot), {.bases = {builder.getInt32(0)}});
 }
@@ -113,14 +124,6 @@ Value* PassWriter::vector(Value* original, unsigned part) {
 Value* PassWriter::lane(Value* original, unsigned part, Value* index) {
   if (shapes.isFlat(original)) return scalar(original, part);
   return extractLane(vector(original, part), original->getType(), index);
-}
-
-Type* PassWriter::wide(Type* type) const {
-  if (type->isVoidTy()) return type;
-  if (!isCompound(type)) return FixedVectorType::get(type, layout.lanes);
-
-  const auto components = map_to_vector(componentsOf(type), [&](Type* each) { return wide(each); });
-  return StructType::get(type->getContext(), components);
 }
 
 Value* PassWriter::splat(Value* value) {

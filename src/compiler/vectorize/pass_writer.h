@@ -26,6 +26,9 @@ struct Widened {
   Values vectors;
 };
 
+// A vector or struct of the work-item becomes an aggregate of vectors.
+llvm::Type* wideType(llvm::Type* type, unsigned lanes);
+
 class PassWriter {
  public:
   PassWriter(llvm::Function& item, llvm::Function& pass, const ShapeAnalysis& shapes,
@@ -52,8 +55,7 @@ class PassWriter {
   llvm::Value* vector(llvm::Value* original, unsigned part);
   llvm::Value* lane(llvm::Value* original, unsigned part, llvm::Value* index);
 
-  // A vector or struct of the work-item becomes an aggregate of vectors.
-  llvm::Type* wide(llvm::Type* type) const;
+  llvm::Type* wide(llvm::Type* type) const { return wideType(type, layout.lanes); }
   llvm::Value* blend(llvm::Value* condition, llvm::Value* ifTrue, llvm::Value* ifFalse);
   llvm::Constant* constantVector(llvm::Type* element,
                                  llvm::function_ref<std::int64_t(unsigned lane)> value) const;

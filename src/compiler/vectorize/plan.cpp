@@ -9,6 +9,7 @@
 
 #include "compiler/backend/optimizer.h"
 #include "compiler/backend/target.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/lowering/unroll.h"
 #include "compiler/lowering/waiting.h"
@@ -292,7 +293,11 @@ Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& targe
 }  // namespace
 
 bool hasLargePrivateArrays(const Function& item) {
-  return privateSize(item) > kMaxPrivateSize;
+  std::uint64_t size = privateSize(item);
+  for (const Function* callee : realCallees(item)) {
+    size += privateSize(*callee);
+  }
+  return size > kMaxPrivateSize;
 }
 
 std::optional<Extent> positionRange(const WorkItem& item) {
@@ -332,10 +337,7 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
     shape = algebra.normalize(shape);
   }
 
-  shapes[kSlot] = Shape::constant(0);
-  for (unsigned slot = 0; slot < plan.layout.slots(); ++slot) {
-    shapes[kSlot].offsets.push_back(slot);
-  }
+  shapes[kSlot] = Shape::slots(plan.layout.slots());
   return shapes;
 }
 

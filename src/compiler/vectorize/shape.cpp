@@ -30,6 +30,14 @@ Shape Shape::constant(std::int64_t value) {
   return {.kind = Kind::Shared, .knownBits = 64, .residue = static_cast<std::uint64_t>(value)};
 }
 
+Shape Shape::slots(unsigned count) {
+  Shape shape = constant(0);
+  for (unsigned slot = 0; slot < count; ++slot) {
+    shape.offsets.push_back(slot);
+  }
+  return shape;
+}
+
 bool Shape::hasFlatOffsets(PassLayout layout) const {
   for (unsigned slot = 0; slot < offsets.size(); ++slot) {
     if (offsets[slot] != offsets[slot - (slot % layout.lanes)]) return false;

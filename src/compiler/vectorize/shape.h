@@ -41,6 +41,8 @@ struct Shape {
 
   static Shape uniform() { return {Kind::Shared}; }
   static Shape constant(std::int64_t value);
+  // 0, 1, 2, ...
+  static Shape slots(unsigned count);
   static Shape varying() { return {Kind::Varying}; }
 
   bool operator==(const Shape&) const = default;

@@ -52,7 +52,7 @@ PassPlan planSteps(unsigned steps, const Target& target) {
 
 void inlineSteps(CallInst& call, const WorkItem& step, const PassPlan& plan, const Target& target,
                  Optimizer& optimizer) {
-  Function* whole = vectorize(*step.function, step, plan, target, optimizer);
+  Function* whole = Vectorizer(step, target, optimizer).vectorize(*step.function, plan);
   const SmallVector<Value*> arguments(call.args());
   InlineFunctionInfo inlining;
   InlineFunction(*IRBuilder<>(&call).CreateCall(whole, arguments), inlining);

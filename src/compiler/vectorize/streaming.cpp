@@ -8,6 +8,7 @@
 #include "compiler/backend/target.h"
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/speculation.h"
 
@@ -59,7 +60,7 @@ unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
 // Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
 bool mayPublish(const Instruction& instruction) {
   const auto* store = dyn_cast<StoreInst>(&instruction);
-  return store && !store->isSimple();
+  return (store && !store->isSimple()) || realCallee(instruction) != nullptr;
 }
 
 // Whether each pass goes on where the last one ended, and so completes its cache lines.

@@ -7,6 +7,7 @@
 
 #include "compiler/debug/explanation.h"
 #include "compiler/lowering/primitives.h"
+#include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/stages.h"
 #include "compiler/vectorize/access_groups.h"
 #include "compiler/vectorize/memory_access.h"
@@ -22,13 +23,21 @@ using namespace llvm;
 // and the masks of joins are variables in memory until the end.
 class ControlWriter {
  public:
-  ControlWriter(PassWriter& writer, const ControlFlow& flow, const AccessGroups& groups)
-      : writer_(writer), builder_(writer.builder), flow_(flow), groups_(groups) {}
+  ControlWriter(PassWriter& writer, const ControlFlow& flow, const AccessGroups& groups,
+                VectorForms& forms)
+      : writer_(writer), builder_(writer.builder), flow_(flow), groups_(groups), forms_(forms) {}
 
   void write(Function& item, Function& pass, const Mask& mask) {
     entry_ = builder_.GetInsertBlock();
+    // A pass returns whether it has run, and a callee its result, if it has one.
+    Type* type = pass.getReturnType();
+    if (!type->isVoidTy()) {
+      result_ = newVariable(type, item.getReturnType()->isVoidTy()
+                                      ? static_cast<Value*>(builder_.getTrue())
+                                      : PoisonValue::get(type));
+    }
     writeSubtree(&item.front(), mask);
-    builder_.CreateRet(builder_.getTrue());
+    builder_.CreateRet(result_ ? read(result_) : nullptr);
 
     EliminateUnreachableBlocks(pass);
     for_each(variables_, promote);
@@ -293,6 +302,10 @@ class ControlWriter {
         if (&instruction == group->place) writeAccess(writer_, *group);
       } else if (primitiveOf(instruction) >= Primitive::Agree) {
         writeSpeculation(cast<CallInst>(instruction));
+      } else if (realCallee(instruction) != nullptr) {
+        forms_.writeCall(writer_, cast<CallInst>(instruction));
+      } else if (auto* end = dyn_cast<ReturnInst>(&instruction); end && end->getReturnValue()) {
+        builder_.CreateStore(writer_.vector(end->getReturnValue(), 0), result_);
       } else if (!instruction.isTerminator()) {
         widen(writer_, instruction);
       }
@@ -320,6 +333,8 @@ class ControlWriter {
   IRBuilder<>& builder_;
   const ControlFlow& flow_;
   const AccessGroups& groups_;
+  VectorForms& forms_;
+  AllocaInst* result_ = nullptr;
   BasicBlock* entry_ = nullptr;
   std::vector<AllocaInst*> variables_;
   DenseMap<const PHINode*, Widened> phis_;
@@ -353,26 +368,62 @@ Mask entryMask(PassWriter& writer, Function& item, const PassPlan& plan) {
   return mask;
 }
 
+Function* declareLike(Function& scalar, FunctionType* type, StringRef suffix) {
+  Function* vector = Function::Create(type, GlobalValue::InternalLinkage, 0,
+                                      scalar.getName() + suffix, scalar.getParent());
+  vector->addFnAttrs(AttrBuilder(scalar.getContext(), scalar.getAttributes().getFnAttrs()));
+  return vector;
+}
+
 }  // namespace
 
-Function* vectorize(Function& item, const WorkItem& facts, const PassPlan& plan,
-                    const Target& target, Optimizer& optimizer) {
-  normalizeControlFlow(item, optimizer);
-  const ControlFlow flow(item);
-  foldTrivialPhis(item, flow);
-  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
-  if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
-  const AccessGroups groups(item, shapes, facts);
+Vectorizer::Vectorizer(const WorkItem& facts, const Target& target, Optimizer& optimizer)
+    : facts_(facts),
+      target_(target),
+      optimizer_(optimizer),
+      forms_([this](Function& callee, const Signature& signature) {
+        return vectorizeCallee(callee, signature);
+      }) {}
 
+Function* Vectorizer::vectorize(Function& item, const PassPlan& plan) {
   auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
                                  item.getFunctionType()->params(), false);
-  Function* pass = Function::Create(type, GlobalValue::InternalLinkage, 0, item.getName() + ".pass",
-                                    item.getParent());
-  pass->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
-
-  PassWriter writer(item, *pass, shapes, target, facts);
-  ControlWriter(writer, flow, groups).write(item, *pass, entryMask(writer, item, plan));
+  Function* pass = declareLike(item, type, ".pass");
+  write(item, *pass, plan.layout, parameterShapes(facts_, plan),
+        [&](PassWriter& writer) { return entryMask(writer, item, plan); });
   return pass;
+}
+
+Function* Vectorizer::vectorizeCallee(Function& callee, const Signature& signature) {
+  const unsigned lanes = signature.lanes;
+  SmallVector<Type*> types;
+  for (const auto& [type, shape] :
+       zip_equal(callee.getFunctionType()->params(), signature.parameters)) {
+    types.push_back(shape.isExact() ? type : wideType(type, lanes));
+  }
+  if (signature.isMasked) types.push_back(wideType(Type::getInt32Ty(callee.getContext()), lanes));
+
+  Function* form = declareLike(
+      callee, FunctionType::get(wideType(callee.getReturnType(), lanes), types, false), ".vector");
+  write(callee, *form, {.lanes = lanes}, signature.parameters, [&](PassWriter& writer) {
+    if (!signature.isMasked) return entryMask(writer, callee, PassPlan{.layout = writer.layout});
+    return Mask{.parts = {writer.builder.CreateIsNeg(form->getArg(callee.arg_size()))}};
+  });
+  return form;
+}
+
+void Vectorizer::write(Function& scalar, Function& vector, PassLayout layout,
+                       ArrayRef<Shape> parameters, function_ref<Mask(PassWriter&)> firstMask) {
+  normalizeControlFlow(scalar, optimizer_);
+  const ControlFlow flow(scalar);
+  foldTrivialPhis(scalar, flow);
+
+  const ShapeAnalysis shapes(scalar, flow, layout, parameters);
+  if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
+  const AccessGroups groups(scalar, shapes, facts_);
+
+  PassWriter writer(scalar, vector, shapes, target_, facts_);
+  ControlWriter(writer, flow, groups, forms_).write(scalar, vector, firstMask(writer));
 }
 
 }  // namespace heddle::compiler
