@@ -114,9 +114,9 @@ const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
 }
 
 std::string nativeCodeTag(const Target& target) {
-  return format("{} {} {} {:x}{}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
+  return format("{} {} {} {:x}{}{}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
                 target.host, settings().disabled, settings().stress.avx512 ? " stressed" : "",
-                settings().check ? " checked" : "");
+                settings().stress.large ? " large" : "", settings().check ? " checked" : "");
 }
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,

@@ -6,6 +6,7 @@
 
 #include "expression_generator.h"
 #include "focus.h"
+#include "functions.h"
 #include "repair.h"
 #include "site.h"
 
@@ -512,7 +513,9 @@ Program generate(std::uint64_t seed) {
     const std::set<Feature> features = chooseFeatures(random, focus);
     Program program{.launch = chooseLaunch(random, focus ? focus->grid : Grid::Any, features)};
     program.body = StatementGenerator(program, random, features, focus).kernelBody();
-    if (repair(program, random)) return program;
+    if (!repair(program, random)) continue;
+    chooseFunctions(program, random);
+    return program;
   }
 }
 

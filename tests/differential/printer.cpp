@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
+
+#include "functions.h"
 
 namespace heddle::differential {
 namespace {
@@ -27,6 +30,11 @@ std::string elementType(const Memory& memory) {
   const bool isConst = memory.isReadOnly && memory.space == Space::Global;
   return spaceName(memory.space) + (isConst ? "const " : "") +
          (memory.holdsStructs() ? "Record" : plain);
+}
+
+std::string parameterFor(const Memory& memory) {
+  const bool isPointer = !memory.isByValue() && !memory.isImage();
+  return elementType(memory) + (isPointer ? "* " : " ") + memory.name;
 }
 
 // The type in which the image functions take and give a pixel, and the end of their names.
@@ -96,6 +104,7 @@ class Printer {
     line("#pragma OPENCL FP_CONTRACT OFF");
     printMacros();
     printProgramScope();
+    const std::string start = std::exchange(text_, "");
     printSignature();
 
     ++depth_;
@@ -103,7 +112,7 @@ class Printer {
     --depth_;
     printBlock(program_.body);
     line("}");
-    return text_;
+    return start + functions_ + text_;
   }
 
  private:
@@ -170,9 +179,7 @@ class Printer {
 
     for (const int id : usage_.memories) {
       const Memory& memory = program_.memories[id];
-      if (memory.space == Space::Constant && !memory.isArgument && !memory.isPointer) {
-        printArray(memory);
-      }
+      if (memory.isInProgramScope()) printArray(memory);
     }
   }
 
@@ -180,9 +187,7 @@ class Printer {
     Strings parameters;
     for (const int id : usage_.memories) {
       const Memory& memory = program_.memories[id];
-      if (!memory.isArgument) continue;
-      const bool isPointer = !isByValue(memory) && !memory.isImage();
-      parameters.push_back(elementType(memory) + (isPointer ? "* " : " ") + memory.name);
+      if (memory.isArgument) parameters.push_back(parameterFor(memory));
     }
     for (const int id : usage_.variables) {
       const Variable& variable = program_.variables[id];
@@ -217,13 +222,9 @@ class Printer {
                      memory.initial.empty() ? "" : " = " + initializer(memory)));
   }
 
-  static bool isByValue(const Memory& memory) {
-    return memory.isArgument && memory.space == Space::Private;
-  }
-
   std::string base(int id) const {
     const Memory& memory = program_.memories[id];
-    return isByValue(memory) ? "(&" + memory.name + ")" : memory.name;
+    return memory.isByValue() ? "(&" + memory.name + ")" : memory.name;
   }
 
   bool isVectorOfScalars(const Expression& element) const {
@@ -412,9 +413,52 @@ class Printer {
   void printBlock(const Block& block) {
     ++depth_;
     for (const Statement& statement : block) {
-      print(statement);
+      const std::optional<Interface> interface = interfaceOf(program_, statement);
+      interface ? printAsFunction(statement, *interface) : print(statement);
     }
     --depth_;
+  }
+
+  // The first result is returned, and the others are passed back through pointers.
+  void printAsFunction(const Statement& statement, const Interface& interface) {
+    Strings parameters;
+    Strings arguments;
+    for (const int id : interface.memories) {
+      parameters.push_back(parameterFor(program_.memories[id]));
+      arguments.push_back(program_.memories[id].name);
+    }
+    for (const int id : interface.variables) {
+      const Variable& variable = program_.variables[id];
+      parameters.push_back(variable.type.name() + " " + variable.name);
+      arguments.push_back(variable.name);
+    }
+
+    const Variable* returned = nullptr;
+    std::string ending;
+    for (const int id : interface.results) {
+      const Variable& result = program_.variables[id];
+      if (returned == nullptr) {
+        returned = &result;
+        continue;
+      }
+      parameters.push_back(fmt::format("{}{}* new_{}", result.isVolatile ? "volatile " : "",
+                                       result.type.name(), result.name));
+      arguments.push_back("&" + result.name);
+      ending += fmt::format("  *new_{0} = {0};\n", result.name);
+    }
+    if (returned) ending += "  return " + returned->name + ";\n";
+
+    const std::string name = "function" + std::to_string(functionCount_++);
+    line(fmt::format("{}{}({});", returned ? returned->name + " = " : "", name,
+                     commaSeparated(arguments)));
+
+    std::string caller = std::exchange(text_, "");
+    const int depth = std::exchange(depth_, 1);
+    print(statement);
+    functions_ += fmt::format("{} {}({}) {{\n{}{}}}\n", returned ? returned->type.name() : "void",
+                              name, commaSeparated(parameters), text_, ending);
+    text_ = std::move(caller);
+    depth_ = depth;
   }
 
   void print(const Statement& statement) {
@@ -469,6 +513,8 @@ class Printer {
   Usage usage_;
   std::string text_;
   int depth_ = 0;
+  std::string functions_;
+  int functionCount_ = 0;
 };
 
 }  // namespace

@@ -94,6 +94,8 @@ struct Statement {
   int id = 0;
   const Operation* operation = nullptr;
   Collective collective = Collective::Reduce;
+  // See functions.h.
+  bool isFunction = false;
 
   bool setsPointer() const { return kind >= Kind::Point && kind <= Kind::PointThroughBuffer; }
 };
@@ -131,6 +133,8 @@ struct Memory {
   // Element by element and field by field. Local memory has none.
   std::vector<Lane> initial;
 
+  bool isByValue() const { return isArgument && space == Space::Private; }
+  bool isInProgramScope() const { return space == Space::Constant && !isArgument && !isPointer; }
   bool isImage() const { return imageWidth != 0; }
   bool holdsStructs() const { return fields.size() > 1; }
   int firstLaneOf(std::size_t field) const;

@@ -14,3 +14,5 @@ add_executable(test-contest contest_test.cpp)
 target_link_libraries(test-contest PRIVATE heddle_host GTest::gtest_main)
 target_compile_options(test-contest PRIVATE -UFMT_HEADER_ONLY -O0)
 heddle_add_run(contest test-contest)
+target_compile_definitions(test-optimizations PRIVATE
+  MANUAL="${PROJECT_SOURCE_DIR}/docs/optimizations.md")

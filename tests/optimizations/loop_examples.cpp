@@ -85,10 +85,39 @@ const Item kLoneHash = TWINS({
   out[x] = hash;
 });
 
+// Each function calls the one before it twice, with no `noinline` to help.
+void checkCallGraph(int depth) {
+  std::string source = "uint f0(uint x) { return x * x + 1; }";
+  for (int level = 1; level <= depth; ++level) {
+    const std::string inner = "f" + std::to_string(level - 1);
+    source += "uint f" + std::to_string(level);
+    source += "(uint x) { return " + inner + "(x ^ " + inner + "(x + 3)) + x; }";
+  }
+  source += "kernel void k(global uint* v) { v[get_global_id(0)] = f" + std::to_string(depth) +
+            "(get_global_id(0)); }";
+
+  const std::function<uint(int, uint)> f = [&](int level, uint x) {
+    return level == 0 ? (x * x) + 1 : f(level - 1, x ^ f(level - 1, x + 3)) + x;
+  };
+  std::vector<uint> expected(20);
+  for (uint x = 0; x < expected.size(); ++x) {
+    expected[x] = f(depth, x);
+  }
+  const Buffer<uint> values(expected.size());
+  Program(source).run("k", {.global = {expected.size()}}, values);
+  EXPECT_TRUE(agree(values.read(), expected));
+}
+
+// Inlined, this would be five million instructions.
+TEST(DeepCallGraph, Builds) {
+  if (!ranAlone({"HEDDLE_BUILD_TIMEOUT=120", "HEDDLE_CACHE=0"})) checkCallGraph(20);
+}
+
 }  // namespace
 
 std::vector<Example> loopExamples() {
   return {
+      {"real-calls", kGeneral, [] { checkCallGraph(10); }},
       {"volatile-removal", kGeneral, compare(kVolatileId)},
       {"llvm-passes", kGeneral, compare(kRedundantArithmetic)},
       {"unrolling", kGeneral, compare(kShortLoop)},

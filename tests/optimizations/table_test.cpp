@@ -14,6 +14,15 @@ TEST(Table, HasOneExampleForEachRow) {
   }
 }
 
+TEST(Table, IsTheOneInTheManual) {
+  const std::string manual = readFile(MANUAL);
+  std::size_t place = 0;
+  for (const std::string_view name : protocol::kOptimizations) {
+    place = manual.find("\n| `" + std::string(name) + '`', place);
+    ASSERT_NE(place, std::string::npos) << name << " is missing, or out of order";
+  }
+}
+
 class Optimization : public testing::TestWithParam<Example> {};
 
 TEST_P(Optimization, FiresAndIsRight) {
