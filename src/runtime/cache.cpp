@@ -7,13 +7,13 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <ctime>
 #include <filesystem>
 #include <thread>
 
 #include "protocol/channel.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -21,6 +21,9 @@ namespace {
 using Checksum = XXH64_hash_t;
 
 constexpr std::size_t kKeyLength = 32;
+
+// Long enough for most builds.
+constexpr std::time_t kLeaseSeconds = 2;
 
 // The key is part of the sum, so that an entry under another's name counts as damaged.
 Checksum checksumOf(const std::string& key, std::span<const std::uint8_t> reply) {
@@ -31,6 +34,18 @@ bool isPrivate(const Descriptor& file) {
   struct stat status{};
   return fstat(file.number(), &status) == 0 && status.st_uid == geteuid() &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool isRemoved(const Descriptor& file) {
+  struct stat status{};
+  return fstat(file.number(), &status) == 0 && status.st_nlink == 0;
+}
+
+// Its time may also lie ahead, by the clock of a file server.
+bool hasExpired(const Descriptor& lock) {
+  struct stat status{};
+  return fstat(lock.number(), &status) != 0 ||
+         std::abs(std::time(nullptr) - status.st_mtime) > kLeaseSeconds;
 }
 
 bool stillHolds(const protocol::FileProbeT& probe) {
@@ -152,31 +167,33 @@ void Cache::trim() const {
   }
 }
 
-// The system drops the lock of a holder that dies. One that hangs is waited for as long as a build
-// may take. Going on without the lock only repeats work, since every entry has its checksum.
+// The system drops the lock of a holder that dies, but not of one that is stopped or whose child has
+// inherited it. So a lock is a lease, and the first to find it expired takes over. That only repeats
+// work, since every entry has its checksum.
 Cache::Claim::Claim(const Cache& cache, const std::string& key)
     : cache_(cache), name_(key + ".lock") {
-  const std::uint64_t deadline =
-      now() + std::chrono::nanoseconds(settings().buildTimeLimit).count();
-
-  while (now() < deadline) {
+  while (true) {
     Descriptor file = cache.openFile(name_, O_RDWR | O_CREAT);
-    if (flock(file.number(), LOCK_EX | LOCK_NB) != 0) {
-      if (errno != EWOULDBLOCK) return;
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
-      continue;
-    }
+    const bool isLocked = flock(file.number(), LOCK_EX | LOCK_NB) == 0;
+    if (!isLocked && errno != EWOULDBLOCK) return;
+    if (isRemoved(file)) continue;
 
-    // The last holder may have removed the file since it was opened.
-    struct stat status{};
-    if (fstat(file.number(), &status) == 0 && status.st_nlink == 0) continue;
-    file_ = std::move(file);
-    return;
+    if (isLocked) {
+      futimens(file.number(), nullptr);
+      file_ = std::move(file);
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (hasExpired(file) && !isRemoved(file) && !remove()) return;
   }
 }
 
 Cache::Claim::~Claim() {
-  if (file_) unlinkat(cache_.directory_.number(), name_.c_str(), 0);
+  if (file_ && !isRemoved(file_)) remove();
+}
+
+bool Cache::Claim::remove() const {
+  return unlinkat(cache_.directory_.number(), name_.c_str(), 0) == 0 || errno == ENOENT;
 }
 
 }  // namespace heddle::runtime

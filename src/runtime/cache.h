@@ -27,13 +27,15 @@ class Cache {
   // Does nothing if the disk is full.
   void store(const std::string& key, std::span<const std::uint8_t> reply) const;
 
-  // While it lives, other threads and processes that claim the same key wait.
+  // While it lives, other threads and processes that claim the same key wait, for up to 3 seconds.
   class Claim {
    public:
     Claim(const Cache& cache, const std::string& key);
     ~Claim();
 
    private:
+    bool remove() const;
+
     const Cache& cache_;
     std::string name_;
     Descriptor file_;

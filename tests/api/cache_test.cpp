@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <future>
 
 #include "api/helpers.h"
@@ -150,6 +154,19 @@ TEST_F(Cache, ProcessesThatAreKilledSpoilItForNobody) {
     EXPECT_EQ(runAffine(Program(programFromBinary(survivors[index].get().output))),
               affineValues(index % 4));
   }
+}
+
+TEST_F(Cache, ALockThatIsHeldForEverIsTakenOver) {
+  EXPECT_TRUE(compiles(affineSource(3)));
+  const fs::path entry = filesIn(cache()).at(0);
+  const fs::path lock = fs::path(entry).replace_extension(".lock");
+  fs::remove(entry);
+  const int held = open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  ASSERT_EQ(flock(held, LOCK_EX), 0);
+
+  EXPECT_TRUE(compiles(affineSource(3)));
+  EXPECT_EQ(filesIn(cache()), std::vector{entry});
+  close(held);
 }
 
 TEST_F(Cache, AHalfWrittenDraftIsReplaced) {
