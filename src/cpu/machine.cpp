@@ -10,7 +10,10 @@
 #include <bit>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
+#include "cpu/control_groups.h"
+#include "cpu/openmp.h"
 #include "runtime/allocation.h"
 #include "runtime/descriptor.h"
 #include "runtime/error.h"
@@ -37,26 +40,8 @@ std::uint64_t leadingNumber(const std::string& text) {
   return std::max(std::strtoll(text.c_str(), nullptr, 10), 0LL);
 }
 
-// The folders of this process's control group and of its ancestors, all of which limit it.
-std::vector<std::string> controlGroups(const std::string& controller) {
-  const std::string lines = readStartOf("/proc/self/cgroup");
-  std::string root = "/sys/fs/cgroup/" + controller;
-  std::size_t line =
-      std::min(lines.find(':' + controller + ':'), lines.find(':' + controller + ','));
-  if (line == std::string::npos) {
-    root = "/sys/fs/cgroup";
-    line = lines.find("::");
-  }
-
-  std::vector<std::string> folders{root};
-  const std::size_t start = lines.find('/', line);
-  if (start == std::string::npos) return folders;
-
-  std::string path = lines.substr(start, lines.find('\n', start) - start);
-  for (; path.size() > 1; path.erase(path.rfind('/'))) {
-    folders.push_back(root + path);
-  }
-  return folders;
+std::vector<std::string> controlGroups(std::string_view controller) {
+  return controlGroupFolders(readStartOf("/proc/self/cgroup"), controller);
 }
 
 std::size_t coresWithinQuota(std::size_t cores) {
@@ -113,9 +98,7 @@ Stack findStack() {
   return {reinterpret_cast<std::uintptr_t>(lowest), size};
 }
 
-}  // namespace
-
-std::vector<int> allowedCores() {
+std::vector<int> coresOfMainThread() {
   CoreMask mask{};
   if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) return {0};
 
@@ -125,6 +108,24 @@ std::vector<int> allowedCores() {
     if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
   }
   return cores;
+}
+
+}  // namespace
+
+std::vector<int> allowedCores() {
+  std::vector<int> own = coresOfMainThread();
+  if (std::ssize(own) >= sysconf(_SC_NPROCESSORS_ONLN)) return own;
+
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const auto& places = *new std::vector(openMpPlaces());
+  const auto isOwn = [&](const auto& place) { return std::ranges::is_permutation(place, own); };
+  if (std::ranges::none_of(places, isOwn)) return own;
+
+  std::set<int> cores;
+  for (const std::vector<int>& place : places) {
+    cores.insert(place.begin(), place.end());
+  }
+  return {cores.begin(), cores.end()};
 }
 
 std::vector<int> coresOfComputeUnits() {

@@ -15,7 +15,8 @@ namespace heddle::cpu {
 // affinity mask and the control group's quota allow, so a core may occur several times or never.
 std::vector<int> coresOfComputeUnits();
 
-// Those of the affinity mask.
+// Those of the main thread's affinity mask. If OpenMP has bound that thread to one of its places,
+// those of all places.
 std::vector<int> allowedCores();
 
 void confineThisThread(std::span<const int> cores);

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-heddle_add_test(api SOURCES ${sources})
+heddle_add_test(api SOURCES ${sources} ${PROJECT_SOURCE_DIR}/src/cpu/control_groups.cpp)
+target_include_directories(test-api PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test-api PRIVATE
   FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   LIBRARY="$<TARGET_FILE:heddle>"

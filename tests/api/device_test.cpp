@@ -1,4 +1,5 @@
 // The device, its settings and its sub-devices.
+#include <dlfcn.h>
 #include <sched.h>
 
 #include <array>
@@ -76,6 +77,14 @@ TEST(Device, FollowsTheAffinityMask) {
   EXPECT_EQ(unitsOf(device()), 1);
   EXPECT_EQ(coresThatServe(device()), std::set{core});
   EXPECT_TRUE(affineWorks(3, 100'000));
+}
+
+TEST(Device, KeepsTheCoresThatOpenMpTakesFromTheMainThread) {
+  if (ranAlone({"HEDDLE_THREADS=", "OMP_PROC_BIND=true"})) return;
+  const std::set<int> cores = coresOfThisThread();
+  ASSERT_NE(dlopen("libgomp.so.1", RTLD_NOW), nullptr);
+  ASSERT_EQ(coresOfThisThread().size(), 1);
+  EXPECT_EQ(coresThatServe(device()), cores);
 }
 
 TEST(Device, MalformedSettingsGetOneLineEach) {
