@@ -5,6 +5,7 @@
 #include "api/properties.h"
 #include "api/reply.h"
 #include "protocol/image_formats.h"
+#include "runtime/floating_point.h"
 
 namespace heddle::api {
 namespace {
@@ -35,6 +36,7 @@ bool kernelsCanWrite(const HeddleFormat& format) {
 
 HeddleFormat readFormat(const cl_image_format& given, cl_mem_object_type type) {
   const auto [order, dataType] = given;
+  const DefaultFloatingPoint mode;
   const std::optional<HeddleFormat> format = protocol::findFormat({order, dataType});
   require(format && suits(*format, type), CL_IMAGE_FORMAT_NOT_SUPPORTED,
           "order {:#x} with data type {:#x} is not supported for this type of image", order,
@@ -211,6 +213,7 @@ void getSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_obj
   require(isImageType(type), CL_INVALID_VALUE, "{:#x} is no type of image", type);
   require(capacity > 0 || formats == nullptr, CL_INVALID_VALUE, "there is no room for any format");
 
+  const DefaultFloatingPoint mode;
   const bool isReadOnly = (flags & CL_MEM_READ_ONLY) != 0;
   cl_uint found = 0;
   for (const HeddleFormat& format : protocol::supportedFormats()) {

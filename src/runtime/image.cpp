@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "protocol/kernel_abi.h"
+#include "runtime/floating_point.h"
 
 namespace heddle::runtime {
 namespace {
@@ -17,6 +18,7 @@ constexpr std::uintptr_t kSmallestPage = 4096;
 
 const float* srgbTable() {
   static const std::array<float, 256> table = [] {
+    const DefaultFloatingPoint mode;
     std::array<float, 256> linear{};
     for (std::size_t code = 0; code < linear.size(); ++code) {
       const double value = static_cast<double>(code) / 255;
@@ -49,9 +51,8 @@ std::uint32_t encodeChannel(const HeddleFormat& format, int component, std::uint
 
   if (std::isnan(real)) return 0;
   if (format.encoding == kHeddleSrgb && component != kAlpha) real = toSrgb(real);
-  // Unlike rint, this rounds to even whatever mode the application has set.
   const float scaled = std::clamp(real, -2.0F, 2.0F) * static_cast<float>(format.highest);
-  return saturate(format, scaled - std::remainder(scaled, 1.0F));
+  return saturate(format, std::rint(scaled));
 }
 
 }  // namespace
@@ -83,6 +84,7 @@ HeddleImage Image::describe() const {
 }
 
 std::vector<std::byte> encodePixel(const HeddleFormat& format, const void* color) {
+  const DefaultFloatingPoint mode;
   const int channelSize = format.channelBits / 8;
   std::vector<std::byte> pixel(format.pixelSize);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <valgrind/valgrind.h>
 
+#include <cfenv>
 #include <csignal>
 #include <cstring>
 #include <ctime>
@@ -44,6 +45,8 @@ void* runThread(void* argument) {
   const std::unique_ptr<SharedStart> held(static_cast<SharedStart*>(argument));
   const SharedStart& start = *held;
   pthread_setname_np(pthread_self(), start->name);
+  // A new thread has its creator's rounding mode and traps.
+  std::fesetenv(FE_DFL_ENV);
   start->body();
   return nullptr;
 }
