@@ -37,6 +37,9 @@ bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
                           unsigned threads, bool mayChange, bool inBands) {
   const runtime::Size3 pass = passShape(kernel);
+  // The divisions below would take longer than such a launch.
+  if (global[0] <= pass[0] && global[1] == 1 && global[2] == 1) return global;
+
   const std::size_t step = roundUp(kWidthStep, pass[0]);
   const std::size_t largest = kernel.private_size_per_pass == 0 ? kLargestTile : kRows * step;
   const std::size_t share = global[0] * global[1] * global[2] / (threads * kWantedTilesPerThread);

@@ -169,6 +169,8 @@ protocol::OptimizationSet overreadingOptimizations() {
          Optimization("blended-stores").bit() | Optimization("byte-gathers").bit();
 }
 
+}  // namespace
+
 Settings readSettings() {
   Settings settings{.cacheDirectory = defaultCacheDirectory()};
   for (const Variable& variable : kVariables) {
@@ -180,14 +182,6 @@ Settings readSettings() {
   if (settings.check || (settings.disabled & protocol::Optimization("variants").bit()) != 0) {
     settings.specialization = Specialization::Off;
   }
-  return settings;
-}
-
-}  // namespace
-
-const Settings& settings() {
-  // Never destroyed, since exit handlers may still call OpenCL.
-  static const Settings& settings = *new Settings(readSettings());
   return settings;
 }
 

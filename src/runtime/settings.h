@@ -50,7 +50,14 @@ struct Settings {
   Stress stress;
 };
 
-const Settings& settings();
+Settings readSettings();
+
+// Inline, since every launch asks a dozen times.
+inline const Settings& settings() {
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const Settings& settings = *new Settings(readSettings());
+  return settings;
+}
 
 inline bool isEnabled(protocol::Optimization optimization) {
   return (settings().disabled & optimization.bit()) == 0;
