@@ -23,10 +23,15 @@ class Submission {
   // A command that has nothing to do but take its turn.
   void submit(cl_command_type type) const { submit(make<Command>(queue_, type)); }
 
-  // A command that calls `work` with the device.
+  // A command that calls `work` with the device. That accesses what `places` point into.
   template <typename Work>
-  void submit(cl_command_type type, std::size_t bytesTouched, Work work) const {
-    submit(make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work)));
+  void submit(cl_command_type type, std::size_t bytesTouched, Work work,
+              std::initializer_list<const void*> places = {}) const {
+    const Ref<Command> command = make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work));
+    for (const void* place : places) {
+      command->noteAccess(place);
+    }
+    submit(command);
   }
 
  private:

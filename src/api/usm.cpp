@@ -59,10 +59,9 @@ void memFreeINTEL(cl_context context, void* pointer) {
           "the pointer is not the start of an allocation");
 }
 
-// Any command might follow a pointer to the block, so this waits for all of them.
 void memBlockingFreeINTEL(cl_context context, void* pointer) {
   Context& owner = unwrap(context);
-  if (owner.sharedMemory().find(pointer)) Queue::finishAll(owner);
+  if (const auto block = owner.sharedMemory().find(pointer)) Queue::finishUsersOf(*block, owner);
   memFreeINTEL(context, pointer);
 }
 

@@ -32,6 +32,7 @@
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
+#include "compiler/lowering/loop_bounds.h"
 #include "compiler/lowering/private_memory.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/stages.h"
@@ -345,7 +346,8 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   }
   bool hasRealCalls = false;
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
-    addYields(*kernel);
+    describeLoopBounds(*kernel, *description);
+    description->may_wait = addYields(*kernel);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);
     if (checks) {

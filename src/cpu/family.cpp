@@ -20,7 +20,8 @@ constexpr std::size_t kBatchSize = 1024;
 constexpr std::uint64_t kSmallChild = 4096;
 
 bool isSmall(const Child& child) {
-  return child.grid.range.items() <= kSmallChild;
+  const bool mayWait = child.grid.kernel != nullptr && child.grid.kernel->description().may_wait;
+  return child.grid.range.items() <= kSmallChild && !mayWait;
 }
 
 }  // namespace

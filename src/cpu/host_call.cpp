@@ -1,9 +1,12 @@
 #include "cpu/host_call.h"
 
+#include <thread>
+
 #include "cpu/family.h"
 #include "cpu/printf.h"
 #include "cpu/processor.h"
 #include "runtime/error.h"
+#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -15,8 +18,25 @@ const T* at(std::uint64_t address) {
   return reinterpret_cast<const T*>(address);
 }
 
+// The thread that a kernel waits for may need this core. A sleep gives way to it, where sched_yield
+// would give a whole time slice to any other process.
+void restFromSpinning(bool isFirstCall) {
+  constexpr std::uint64_t kNanosecondsBetweenRests = 100'000;
+  static thread_local std::uint64_t spinningSince = 0;
+
+  if (!isFirstCall) {
+    if (runtime::now() - spinningSince < kNanosecondsBetweenRests) return;
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+  spinningSince = runtime::now();
+}
+
 std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a, std::uint64_t b,
                     std::uint64_t c, std::uint64_t d) {
+  if (service == kHeddleRest) {
+    restFromSpinning(a != 0);
+    return 0;
+  }
   if (service == kHeddlePrint) {
     const FloatingPointMode mode(false);
     const auto text =

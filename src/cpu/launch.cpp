@@ -180,6 +180,8 @@ class GroupLoop final : public Loop {
 
 void distribute(GroupLoop& loop, runtime::KernelCode& code, std::uint64_t groups,
                 double expectedNanoseconds, Pool& pool, unsigned threads) {
+  if (code.description().may_wait) return pool.shareInOrder(loop, groups);
+
   double perGroup = expectedNanoseconds / static_cast<double>(groups);
   std::uint64_t done = 0;
 

@@ -120,6 +120,7 @@ void Pool::stop() {
   ++wakeUps_;
   runtime::wake(wakeUps_);
   alertDeputy();
+  gangs_->stop();
 }
 
 void Pool::submit(Command& command) noexcept {
@@ -144,6 +145,10 @@ void Pool::share(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64
   Seat* seat = heldSeat;
   if (seat == nullptr || seat->pool != this || seat->isInLoop) return loop.run(first, end);
   shareFrom(*seat, loop, first, end, grain);
+}
+
+void Pool::shareInOrder(Loop& loop, std::uint64_t count) {
+  gangs_->run(loop, count, seats_.size(), cores_);
 }
 
 void Pool::shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t end,
@@ -260,7 +265,7 @@ bool Pool::helpWithJob(Seat& seat, const Command* awaited) {
 }
 
 bool Pool::maySeize(const Command& command, const Command* awaited) {
-  return awaited == nullptr || (awaited->needs(command) && !command.callsApplication());
+  return awaited == nullptr || (awaited->needs(command) && !command.avoidsCaller());
 }
 
 Command* Pool::takeReady(const Command* awaited) {

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <vector>
 
+#include "cpu/gangs.h"
 #include "cpu/job.h"
 #include "runtime/queue.h"
 
@@ -33,6 +34,10 @@ class Pool : public std::enable_shared_from_this<Pool> {
   // Returns when all of [first, end) has run. Without a seat, or from inside another loop, the
   // caller runs it alone.
   void share(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain);
+
+  // For iterations that may wait for each other. They start in ascending order, and as many run at
+  // once as there are seats, however busy those are.
+  void shareInOrder(Loop& loop, std::uint64_t count);
 
  private:
   static constexpr std::size_t kSeatsPerWord = 64;
@@ -74,6 +79,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::vector<int> cores_;
   bool isConfined_;
   std::vector<Seat> seats_;
+  std::shared_ptr<Gangs> gangs_ = std::make_shared<Gangs>();
   std::atomic<bool> isStarted_ = false;
   std::atomic<bool> isStopped_ = false;
   std::mutex startMutex_;

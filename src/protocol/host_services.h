@@ -14,6 +14,7 @@ enum HeddleService {
   kHeddleReleaseEvent,     // event
   kHeddleIsValidEvent,     // event: 0 or 1
   kHeddleCaptureTimes,     // event, where to put two durations
+  kHeddleRest,             // whether this is the first call of a loop that spins
 };
 
 // Each component of each argument of printf is one 64-bit value: an integer without its sign

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "runtime/error.h"
 #include "runtime/threads.h"
@@ -22,17 +23,26 @@ class TaskThread {
     if (!started_) startThread(name_, [this] { serve(); });
     started_ = true;
 
-    tasks_.push_back(std::move(task));
+    tasks_.push_back({std::move(task), now()});
     posted_.notify_one();
   }
 
+  std::optional<std::uint64_t> busySince() {
+    const std::scoped_lock lock(mutex_);
+    return tasks_.empty() ? std::nullopt : std::optional(tasks_.front().postedAt);
+  }
+
  private:
+  struct Task {
+    std::function<void()> work;
+    std::uint64_t postedAt;
+  };
+
+  // The task keeps its place in the list while it runs.
   std::function<void()> next() {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return !tasks_.empty(); });
-    std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    return task;
+    return std::exchange(tasks_.front().work, nullptr);
   }
 
   [[noreturn]] void serve() {
@@ -43,24 +53,34 @@ class TaskThread {
       } catch (const std::exception& error) {
         log(error.what());
       }
+      const std::scoped_lock lock(mutex_);
+      tasks_.pop_front();
     }
   }
 
   const char* name_;
   std::mutex mutex_;
   std::condition_variable posted_;
-  std::deque<std::function<void()>> tasks_;
+  std::deque<Task> tasks_;
   bool started_ = false;
 };
 
 constexpr std::array kNames{"heddle-callback", "heddle-variants"};
 constinit std::array<PerProcess<TaskThread>, kNames.size()> threads;
 
+TaskThread& taskThread(Background thread) {
+  const auto index = static_cast<std::size_t>(thread);
+  return threads[index].get(kNames[index]);
+}
+
 }  // namespace
 
 void runLater(Background thread, std::function<void()> task) {
-  const auto index = static_cast<std::size_t>(thread);
-  threads[index].get(kNames[index]).post(std::move(task));
+  taskThread(thread).post(std::move(task));
+}
+
+std::optional<std::uint64_t> busySince(Background thread) {
+  return taskThread(thread).busySince();
 }
 
 bool isBackgroundThread() {

@@ -1,7 +1,9 @@
 // Work that must hold up neither the application's threads nor the device's.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace heddle::runtime {
 
@@ -9,6 +11,9 @@ namespace heddle::runtime {
 enum class Background { Callbacks, Specialization };
 
 void runLater(Background thread, std::function<void()> task);
+
+// When the oldest task that has not returned was posted. Nothing if there is none.
+std::optional<std::uint64_t> busySince(Background thread);
 
 bool isBackgroundThread();
 

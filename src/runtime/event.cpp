@@ -1,12 +1,17 @@
 #include "runtime/event.h"
 
-#include <algorithm>
-
+#include "runtime/background.h"
 #include "runtime/error.h"
 #include "runtime/queue.h"
 #include "runtime/threads.h"
 
 namespace heddle::runtime {
+namespace {
+
+constexpr unsigned kMaxNestedCallbacks = 8;
+thread_local unsigned nestedCallbacks = 0;
+
+}  // namespace
 
 cl_int Event::wait() {
   while (!hasEnded()) {
@@ -26,13 +31,28 @@ void Event::whenReached(cl_int status, Callback callback) {
     const std::scoped_lock lock(mutex_);
     isObserved_ = true;
     if (status_ > status) {
-      subscriptions_.push_back({status, std::move(callback)});
+      subscriptions_.emplace(status, std::move(callback));
       hasHadCallbacks_ = true;
       return;
     }
   }
   const cl_int current = status_;
-  callback(current < 0 ? current : status);
+  callNow(std::move(callback), current < 0 ? current : status);
+}
+
+void Event::callLater(Callback callback, cl_int status) {
+  runLater(Background::Callbacks,
+           [event = Ref(this), callback = std::move(callback), status] { callback(status); });
+}
+
+void Event::callNow(Callback callback, cl_int status) {
+  if (nestedCallbacks == kMaxNestedCallbacks) return callLater(std::move(callback), status);
+
+  struct Nesting {
+    Nesting() { ++nestedCallbacks; }
+    ~Nesting() { --nestedCallbacks; }
+  } const nesting;
+  callback(status);
 }
 
 bool Event::holdBack(Command& command) {
@@ -61,14 +81,12 @@ void Event::announce(cl_int status) noexcept {
   // One at a time, so that this needs no memory and delivers nothing under the lock.
   while (true) {
     std::unique_lock lock(mutex_);
-    const auto due = std::ranges::max_element(subscriptions_, {}, &Subscription::status);
-    if (due == subscriptions_.end() || due->status < status) return;
-    Subscription subscription = std::move(*due);
-    subscriptions_.erase(due);
+    if (subscriptions_.empty() || subscriptions_.begin()->first < status) return;
+    const auto due = subscriptions_.extract(subscriptions_.begin());
     lock.unlock();
 
     try {
-      deliver(std::move(subscription.callback), status < 0 ? status : subscription.status);
+      deliver(std::move(due.mapped()), status < 0 ? status : due.key());
     } catch (...) {
       Context::report(&context(), "an event's callback", currentFailure().reason);
     }
@@ -77,7 +95,13 @@ void Event::announce(cl_int status) noexcept {
 
 // Nobody can set it any more, so what waits for it would wait for ever.
 UserEvent::~UserEvent() {
+  isAbandoned_ = true;
   end(CL_INVALID_EVENT);
+}
+
+// An event that is being destroyed cannot be kept for later.
+void UserEvent::deliver(Callback callback, cl_int status) {
+  isAbandoned_ ? callback(status) : callNow(std::move(callback), status);
 }
 
 bool UserEvent::end(cl_int status) {

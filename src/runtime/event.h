@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -45,12 +46,12 @@ class Event : public ContextObject {
   bool hasHadCallbacks() const { return hasHadCallbacks_; }
   virtual void deliver(Callback callback, cl_int status) = 0;
 
- private:
-  struct Subscription {
-    cl_int status;
-    Callback callback;
-  };
+  // On the thread for callbacks.
+  void callLater(Callback callback, cl_int status);
+  // On this thread, unless it is already deep in callbacks that set off each other.
+  void callNow(Callback callback, cl_int status);
 
+ private:
   cl_command_type type_;
   std::atomic<cl_int> status_;
   // Most events have neither sleepers nor callbacks nor dependants, and skip the lock.
@@ -59,7 +60,8 @@ class Event : public ContextObject {
   std::atomic<bool> hasHadCallbacks_ = false;
 
   std::mutex mutex_;
-  std::vector<Subscription> subscriptions_;
+  // By the status that each waits for, in the order in which they fall due.
+  std::multimap<cl_int, Callback, std::greater<>> subscriptions_;
   std::vector<Command*> dependants_;
 };
 
@@ -72,9 +74,10 @@ class UserEvent final : public Event {
   bool end(cl_int status);
 
  private:
-  void deliver(Callback callback, cl_int status) override { callback(status); }
+  void deliver(Callback callback, cl_int status) override;
 
   std::atomic_flag isSet_;
+  bool isAbandoned_ = false;
 };
 
 }  // namespace heddle::runtime

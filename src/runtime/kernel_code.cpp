@@ -6,6 +6,7 @@
 #include "runtime/background.h"
 #include "runtime/error.h"
 #include "runtime/executable.h"
+#include "runtime/floating_point.h"
 #include "runtime/launch.h"
 
 namespace heddle::runtime {
@@ -29,21 +30,33 @@ KernelCode::KernelCode(Executable& executable, EntryPoint general)
       argumentChanges_(general.description->arguments.size()) {}
 
 const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
-  if (!needsWideAddressing || description().wide_addressing) return general_;
+  if (!isTooNarrow(needsWideAddressing)) return general_;
 
-  const std::scoped_lock lock(mutex_);
-  if (!wide_) wide_ = executable_.compileVariant(*this, {.needsWideAddressing = true});
-  return wide_->entryPoint;
+  // Without a lock, which a fork meanwhile would leave held in its child. The first to end wins.
+  if (wide_ == nullptr) {
+    auto variant = executable_.compileVariant(*this, {.needsWideAddressing = true});
+    const EntryPoint* none = nullptr;
+    if (wide_.compare_exchange_strong(none, &variant->entryPoint)) wideVariant_ = std::move(variant);
+  }
+  return *wide_;
+}
+
+void KernelCode::specializeEagerly(const KernelLaunch& launch) {
+  const Specialization mode = settings().specialization;
+  if (mode == Specialization::Eager || mode == Specialization::Rival) specializeNow(launch);
+}
+
+bool KernelCode::isBrief(const KernelLaunch& launch) const {
+  const bool hasCode = !isTooNarrow(launch.needsWideAddressing()) || wide_ != nullptr;
+  return hasCode && briefLaunches_.include(launch);
 }
 
 void KernelCode::prepare(const KernelLaunch& launch) {
   generalCode(launch.needsWideAddressing());
-
-  const Specialization mode = settings().specialization;
-  const bool asksCache = mode == Specialization::Background && !hasAskedCache_ &&
-                         launch.range().items() >= kItemsWorthALookup;
-  if (asksCache || mode == Specialization::Eager || mode == Specialization::Rival)
+  if (launch.range().items() >= kItemsWorthALookup && !hasAskedCache_ &&
+      settings().specialization == Specialization::Background) {
     specializeNow(launch);
+  }
 }
 
 const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
@@ -51,9 +64,12 @@ const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
   return fallback(launch);
 }
 
+bool KernelCode::isTooNarrow(bool needsWideAddressing) const {
+  return needsWideAddressing && !description().wide_addressing;
+}
+
 const EntryPoint& KernelCode::fallback(const KernelLaunch& launch) const {
-  const bool isTooNarrow = launch.needsWideAddressing() && !description().wide_addressing;
-  return isTooNarrow ? wide_->entryPoint : general_;
+  return isTooNarrow(launch.needsWideAddressing()) ? *wide_ : general_;
 }
 
 void KernelCode::noteFired(protocol::OptimizationSet optimizations) {
@@ -72,6 +88,7 @@ bool KernelCode::fires(protocol::Optimization optimization) {
 void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
                         float nanosecondsPerItem) {
   recordTime(nanosecondsPerItem);
+  briefLaunches_.record(launch, nanosecondsPerItem);
 
   if (&used != &fallback(launch) || settings().specialization != Specialization::Background) return;
 
@@ -157,6 +174,7 @@ void KernelCode::keepSteadyFacts(const KernelLaunch& launch) {
 }
 
 void KernelCode::specializeNow(const KernelLaunch& launch) {
+  const DefaultFloatingPoint mode;
   const std::scoped_lock lock(mutex_);
   hasAskedCache_ = true;
   if (attempts_ == kMaxVariants || matchingVariant(launch) != nullptr) return;
@@ -165,9 +183,9 @@ void KernelCode::specializeNow(const KernelLaunch& launch) {
   facts.assignFrom(launch);
   if (!facts.areWorthCompiling()) return;
 
-  const Specialization mode = settings().specialization;
-  const Role role = mode == Specialization::Rival ? Role::Rival : Role::Favourite;
-  auto variant = mode == Specialization::Background
+  const Specialization setting = settings().specialization;
+  const Role role = setting == Specialization::Rival ? Role::Rival : Role::Favourite;
+  auto variant = setting == Specialization::Background
                      ? executable_.findVariant(*this, facts)
                      : executable_.compileVariant(*this, facts, role);
   if (!variant) return;

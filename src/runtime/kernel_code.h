@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "protocol/optimizations.h"
+#include "runtime/brief_launches.h"
 #include "runtime/contest.h"
 
 namespace heddle::runtime {
@@ -20,7 +21,13 @@ class KernelCode {
   Executable& executable() const { return executable_; }
   const protocol::KernelT& description() const { return *general_.description; }
 
-  // As a launch is enqueued: compiles what it cannot run without.
+  // As a launch is enqueued, if HEDDLE_SPECIALIZE asks for that.
+  void specializeEagerly(const KernelLaunch& launch);
+
+  // Whether it is sure to take little time, and needs nothing compiled.
+  bool isBrief(const KernelLaunch& launch) const;
+
+  // Before it starts: compiles what it cannot run without.
   void prepare(const KernelLaunch& launch);
 
   // Code that is right for any launch of that reach. The wide code is compiled on first use.
@@ -52,6 +59,7 @@ class KernelCode {
  private:
   static constexpr std::size_t kMaxVariants = 8;
 
+  bool isTooNarrow(bool needsWideAddressing) const;
   const EntryPoint& fallback(const KernelLaunch& launch) const;
   Contest* matchingVariant(const KernelLaunch& launch) const;
   void add(std::unique_ptr<Variant> variant);
@@ -63,12 +71,14 @@ class KernelCode {
   Executable& executable_;
   EntryPoint general_;
   std::atomic<float> nanosecondsPerItem_;
+  BriefLaunches briefLaunches_;
   std::atomic<protocol::OptimizationSet> fired_ = 0;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
   std::array<std::unique_ptr<Contest>, kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
-  std::unique_ptr<Variant> wide_;
+  std::unique_ptr<Variant> wideVariant_;
+  std::atomic<const EntryPoint*> wide_ = nullptr;
   std::atomic<bool> hasAskedCache_ = false;
 
   std::mutex mutex_;

@@ -1,5 +1,7 @@
 #include "runtime/launch.h"
 
+#include <xxhash.h>
+
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
 
@@ -8,9 +10,6 @@ namespace {
 
 using protocol::ArgumentKind;
 using protocol::kNarrowLimit;
-
-// The time, summed over cores, up to which the enqueuing thread runs a launch itself.
-constexpr float kTinyNanoseconds = 50'000;
 
 bool overlap(const Memory& first, const Memory& second) {
   return first.data() < second.data() + second.size() &&
@@ -59,6 +58,18 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Ran
   if (followsPointers_) reach = std::max(reach, kernel.context().sharedMemory().largestSize());
   needsWideAddressing_ = reach >= kNarrowLimit || range.hasWideIds();
   if (description.calls_host) defaultDeviceQueue_ = kernel.context().defaultQueues().of(device);
+  if (description.loop_bounds == protocol::LoopBounds::Launch) loopBoundsHash_ = hashLoopBounds();
+}
+
+std::uint64_t KernelLaunch::hashLoopBounds() const {
+  const std::array sizes{range_.offset, range_.global, range_.local};
+  std::uint64_t hash = XXH3_64bits(sizes.data(), sizeof sizes);
+  for (const auto& argument : code_->description().arguments) {
+    if (argument->bounds_loops) {
+      hash = XXH3_64bits_withSeed(&arguments_[argument->offset], argument->size, hash);
+    }
+  }
+  return hash;
 }
 
 DeviceQueue* KernelLaunch::findDeviceQueue(std::uint64_t address) const {
@@ -113,7 +124,26 @@ std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected)
 KernelCommand::KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel,
                              const Range& range)
     : Command(queue, type), launch_(std::in_place, kernel, queue.device(), range) {
-  if (range.items() != 0) launch_->code().prepare(*launch_);
+  if (range.items() != 0) launch_->code().specializeEagerly(*launch_);
+  if (launch_->followsPointers()) noteSharedMemory(kernel);
+}
+
+void KernelCommand::noteSharedMemory(const Kernel& kernel) {
+  if (kernel.indirectReach() != 0) return noteAccessAnywhere();
+
+  for (const Ref<Memory>& memory : launch_->memories()) {
+    if (memory->isAddressable()) noteAccess(memory->data());
+  }
+  for (std::size_t index = 0; index < kernel.bindings().size(); ++index) {
+    if (!kernel.bindings()[index].isPointer) continue;
+    const void* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), launch_->fixableValue(index).data(), sizeof pointer);
+    noteAccess(pointer);
+  }
+}
+
+void KernelCommand::prepare() {
+  if (launch_->range().items() != 0) launch_->code().prepare(*launch_);
 }
 
 Activity KernelCommand::activity() const {
@@ -121,9 +151,7 @@ Activity KernelCommand::activity() const {
 }
 
 bool KernelCommand::isTiny() const {
-  const auto items = static_cast<float>(launch_->range().items());
-  return !launch_->mayWaitForOthers() &&
-         launch_->code().nanosecondsPerItem() * items < kTinyNanoseconds;
+  return !launch_->mayWaitForOthers() && launch_->code().isBrief(*launch_);
 }
 
 }  // namespace heddle::runtime

@@ -41,6 +41,9 @@ class KernelLaunch {
   // Whether it might wait for something that the host, or another kernel, does after the enqueue.
   bool mayWaitForOthers() const { return mayWaitForOthers_; }
 
+  // Of all that bounds its loops, for a kernel with LoopBounds::Launch. Otherwise 0.
+  std::uint64_t loopBoundsHash() const { return loopBoundsHash_; }
+
   // As it was at the enqueue. Null if there was none.
   DeviceQueue* defaultDeviceQueue() const { return defaultDeviceQueue_.get(); }
 
@@ -51,6 +54,8 @@ class KernelLaunch {
   std::uint64_t layOutLocalMemory(const protocol::KernelT& selected);
 
  private:
+  std::uint64_t hashLoopBounds() const;
+
   // Holds both vectors of a typical launch.
   std::array<std::byte, 160> inlineMemory_;
   std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size(),
@@ -63,6 +68,7 @@ class KernelLaunch {
   std::pmr::vector<Ref<Memory>> memories_{&memory_};
   std::pmr::vector<Ref<Object>> otherObjects_{&memory_};
   Ref<DeviceQueue> defaultDeviceQueue_;
+  std::uint64_t loopBoundsHash_ = 0;
   bool needsWideAddressing_ = false;
   bool followsPointers_ = false;
   bool mayWaitForOthers_ = false;
@@ -73,8 +79,12 @@ class KernelCommand final : public Command {
   KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Range& range);
 
  private:
+  void noteSharedMemory(const Kernel& kernel);
+
+  bool avoidsCaller() const override { return launch_->code().description().may_wait; }
   bool isTiny() const override;
   bool claimsCaller() override { return launch_->code().fires("caller-runs"); }
+  void prepare() override;
   void execute(Device& device) override { device.run(*launch_); }
   Activity activity() const override;
   void releaseResources() override { launch_.reset(); }

@@ -69,7 +69,7 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
 
   if (--command.blockers_ != 0) return;
   command.becomeReady();
-  if (command.isTiny() && !command.callsApplication() && device_->acceptsCaller() &&
+  if (command.isTiny() && !command.avoidsCaller() && device_->acceptsCaller() &&
       command.claimsCaller()) {
     command.run();
   } else {
@@ -99,19 +99,19 @@ cl_int Queue::clearFailure() {
   return failure_.exchange(CL_COMPLETE);
 }
 
-void Queue::finishAll(Context& context) {
-  std::vector<Ref<Queue>> busy;
+void Queue::finishUsersOf(const SharedBlock& block, Context& context) {
+  std::vector<Ref<Command>> users;
   {
     const std::scoped_lock lock(context.queues().mutex);
-    busy.reserve(context.queues().members.size());
     for (Queue* queue : context.queues().members) {
-      // A queue that has commands is kept alive by them, and so is not being destroyed.
       const std::scoped_lock queueLock(queue->mutex_);
-      if (queue->newest_ != nullptr) busy.emplace_back(queue);
+      for (Command* command = queue->newest_; command != nullptr; command = command->earlier_) {
+        if (command->mayAccess(block)) users.emplace_back(command);
+      }
     }
   }
-  for (const Ref<Queue>& queue : busy) {
-    queue->finish();
+  for (const Ref<Command>& command : users) {
+    command->wait();
   }
 }
 
@@ -149,11 +149,13 @@ void Queue::settleAfterCallbacks() noexcept {
 }
 
 // Programs expect callbacks to have run when a wait returns, though nothing promises it. But a
-// callback may need a lock that the waiting thread holds, so the wait for them is short.
+// callback may need a lock that the waiting thread holds, so the wait for them is short. It counts
+// from when the oldest was due, so that one that stays busy does not delay wait after wait.
 void Queue::awaitCallbacks() const {
   if (unsettled_ == 0 || isBackgroundThread()) return;
 
-  const std::uint64_t deadline = now() + kCallbackPatienceNanoseconds;
+  const std::uint64_t deadline =
+      busySince(Background::Callbacks).value_or(now()) + kCallbackPatienceNanoseconds;
   for (std::uint64_t time = now(); time < deadline; time = now()) {
     const std::int32_t count = unsettled_;
     if (count == 0) return;
@@ -182,6 +184,19 @@ bool Command::needs(const Command& other) const {
 
 bool Command::callsApplication() const {
   return type() == CL_COMMAND_NATIVE_KERNEL || type() == CL_COMMAND_SVM_FREE;
+}
+
+void Command::noteAccess(const void* pointer) {
+  // Most applications have no shared allocations, and are spared the list.
+  if (context().sharedMemory().largestSize() != 0) accessed_.push_back(pointer);
+}
+
+bool Command::mayAccess(const SharedBlock& block) const {
+  // A kernel may work backwards from the end.
+  const auto isWithin = [&](const void* pointer) {
+    return pointer >= block.start && pointer <= block.start + block.size;
+  };
+  return accessesAnywhere_ || type() == CL_COMMAND_NATIVE_KERNEL || std::ranges::any_of(accessed_, isWithin);
 }
 
 void Command::waitFor(Event& event) noexcept {
@@ -224,8 +239,9 @@ void Command::run() noexcept {
     setStatus(CL_RUNNING);
     announce(CL_RUNNING);
 
-    if (times_) times_->started = now();
     try {
+      prepare();
+      if (times_) times_->started = now();
       isProfiling() ? executeAndRecord() : execute(queue_->device());
     } catch (...) {
       const Failure failure = currentFailure();
@@ -252,8 +268,7 @@ void Command::run() noexcept {
 
 // A callback that blocks, or that takes a lock of the waiting thread, then holds up no command.
 void Command::deliver(Callback callback, cl_int status) {
-  runLater(Background::Callbacks,
-           [event = Ref(this), callback = std::move(callback), status] { callback(status); });
+  callLater(std::move(callback), status);
 }
 
 }  // namespace heddle::runtime

@@ -35,7 +35,9 @@ class Queue : public ContextObject {
   void enqueue(Command& command, std::span<const Ref<Event>> waitList);
 
   void finish();
-  static void finishAll(Context& context);
+
+  // Waits for those commands of the context's queues that may access `block`.
+  static void finishUsersOf(const SharedBlock& block, Context& context);
 
   // Few applications keep a kernel's event, so a command that could not do its work also fails
   // those that follow it here. That ends with clFinish, or once the application has been told of a
@@ -95,6 +97,14 @@ class Command : public Event {
   // Whether it runs code of the application, which may not expect to run inside its own call.
   bool callsApplication() const;
 
+  // Whether no thread of the application may run it. Only for a command that has not started.
+  virtual bool avoidsCaller() const { return callsApplication(); }
+
+  // Before it is enqueued: its work may access the shared allocation that `pointer` points into,
+  // if there is one; or any at all.
+  void noteAccess(const void* pointer);
+  void noteAccessAnywhere() { accessesAnywhere_ = true; }
+
   // One of the things that held it back is over.
   void unblock(bool hasFailed) noexcept;
 
@@ -109,6 +119,8 @@ class Command : public Event {
   virtual bool isTiny() const { return true; }
   // Asked last, as a tiny command is about to run inside the call that enqueues it.
   virtual bool claimsCaller() { return isEnabled("caller-runs"); }
+  // What must come before the work, and does not count as its time.
+  virtual void prepare() {}
   virtual void execute(Device& /*device*/) {}
   virtual Activity activity() const { return transferActivity(type(), 0); }
 
@@ -118,6 +130,7 @@ class Command : public Event {
  private:
   friend class Queue;
 
+  bool mayAccess(const SharedBlock& block) const;
   void waitFor(Event& event) noexcept;
   void becomeReady() noexcept;
   void executeAndRecord();
@@ -127,6 +140,9 @@ class Command : public Event {
   std::optional<Times> times_;
   std::atomic<std::uint32_t> blockers_ = 1;
   std::atomic<cl_int> outcome_ = CL_COMPLETE;
+
+  std::vector<const void*> accessed_;
+  bool accessesAnywhere_ = false;
 
   bool followsAllEarlier_ = false;
   Command* earlier_ = nullptr;

@@ -247,6 +247,39 @@ TEST(Guest, FloatingPointModesStayOnTheirOwnSide) {
   }
 }
 
+TEST(Guest, TheLibrarysOwnArithmeticTrapsNowhere) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  // Opening and building use std::filesystem, whose lists grow by an inexact factor.
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+  const Buffer<int> out(1000);
+  const Kernel kernel = Program(affineSource(3)).kernel("k").set(out);
+
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_INEXACT);
+  for (const std::size_t items : {0, 999, 999, 0, 7}) {
+    kernel.run({.global = {items}});
+  }
+
+  cl_uint formats = 0;
+  check(clGetSupportedImageFormats(context(), 0, CL_MEM_OBJECT_IMAGE2D, 0, nullptr, &formats));
+  const cl_image_format format{CL_sRGBA, CL_UNORM_INT8};
+  const cl_image_desc shape{
+      .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+  const auto image = create(clCreateImage, context(), CL_MEM_READ_ONLY, &format, &shape, nullptr);
+  const std::array color{0.3F, -1.0F, 1e38F, 0.7F};
+  const std::array<std::size_t, 3> origin{0, 0, 0};
+  const std::array<std::size_t, 3> region{1, 1, 1};
+  check(clEnqueueFillImage(queue(), image, color.data(), origin.data(), region.data(), 0, nullptr,
+                           nullptr));
+  check(clFinish(queue()));
+
+  const unsigned control = __builtin_ia32_stmxcsr();
+  std::fesetenv(FE_DFL_ENV);
+  // Only the trap for denormal operands is masked, and no flag is set.
+  EXPECT_EQ(control, 0x100);
+}
+
 TEST(Guest, AThreadWithASmallStackMayLaunch) {
   if (kIsSanitized) GTEST_SKIP() << "sanitizers need large stacks";
   const Program program(R"(

@@ -11,12 +11,12 @@ namespace {
 constexpr int kItems = 128;
 const Range kOneGroup{.global = {kItems}, .local = {kItems}};
 
-std::vector<int> run(const std::string& statements) {
+std::vector<int> run(const std::string& statements, const std::string& options = "") {
   const Program program(
       "kernel void k(global int* out, volatile global atomic_int* turn) {"
       "  const int id = get_global_id(0), last = get_global_size(0) - 1;" +
           statements + "}",
-      "-cl-std=CL3.0");
+      "-cl-std=CL3.0 " + options);
   const Buffer<int> out(kItems, -1);
   program.run("k", kOneGroup, out, Buffer<int>{0});
   return out.read();
@@ -35,6 +35,14 @@ TEST(Waiting, EachWorkItemForTheNext) {
             descending());
 }
 
+TEST(Waiting, InCodeForADebugger) {
+  EXPECT_EQ(run(R"(
+    for (int seen = -1; seen != last - id;) seen = atomic_load(turn);
+    out[id] = atomic_fetch_add(turn, 1);)",
+                "-g"),
+            descending());
+}
+
 TEST(Waiting, InDifferentLoops) {
   EXPECT_EQ(run(R"(
     if (id % 2 == 0) {
@@ -44,6 +52,24 @@ TEST(Waiting, InDifferentLoops) {
     }
     out[id] = atomic_fetch_add(turn, 1);)"),
             descending());
+}
+
+TEST(Waiting, WithAnyAtomicAndWithABound) {
+  for (const std::string wait :
+       {"while (atomic_fetch_add(turn, -1) <= 0) atomic_fetch_add(turn, 1);",
+        "while (atomic_fetch_add(turn, last / 1000) == 0) {}",
+        "while (atomic_fetch_add(turn, 2) % 2 == 0) {}",
+        "for (int e = 0; !atomic_compare_exchange_strong(turn, &e, e) || e == 0;) {}",
+        "while (atomic_cmpxchg((volatile global int*)turn, get_local_size(1), 2) != 1) {}",
+        "for (int tries = 0; atomic_load(turn) == 0; ++tries) if (tries == 10) return;",
+        R"(bool done = false;
+              for (int tries = 0; tries < last * 1000 && !done; ++tries) {
+                if (atomic_exchange(turn, 0) == 1) { out[1] = 0; done = true; }
+              }
+              if (!done) return;)"}) {
+    const std::string post = "if (get_local_id(0) == last) atomic_fetch_add(turn, 1);";
+    EXPECT_EQ(run(post + "if (id == 0) {" + wait + "out[0] = 1; }")[0], 1) << wait;
+  }
 }
 
 TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {

@@ -1,7 +1,7 @@
 #include "compiler/lowering/waiting.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -9,7 +9,9 @@
 
 #include "compiler/lowering/address_space.h"
 #include "compiler/lowering/loop_facts.h"
+#include "compiler/lowering/polls.h"
 #include "compiler/lowering/primitives.h"
+#include "protocol/host_services.h"
 
 namespace heddle::compiler {
 namespace {
@@ -17,65 +19,38 @@ namespace {
 using namespace llvm;
 
 // Seldom enough to cost nothing in a loop that only seems to wait.
-constexpr unsigned kStepsPerYield = 64;
+constexpr unsigned kIterationsPerYield = 64;
+constexpr unsigned kIterationsPerRest = 1024;
 
-// Taking a ticket or adding to a sum succeeds whatever the others do. Anything else may be a poll.
-bool mayPoll(const Instruction& instruction) {
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    const auto* constant = dyn_cast<ConstantInt>(update->getValOperand());
-    return update->getOperation() != AtomicRMWInst::Add || (constant && constant->isZero());
-  }
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    return !load->isSimple() && load->getPointerAddressSpace() != kPrivateSpace;
-  }
-  // The host is called through a pointer.
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return isa<AtomicCmpXchgInst>(instruction) || (call && call->isIndirectCall());
+// A loop with more instructions than this does some work while it polls.
+constexpr std::size_t kIdleLoopSize = 64;
+
+struct WaitingLoop {
+  const Loop* loop;
+  bool isBounded;
+  // It does nothing but wait, and perhaps for another thread.
+  bool mayRest;
+};
+
+bool hasBarrierIn(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& instruction) {
+      return primitiveOf(instruction) == Primitive::Barrier;
+    });
+  });
 }
 
-bool hasBitsOf(const Value* value, const Value& seen) {
-  const auto* cast = dyn_cast<BitCastInst>(value);
-  return value == &seen || (cast && hasBitsOf(cast->getOperand(0), seen));
-}
-
-bool expects(const Value* value, const Value& seen) {
-  const auto* exchange = dyn_cast<AtomicCmpXchgInst>(value);
-  return exchange && hasBitsOf(exchange->getCompareOperand(), seen);
-}
-
-// An exchange that expects what was just `seen`, or the question whether it found that.
-bool decidesOnRetry(const User& user, const Value& seen) {
-  const auto compares = [&](unsigned side) {
-    const auto* found = dyn_cast<ExtractValueInst>(user.getOperand(side));
-    return found && expects(found->getAggregateOperand(), seen) &&
-           hasBitsOf(user.getOperand(1 - side), seen);
-  };
-  return expects(&user, seen) || (isa<ICmpInst>(user) && (compares(0) || compares(1)));
-}
-
-bool isWaitingLoop(const Loop& loop) {
-  bool polls = false;
+bool isIdle(const Loop& loop) {
+  std::size_t size = 0;
   for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (primitiveOf(instruction) == Primitive::Barrier) return false;
-      // A retry with the value just seen: some lane wins each round.
-      const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
-      if (exchange && !loop.isLoopInvariant(exchange->getCompareOperand())) continue;
-      if (!mayPoll(instruction)) continue;
-
-      SmallSetVector<const Value*, 16> dependents;
-      dependents.insert(&instruction);
-      for (std::size_t next = 0; next < dependents.size(); ++next) {
-        for (const User* user : dependents[next]->users()) {
-          if (!loop.contains(cast<Instruction>(user))) continue;
-          if (decidesOnRetry(*user, instruction)) continue;
-          polls |= isa<BranchInst, SwitchInst>(user);
-          dependents.insert(user);
-        }
-      }
-    }
+    size += block->size();
   }
-  return polls;
+  return size <= kIdleLoopSize;
+}
+
+bool looksBeyondGroup(const Poll& poll) {
+  const auto location = MemoryLocation::getOrNone(poll.access);
+  return !location || location->Ptr->getType()->getPointerAddressSpace() != kLocalSpace;
 }
 
 void callBefore(Instruction& place, StringRef name) {
@@ -85,34 +60,91 @@ void callBefore(Instruction& place, StringRef name) {
   builder.CreateCall(callee)->setDoesNotThrow();
 }
 
-// Returns what is true now and then in the loop's header.
-Instruction* countSteps(const Loop& loop) {
-  BasicBlock* header = loop.getHeader();
+// Returns the count, in the loop's header. A bounded loop may have few tries, so its count starts
+// where the second one yields.
+Instruction* countIterations(const WaitingLoop& waiting) {
+  BasicBlock* header = waiting.loop->getHeader();
   IRBuilder<> builder(header, header->getFirstNonPHIIt());
-  PHINode* steps = builder.CreatePHI(builder.getInt32Ty(), 2);
-  Value* next = builder.CreateAdd(steps, builder.getInt32(1));
+  PHINode* count = builder.CreatePHI(builder.getInt32Ty(), 2);
+  Value* first = builder.getInt32(waiting.isBounded ? kIterationsPerYield - 2 : 0);
+  Value* next = builder.CreateAdd(count, builder.getInt32(1));
   for (BasicBlock* from : predecessors(header)) {
-    steps->addIncoming(loop.contains(from) ? next : builder.getInt32(0), from);
+    count->addIncoming(waiting.loop->contains(from) ? next : first, from);
   }
-  return cast<Instruction>(builder.CreateIsNull(builder.CreateAnd(next, kStepsPerYield - 1)));
+  return cast<Instruction>(next);
 }
 
-// A condition in each loop that needs a yield.
-SmallVector<Instruction*> placeYields(Function& kernel) {
-  if (none_of(instructions(kernel), mayPoll)) return {};
+// Returns a place before `place` that is reached if `count` is a multiple of `period`.
+Instruction& nowAndThen(Instruction& place, Value& count, unsigned period) {
+  IRBuilder<> builder(&place);
+  Value* isDue = builder.CreateIsNull(builder.CreateAnd(&count, period - 1));
+  MDNode* seldom = MDBuilder(place.getContext()).createBranchWeights(1, period);
+  return *SplitBlockAndInsertIfThen(isDue, &place, false, seldom);
+}
 
-  LoopFacts facts(kernel);
-  SmallPtrSet<const Loop*, 4> retries;
-  for (const Instruction* mark : callsTo(Primitive::Retry, kernel)) {
-    retries.insert(facts.loops.getLoopFor(mark->getParent()));
+void restBefore(Instruction& place, Value& count) {
+  IRBuilder<> builder(&place);
+  Type* word = builder.getInt64Ty();
+  FunctionCallee host = place.getModule()->getOrInsertFunction(
+      "__heddle_host_call", word, builder.getInt32Ty(), word, word, word, word);
+  Value* isFirst = builder.CreateICmpEQ(&count, builder.getInt32(kIterationsPerRest));
+  Value* unused = builder.getInt64(0);
+  CallInst* call = builder.CreateCall(host, {builder.getInt32(kHeddleRest),
+                                             builder.CreateZExt(isFirst, word), unused, unused,
+                                             unused});
+  call->setCallingConv(cast<Function>(host.getCallee())->getCallingConv());
+}
+
+class Waits {
+ public:
+  explicit Waits(Function& kernel) : facts_(kernel), postDominators_(kernel) {
+    SmallPtrSet<const Loop*, 4> retries;
+    for (const Instruction* mark : callsTo(Primitive::Retry, kernel)) {
+      retries.insert(facts_.loops.getLoopFor(mark->getParent()));
+    }
+    for (const Loop* loop : facts_.loops.getLoopsInPreorder()) {
+      if (!retries.contains(loop)) examine(*loop);
+    }
   }
 
-  auto loops = facts.loops.getLoopsInPreorder();
-  erase_if(loops, [&](const Loop* loop) {
-    return retries.contains(loop) || !isWaitingLoop(*loop) || facts.isBounded(*loop);
-  });
-  return map_to_vector(loops, [](const Loop* loop) { return countSteps(*loop); });
-}
+  bool reachBeyondGroup() const { return reachBeyondGroup_; }
+
+  void addYields() {
+    // New blocks would be in no loop, so all counting comes first.
+    SmallVector<Instruction*> counts;
+    for (const WaitingLoop& waiting : loops_) {
+      counts.push_back(countIterations(waiting));
+    }
+    for (auto [waiting, count] : zip_equal(loops_, counts)) {
+      Instruction& place = nowAndThen(*count->getNextNode(), *count, kIterationsPerYield);
+      callBefore(place, "__heddle_yield");
+      if (waiting.mayRest) restBefore(nowAndThen(place, *count, kIterationsPerRest), *count);
+    }
+  }
+
+ private:
+  void examine(const Loop& loop) {
+    SmallVector<Poll> polls = findPolls(loop, postDominators_);
+    if (polls.empty()) return;
+
+    // At a barrier the rest of the group runs anyway, and may learn through memory what was seen.
+    const bool hasBarrier = hasBarrierIn(loop);
+    const bool isBounded = facts_.isBounded(loop);
+    erase_if(polls, [&](const Poll& poll) {
+      return (isBounded && !poll.isSpin) || (!hasBarrier && !poll.steersBranch);
+    });
+    if (polls.empty()) return;
+
+    const bool isBeyondGroup = any_of(polls, looksBeyondGroup);
+    reachBeyondGroup_ |= isBeyondGroup;
+    if (!hasBarrier) loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
+  }
+
+  LoopFacts facts_;
+  PostDominatorTree postDominators_;
+  SmallVector<WaitingLoop> loops_;
+  bool reachBeyondGroup_ = false;
+};
 
 }  // namespace
 
@@ -121,24 +153,30 @@ bool waitsForOthers(Function& function) {
 
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  return any_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isWaitingLoop(*loop); });
+  PostDominatorTree postDominators(function);
+  return any_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
+    return !hasBarrierIn(*loop) && any_of(findPolls(*loop, postDominators),
+                                          [](const Poll& poll) { return poll.steersBranch; });
+  });
 }
 
-void addYields(Function& kernel) {
-  const SmallVector<Instruction*> conditions = placeYields(kernel);
-  MDNode* seldom = MDBuilder(kernel.getContext()).createBranchWeights(1, kStepsPerYield);
-  for (Instruction* isDue : conditions) {
-    callBefore(*SplitBlockAndInsertIfThen(isDue, isDue->getNextNode(), false, seldom),
-               "__heddle_yield");
+bool addYields(Function& kernel) {
+  bool mayWait = false;
+  if (any_of(instructions(kernel), mayPoll)) {
+    Waits waits(kernel);
+    waits.addYields();
+    mayWait = waits.reachBeyondGroup();
   }
 
+  const bool yields = !callsTo(Primitive::Yield, kernel).empty();
   for (Instruction* mark : callsTo(Primitive::LineUp, kernel)) {
-    if (!conditions.empty()) callBefore(*mark, "__heddle_barrier");
+    if (yields) callBefore(*mark, "__heddle_barrier");
     mark->eraseFromParent();
   }
   for (Instruction* mark : callsTo(Primitive::Retry, kernel)) {
     mark->eraseFromParent();
   }
+  return mayWait;
 }
 
 }  // namespace heddle::compiler

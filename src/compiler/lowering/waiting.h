@@ -11,8 +11,9 @@ namespace heddle::compiler {
 // lane that is itself waiting for the loop to end.
 bool waitsForOthers(llvm::Function& function);
 
-// One thread runs a whole group, so a loop that may wait for ever must let the rest of the group
-// run now and then. `kernel` has all calls inlined.
-void addYields(llvm::Function& kernel);
+// One thread runs a whole group, so a loop that may wait must let the rest of the group run now and
+// then. `kernel` has all calls inlined. Returns whether it may also wait for another group, another
+// kernel or the host.
+bool addYields(llvm::Function& kernel);
 
 }  // namespace heddle::compiler

@@ -1,0 +1,45 @@
+#include "runtime/brief_launches.h"
+
+#include <algorithm>
+
+#include "runtime/launch.h"
+
+namespace heddle::runtime {
+namespace {
+
+using protocol::LoopBounds;
+
+// Summed over cores.
+constexpr std::uint32_t kBriefPicoseconds = 50'000'000;
+
+// Even without a loop, work-items that all returned early last time may have work now.
+constexpr std::uint64_t kTooManyItems = 1 << 16;
+
+bool isBriefAt(std::uint32_t picosecondsPerItem, const KernelLaunch& launch) {
+  const std::uint64_t items = launch.range().items();
+  return items < kTooManyItems && items * picosecondsPerItem < kBriefPicoseconds;
+}
+
+}  // namespace
+
+void BriefLaunches::record(const KernelLaunch& launch, float nanosecondsPerItem) {
+  const auto picosecondsPerItem =
+      static_cast<std::uint32_t>(std::min<float>(nanosecondsPerItem * 1000, kBriefPicoseconds));
+  picosecondsPerItem_.store(picosecondsPerItem, std::memory_order_relaxed);
+
+  if (const std::uint64_t hash = launch.loopBoundsHash(); hash != 0) {
+    hashes_[hash % hashes_.size()].store(isBriefAt(picosecondsPerItem, launch) ? hash : 0,
+                                         std::memory_order_relaxed);
+  }
+}
+
+bool BriefLaunches::include(const KernelLaunch& launch) const {
+  const std::uint64_t hash = launch.loopBoundsHash();
+  switch (launch.code().description().loop_bounds) {
+    case LoopBounds::Short: return isBriefAt(picosecondsPerItem_, launch);
+    case LoopBounds::Launch: return hashes_[hash % hashes_.size()] == hash;
+    default: return false;
+  }
+}
+
+}  // namespace heddle::runtime
