@@ -67,8 +67,10 @@ TEST(Waiting, WithAnyAtomicAndWithABound) {
                 if (atomic_exchange(turn, 0) == 1) { out[1] = 0; done = true; }
               }
               if (!done) return;)"}) {
-    const std::string post = "if (get_local_id(0) == last) atomic_fetch_add(turn, 1);";
-    EXPECT_EQ(run(post + "if (id == 0) {" + wait + "out[0] = 1; }")[0], 1) << wait;
+    const std::string statements = R"(
+      if (get_local_id(0) == last) atomic_fetch_add(turn, 1);
+      if (id == 0) {)" + wait + "out[0] = 1; }";
+    EXPECT_EQ(run(statements)[0], 1) << wait;
   }
 }
 
