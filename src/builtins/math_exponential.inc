@@ -2,7 +2,7 @@
 
 // `rounded` is n + ROUNDER, and `fraction` is near 1. The result must be a normal number.
 HELPER Real addToExponent(Real fraction, Real rounded) {
-  return AS_REAL(bitsOf(fraction) + (bitsOf(rounded) << MANTISSA_BITS));
+  return AS_REAL((WrappingBits)bitsOf(fraction) + (bitsOf(rounded) << MANTISSA_BITS));
 }
 
 // The same for any n. Past the range of the type, `fraction` may be anything.

@@ -1,10 +1,10 @@
 // Logarithms and inverse hyperbolic functions.
 
 HELPER Real splitNormal(Real x, Real* exponent) {
-  const RealBits offset = bitsOf(x) - bitsOf((Real)M_SQRT1_2);
+  const RealBits offset = (WrappingBits)bitsOf(x) - bitsOf((Real)M_SQRT1_2);
   // Through the upper word, because few vector units convert or shift a signed long.
   *exponent = BY_PRECISION(offset >> MANTISSA_BITS, (int)(offset >> 32) >> (MANTISSA_BITS - 32));
-  return AS_REAL(bitsOf(x) - (offset & ((RealBits)-1 << MANTISSA_BITS))) - 1;
+  return AS_REAL((WrappingBits)bitsOf(x) - (offset & ((RealBits)-1 << MANTISSA_BITS))) - 1;
 }
 
 // Finds f in x = 2^exponent * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Where the

@@ -3,6 +3,7 @@
 
 #define Real float
 #define RealBits int
+#define WrappingBits uint
 #define AS_REAL as_float
 #define MANTISSA_BITS 23
 #define MAX_EXPONENT 127
@@ -10,6 +11,7 @@
 #include REAL_TEMPLATE
 #undef Real
 #undef RealBits
+#undef WrappingBits
 #undef AS_REAL
 #undef MANTISSA_BITS
 #undef MAX_EXPONENT
@@ -17,6 +19,7 @@
 
 #define Real double
 #define RealBits long
+#define WrappingBits ulong
 #define AS_REAL as_double
 #define MANTISSA_BITS 52
 #define MAX_EXPONENT 1023
@@ -24,6 +27,7 @@
 #include REAL_TEMPLATE
 #undef Real
 #undef RealBits
+#undef WrappingBits
 #undef AS_REAL
 #undef MANTISSA_BITS
 #undef MAX_EXPONENT

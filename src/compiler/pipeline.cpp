@@ -152,6 +152,8 @@ class KernelCompiler {
     const Optimizations firedOnWhole = optimizations_;
     if (whole) optimizer_.splitVectors(*item_.function);
     optimizer_.simplifyItem(*item_.function);
+    // What ruled out vectors may be gone now.
+    if (!whole && !mustBeScalar(item_)) return shapeForPlan();
     showStage("item", *item_.function);
 
     const Plan plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);

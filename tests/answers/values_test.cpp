@@ -40,6 +40,36 @@ TEST(UnspecifiedValues, CanBeClampedAndBranchedOn) {
   EXPECT_THAT(out.read(), Each(AllOf(Ge(1), Le(9))));
 }
 
+TEST(UnspecifiedValues, DoNotSpreadFromADivisor) {
+  const Buffer<int> out(4, 8);
+  Program(R"(
+      kernel void k(global int* v) {
+        constant int half_ = 10 / 2;
+        v[0] = (100 / as_int(0.0f) & 0) + half_;
+        v[1] = (v[1] / (((int2)(1) && (int2)(1)) - 1)).x;
+        v[2] = ((int2)(12, 7) / (int2)(4, 0)).x;
+        switch (v[3]) { case 17 / 2: v[3] = 1; }
+      })",
+          "-w")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(5, -4, 3, 1));
+}
+
+TEST(Divisions, StayConstantExpressionsInCpp) {
+  const Buffer<int> out(2, 40);
+  Program(R"(
+      constexpr int ratio(int a, int b) { return a / b; }
+      template <int N> int share(int x) { return x / N + (1 / (N - N) & 0); }
+      kernel void k(global int* v) {
+        static_assert(ratio(9, 2) == 4);
+        v[0] = share<ratio(9, 2)>(v[0]);
+        v[1] = ratio(v[1], 5);
+      })",
+          "-w -cl-std=CLC++2021")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(10, 8));
+}
+
 TEST(UnspecifiedValues, OfConstantConversionsAreAGpus) {
   const Buffer<int> out(3);
   Program("kernel void k(global int* v) { v[0] = FLT_MAX, v[1] = -INFINITY, v[2] = (uchar)300.f; }",

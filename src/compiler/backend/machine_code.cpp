@@ -60,12 +60,17 @@ std::size_t dealOut(const Module& module, DenseMap<const GlobalValue*, std::size
   return count;
 }
 
+// A variable may have no name, or that of a function which the back end calls, such as memcpy.
+void renameLocalVariables(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.hasLocalLinkage()) variable.setName("data." + variable.getName());
+  }
+}
+
 // So that the pieces can reach each other's symbols, and nothing else can.
 void shareLocalSymbols(Module& module) {
   for (GlobalValue& symbol : module.global_values()) {
     if (!symbol.hasLocalLinkage()) continue;
-    // A variable may have no name, or that of a function in a library.
-    if (!isa<Function>(symbol)) symbol.setName("shared." + symbol.getName());
     symbol.setLinkage(GlobalValue::ExternalLinkage);
     symbol.setVisibility(GlobalValue::HiddenVisibility);
   }
@@ -85,6 +90,7 @@ ObjectFile generateApart(StringRef bitcode, TargetMachine& machine) {
 
 std::vector<ObjectFile> generateObjects(Module& module, const Target& target) {
   setFlags(module);
+  renameLocalVariables(module);
   DenseMap<const GlobalValue*, std::size_t> pieces;
   std::vector<ObjectFile> objects(dealOut(module, pieces));
   const bool isForDebugger = !module.debug_compile_units().empty();

@@ -7,45 +7,24 @@
 #include <llvm/IR/Module.h>
 
 namespace heddle::compiler {
-namespace {
 
-std::optional<clang::APValue> integersOf(const clang::Expr& expression,
-                                         const clang::ASTContext& context) {
-  clang::Expr::EvalResult result;
-  const bool isKnown = !expression.isValueDependent() &&
-                       expression.getType()->hasIntegerRepresentation() &&
-                       expression.EvaluateAsRValue(result, context) && !result.HasSideEffects &&
-                       (result.Val.isInt() || result.Val.isVector());
-  return isKnown ? std::optional(result.Val) : std::nullopt;
-}
-
-llvm::APSInt& componentOf(clang::APValue& value, unsigned index) {
-  return (value.isVector() ? value.getVectorElt(index) : value).getInt();
-}
-
-}  // namespace
-
-void repairConstantDivision(clang::Stmt& statement, const clang::ASTContext& context) {
+void hideDivisorFromFolding(clang::Stmt& statement, const clang::ASTContext& context) {
   auto* division = llvm::dyn_cast<clang::BinaryOperator>(&statement);
   if (division == nullptr ||
       !llvm::is_contained({clang::BO_Div, clang::BO_Rem}, division->getOpcode()))
     return;
-  std::optional<clang::APValue> divisors = integersOf(*division->getRHS(), context);
-  if (!divisors) return;
+  const clang::QualType type = division->getRHS()->getType();
+  // What Clang can evaluate does not trap, and may have to stay a constant expression.
+  if (division->isValueDependent() || !type->hasIntegerRepresentation() ||
+      division->isEvaluatable(context))
+    return;
 
-  const auto overflows = [&](unsigned index) {
-    std::optional<clang::APValue> dividends = integersOf(*division->getLHS(), context);
-    return dividends && componentOf(*dividends, index).isMinSignedValue();
-  };
-  bool traps = false;
-  for (const unsigned index : llvm::seq(divisors->isVector() ? divisors->getVectorLength() : 1)) {
-    llvm::APSInt& divisor = componentOf(*divisors, index);
-    if (!divisor.isZero() && !(divisor.isSigned() && divisor.isAllOnes() && overflows(index)))
-      continue;
-    divisor = 1;
-    traps = true;
-  }
-  if (traps) division->setRHS(clang::ConstantExpr::Create(context, division->getRHS(), *divisors));
+  // `(T){divisor}` is a variable until the optimizer has run.
+  auto* variable = new (context) clang::CompoundLiteralExpr(  // NOLINT(*-owning-memory)
+      division->getOperatorLoc(), context.getTrivialTypeSourceInfo(type), type, clang::VK_LValue,
+      division->getRHS(), false);
+  division->setRHS(clang::ImplicitCastExpr::Create(context, type, clang::CK_LValueToRValue,
+                                                   variable, nullptr, clang::VK_PRValue, {}));
 }
 
 void relaxFloatConversions(llvm::Module& module) {

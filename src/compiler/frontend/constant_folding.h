@@ -13,8 +13,8 @@ class Module;
 
 namespace heddle::compiler {
 
-// If `statement` is an integer division by a constant that would trap, makes it one by 1.
-void repairConstantDivision(clang::Stmt& statement, const clang::ASTContext& context);
+// If `statement` is an integer division that might trap, makes sure that it reaches the IR.
+void hideDivisorFromFolding(clang::Stmt& statement, const clang::ASTContext& context);
 
 // With -fno-strict-float-cast-overflow, Clang writes conversions that saturate. A constant keeps
 // that, as on a GPU. This gives the others the plain conversion, which is one instruction.

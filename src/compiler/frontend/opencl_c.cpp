@@ -29,6 +29,7 @@ constexpr llvm::StringLiteral kSourceName = "<source>";
 struct Reading {
   bool declaresRareBuiltins = false;
   bool plainFunctionsHideBuiltins = false;
+  bool allFunctionsHideBuiltins = false;
 
   bool operator==(const Reading&) const = default;
 };
@@ -85,7 +86,8 @@ class Repairs : public clang::SemaConsumer {
   explicit Repairs(Reading reading) : reading_(reading) {}
 
   void InitializeSema(clang::Sema& sema) override {
-    keepBuiltinOverloadsVisible(sema, reading_.plainFunctionsHideBuiltins);
+    if (!reading_.allFunctionsHideBuiltins)
+      keepBuiltinOverloadsVisible(sema, reading_.plainFunctionsHideBuiltins);
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
@@ -101,6 +103,7 @@ class Repairs : public clang::SemaConsumer {
 
  private:
   static void repair(clang::Decl& declaration) {
+    if (declaration.isTemplated()) return;  // Each instance comes here too.
     if (llvm::isa<clang::FunctionDecl>(declaration)) {
       repair(declaration.getBody(), declaration.getASTContext());
     } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
@@ -119,7 +122,7 @@ class Repairs : public clang::SemaConsumer {
     }
 
     repairNullQueue(*statement);
-    repairConstantDivision(*statement, context);
+    hideDivisorFromFolding(*statement, context);
   }
 
   // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.
@@ -225,6 +228,8 @@ Reading readingAfter(Reading failed, llvm::StringRef log) {
   failed.declaresRareBuiltins |= missesRareBuiltin(log);
   // A call that fits no overload best is meant for the program's own function.
   failed.plainFunctionsHideBuiltins |= log.contains("' is ambiguous");
+  // The program defines an overload that a built-in has too.
+  failed.allFunctionsHideBuiltins |= log.contains("follows non-static declaration");
   return failed;
 }
 

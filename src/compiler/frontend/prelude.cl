@@ -2,20 +2,20 @@
 
 #if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ < CL_VERSION_1_2
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
-int printf(__constant const char* format, ...);
+int printf(__constant const char*, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 
 // Clang cannot convert a number to a handle. The built-in library's linker defines these casts.
 #ifdef __opencl_c_pipes
-reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(ulong bits);
+reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(ulong);
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __heddle_cast_to_reservation(ULONG_MAX)
 #endif
 
 #ifdef __opencl_c_device_enqueue
-clk_event_t __attribute__((overloadable, const)) __heddle_cast_to_event(ulong bits);
-queue_t __attribute__((overloadable, const)) __heddle_cast_to_queue(ulong bits);
+clk_event_t __attribute__((overloadable, const)) __heddle_cast_to_event(ulong);
+queue_t __attribute__((overloadable, const)) __heddle_cast_to_queue(ulong);
 #undef CLK_NULL_EVENT
 #undef CLK_NULL_QUEUE
 #define CLK_NULL_EVENT __heddle_cast_to_event(ULONG_MAX)

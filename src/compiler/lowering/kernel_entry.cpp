@@ -33,7 +33,7 @@ Function* declareBody(const WorkItem& item, protocol::KernelT& description) {
       builder.getVoidTy(), {pointer, pointer, builder.getPtrTy(kLocalSpace), pointer, group, group},
       false);
   Function* entry = Function::Create(entryType, GlobalValue::ExternalLinkage, 0,
-                                     description.name + ".entry", &module);
+                                     symbolOf(description.name, "entry"), &module);
   description.symbol = entry->getName();
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
 
@@ -54,9 +54,9 @@ Function* declareBody(const WorkItem& item, protocol::KernelT& description) {
   for (const Value* value : values) {
     types.push_back(value->getType());
   }
-  Function* body =
-      Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
-                       GlobalValue::InternalLinkage, 0, description.name + ".groups", &module);
+  Function* body = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
+                                    GlobalValue::InternalLinkage, 0,
+                                    symbolOf(description.name, "groups"), &module);
   builder.CreateCall(body, values);
   builder.CreateRetVoid();
 

@@ -61,7 +61,7 @@ bool mustBeSeenByKernel(const Instruction& instruction) {
   const bool mayPoll =
       (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
   return mayPoll ||
-         is_contained({Barrier, LineUp, Retry, GroupScratch}, primitiveOf(instruction)) ||
+         is_contained({Barrier, LineUp, Retry, GroupScratch, HostCall}, primitiveOf(instruction)) ||
          any_of(instruction.operand_values(), namesLocalVariable);
 }
 

@@ -55,7 +55,7 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
                      protocol::ExecutableT& executable)
     : executable_(executable) {
   for (GlobalVariable& variable : make_early_inc_range(program.globals())) {
-    if (variable.getName().starts_with("llvm.")) variable.eraseFromParent();
+    if (variable.hasAppendingLinkage()) variable.eraseFromParent();
   }
   for (GlobalObject& object : program.global_objects()) {
     if (object.isDeclaration()) continue;

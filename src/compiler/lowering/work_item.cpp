@@ -120,8 +120,8 @@ class ItemBuilder {
     types.append(localVariables, localPointer);
 
     item_.function = Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
-                                      GlobalValue::InternalLinkage, 0, kernel_.getName() + ".item",
-                                      kernel_.getParent());
+                                      GlobalValue::InternalLinkage, 0,
+                                      symbolOf(kernel_.getName(), "item"), kernel_.getParent());
     item_.function->addFnAttrs(
         AttrBuilder(kernel_.getContext(), kernel_.getAttributes().getFnAttrs()));
     item_.function->removeFnAttr(Attribute::Memory);
@@ -259,6 +259,11 @@ WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
   const unsigned required = description.required_sub_group_size;
   description.sub_group_size = required != 0 ? required : defaultSubGroupSize;
   return ItemBuilder(kernel, variant, description, optimizations).build();
+}
+
+std::string symbolOf(StringRef kernel, StringRef part) {
+  // Names that start with "llvm." are those of intrinsics.
+  return (kernel + (kernel == "llvm" ? "_." : ".") + part).str();
 }
 
 void letLocalArraysAlias(const WorkItem& item) {

@@ -84,6 +84,9 @@ WorkItem makeWorkItem(llvm::Function& kernel, const protocol::VariantT* variant,
                       unsigned defaultSubGroupSize, protocol::KernelT& description,
                       Optimizations& optimizations);
 
+// The name of a function that is made from a kernel, such as "saxpy.groups".
+std::string symbolOf(llvm::StringRef kernel, llvm::StringRef part);
+
 // Withdraws the promise that only its own parameter writes a local array.
 void letLocalArraysAlias(const WorkItem& item);
 

@@ -1,0 +1,58 @@
+// A program may use names that mean something to the compiler.
+#include "answers/answers.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+TEST(Names, AConstantMayHaveThatOfALibraryFunction) {
+  const Buffer<int> out(4);
+  Program(R"(
+      constant int memset[4] = {7, 7, 7, 7};
+      kernel void k(global int* out) {
+        const int i = get_global_id(0);
+        int zeros[9000] = {0};
+        zeros[out[i]] = memset[i];
+        out[i] = zeros[out[i] * i] + zeros[i + 1];
+      })",
+          "-w")
+      .run("k", {.global = {4}}, out);
+  EXPECT_THAT(out.read(), Each(7));
+}
+
+TEST(Names, AKernelMayBeCalledLlvm) {
+  const Buffer<int> out(2);
+  Program(R"(
+      kernel void llvm(global int* out) {
+        local int ids[2];
+        constant int factors[2] = {3, 5};
+        const int i = get_local_id(0);
+        ids[i] = i + 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] = ids[1 - i] * factors[i];
+      })")
+      .run("llvm", {.global = {2}, .local = {2}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(6, 5));
+}
+
+TEST(Names, AnOptionMayDefineAnOrdinaryWord) {
+  const Buffer<int> out(1);
+  Program("kernel void k(global int* out) { *out = bits; }", "-cl-std=CL3.0 -Dbits=8")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), Each(8));
+}
+
+TEST(Names, ASecondOverloadMayReplaceABuiltin) {
+  const Buffer<int> out(2);
+  Program(R"(
+      static int __attribute__((overloadable)) popcount(float x) { return 3; }
+      static int __attribute__((overloadable)) popcount(int x) { return 5; }
+      kernel void k(global int* out) { out[0] = popcount(1.0f), out[1] = popcount(1); })")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(3, 5));
+}
+
+}  // namespace
+}  // namespace heddle::test
