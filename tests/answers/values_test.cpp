@@ -55,6 +55,46 @@ TEST(UnspecifiedValues, DoNotSpreadFromADivisor) {
   EXPECT_THAT(out.read(), ElementsAre(5, -4, 3, 1));
 }
 
+TEST(UnspecifiedValues, RemoveNoBranchOfATailRecursion) {
+  const Buffer<int> out(std::vector<int>{0, 1, 0, 1});
+  Program(R"(
+      int twice(int keeps, int value, int steps) {
+        if (steps == 0) return value;
+        int divisor = 1;
+        if (keeps) divisor = 0;
+        const int next = 2 * value / divisor;
+        return twice(keeps, keeps ? value : next, steps - 1);
+      }
+      kernel void k(global int* v) { v[get_global_id(0)] = twice(v[get_global_id(0)], 7, 1); })")
+      .run("k", {.global = {4}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(14, 7, 14, 7));
+}
+
+TEST(Vectors, TakeComponentsFromDifferentWorkItems) {
+  const Buffer<int> single(64);
+  const Buffer<int> pairs(128);
+  Program(R"(
+      kernel void k(global int4* single, global int4* pairs) {
+        const int i = get_global_id(0);
+        single[i / 4][i % 4] = i;
+        if (i % 2) pairs[i / 2].wz = (int2)(2 * i + 1, 2 * i);
+        else pairs[i / 2].lo = (int2)(2 * i, 2 * i + 1);
+      })")
+      .run("k", {.global = {64}}, single, pairs);
+  EXPECT_EQ(single.read(), tabulate(64, std::identity()));
+  EXPECT_EQ(pairs.read(), tabulate(128, std::identity()));
+}
+
+TEST(Classes, ArePassedByValueInCodeForADebugger) {
+  const Buffer<int> out(1, 20);
+  Program(R"(
+      struct Box { int value; ~Box() {} };
+      Box boxed(int value) { Box box; box.value = value + 1; return box; }
+      kernel void k(global int* v) { *v = 2 * boxed(*v).value; })", "-cl-std=CLC++2021 -g")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(42));
+}
+
 TEST(Divisions, StayConstantExpressionsInCpp) {
   const Buffer<int> out(2, 40);
   Program(R"(

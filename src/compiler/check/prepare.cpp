@@ -54,7 +54,7 @@ void hideOverlongAccess(Instruction& access) {
       pointer, builder.CreateIntrinsic(Intrinsic::expect, zero->getType(), {zero, zero})));
 }
 
-// Clang assigns to `v.x` by loading v, changing it and storing it.
+// Clang assigns to a private `v.x` by loading v, changing it and storing it.
 bool isForPartialWrite(const LoadInst& load) {
   if (!load.hasOneUse() || !isa<InsertElementInst, ShuffleVectorInst>(load.user_back())) {
     return false;

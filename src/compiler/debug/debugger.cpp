@@ -24,10 +24,11 @@ constexpr StringLiteral kStandInName = "program.cl";
 
 // All memory is one on a CPU, and gdb does not know the operation that names an address space.
 DIExpression* withoutAddressSpace(const DIExpression* expression) {
-  unsigned space = 0;
-  const DIExpression* rest = DIExpression::extractAddressClass(expression, space);
-  return DIExpression::get(expression->getContext(),
-                           rest ? rest->getElements() : ArrayRef<std::uint64_t>());
+  // That is "constu SPACE, swap, xderef". LLVM's extractAddressClass loses what follows.
+  const ArrayRef<std::uint64_t> elements = expression->getElements();
+  const bool namesSpace = elements.size() >= 4 && elements[0] == dwarf::DW_OP_constu &&
+                          elements[3] == dwarf::DW_OP_xderef;
+  return DIExpression::get(expression->getContext(), elements.drop_front(namesSpace ? 4 : 0));
 }
 
 void nameStringSources(Module& program, const std::string& directory,

@@ -59,12 +59,17 @@ void replace(Instruction& instruction, Value* value) {
 
 }  // namespace
 
+void guardDivisions(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (instruction.isIntDivRem()) guardDivision(instruction);
+  }
+}
+
 void settleArithmetic(Function& function, const Target& target) {
+  guardDivisions(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-    if (instruction.isIntDivRem()) {
-      guardDivision(instruction);
-    } else if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::fmuladd) {
+    if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::fmuladd) {
       replace(instruction, contract(*intrinsic, target));
     } else if (primitiveOf(instruction) == Primitive::HasFma) {
       replace(instruction, ConstantInt::get(instruction.getType(), target.hasFma() ? 1 : 0));

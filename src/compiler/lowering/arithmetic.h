@@ -8,9 +8,11 @@ namespace heddle::compiler {
 
 class Target;
 
-// Pins down arithmetic before any optimizer sees it. Integer division cannot trap: a divisor of
-// zero, or of -1 under the least integer, becomes 1. Each a * b + c is fused or not for good, so
-// that all variants of a kernel give the same bits.
+// Integer division cannot trap: a divisor of zero, or of -1 under the least integer, becomes 1.
+void guardDivisions(llvm::Function& function);
+
+// Pins down arithmetic before any optimizer sees it. Divisions are guarded, and each a * b + c is
+// fused or not for good, so that all variants of a kernel give the same bits.
 void settleArithmetic(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler

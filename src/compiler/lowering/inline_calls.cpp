@@ -51,6 +51,7 @@ void dropHazards(Function& function) {
     instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
     instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
     instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+    instruction.setMetadata(LLVMContext::MD_tbaa_struct, nullptr);
     instruction.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     auto* call = dyn_cast<CallInst>(&instruction);
     if (call == nullptr) continue;

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/backend/optimizer.h"
+#include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/unspecified_values.h"
 
 namespace heddle::compiler {
@@ -47,6 +48,7 @@ void breakCycle(Cycle cycle, Optimizer& optimizer) {
   // Before LLVM can draw conclusions from them.
   for (Function* function : cycle) {
     defineUnspecifiedValues(*function);
+    guardDivisions(*function);
   }
 
   while (!cycle.empty()) {

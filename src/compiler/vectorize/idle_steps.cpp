@@ -19,6 +19,13 @@ constexpr std::int64_t kMaxStride = 64;
 constexpr std::size_t kShortestComputedTest = 16;
 constexpr std::size_t kLongestTest = 2000;
 
+// LLVM knows where a variable ends, and takes a load that is larger for one of other memory.
+bool mayReadVariable(const LoadInst& load) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(load.getPointerOperand(), objects, nullptr, 0);
+  return any_of(objects, IsaPred<AllocaInst, GlobalVariable>);
+}
+
 class IdleStepFinder {
  public:
   IdleStepFinder(Loop& loop, LoopFacts& facts)
@@ -101,7 +108,7 @@ class IdleStepFinder {
     if (load.getParent() != &header_) return false;
     const auto address = EvenAddress::of(load.getPointerOperand(), loop_, facts_);
     if (!address || std::abs(address->stride) > kMaxStride) return false;
-    if (!canReadAhead(load, loop_, facts_)) return false;
+    if (mayReadVariable(load) || !canReadAhead(load, loop_, facts_)) return false;
     found_.walks.push_back({&load, address->start, address->stride});
     return true;
   }
