@@ -27,8 +27,8 @@
 #include "compiler/debug/places.h"
 #include "compiler/lowering/alignment.h"
 #include "compiler/lowering/barriers.h"
-#include "compiler/lowering/component_stores.h"
 #include "compiler/lowering/columns.h"
+#include "compiler/lowering/component_accesses.h"
 #include "compiler/lowering/group_loops.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
@@ -326,7 +326,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     StripDebugInfo(program);
   }
 
-  narrowComponentStores(program);
+  narrowComponentAccesses(program);
   eliminateTailRecursion(program, optimizer);
   if (checks) markOwnCode(program);
   Variables variables(program, request.variant.get(), executable);

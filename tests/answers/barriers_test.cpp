@@ -72,6 +72,26 @@ TEST(AcrossABarrier, AValueThatOneWorkItemOverwroteIsStillTheOldOne) {
   }
 }
 
+TEST(AcrossABarrier, AComponentThatWasOverwrittenIsStillTheOldOne) {
+  for (const std::string step :
+       {"old = (*p)[l]; (*p)[l] = -1;", "old = (*p)[l < n ? l : one()]; (*p)[l] = -1;",
+        "if (l == 0) old = p->s0, p->s0 = -1; else if (l == 15) old = p->sf; else old = l + 1;"}) {
+    const Program program(R"(
+        int one() { return 1; }
+        kernel void k(global int* out, global int16* p, int n) {
+          const int l = get_local_id(0);
+          int old;
+          )" + step + R"(
+          barrier(CLK_GLOBAL_MEM_FENCE);
+          out[l] = old;
+        })");
+    const auto before = tabulate(16, [](int l) { return l + 1; });
+    const Buffer<int> out(16);
+    program.run("k", {.global = {16}, .local = {16}}, out, Buffer<int>(before), 16);
+    EXPECT_EQ(out.read(), before) << step;
+  }
+}
+
 TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   constexpr int kScans = 70;
   std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";

@@ -117,11 +117,36 @@ TEST(Source, MayHoldEmptyAssembly) {
       __asm__ volatile("" : "+m"(z) : "r"(x) : "memory");
       __asm__("" : "+r"(y), "+r"(x));
       __asm__(" " : "=r"(z) : "0"(z + x));
-      return z + 10 * y;
+      __asm__("" : "=g"(x) : "0"(z));
+      __asm__("" : "+g"(x));
+      return x + 10 * y;
     })";
   EXPECT_EQ(valueOf(functions, "opaque(*out + 3, 2)"), 123);
   EXPECT_THAT(logOfFailure("kernel void k() { __asm__ volatile(\"nop\"); }"),
               HasSubstr("assembly"));
+}
+
+TEST(Source, MayCopyAProgramScopeSampler) {
+  const std::string source = R"(
+      const sampler_t clamps = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+      constant sampler_t borders = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+      kernel void k(global int* out, read_only image2d_t image) {
+        const sampler_t copy = clamps;
+        const int2 outside = (int2)(5, 0);
+        out[0] = read_imagei(image, copy, outside).x;
+        out[1] = read_imagei(image, out[1] ? clamps : borders, outside).x;
+      })";
+  cl_int pixel = 7;
+  const cl_image_format format{CL_R, CL_SIGNED_INT32};
+  const cl_image_desc description{
+      .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+  const auto image =
+      create(clCreateImage, context(), CL_MEM_COPY_HOST_PTR, &format, &description, &pixel);
+  for (const char* options : {"", "-g"}) {
+    const Buffer<int> out(2);
+    Program(source, options).run("k", {.global = {1}}, out, image);
+    EXPECT_THAT(out.read(), testing::ElementsAre(7, 0)) << options;
+  }
 }
 
 TEST(Source, MayRecurWhereThatIsALoop) {

@@ -18,6 +18,7 @@ struct Module {
   std::string parameterTypes;
   std::string imports;
   std::string parameters;
+  std::string variables;
   std::string body;
   spv_target_env version = SPV_ENV_UNIVERSAL_1_4;
 };
@@ -50,6 +51,7 @@ Owned<cl_program> assemble(const Module& parts) {
     %out = OpFunctionParameter %pointer
     )" + parts.parameters + R"(
     %entry = OpLabel
+    )" + parts.variables + R"(
     %second = OpPtrAccessChain %pointer %out %one
     %third = OpPtrAccessChain %pointer %out %two
     )" + parts.body + R"(
@@ -117,6 +119,24 @@ TEST(SpirV, HasTheInstructionsOfVersion14) {
     OpStore %second %member
     OpCopyMemory %third %out Aligned 4 Volatile)"}));
   EXPECT_THAT(resultsOf(program), ElementsAre(-2, 2, -2));
+}
+
+TEST(SpirV, CopiesThePaddingOfAStruct) {
+  const Program program(assemble({.capabilities = "OpCapability Int8",
+                                  .declarations = R"(
+    %uchar = OpTypeInt 8 0
+    %padded = OpTypeStruct %uchar %uint
+    %global = OpTypePointer CrossWorkgroup %padded
+    %private = OpTypePointer Function %padded
+    %bytes = OpConstant %uint 0x01020304)",
+                                  .variables = "%copy = OpVariable %private Function",
+                                  .body = R"(
+    OpStore %out %bytes
+    %from = OpBitcast %global %out
+    %to = OpBitcast %global %second
+    OpCopyMemory %copy %from
+    OpCopyMemory %to %copy Aligned 4)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(0x01020304, 0x01020304, 0));
 }
 
 TEST(SpirV, HasIntegerDotProducts) {

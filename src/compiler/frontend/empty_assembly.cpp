@@ -5,6 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <variant>
+
 namespace heddle::compiler {
 namespace {
 
@@ -22,8 +24,8 @@ void replace(CallInst& call, const InlineAsm& assembly) {
   IRBuilder<> builder(&call);
   Value* result = call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
 
-  // By the index of a tied input's constraint, the output that it belongs to.
-  DenseMap<int, unsigned> tiedOutputs;
+  // By the index of a tied input's constraint, its output: a part of the result, or an address.
+  DenseMap<int, std::variant<unsigned, Value*>> tiedOutputs;
   unsigned outputs = 0;
   unsigned arguments = 0;
   for (const auto& [index, constraint] : enumerate(assembly.ParseConstraints())) {
@@ -32,12 +34,17 @@ void replace(CallInst& call, const InlineAsm& assembly) {
         builder.CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
       }
     } else if (!constraint.hasArg()) {
-      if (constraint.hasMatchingInput()) tiedOutputs[constraint.MatchingInput] = outputs;
-      ++outputs;
-    } else {
-      Value* input = call.getArgOperand(arguments++);
-      const auto tied = tiedOutputs.find(static_cast<int>(index));
-      if (tied != tiedOutputs.end()) result = withOutput(builder, result, tied->second, input);
+      tiedOutputs[constraint.MatchingInput] = outputs++;
+    } else if (Value* argument = call.getArgOperand(arguments++);
+               constraint.Type == InlineAsm::isOutput) {
+      tiedOutputs[constraint.MatchingInput] = argument;
+    } else if (const auto tied = tiedOutputs.find(static_cast<int>(index));
+               tied != tiedOutputs.end() && !constraint.isIndirect) {
+      if (Value** address = std::get_if<Value*>(&tied->second)) {
+        builder.CreateAlignedStore(argument, *address, Align());
+      } else {
+        result = withOutput(builder, result, std::get<unsigned>(tied->second), argument);
+      }
     }
   }
 

@@ -18,6 +18,7 @@
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/lowering/component_accesses.h"
 #include "protocol/features.h"
 
 namespace heddle::compiler {
@@ -106,6 +107,14 @@ class Repairs : public clang::SemaConsumer {
     if (declaration.isTemplated()) return;  // Each instance comes here too.
     if (llvm::isa<clang::FunctionDecl>(declaration)) {
       repair(declaration.getBody(), declaration.getASTContext());
+      if (auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&declaration)) {
+        for (const clang::CXXCtorInitializer* initializer : constructor->inits()) {
+          repair(initializer->getInit(), declaration.getASTContext());
+        }
+      }
+    } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
+      if (variable->getType()->isBlockPointerType())
+        repair(variable->getInit(), declaration.getASTContext());
     } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
       for (clang::Decl* member : scope->decls()) {
         repair(*member);
@@ -117,11 +126,17 @@ class Repairs : public clang::SemaConsumer {
     if (statement == nullptr) return;
     if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
       repair(block->getBody(), context);
+    if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
+      for (clang::Decl* local : declarations->decls()) {
+        if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
+      }
+    }
     for (clang::Stmt* child : statement->children()) {
       repair(child, context);
     }
 
     repairNullQueue(*statement);
+    repairSamplerCopy(*statement);
     hideDivisorFromFolding(*statement, context);
   }
 
@@ -132,6 +147,19 @@ class Repairs : public clang::SemaConsumer {
         cast->getType()->isQueueT()) {
       cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
     }
+  }
+
+  // Clang gives a program-scope sampler no storage, but reads it unless it is a call's argument.
+  static void repairSamplerCopy(clang::Stmt& statement) {
+    auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
+    if (read == nullptr || read->getCastKind() != clang::CK_LValueToRValue ||
+        !read->getType()->isSamplerT())
+      return;
+    auto* name = llvm::dyn_cast<clang::DeclRefExpr>(read->getSubExpr()->IgnoreParens());
+    auto* sampler = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (sampler == nullptr || !sampler->hasGlobalStorage() || !sampler->hasInit()) return;
+    read->setCastKind(clang::CK_NoOp);
+    read->setSubExpr(sampler->getInit());
   }
 
   Reading reading_;
@@ -250,6 +278,7 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
   }
   repairHandleComparisons(*module);
   relaxFloatConversions(*module);
+  loadAfterSubscripts(*module);
   return module;
 }
 

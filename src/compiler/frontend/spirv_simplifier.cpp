@@ -155,21 +155,27 @@ class Simplifier {
     emit(comparison, {operands[0], operands[1], address(operands[2]), address(operands[3])});
   }
 
+  Id sizeOfPointee(Id pointer) {
+    return bytesBetween(compute(spv::OpPtrAccessChain, typeOf(pointer), {pointer, one_}), pointer);
+  }
+
   void subtractPointers(const Words& operands) {
-    const Id next = compute(spv::OpPtrAccessChain, typeOf(operands[3]), {operands[3], one_});
-    const Id elements =
-        compute(spv::OpSDiv, word_,
-                {bytesBetween(operands[2], operands[3]), bytesBetween(next, operands[3])});
+    const Id elements = compute(
+        spv::OpSDiv, word_, {bytesBetween(operands[2], operands[3]), sizeOfPointee(operands[3])});
     const bool narrows = definition(operands[0]).operands[1] < 64;
     emit(narrows ? spv::OpSConvert : spv::OpCopyObject, {operands[0], operands[1], elements});
   }
 
   void copyMemory(const Words& operands) {
     Words rest(operands.begin() + 2, operands.end());
+    const Id pointee = definition(typeOf(operands[1])).operands[2];
+    // The padding of a struct may hold part of a union.
+    const std::uint32_t kind = definition(pointee).opcode;
+    if (kind == spv::OpTypeStruct || kind == spv::OpTypeArray)
+      return copySizedMemory(joined({operands[0], operands[1], sizeOfPointee(operands[1])}, rest));
+
     const Words writing = takeMemoryOperands(rest);
     const Words reading = rest.empty() ? writing : takeMemoryOperands(rest);
-
-    const Id pointee = definition(typeOf(operands[1])).operands[2];
     const Id value = compute(spv::OpLoad, pointee, joined({operands[1]}, reading));
     emit(spv::OpStore, joined({operands[0], value}, writing));
   }

@@ -120,7 +120,9 @@ class Speculator {
     return instruction;
   }
 
-  void expect(Value* condition) { call("expect", condition, builder_.getVoidTy()); }
+  void expect(Value* condition) {
+    call("expect", builder_.CreateFreeze(condition), builder_.getVoidTy());
+  }
 
   Value* unclamped(MinMaxIntrinsic& clamp) {
     Value* index = clamp.getLHS();
