@@ -19,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(HEDDLE_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and LLD 22 are installed")
 
+include(cmake/layers.cmake)
 enable_testing()
 
 # A sanitized build has only the library and its tests, and borrows the compiler of the ordinary
