@@ -1,5 +1,6 @@
 # libheddle.so: the entry points, the object model and the CPU device.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../runtime/*.cpp ../cpu/*.cpp ../cpu/check/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../runtime/*.cpp ../devices/cpu/*.cpp
+  ../devices/cpu/check/*.cpp)
 
 # An object library, so that the fuzzers can link the same code.
 add_library(heddle_host OBJECT ${sources})

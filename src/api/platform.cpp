@@ -5,7 +5,7 @@
 #include "api/entry.h"
 #include "api/reply.h"
 #include "api/spirv_support.h"
-#include "cpu/device.h"
+#include "devices/cpu/device.h"
 #include "protocol/version.h"
 #include "runtime/compiler_process.h"
 

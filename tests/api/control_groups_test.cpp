@@ -1,5 +1,5 @@
 // A test cannot choose its control groups, so this one calls the library's parser.
-#include "cpu/control_groups.h"
+#include "devices/cpu/control_groups.h"
 
 #include <gtest/gtest.h>
 

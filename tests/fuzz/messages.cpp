@@ -1,5 +1,5 @@
 // A reply of the compiler is refused, or describes kernels that the library can lay out.
-#include "cpu/tiles.h"
+#include "devices/cpu/tiles.h"
 #include "fuzz.h"
 #include "runtime/executable.h"
 #include "runtime/range.h"

@@ -1,5 +1,5 @@
 // A printf format is refused or printed, whatever its arguments are.
-#include "cpu/printf.h"
+#include "devices/cpu/printf.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

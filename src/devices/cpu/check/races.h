@@ -1,0 +1,59 @@
+// Finds data races within a group, and reads of local memory that the group has not written.
+//
+// One thread runs the group, so accesses come in some order. Two of them race if they are in the
+// same epoch, by different work-items, and one writes. Exempt are two atomic accesses, two stores
+// of one value, and work-items that may have met through an atomic variable.
+#pragma once
+
+#include <array>
+
+#include "devices/cpu/check/faults.h"
+#include "devices/cpu/check/shadow.h"
+#include "runtime/settings.h"
+
+namespace heddle::cpu {
+
+class RaceFinder {
+ public:
+  struct Verdict {
+    Touch rival;
+    bool isUninitialized = false;
+  };
+
+  explicit RaceFinder(const protocol::KernelT& kernel);
+
+  void beginGroup(unsigned items);
+  // All work-items have reached it.
+  void passBarrier(const protocol::SiteT& barrier);
+  bool lastBarrierLackedFence(bool isLocal) const { return lackedFence_[isLocal ? 1 : 0]; }
+
+  // `value` is a digest of what a write stores.
+  Verdict record(const Access& access, const protocol::SiteT& site, std::uint32_t value);
+
+ private:
+  // The last epoch in which a work-item may have told others something, and have been told.
+  struct Meetings {
+    std::uint64_t released = 0;
+    std::uint64_t acquired = 0;
+  };
+
+  const protocol::SiteT& siteOf(Touch touch) const { return *checks_.sites[touch.sitePlusOne - 1]; }
+  bool mayRace(Touch earlier, Touch now, std::uint64_t epoch) const;
+  Touch read(Cell& cell, Touch now, bool isAtomic) const;
+  Touch write(Cell& cell, Touch now, std::uint32_t value) const;
+  Touch update(Cell& cell, Touch now, bool isExchange) const;
+
+  const protocol::ChecksT& checks_;
+  runtime::Tolerance tolerance_ = runtime::settings().tolerance;
+  // Work-items whose ids differ only in these low bits count as one.
+  unsigned unitBits_;
+  Shadow::Loan shadow_ = Shadow::borrow();
+  std::vector<Meetings> meetings_;
+  std::uint64_t firstEpoch_ = 0;
+  std::uint64_t latestEpoch_ = 0;
+  // Of global and of local memory.
+  std::array<std::uint64_t, 2> epochs_{};
+  std::array<bool, 2> lackedFence_{};
+};
+
+}  // namespace heddle::cpu

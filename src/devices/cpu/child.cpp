@@ -1,0 +1,101 @@
+#include "devices/cpu/child.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "protocol/kernel_abi.h"
+
+namespace heddle::cpu {
+namespace {
+
+using protocol::kMemoryAlignment;
+using runtime::roundUp;
+
+// How Clang starts every block literal.
+struct LiteralHeader {
+  std::uint32_t size;
+  std::uint32_t alignment;
+};
+
+std::uint64_t groupSize(const runtime::Range& range) {
+  return range.local[0] * range.local[1] * range.local[2];
+}
+
+}  // namespace
+
+void Child::keepArguments() {
+  const LiteralHeader* literal = nullptr;
+  std::memcpy(static_cast<void*>(&literal), grid.arguments.data(), sizeof(void*));
+
+  std::size_t room = std::size_t{literal->size} + literal->alignment;
+  storage.resize(grid.arguments.size() + room);
+  std::ranges::copy(grid.arguments, storage.data());
+  grid.arguments = std::span(storage).first(grid.arguments.size());
+
+  void* copy = &storage[grid.arguments.size()];
+  std::align(literal->alignment, literal->size, copy, room);
+  std::memcpy(copy, literal, literal->size);
+  std::memcpy(storage.data(), static_cast<const void*>(&copy), sizeof(void*));
+}
+
+std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
+                                         unsigned threads) {
+  if (given.dimensions < 1 || given.dimensions > 3) return std::nullopt;
+  const bool hasLocalSize = given.localSize[0] != 0;
+
+  runtime::Range range{.dimensions = given.dimensions};
+  std::uint64_t items = 1;
+  for (unsigned dimension = 0; dimension < given.dimensions; ++dimension) {
+    range.offset[dimension] = given.offset[dimension];
+    range.global[dimension] = given.globalSize[dimension];
+    if (hasLocalSize) range.local[dimension] = given.localSize[dimension];
+
+    if (__builtin_mul_overflow(items, range.global[dimension], &items) ||
+        range.offset[dimension] > SIZE_MAX - range.global[dimension] ||
+        range.local[dimension] == 0 || range.local[dimension] > protocol::kMaxGroupSize) {
+      return std::nullopt;
+    }
+  }
+
+  if (!hasLocalSize) {
+    if (items > 1) range.local = runtime::suggestLocalSize(block, range.global, threads);
+    return range;
+  }
+  if (groupSize(range) > protocol::kMaxGroupSize) return std::nullopt;
+  if (block.needs_uniform_groups && !range.hasOnlyWholeGroups()) return std::nullopt;
+  return range;
+}
+
+EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
+                              std::span<std::byte> arguments) {
+  const protocol::KernelT& block = *grid.code->description;
+  if (arguments.size() != (request.localCount + 1) * sizeof(std::uint64_t)) {
+    return EnqueueResult::InvalidArgumentSize;
+  }
+  std::memcpy(arguments.data(), &request.literal, sizeof request.literal);
+
+  std::uint64_t end = roundUp(block.static_local_size, kMemoryAlignment);
+  const auto* sizes = reinterpret_cast<const std::uint64_t*>(request.localSizes);
+  for (std::size_t index = 0; index < request.localCount; ++index) {
+    if (sizes[index] == 0) return EnqueueResult::InvalidArgumentSize;
+    if (sizes[index] > runtime::kLocalMemorySize) return EnqueueResult::OutOfResources;
+    std::memcpy(&arguments[(index + 1) * sizeof end], &end, sizeof end);
+    end += roundUp(sizes[index], kMemoryAlignment);
+  }
+
+  grid.arguments = arguments;
+  grid.localMemorySize = end;
+  return end <= runtime::kLocalMemorySize ? EnqueueResult::Success : EnqueueResult::OutOfResources;
+}
+
+std::uint64_t answerQuery(HeddleBlockQuery query, const protocol::KernelT& block,
+                          const HeddleRange* range, unsigned threads) {
+  if (query == kHeddleMaxGroupSize) return protocol::kMaxGroupSize;
+  if (query == kHeddlePreferredGroupMultiple) return block.lanes;
+  if (query == kHeddleMaxSubGroupSize) return block.sub_group_size;
+
+  const auto launched = childRange(*range, block, threads);
+  return launched ? runtime::divideRoundingUp(groupSize(*launched), block.sub_group_size) : 0;
+}
+
+}  // namespace heddle::cpu

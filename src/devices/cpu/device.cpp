@@ -1,0 +1,127 @@
+#include "devices/cpu/device.h"
+
+#include <algorithm>
+
+#include "devices/cpu/launch.h"
+#include "devices/cpu/loader.h"
+#include "devices/cpu/machine.h"
+#include "devices/cpu/pool.h"
+#include "devices/cpu/processor.h"
+#include "devices/cpu/transfer.h"
+#include "runtime/error.h"
+#include "runtime/threads.h"
+
+namespace heddle::cpu {
+namespace {
+
+using runtime::Pitched;
+using runtime::Ref;
+using runtime::Size3;
+
+// A kernel's frames take at most 256 KiB. The rest is for what it calls.
+constexpr std::size_t kStackForKernels = 384 << 10;
+
+class CpuDevice final : public runtime::Device {
+ public:
+  CpuDevice(runtime::Hardware hardware, std::vector<int> cores, Device* parent = nullptr,
+            Partition partition = {})
+      : Device(parent, std::move(partition)),
+        hardware_(std::move(hardware)),
+        cores_(std::move(cores)) {}
+
+  ~CpuDevice() override {
+    if (const std::shared_ptr<Pool> pool = pool_.take()) pool->stop();
+  }
+
+  const runtime::Hardware& hardware() const override { return hardware_; }
+  unsigned computeUnits() const override { return cores_.size(); }
+  unsigned clockMegahertz() const override { return cpu::clockMegahertz(); }
+
+  std::vector<Units> unitsSharing(cl_device_affinity_domain domain) const override {
+    std::vector<std::string> names;
+    std::vector<Units> groups;
+    for (unsigned unit = 0; unit < cores_.size(); ++unit) {
+      const auto name = domainOf(cores_[unit], domain);
+      if (!name) return {};
+
+      const std::size_t group = std::ranges::find(names, *name) - names.begin();
+      if (group == names.size()) names.push_back(*name);
+      groups.resize(names.size());
+      groups[group].push_back(unit);
+    }
+    return groups;
+  }
+
+  Ref<Device> subDevice(const Units& units, Partition partition) override {
+    std::vector<int> cores(units.size());
+    std::ranges::transform(units, cores.begin(), [&](unsigned unit) { return cores_[unit]; });
+    return runtime::make<CpuDevice>(hardware_, std::move(cores), this, std::move(partition));
+  }
+
+  void prepare() override { pool().start(); }
+
+  void submit(runtime::Command& command) noexcept override {
+    // In the child of a fork, a user event may set free what the parent enqueued.
+    try {
+      prepare();
+      pool().submit(command);
+    } catch (const std::exception& error) {
+      runtime::log(error.what());
+    }
+  }
+
+  bool acceptsCaller() const override { return !isConfined() && hasStack(kStackForKernels); }
+
+  void assist(const runtime::Command& awaited) override {
+    if (acceptsCaller()) pool().assist(awaited);
+  }
+
+  std::unique_ptr<runtime::LoadedCode> load(std::span<const std::uint8_t> code,
+                                            bool forDebugger) const override {
+    return loadSharedObject(code, forDebugger);
+  }
+
+  void run(runtime::KernelLaunch& launch) override { runLaunch(launch, pool(), computeUnits()); }
+
+  void runOnce(const runtime::EntryPoint& code) override {
+    runAlone({.code = &code,
+              .localMemorySize = runtime::roundUp(code.description->static_local_size,
+                                                  protocol::kMemoryAlignment)});
+  }
+
+  void copy(Pitched to, Pitched from, Size3 region) override { copyBox(pool(), to, from, region); }
+
+  void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) override {
+    fillBox(pool(), to, region, pattern);
+  }
+
+ private:
+  bool isConfined() const { return parent() != nullptr || runtime::settings().devices > 1; }
+  Pool& pool() { return pool_.get(cores_, isConfined()); }
+
+  runtime::Hardware hardware_;
+  std::vector<int> cores_;
+  runtime::PerProcess<Pool> pool_;
+};
+
+}  // namespace
+
+std::vector<Ref<runtime::Device>> openDevices() {
+  const auto hardware = describeProcessor();
+  if (!hardware) {
+    runtime::log("there is no device: the processor lacks SSE4.2");
+    return {};
+  }
+  const std::vector<int> cores = coresOfComputeUnits();
+  const std::size_t count = runtime::settings().devices;
+  std::vector<Ref<runtime::Device>> devices;
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t first = index * cores.size() / count;
+    const std::size_t end = std::max((index + 1) * cores.size() / count, first + 1);
+    devices.emplace_back(
+        runtime::make<CpuDevice>(*hardware, std::vector(cores.data() + first, cores.data() + end)));
+  }
+  return devices;
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,213 @@
+#include "devices/cpu/family.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "devices/cpu/scratch.h"
+#include "runtime/error.h"
+#include "runtime/executable.h"
+#include "runtime/threads.h"
+
+namespace heddle::cpu {
+namespace {
+
+constexpr unsigned kNoWait = 0;  // CLK_ENQUEUE_FLAGS_NO_WAIT
+
+// This many ready children are a backlog, and the most that run as one batch.
+constexpr std::size_t kBatchSize = 1024;
+
+// A child of up to this many work-items is no loss to run on one thread while others wait.
+constexpr std::uint64_t kSmallChild = 4096;
+
+bool isSmall(const Child& child) {
+  const bool mayWait = child.grid.kernel != nullptr && child.grid.kernel->description().may_wait;
+  return child.grid.range.items() <= kSmallChild && !mayWait;
+}
+
+}  // namespace
+
+class Family::Batch final : public Loop {
+ public:
+  Batch(Family& family, std::span<Child> children) : family_(family), children_(children) {}
+
+  void run(std::uint64_t first, std::uint64_t end) noexcept override {
+    for (Child& child : children_.subspan(first, end - first)) {
+      family_.run(child, false);
+    }
+  }
+
+ private:
+  Family& family_;
+  std::span<Child> children_;
+};
+
+void Family::runChildren() {
+  bool hasFailed = false;
+  for (std::vector<Child> batch = takeBatch(); !batch.empty(); batch = takeBatch()) {
+    // Threads share either the children or the groups of one child.
+    auto large = std::ranges::partition(batch, isSmall).begin();
+    if (large - batch.begin() == 1) large = batch.begin();
+
+    Batch small(*this, {batch.begin(), large});
+    if (large != batch.begin()) pool_.share(small, 0, large - batch.begin(), 1);
+    for (Child& child : std::span(large, batch.end())) {
+      run(child, true);
+    }
+
+    for (const Child& child : batch) {
+      events_.finishPart(child.grid.caller.scope, child.hasFailed);
+      hasFailed |= child.hasFailed;
+    }
+  }
+  if (!hasFailed) return;
+
+  const std::string& name = root_.code().description().name;
+  runtime::require(!lackedMemory_, CL_OUT_OF_RESOURCES, "a child of kernel {} lacked memory", name);
+  throw runtime::KernelFault(
+      CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+      runtime::format("a child of kernel {} waited for an event that failed or was never set",
+                      name));
+}
+
+// The newest first, so that a recursion goes deep before it goes wide. No kernel is running.
+std::vector<Child> Family::takeBatch() {
+  if (ready_.empty()) events_.failUserEvents();
+
+  const auto first = ready_.end() - std::min(ready_.size(), kBatchSize);
+  std::vector<Child> batch(std::move_iterator(first), std::move_iterator(ready_.end()));
+  ready_.erase(first, ready_.end());
+  hasBacklog_ = ready_.size() >= kBatchSize;
+  return batch;
+}
+
+void Family::run(Child& child, bool usesPool) noexcept {
+  child.claim.reset();
+  DeviceEvent* event = child.ownsScope ? child.grid.caller.scope : nullptr;
+  if (event != nullptr) event->started = runtime::now();
+
+  try {
+    if (child.grid.kernel != nullptr && !child.hasFailed) {
+      usesPool ? runShared(child.grid, pool_, threads_) : runAlone(child.grid);
+    }
+  } catch (const std::exception& error) {
+    runtime::log(error.what());
+    child.hasFailed = true;
+    lackedMemory_ = true;
+  }
+  if (event != nullptr) event->ran = runtime::now();
+}
+
+EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent) {
+  runtime::DeviceQueue* queue = root_.findDeviceQueue(request.queue);
+  if (queue == nullptr) return EnqueueResult::InvalidQueue;
+  const bool isMarker = request.range == 0;
+  if ((request.waitList == 0) != (request.waitCount == 0) || (isMarker && request.waitCount == 0)) {
+    return EnqueueResult::InvalidWaitList;
+  }
+
+  Child child;
+  child.grid.caller = {.family = this, .scope = parent.scope, .check = parent.check};
+  std::array<std::byte, runtime::kMaxArgumentsSize> arguments;
+  std::size_t size = sizeof(Child);
+
+  if (!isMarker) {
+    child.grid.kernel = &block(request.block);
+    const protocol::KernelT& description = child.grid.kernel->description();
+    const auto range =
+        childRange(*reinterpret_cast<const HeddleRange*>(request.range), description, threads_);
+    if (!range) return EnqueueResult::InvalidRange;
+    if (description.arguments_size > arguments.size()) return EnqueueResult::OutOfResources;
+
+    child.grid.range = *range;
+    child.grid.code =
+        &child.grid.kernel->generalCode(root_.needsWideAddressing() || range->hasWideIds());
+    const EnqueueResult result = layOutArguments(
+        request, child.grid, std::span(arguments).first(description.arguments_size));
+    if (result != EnqueueResult::Success) return result;
+    size += *reinterpret_cast<const std::uint32_t*>(request.literal);
+  }
+
+  const bool mayRunNow = !isMarker && request.flags == kNoWait && request.waitCount == 0 &&
+                         request.resultEvent == 0 && parent.depth + 1 < kScratchLevels;
+  if (!mayRunNow || !isSmall(child) || !hasBacklog_.load(std::memory_order_relaxed)) {
+    child.claim = queue->claim(size);
+    if (child.claim) return postpone(std::move(child), request);
+    if (!mayRunNow) return EnqueueResult::QueueFull;
+  }
+
+  child.grid.caller.depth = parent.depth + 1;
+  runAlone(child.grid);
+  return EnqueueResult::Success;
+}
+
+EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
+  if (child.grid.kernel != nullptr) child.keepArguments();
+  const std::span waitList(reinterpret_cast<const std::uint64_t*>(request.waitList),
+                           request.waitCount);
+
+  const std::scoped_lock lock(mutex_);
+  const auto isValid = [&](std::uint64_t handle) { return events_.find(handle) != nullptr; };
+  if (!std::ranges::all_of(waitList, isValid)) return EnqueueResult::InvalidWaitList;
+
+  DeviceEvent*& scope = child.grid.caller.scope;
+  child.ownsScope = request.resultEvent != 0;
+  if (child.ownsScope) {
+    scope = events_.create(scope);
+    if (scope == nullptr) return EnqueueResult::NoRoomForEvent;
+  } else if (scope != nullptr) {
+    ++scope->unfinished;
+  }
+
+  // The result may go where the wait list is.
+  const DeviceEvent* result = child.ownsScope ? scope : nullptr;
+  events_.readyAfter(std::move(child), waitList);
+  if (result != nullptr) *reinterpret_cast<std::uint64_t*>(request.resultEvent) = result->handle;
+
+  if (ready_.size() >= kBatchSize && !hasBacklog_) hasBacklog_ = true;
+  return EnqueueResult::Success;
+}
+
+runtime::KernelCode& Family::block(std::uint64_t number) const {
+  return root_.code().executable().blocks().at(number);
+}
+
+std::uint64_t Family::defaultQueue() const {
+  return reinterpret_cast<std::uintptr_t>(root_.defaultDeviceQueue());
+}
+
+std::uint64_t Family::query(std::uint64_t block, HeddleBlockQuery query,
+                            const HeddleRange* range) const {
+  return answerQuery(query, this->block(block).description(), range, threads_);
+}
+
+std::uint64_t Family::createUserEvent() {
+  const std::scoped_lock lock(mutex_);
+  DeviceEvent* event = events_.create(nullptr);
+  if (event == nullptr) return kNoEvent;
+  event->isUserEvent = true;
+  return event->handle;
+}
+
+bool Family::useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument) {
+  const std::scoped_lock lock(mutex_);
+  DeviceEvent* event = events_.find(handle);
+  if (event == nullptr) return false;
+
+  const auto status = static_cast<cl_int>(argument);
+  switch (service) {
+    case kHeddleRetainEvent: ++event->references; break;
+    case kHeddleReleaseEvent: events_.release(*event); break;
+    case kHeddleCaptureTimes:
+      events_.captureDurations(*event, reinterpret_cast<std::byte*>(argument));
+      break;
+    case kHeddleSetEventStatus:
+      if (event->isUserEvent && event->unfinished > 0 && status <= CL_COMPLETE) {
+        events_.finishPart(event, status != CL_COMPLETE);
+      }
+      break;
+    default: break;
+  }
+  return true;
+}
+
+}  // namespace heddle::cpu

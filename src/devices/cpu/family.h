@@ -1,0 +1,50 @@
+// The kernels that one launch of the host enqueues, and those that they enqueue in turn.
+//
+// Children wait until their parent has run, which suits every enqueue flag, and then run in batches
+// on the pool. Once many wait, a child that need not wait runs at once inside its parent's call, so
+// that memory stays bounded however many there are.
+#pragma once
+
+#include <mutex>
+
+#include "devices/cpu/device_events.h"
+
+namespace heddle::cpu {
+
+class Family {
+ public:
+  Family(const runtime::KernelLaunch& root, Pool& pool, unsigned threads)
+      : root_(root), pool_(pool), threads_(threads) {}
+
+  // Once the root has run. Returns when all have ended, and throws if one failed.
+  void runChildren();
+
+  // The rest is for kernels, on any thread.
+  EnqueueResult enqueue(const HeddleEnqueue& request, const Caller& parent);
+  std::uint64_t defaultQueue() const;
+  std::uint64_t query(std::uint64_t block, HeddleBlockQuery query, const HeddleRange* range) const;
+  std::uint64_t createUserEvent();
+  // False if the event is not valid.
+  bool useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument);
+
+ private:
+  class Batch;
+
+  runtime::KernelCode& block(std::uint64_t number) const;
+  EnqueueResult postpone(Child child, const HeddleEnqueue& request);
+  std::vector<Child> takeBatch();
+  void run(Child& child, bool usesPool) noexcept;
+
+  const runtime::KernelLaunch& root_;
+  Pool& pool_;
+  unsigned threads_;
+
+  std::atomic<bool> lackedMemory_ = false;
+  alignas(kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
+
+  alignas(kCacheLinePair) std::mutex mutex_;
+  std::vector<Child> ready_;
+  DeviceEvents events_{ready_};
+};
+
+}  // namespace heddle::cpu

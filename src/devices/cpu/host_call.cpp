@@ -1,0 +1,75 @@
+#include "devices/cpu/host_call.h"
+
+#include <thread>
+
+#include "devices/cpu/family.h"
+#include "devices/cpu/printf.h"
+#include "devices/cpu/processor.h"
+#include "runtime/error.h"
+#include "runtime/threads.h"
+
+namespace heddle::cpu {
+namespace {
+
+constexpr std::uint64_t kFailure = ~std::uint64_t{0};
+
+template <typename T>
+const T* at(std::uint64_t address) {
+  return reinterpret_cast<const T*>(address);
+}
+
+// The thread that a kernel waits for may need this core. A sleep gives way to it, where sched_yield
+// would give a whole time slice to any other process.
+void restFromSpinning(bool isFirstCall) {
+  constexpr std::uint64_t kNanosecondsBetweenRests = 100'000;
+  static thread_local std::uint64_t spinningSince = 0;
+
+  if (!isFirstCall) {
+    if (runtime::now() - spinningSince < kNanosecondsBetweenRests) return;
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+  spinningSince = runtime::now();
+}
+
+std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a, std::uint64_t b,
+                    std::uint64_t c, std::uint64_t d) {
+  if (service == kHeddleRest) {
+    restFromSpinning(a != 0);
+    return 0;
+  }
+  if (service == kHeddlePrint) {
+    const FloatingPointMode mode(false);
+    const auto text =
+        formatPrint(at<char>(a), {at<HeddlePrintArgument>(b), c}, at<std::uint64_t>(d));
+    return text && print(*text) ? 0 : kFailure;
+  }
+
+  runtime::require(caller.family != nullptr, CL_INVALID_OPERATION,
+                   "a program-scope constructor cannot enqueue kernels");
+  Family& family = *caller.family;
+  switch (service) {
+    case kHeddleEnqueue:
+      return static_cast<std::int64_t>(family.enqueue(*at<HeddleEnqueue>(a), caller));
+    case kHeddleDefaultQueue: return family.defaultQueue();
+    case kHeddleBlockQuery:
+      return family.query(a, static_cast<HeddleBlockQuery>(b), at<HeddleRange>(c));
+    case kHeddleCreateUserEvent: return family.createUserEvent();
+    default: return family.useEvent(service, a, b) ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+std::uint64_t serveKernel(const protocol::Launch* launch, std::uint32_t service, std::uint64_t a,
+                          std::uint64_t b, std::uint64_t c, std::uint64_t d) noexcept {
+  const Caller& caller = static_cast<const HostedLaunch*>(launch)->caller;
+  try {
+    return serve(caller, static_cast<HeddleService>(service), a, b, c, d);
+  } catch (const std::exception& error) {
+    runtime::log(error.what());
+    if (service == kHeddleEnqueue) return static_cast<std::int64_t>(EnqueueResult::OutOfResources);
+    return service == kHeddlePrint || service == kHeddleCreateUserEvent ? kFailure : 0;
+  }
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,86 @@
+#include "devices/cpu/job.h"
+
+#include <algorithm>
+
+#include "runtime/allocation.h"
+#include "runtime/threads.h"
+
+namespace heddle::cpu {
+namespace {
+
+// A thread takes this fraction of its range at a time, so that pieces shrink towards the end.
+constexpr std::uint32_t kPieceDivisor = 8;
+
+}  // namespace
+
+void Job::open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
+               std::size_t seats) {
+  if (shares_.empty()) shares_ = std::vector<Share>(seats);
+
+  loop_ = &loop;
+  first_ = first;
+  end_ = end;
+  grain_ = std::max(grain, runtime::divideRoundingUp(end - first, INT32_MAX));
+
+  const std::uint64_t grains = runtime::divideRoundingUp(end - first, grain_);
+  const auto boundary = [&](std::size_t seat) {
+    return static_cast<std::uint32_t>(grains * seat / seats);
+  };
+  for (std::size_t seat = 0; seat < seats; ++seat) {
+    shares_[seat].remaining.store({boundary(seat), boundary(seat + 1)}, std::memory_order_relaxed);
+  }
+  state_.store(kOpen, std::memory_order_release);
+}
+
+void Job::sleepUntilHelpersLeave() {
+  for (auto state = state_ |= kOwnerSleeps; (state & kHelpers) != 0; state = state_) {
+    runtime::sleepOn(state_, state);
+  }
+}
+
+bool Job::join() {
+  std::int32_t state = state_.load(std::memory_order_relaxed);
+  while ((state & kOpen) != 0) {
+    if (state_.compare_exchange_weak(state, state + 1)) return true;
+  }
+  return false;
+}
+
+void Job::leave() {
+  if (--state_ == kOwnerSleeps) runtime::wake(state_);
+}
+
+void Job::work(std::size_t seat) {
+  do {
+    drain(shares_[seat]);
+  } while (steal(seat));
+}
+
+void Job::drain(Share& share) {
+  Span span = share.remaining.load(std::memory_order_relaxed);
+  while (span.size() != 0) {
+    const std::uint32_t cut = span.begin + std::max(span.size() / kPieceDivisor, 1U);
+    if (!share.remaining.compare_exchange_weak(span, {cut, span.end})) continue;
+
+    const std::uint64_t first = first_ + (span.begin * grain_);
+    loop_->run(first, first + std::min((cut - span.begin) * grain_, end_ - first));
+    span.begin = cut;
+  }
+}
+
+// Takes the far half of the nearest range that has any work. Near seats tend to be near cores.
+bool Job::steal(std::size_t thief) {
+  for (std::size_t distance = 1; distance < shares_.size(); ++distance) {
+    std::atomic<Span>& victim = shares_[(thief + distance) % shares_.size()].remaining;
+    for (Span span = victim.load(std::memory_order_relaxed); span.size() != 0;) {
+      const std::uint32_t cut = span.begin + (span.size() / 2);
+      if (!victim.compare_exchange_weak(span, {span.begin, cut})) continue;
+
+      shares_[thief].remaining.store({cut, span.end}, std::memory_order_relaxed);
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,276 @@
+#include "devices/cpu/launch.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "devices/cpu/bands.h"
+#include "devices/cpu/check/group_check.h"
+#include "devices/cpu/check/launch_check.h"
+#include "devices/cpu/family.h"
+#include "devices/cpu/processor.h"
+#include "devices/cpu/scratch.h"
+#include "devices/cpu/tiles.h"
+#include "protocol/kernel_abi.h"
+#include "runtime/error.h"
+#include "runtime/settings.h"
+#include "runtime/threads.h"
+
+namespace heddle::cpu {
+namespace {
+
+using protocol::kMemoryAlignment;
+using runtime::roundUp;
+
+// Sharing less work than this costs more than it saves.
+constexpr double kSharedNanoseconds = 3000;
+constexpr double kPieceNanoseconds = 1000;
+
+// A launch with this much work on one core may outlast the compilation of its variant.
+constexpr double kLongNanoseconds = 200e6;
+constexpr std::uint64_t kStepNanoseconds = 2'000'000;
+
+HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem = 0,
+                      bool mayChange = false) {
+  const runtime::Range& range = grid.range;
+  const protocol::KernelT& kernel = *grid.code->description;
+  const bool inBands = kernel.rereads_columns && runtime::isEnabled("group-swizzling") &&
+                       mayGainByBands(expectedPerItem);
+  const bool regroups = kernel.ignores_groups && runtime::isEnabled("regrouping");
+  const runtime::Size3 local =
+      regroups ? chooseTile(kernel, range.global, threads, mayChange, inBands) : range.local;
+
+  HostedLaunch launch{{.dimensions = range.dimensions,
+                       .localMemorySize = grid.localMemorySize,
+                       .hostCall = serveKernel},
+                      grid.caller};
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    launch.globalSize[dimension] = range.global[dimension];
+    launch.globalOffset[dimension] = range.offset[dimension];
+    launch.localSize[dimension] = local[dimension];
+    launch.groupCount[dimension] =
+        runtime::divideRoundingUp(range.global[dimension], local[dimension]);
+  }
+  launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
+  if (inBands && launch.groupCount[1] > 1) {
+    const auto items = static_cast<double>(local[0] * local[1] * local[2]);
+    launch.bandHeight = chooseBandHeight(expectedPerItem * items);
+  }
+  return launch;
+}
+
+std::uint64_t groupCount(const protocol::Launch& launch) {
+  return launch.groupCount[0] * launch.groupCount[1] * launch.groupCount[2];
+}
+
+void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first,
+               std::uint64_t end) {
+  constexpr std::size_t kMargin = protocol::kGroupMemoryMargin;
+  const std::size_t localOffset = roundUp(grid.arguments.size(), kMemoryAlignment) + kMargin;
+  const std::size_t privateOffset = localOffset + launch.localMemorySize + kMargin;
+  std::byte* scratch =
+      threadScratch(privateOffset + launch.privateMemorySize + kMargin, grid.caller.depth);
+
+  std::ranges::copy(grid.arguments, scratch);
+  const FloatingPointMode mode(grid.code->description->flushes_denormals);
+  if (grid.caller.check != nullptr) {
+    return runChecked(grid, launch, scratch, scratch + localOffset, scratch + privateOffset, first,
+                      end);
+  }
+  const auto entry = reinterpret_cast<protocol::KernelEntry>(grid.code->function);
+  const auto run = [&](std::uint64_t group, std::uint64_t count) {
+    entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, group, group + count);
+  };
+  if (launch.bandHeight == 1) return run(first, end - first);
+  for (std::uint64_t turn = first; turn < end; ++turn) {
+    run(groupInBands(launch.groupCount[0], launch.groupCount[1], launch.bandHeight, turn), 1);
+  }
+}
+
+// The loop over a launch's groups. The thread that makes it also times its own part.
+class GroupLoop final : public Loop {
+ public:
+  // With `source`, it asks for a variant if the launch proves long, and changes to it midway.
+  GroupLoop(const Grid& grid, const HostedLaunch& launch, const runtime::KernelLaunch* source)
+      : grid_(grid), launch_(launch), source_(source) {}
+
+  void run(std::uint64_t first, std::uint64_t end) noexcept override {
+    if (pthread_self() != owner_) return tryGroups(first, end);
+
+    const std::uint64_t start = runtime::now();
+    tryGroups(first, end);
+    timedNanoseconds_ += runtime::now() - start;
+    timedGroups_ += end - first;
+  }
+
+  bool lackedMemory() const { return lackedMemory_; }
+  bool wasTimed() const { return timedGroups_ != 0; }
+
+  double nanosecondsPerGroup() const {
+    return static_cast<double>(timedNanoseconds_) / static_cast<double>(timedGroups_);
+  }
+
+ private:
+  void tryGroups(std::uint64_t first, std::uint64_t end) {
+    try {
+      source_ != nullptr ? runInSteps(first, end) : runGroups(grid_, launch_, first, end);
+    } catch (const std::bad_alloc&) {
+      lackedMemory_ = true;
+    }
+  }
+
+  void runInSteps(std::uint64_t first, std::uint64_t end) {
+    for (std::uint64_t step = 1; first < end;) {
+      const std::uint64_t count = std::min(step, end - first);
+      const std::uint64_t start = runtime::now();
+      runBestCode(first, first + count);
+      const std::uint64_t elapsed = runtime::now() - start;
+
+      first += count;
+      if (grid_.trial != nullptr) {
+        grid_.trial->watchRival(static_cast<double>(start + elapsed - start_), grid_.range.items());
+      }
+      if (elapsed < kStepNanoseconds) {
+        step *= 2;
+      } else if (pthread_self() == owner_ && !hasAsked_) {
+        askIfLong(static_cast<double>(elapsed) / static_cast<double>(count));
+      }
+    }
+  }
+
+  void askIfLong(double nanosecondsPerGroup) {
+    const double total = nanosecondsPerGroup * static_cast<double>(groupCount(launch_));
+    hasAsked_ = total >= kLongNanoseconds;
+    const auto perItem = static_cast<float>(total / static_cast<double>(grid_.range.items()));
+    if (hasAsked_) source_->code().record(*source_, *grid_.code, perItem);
+  }
+
+  // mid-launch-switching: groups are independent, so any code whose facts hold may run the rest.
+  // But local memory and tiles are already laid out, and must suit it.
+  void runBestCode(std::uint64_t first, std::uint64_t end) {
+    Grid grid = grid_;
+    HostedLaunch launch = launch_;
+    const runtime::EntryPoint& best = source_->code().select(*source_);
+    const protocol::KernelT& kernel = *best.description;
+    const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
+                       kernel.ignores_groups == grid.code->description->ignores_groups &&
+                       (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]));
+    // Under stress the code changes back and forth.
+    const bool isDue = !runtime::settings().stress.switching || first % 2 != 0;
+    if (&best != grid.code && suits && isDue && grid.kernel->fires("mid-launch-switching")) {
+      grid.code = &best;
+      grid.kernel->noteFired(kernel.optimizations);
+      launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
+    }
+    runGroups(grid, launch, first, end);
+  }
+
+  const Grid& grid_;
+  const HostedLaunch& launch_;
+  const runtime::KernelLaunch* source_;
+  std::uint64_t start_ = grid_.trial != nullptr ? runtime::now() : 0;
+  pthread_t owner_ = pthread_self();
+  std::atomic<bool> lackedMemory_ = false;
+
+  alignas(kCacheLinePair) std::uint64_t timedNanoseconds_ = 0;
+  std::uint64_t timedGroups_ = 0;
+  bool hasAsked_ = false;
+};
+
+void distribute(GroupLoop& loop, runtime::KernelCode& code, std::uint64_t groups,
+                double expectedNanoseconds, Pool& pool, unsigned threads) {
+  if (code.description().may_wait) return pool.shareInOrder(loop, groups);
+
+  double perGroup = expectedNanoseconds / static_cast<double>(groups);
+  std::uint64_t done = 0;
+
+  // The last launch may have had other arguments, so a sample must bear the expectation out.
+  if (expectedNanoseconds < kSharedNanoseconds && code.fires("serial-launches")) {
+    done = runtime::divideRoundingUp(groups, std::uint64_t{2} * threads);
+    loop.run(0, done);
+    if (done == groups) return;
+
+    perGroup = loop.nanosecondsPerGroup();
+    if (perGroup * static_cast<double>(groups - done) < kSharedNanoseconds) {
+      return loop.run(done, groups);
+    }
+  }
+
+  const std::uint64_t largestGrain = std::max<std::uint64_t>(groups / threads / 4, 1);
+  const double grain =
+      std::clamp(kPieceNanoseconds / perGroup, 1.0, static_cast<double>(largestGrain));
+  pool.share(loop, done, groups, static_cast<std::uint64_t>(grain));
+}
+
+// Returns the time of a work-item on one core, if this thread ran any.
+std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
+                              const runtime::KernelLaunch* source = nullptr) {
+  const auto items = static_cast<double>(grid.range.items());
+  const bool mayChange = source != nullptr && (expectedPerItem * items >= kLongNanoseconds ||
+                                               runtime::settings().stress.switching);
+  const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
+  if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
+  if (shape.bandHeight > 1) grid.kernel->fires("group-swizzling");
+  GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
+  distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
+
+  runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
+                   "there is no room for the {} bytes of private memory of a group of kernel {}",
+                   shape.privateMemorySize, grid.code->description->name);
+  if (!loop.wasTimed()) return std::nullopt;
+  return loop.nanosecondsPerGroup() * static_cast<double>(groupCount(shape)) / items;
+}
+
+}  // namespace
+
+void runAlone(const Grid& grid) {
+  if (grid.range.items() == 0) return;
+  const HostedLaunch shape = describe(grid, 1);
+  runGroups(grid, shape, 0, groupCount(shape));
+}
+
+void runShared(const Grid& grid, Pool& pool, unsigned threads) {
+  if (grid.range.items() == 0) return;
+  runtime::KernelCode& code = *grid.kernel;
+  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads))
+    code.recordTime(*time);
+}
+
+void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
+  if (launch.range().items() == 0) return;
+
+  // The estimates below must neither trap nor leave flags on an application's thread.
+  const FloatingPointMode mode(false);
+
+  runtime::KernelCode& code = launch.code();
+  const runtime::EntryPoint& selected = runtime::settings().stress.switching
+                                            ? code.generalCode(launch.needsWideAddressing())
+                                            : code.select(launch);
+  code.noteFired(selected.description->optimizations);
+  runtime::Contest* contest = code.openContest(launch);
+  std::optional<Family> family;
+  if (code.description().calls_host) family.emplace(launch, pool, threads);
+  const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
+
+  const Grid grid{.kernel = &code,
+                  .code = &selected,
+                  .range = launch.range(),
+                  .arguments = launch.arguments(),
+                  .localMemorySize = launch.layOutLocalMemory(*selected.description),
+                  .caller = {.family = family ? &*family : nullptr, .check = check.get()},
+                  .trial = contest != nullptr && contest->isOnTrial(selected) ? contest : nullptr};
+  const std::uint64_t start = contest != nullptr ? runtime::now() : 0;
+  if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
+    code.record(launch, selected, *time);
+  }
+  if (contest != nullptr) {
+    const auto elapsed = static_cast<double>(runtime::now() - start);
+    if (contest->record(selected, elapsed, launch.range().items()))
+      code.compileRivalLater(*contest);
+  }
+  if (family) family->runChildren();
+  if (check) check->finish();
+}
+
+}  // namespace heddle::cpu

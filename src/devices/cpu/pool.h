@@ -1,0 +1,102 @@
+// The threads of one device. docs/scheduler.md explains the design.
+//
+// There is a seat for each compute unit, and a thread works only while it holds one. Workers keep
+// theirs. Seat 0 of a root device is for whichever application thread is waiting; while none is, a
+// deputy takes it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "devices/cpu/gangs.h"
+#include "devices/cpu/job.h"
+#include "runtime/queue.h"
+
+namespace heddle::cpu {
+
+class Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  // `cores` has an entry for each seat. If `isConfined`, its thread runs on that core alone, and
+  // no application thread gets a seat.
+  Pool(const std::vector<int>& cores, bool isConfined);
+
+  // Starts the threads unless they are running. Throws only if no thread can be started.
+  void start();
+
+  // The threads end once they are idle.
+  void stop();
+
+  void submit(runtime::Command& command) noexcept;
+  void assist(const runtime::Command& awaited);
+
+  // Returns when all of [first, end) has run. Without a seat, or from inside another loop, the
+  // caller runs it alone.
+  void share(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain);
+
+  // For iterations that may wait for each other. They start in ascending order, and as many run at
+  // once as there are seats, however busy those are.
+  void shareInOrder(Loop& loop, std::uint64_t count);
+
+ private:
+  static constexpr std::size_t kSeatsPerWord = 64;
+
+  struct alignas(kCacheLinePair) Seat {
+    Pool* pool = nullptr;
+    std::size_t index = 0;
+    Job job;
+    // What the holder is running. Others may look only while they are helping with its job.
+    const runtime::Command* command = nullptr;
+    std::atomic<bool> isBusy = false;
+    bool isInLoop = false;
+    // A command that the holder has made ready and will run next, with warm caches.
+    runtime::Command* next = nullptr;
+    bool acceptsNext = false;
+  };
+
+  class Tenancy;
+
+  void startThread(std::size_t seat);
+  void serve(Seat& seat);
+  void deputize();
+  bool standIn();
+  void workUntilIdle(Seat& seat, const runtime::Command* awaited);
+  bool workOnce(Seat& seat, const runtime::Command* awaited);
+  bool helpWithJob(Seat& seat, const runtime::Command* awaited);
+  static bool maySeize(const runtime::Command& command, const runtime::Command* awaited);
+  runtime::Command* takeReady(const runtime::Command* awaited);
+  void pushReady(runtime::Command& command);
+  void shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t end,
+                 std::uint64_t grain);
+  void setOpen(std::size_t seat, bool isOpen);
+  bool hasWork() const;
+  void wakeWorkers(std::uint64_t count);
+  void alertDeputy();
+
+  static thread_local Seat* heldSeat;
+
+  std::vector<int> cores_;
+  bool isConfined_;
+  std::vector<Seat> seats_;
+  std::shared_ptr<Gangs> gangs_ = std::make_shared<Gangs>();
+  std::atomic<bool> isStarted_ = false;
+  std::atomic<bool> isStopped_ = false;
+  std::mutex startMutex_;
+
+  // What idle threads watch.
+  alignas(kCacheLinePair) std::atomic<runtime::Command*> firstReady_ = nullptr;
+  std::array<std::atomic<std::uint64_t>, runtime::kMaxThreads / kSeatsPerWord> openJobs_{};
+
+  alignas(kCacheLinePair) std::mutex readyMutex_;
+  runtime::Command* lastReady_ = nullptr;
+
+  alignas(kCacheLinePair) std::atomic<std::int32_t> sleepers_ = 0;
+  std::atomic<std::int32_t> wakeUps_ = 0;
+
+  enum DeputyState : std::int32_t { Asleep, Watching, Alerted };
+  alignas(kCacheLinePair) std::atomic<std::int32_t> deputy_ = Asleep;
+  std::atomic<bool> isSharedSeatTaken_ = false;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,73 @@
+#include "devices/cpu/tiles.h"
+
+#include <algorithm>
+
+#include "protocol/executable_generated.h"
+#include "runtime/allocation.h"
+
+namespace heddle::cpu {
+namespace {
+
+using runtime::divideRoundingUp;
+using runtime::roundUp;
+
+constexpr std::size_t kRows = 8;
+constexpr std::size_t kTallRows = 16;
+constexpr std::size_t kWidthStep = 64;
+constexpr std::size_t kSmallestUsefulTile = 1024;
+constexpr std::size_t kLargestTile = 1 << 16;
+
+// What a thread should have, and must have, for the load to even out.
+constexpr std::size_t kWantedTilesPerThread = 16;
+constexpr std::size_t kNeededTilesPerThread = 2;
+
+runtime::Size3 passShape(const protocol::KernelT& kernel) {
+  const std::vector<std::uint32_t>& shape = kernel.pass_shape;
+  if (shape.size() != 3 || std::ranges::count(shape, 0) != 0) return {kernel.lanes, 1, 1};
+  return {shape[0], shape[1], shape[2]};
+}
+
+}  // namespace
+
+bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
+  const runtime::Size3 pass = passShape(kernel);
+  return rows % pass[1] == 0 && pass[2] == 1;
+}
+
+runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
+                          unsigned threads, bool mayChange, bool inBands) {
+  const runtime::Size3 pass = passShape(kernel);
+  // The divisions below would take longer than such a launch.
+  if (global[0] <= pass[0] && global[1] == 1 && global[2] == 1) return global;
+
+  const std::size_t step = roundUp(kWidthStep, pass[0]);
+  const std::size_t largest = kernel.private_size_per_pass == 0 ? kLargestTile : kRows * step;
+  const std::size_t share = global[0] * global[1] * global[2] / (threads * kWantedTilesPerThread);
+  const std::size_t budget = std::min(share, largest);
+
+  std::size_t rows = std::min(roundUp(mayChange ? kTallRows : kRows, pass[1]), global[1]);
+  std::size_t width = inBands && global[1] > rows ? std::min(global[0], step) : global[0];
+  if (width * rows > budget) {
+    // Equal parts, so that no thin strip is left at the end of a row.
+    const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, step));
+    width = std::min(width, roundUp(divideRoundingUp(width, parts), step));
+  }
+  while (width * rows * 2 <= std::min(budget, kSmallestUsefulTile) && rows * 2 <= global[1]) {
+    rows *= 2;
+  }
+
+  const auto isTooCoarse = [&] {
+    const std::size_t tiles =
+        divideRoundingUp(global[0], width) * divideRoundingUp(global[1], rows) * global[2];
+    return threads > 1 && tiles < threads * kNeededTilesPerThread;
+  };
+  while (rows > pass[1] && isTooCoarse()) {
+    rows = roundUp(rows / 2, pass[1]);
+  }
+  while (width > pass[0] && isTooCoarse()) {
+    width = roundUp(width / 2, pass[0]);
+  }
+  return {width, rows, std::min(pass[2], global[2])};
+}
+
+}  // namespace heddle::cpu
