@@ -35,6 +35,15 @@ if(HEDDLE_SANITIZERS)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 endif()
 
+# For the layers of libheddle.so.
+add_library(heddle_library_options INTERFACE)
+# runtime/error.cpp compiles fmt for all of them.
+target_compile_options(heddle_library_options INTERFACE -UFMT_HEADER_ONLY -ffunction-sections)
+# Otherwise the C library allocates a thread's variables at their first use, and ends the process if
+# it cannot. This reserves them with the thread, and the C++ runtime's too.
+target_compile_options(heddle_library_options INTERFACE -ftls-model=initial-exec)
+
+add_subdirectory(src/os)
 add_subdirectory(src/protocol)
 add_subdirectory(src/api)
 if(NOT HEDDLE_SANITIZERS)

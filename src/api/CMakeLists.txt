@@ -4,12 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp ../runtime/*.cpp ../devices/cpu/*.cpp
 
 # An object library, so that the fuzzers can link the same code.
 add_library(heddle_host OBJECT ${sources})
-target_link_libraries(heddle_host PUBLIC heddle_protocol)
-# runtime/error.cpp compiles fmt for all of them.
-target_compile_options(heddle_host PRIVATE -UFMT_HEADER_ONLY -ffunction-sections)
-# Otherwise the C library allocates a thread's variables at their first use, and ends the process if
-# it cannot. This reserves them with the thread, and the C++ runtime's too.
-target_compile_options(heddle_host PRIVATE -ftls-model=initial-exec)
+target_link_libraries(heddle_host PUBLIC heddle_protocol PRIVATE heddle_library_options)
 set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(heddle SHARED)

@@ -4,7 +4,7 @@
 
 #include "api/entry.h"
 #include "api/platform.h"
-#include "runtime/threads.h"
+#include "os/threads.h"
 
 namespace heddle::api {
 namespace {
@@ -128,7 +128,7 @@ void releaseDevice(cl_device_id device) {
 void getHostTimer(cl_device_id device, cl_ulong* hostTime) {
   unwrap(device);
   require(hostTime != nullptr, CL_INVALID_VALUE, "the place for the host's time is NULL");
-  *hostTime = now();
+  *hostTime = os::now();
 }
 
 void getDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* hostTime) {

@@ -1,5 +1,4 @@
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,8 +10,8 @@
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/json.h"
+#include "os/file.h"
 #include "protocol/optimizations.h"
-#include "runtime/descriptor.h"
 
 namespace heddle::cli {
 namespace {
@@ -82,7 +81,7 @@ std::string askCompiler(const BuildFlags& flags, const std::string& options, std
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
 
-  const runtime::Descriptor answer(memfd_create("answer", MFD_CLOEXEC));
+  const os::File answer = os::File::createInMemory("answer");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, answer.number(), STDOUT_FILENO);

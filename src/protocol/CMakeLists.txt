@@ -26,4 +26,4 @@ target_include_directories(heddle_protocol PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(heddle_protocol SYSTEM PUBLIC ${generated})
 target_compile_definitions(heddle_protocol PUBLIC FMT_HEADER_ONLY)
 # Its archive, since the library may need no shared object but libc and libm.
-target_link_libraries(heddle_protocol PUBLIC -l:libxxhash.a)
+target_link_libraries(heddle_protocol PUBLIC heddle_os -l:libxxhash.a)

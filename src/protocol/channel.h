@@ -4,10 +4,11 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
+
+#include "os/socket.h"
 
 namespace heddle::protocol {
 
@@ -16,15 +17,12 @@ inline constexpr int kCompilerSocket = 3;
 
 using Bytes = std::vector<std::uint8_t>;
 
-// Gives the socket's number before each system call, for an end that can lose it at any time.
-using SocketNumber = std::function<int()>;
-
 // False if the other end is gone. Never raises SIGPIPE.
-bool sendMessage(const SocketNumber& socket, std::span<const std::uint8_t> message);
+bool sendMessage(const os::SocketNumber& socket, std::span<const std::uint8_t> message);
 bool sendMessage(int socket, std::span<const std::uint8_t> message);
 
 // Nothing if the other end is gone.
-std::optional<Bytes> receiveMessage(const SocketNumber& socket);
+std::optional<Bytes> receiveMessage(const os::SocketNumber& socket);
 std::optional<Bytes> receiveMessage(int socket);
 
 template <typename Object>

@@ -1,10 +1,10 @@
 #include "protocol/spirv_translator.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <string_view>
 #include <vector>
+
+#include "os/file.h"
 
 namespace heddle::protocol {
 namespace {
@@ -31,7 +31,7 @@ std::optional<SpirvTranslator> findSpirvTranslator() {
   for (unsigned release = kNewestRelease; release >= kOldestRelease; --release) {
     for (const std::string& folder : folders) {
       std::string path = folder + "/llvm-spirv-" + std::to_string(release);
-      if (access(path.c_str(), X_OK) == 0) return SpirvTranslator{std::move(path), release};
+      if (os::isExecutable(path)) return SpirvTranslator{std::move(path), release};
     }
   }
   return std::nullopt;

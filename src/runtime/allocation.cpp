@@ -1,16 +1,15 @@
 #include "runtime/allocation.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <new>
+#include <utility>
 
+#include "os/fork.h"
 #include "protocol/kernel_abi.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -35,48 +34,40 @@ std::size_t nextStagger() {
 // new pages cost as much as a pass over the data.
 class SpareMappings {
  public:
-  void* take(std::size_t size) {
+  // The result is empty if there is none of that size.
+  os::Mapping take(std::size_t size) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(spares_, size, &Spare::size);
-    if (found == spares_.end()) return nullptr;
+    const auto found = std::ranges::find(spares_, size, &os::Mapping::size);
+    if (found == spares_.end()) return {};
 
-    void* start = found->start;
-    std::shift_left(found, spares_.end(), 1);
-    spares_.back() = {};
-    return start;
+    std::rotate(found, found + 1, spares_.end());
+    return std::exchange(spares_.back(), {});
   }
 
-  void keep(void* start, std::size_t size) {
-    Spare dropped{start, size};
-    if (size <= kLargestSpare) {
-      const std::scoped_lock lock(mutex_);
-      dropped = spares_.back();
-      std::shift_right(spares_.begin(), spares_.end(), 1);
-      spares_.front() = {start, size};
-    }
-    if (dropped.size != 0) munmap(dropped.start, dropped.size);
+  // The oldest spare takes the parameter's place, and so is unmapped outside of the lock.
+  void keep(os::Mapping mapping) {
+    if (mapping.size() > kLargestSpare) return;
+
+    const std::scoped_lock lock(mutex_);
+    std::swap(mapping, spares_.back());
+    std::rotate(spares_.begin(), spares_.end() - 1, spares_.end());
   }
 
  private:
   static constexpr std::size_t kLargestSpare = 36 << 20;
 
-  struct Spare {
-    void* start = nullptr;
-    std::size_t size = 0;
-  };
-
   std::mutex mutex_;
-  std::array<Spare, 4> spares_;  // The newest first.
+  std::array<os::Mapping, 4> spares_;  // The newest first.
 };
 
-constinit PerProcess<SpareMappings> spareMappings;
+constinit os::PerProcess<SpareMappings> spareMappings;
 constinit std::atomic<std::size_t> totalMappedSize = 0;
 
-void* mapOrReuse(std::size_t size) {
-  if (void* spare = spareMappings.get().take(size)) return spare;
+os::Mapping mapOrReuse(std::size_t size) {
+  if (os::Mapping spare = spareMappings.get().take(size)) return spare;
 
-  void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  os::Mapping mapping(size, os::Mapping::Kind::Private);
+  if (!mapping) throw std::bad_alloc();
   return mapping;
 }
 
@@ -87,9 +78,9 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
   if (size > kLargestSize || alignment > kLargestSize) throw std::bad_alloc();
 
   if (size < kHugePageSize) {
-    block_.reset(std::aligned_alloc(alignment, roundUp(std::max(size, alignment), alignment)));
-    if (!block_) throw std::bad_alloc();
-    data_ = static_cast<std::byte*>(block_.get());
+    heapBlock_.reset(std::aligned_alloc(alignment, roundUp(std::max(size, alignment), alignment)));
+    if (!heapBlock_) throw std::bad_alloc();
+    data_ = static_cast<std::byte*>(heapBlock_.get());
     if (size <= kLargestClearedSize) std::fill_n(data_, size, std::byte{0});
     return;
   }
@@ -97,28 +88,30 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
   const std::size_t boundary = std::max(alignment, kHugePageSize);
   const std::size_t stagger = nextStagger() / alignment * alignment;
   const std::size_t usedSize = roundUp((kStaggerPositions * kStaggerStep) + size, kPageSize);
-  const std::size_t mappedSize = boundary + usedSize;
-  void* mapping = mapOrReuse(mappedSize);
-  block_ = {mapping, Release{mappedSize}};
-  totalMappedSize += mappedSize - kHugePageSize;
+  mapping_ = mapOrReuse(boundary + usedSize);
+  totalMappedSize += mapping_.size() - kHugePageSize;
 
-  auto* start =
-      reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<std::uintptr_t>(mapping), boundary));
-  madvise(start, usedSize, MADV_HUGEPAGE);
-  data_ = start + stagger;
+  const std::size_t start = mapping_.alignedOffset(boundary);
+  mapping_.adviseHugePages(start, usedSize);
+  data_ = mapping_.data() + start + stagger;
+}
+
+Allocation& Allocation::operator=(Allocation&& other) noexcept {
+  std::swap(heapBlock_, other.heapBlock_);
+  std::swap(mapping_, other.mapping_);
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Allocation::~Allocation() {
+  if (!mapping_) return;
+  totalMappedSize -= mapping_.size() - kHugePageSize;
+  spareMappings.get().keep(std::move(mapping_));
 }
 
 std::size_t Allocation::totalSize() {
   return totalMappedSize;
-}
-
-void Allocation::Release::operator()(void* block) const {
-  if (mappedSize == 0) {
-    std::free(block);
-  } else {
-    totalMappedSize -= mappedSize - kHugePageSize;
-    spareMappings.get().keep(block, mappedSize);
-  }
 }
 
 }  // namespace heddle::runtime

@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
+
+#include "os/mapping.h"
 
 namespace heddle::runtime {
 
@@ -23,6 +26,10 @@ class Allocation {
   // The alignment is at least that of the widest OpenCL type. Throws std::bad_alloc.
   explicit Allocation(std::size_t size, std::size_t alignment = 0);
 
+  Allocation(Allocation&& other) noexcept = default;
+  Allocation& operator=(Allocation&& other) noexcept;
+  ~Allocation();
+
   // Of all large blocks that exist. Linux would promise any amount, and kill when it is used.
   static std::size_t totalSize();
 
@@ -30,12 +37,13 @@ class Allocation {
   std::size_t size() const { return size_; }
 
  private:
-  struct Release {
-    std::size_t mappedSize;  // 0 for a block from the heap.
-    void operator()(void* block) const;
+  struct Free {
+    void operator()(void* block) const { std::free(block); }
   };
 
-  std::unique_ptr<void, Release> block_{nullptr, Release{0}};
+  // A small block comes from the heap, and a large one is a mapping of its own.
+  std::unique_ptr<void, Free> heapBlock_;
+  os::Mapping mapping_;
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
 };

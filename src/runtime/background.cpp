@@ -6,8 +6,9 @@
 #include <mutex>
 #include <utility>
 
+#include "os/fork.h"
+#include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -20,10 +21,10 @@ class TaskThread {
 
   void post(std::function<void()> task) {
     const std::scoped_lock lock(mutex_);
-    if (!started_) startThread(name_, [this] { serve(); });
+    if (!started_) os::startThread(name_, [this] { serve(); });
     started_ = true;
 
-    tasks_.push_back({std::move(task), now()});
+    tasks_.push_back({std::move(task), os::now()});
     posted_.notify_one();
   }
 
@@ -66,7 +67,7 @@ class TaskThread {
 };
 
 constexpr std::array kNames{"heddle-callback", "heddle-variants"};
-constinit std::array<PerProcess<TaskThread>, kNames.size()> threads;
+constinit std::array<os::PerProcess<TaskThread>, kNames.size()> threads;
 
 TaskThread& taskThread(Background thread) {
   const auto index = static_cast<std::size_t>(thread);

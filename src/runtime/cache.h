@@ -5,8 +5,9 @@
 #include <span>
 #include <string>
 
+#include "os/directory.h"
+#include "os/file.h"
 #include "protocol/messages_generated.h"
-#include "runtime/descriptor.h"
 
 namespace heddle::runtime {
 
@@ -34,20 +35,17 @@ class Cache {
     ~Claim();
 
    private:
-    bool remove() const;
-
     const Cache& cache_;
     std::string name_;
-    Descriptor file_;
+    os::File file_;
   };
 
  private:
-  explicit Cache(Descriptor directory) : directory_(std::move(directory)) {}
+  explicit Cache(os::Directory directory) : directory_(std::move(directory)) {}
 
-  Descriptor openFile(const std::string& name, int flags) const;
   void trim() const;
 
-  Descriptor directory_;
+  os::Directory directory_;
 };
 
 }  // namespace heddle::runtime

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "os/threads.h"
 #include "protocol/channel.h"
 #include "protocol/version.h"
 #include "runtime/cache.h"
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
 #include "runtime/profile.h"
-#include "runtime/threads.h"
 #include "runtime/tool_files.h"
 
 namespace heddle::runtime {
@@ -97,7 +97,7 @@ class Compilation {
 }  // namespace
 
 protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
-  const std::uint64_t start = now();
+  const std::uint64_t start = os::now();
   protocol::ReplyT reply = Compilation(request, target).run();
   if (isProfiling()) recordActivity({"build", nameOfBuild(request, reply)}, start);
   return reply;

@@ -1,64 +1,66 @@
 #include "runtime/compiler_process.h"
 
-#include <poll.h>
-#include <sched.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <array>
+#include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 
-#include "runtime/compiler_spawn.h"
-#include "runtime/descriptor.h"
+#include "os/error.h"
+#include "os/file.h"
+#include "os/fork.h"
+#include "os/machine.h"
+#include "os/process.h"
+#include "os/socket.h"
+#include "os/threads.h"
 #include "runtime/error.h"
+#include "runtime/installation.h"
 #include "runtime/settings.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
 
 constexpr int kMaxCompilers = 8;
 
+os::ProcessId spawnCompiler(const os::Socket& socket, const os::File& errors) {
+  try {
+    return os::spawnOrphan({.path = compilerPath(),
+                            .image = copyOfReplacedCompiler(),
+                            .errors = errors,
+                            .socket = socket,
+                            .socketNumber = protocol::kCompilerSocket});
+  } catch (const os::Error& error) {
+    throw Error(error.isExhaustion() ? CL_OUT_OF_RESOURCES : CL_COMPILER_NOT_AVAILABLE,
+                error.what());
+  }
+}
+
 // A compiler ends when its socket closes.
 class Compiler {
  public:
   Compiler() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      fail(CL_OUT_OF_RESOURCES, "cannot make a socket for the compiler: {}", systemReason());
-    }
-    socket_ = Descriptor(ends[0]);
-    const Descriptor otherEnd(ends[1]);
-    if (!settings().log) errors_ = Descriptor(memfd_create("heddle-errors", MFD_CLOEXEC));
+    auto ends = os::Socket::connectedPair();
+    if (!ends)
+      fail(CL_OUT_OF_RESOURCES, "cannot make a socket for the compiler: {}", os::systemReason());
+    socket_ = std::move(ends->first);
+    const os::Socket& otherEnd = ends->second;
+    if (!settings().log) errors_ = os::File::createInMemory("heddle-errors");
     if (!socket_ || !otherEnd || (!settings().log && !errors_)) {
-      fail(CL_OUT_OF_RESOURCES, "cannot open a file for the compiler: {}", systemReason());
+      fail(CL_OUT_OF_RESOURCES, "cannot open a file for the compiler: {}", os::systemReason());
     }
 
-    const timeval limit{.tv_sec = settings().buildTimeLimit.count()};
-    setsockopt(socket_.number(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-    setsockopt(socket_.number(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-
+    socket_.setTimeLimit(settings().buildTimeLimit);
     process_ = spawnCompiler(otherEnd, errors_);
     log(format("started the compiler as process {}", process_));
   }
 
-  // Closing is not enough while the child of a fork has a copy.
-  ~Compiler() {
-    if (hasSocket()) shutdown(socket_.number(), SHUT_RDWR);
-  }
+  ~Compiler() { socket_.disconnect(); }
 
-  bool isAlive() const {
-    pollfd state{.fd = socket_.number(), .events = POLLRDHUP};
-    return state.fd >= 0 && poll(&state, 1, 0) == 0;
-  }
+  bool isAlive() const { return socket_.isConnected(); }
 
   // Nothing if the application has closed the socket meanwhile, as it may while a variant is built.
   std::optional<protocol::Bytes> ask(std::span<const std::uint8_t> request) {
     const std::uint64_t deadline =
-        now() + std::chrono::nanoseconds(settings().buildTimeLimit).count();
+        os::now() + std::chrono::nanoseconds(settings().buildTimeLimit).count();
     const auto socket = [this] { return socket_.number(); };
     if (protocol::sendMessage(socket, request) && answersBy(deadline)) {
       if (auto reply = protocol::receiveMessage(socket)) {
@@ -71,7 +73,7 @@ class Compiler {
     if (!isAlive())
       fail(CL_BUILD_PROGRAM_FAILURE, "the compiler ended without an answer: {}", lastWords());
     // It still holds its socket, so the process id is still its own.
-    kill(process_, SIGKILL);
+    os::killProcess(process_);
     fail(CL_BUILD_PROGRAM_FAILURE, "the compiler was stopped at its time limit of {} s",
          settings().buildTimeLimit.count());
   }
@@ -82,32 +84,29 @@ class Compiler {
   // Each signal restarts the socket's own timeout, so that one alone might never expire. And if the
   // application reuses the number, poll goes on to watch that file, so it gets little time at once.
   bool answersBy(std::uint64_t deadline) const {
-    constexpr int kMilliseconds = 200;
-    while (hasSocket() && now() < deadline) {
-      pollfd state{.fd = socket_.number(), .events = POLLIN};
-      if (poll(&state, 1, kMilliseconds) > 0) return true;
+    while (hasSocket() && os::now() < deadline) {
+      if (socket_.waitUntilReadable(std::chrono::milliseconds(200))) return true;
     }
     return false;
   }
 
   std::string lastWords() const {
-    const auto text = errors_.readFile();
+    const auto text = errors_.read();
     if (text && !text->empty()) return {text->begin(), text->end()};
     // It answers for a crash and for a failed allocation itself.
     return "it was killed, as by the system when memory is short";
   }
 
-  Descriptor socket_;
+  os::Socket socket_;
   // Until the first answer, its stderr, where a compiler that cannot start says why.
-  Descriptor errors_;
-  pid_t process_ = 0;
+  os::File errors_;
+  os::ProcessId process_ = 0;
 };
 
 // One for each core, and one more so that a build need not wait for a variant.
 int compilerLimit() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return kMaxCompilers;
-  return std::min(CPU_COUNT(&cores) + 1, kMaxCompilers);
+  const int cores = static_cast<int>(os::coresOfThisThread().size());
+  return cores != 0 ? std::min(cores + 1, kMaxCompilers) : kMaxCompilers;
 }
 
 class CompilerPool {
@@ -161,7 +160,7 @@ class CompilerPool {
   int freeTurns_ = compilerLimit();
 };
 
-constinit PerProcess<CompilerPool> compilers;
+constinit os::PerProcess<CompilerPool> compilers;
 
 }  // namespace
 

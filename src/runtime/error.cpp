@@ -3,9 +3,7 @@
 
 #include "runtime/error.h"
 
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 
 #include "runtime/settings.h"
 
@@ -35,10 +33,6 @@ std::string formatPacked(fmt::string_view pattern, fmt::format_args values) {
 
 void failPacked(cl_int code, fmt::string_view reason, fmt::format_args values) {
   throw Error(code, formatPacked(reason, values));
-}
-
-const char* systemReason() {
-  return strerrordesc_np(errno);
 }
 
 void printLine(std::string_view text) noexcept {

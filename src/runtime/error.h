@@ -57,9 +57,6 @@ void require(bool condition, cl_int code, fmt::format_string<const Values&...> r
   }
 }
 
-// What errno means.
-const char* systemReason();
-
 // One line on stderr, whatever HEDDLE_LOG says.
 void printLine(std::string_view text) noexcept;
 

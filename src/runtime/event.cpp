@@ -1,9 +1,9 @@
 #include "runtime/event.h"
 
+#include "os/threads.h"
 #include "runtime/background.h"
 #include "runtime/error.h"
 #include "runtime/queue.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -16,7 +16,7 @@ thread_local unsigned nestedCallbacks = 0;
 cl_int Event::wait() {
   while (!hasEnded()) {
     hasSleepers_ = true;
-    if (const cl_int seen = status(); seen > CL_COMPLETE) sleepOn(status_, seen);
+    if (const cl_int seen = status(); seen > CL_COMPLETE) os::sleepOn(status_, seen);
   }
   return status();
 }
@@ -66,7 +66,7 @@ bool Event::holdBack(Command& command) {
 
 void Event::announce(cl_int status) noexcept {
   const bool isFinal = status <= CL_COMPLETE;
-  if (isFinal && hasSleepers_) wake(status_);
+  if (isFinal && hasSleepers_) os::wake(status_);
   if (!isObserved_) return;
 
   std::vector<Command*> dependants;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "os/threads.h"
 #include "protocol/channel.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 #include "runtime/tool_files.h"
 
 namespace heddle::runtime {
@@ -59,13 +59,13 @@ std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
                                                     const LaunchFacts& facts, Role role) const {
   auto request = variantRequest(kernel.description(), facts);
   request.variant->rival = role == Role::Rival;
-  const std::uint64_t start = now();
+  const std::uint64_t start = os::now();
   const protocol::ReplyT reply = compile(request, device_->hardware().target);
   require(reply.status == protocol::Status::Success && reply.executable, CL_OUT_OF_RESOURCES,
           "cannot compile a variant of kernel {}: {}", kernel.description().name, reply.log);
 
   auto variant = loadVariant(*reply.executable, kernel, facts);
-  variant->nanosecondsToObtain = static_cast<double>(now() - start);
+  variant->nanosecondsToObtain = static_cast<double>(os::now() - start);
   return variant;
 }
 

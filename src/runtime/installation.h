@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/descriptor.h"
+#include "os/file.h"
 
 namespace heddle::runtime {
 
@@ -14,6 +14,6 @@ std::string compilerPath();
 
 // If the package has been upgraded or removed since this library was loaded, a copy in memory of
 // the compiler that came with it. Otherwise nothing.
-Descriptor copyOfReplacedCompiler();
+os::File copyOfReplacedCompiler();
 
 }  // namespace heddle::runtime

@@ -1,9 +1,9 @@
 #include "runtime/object.h"
 
-#include <pthread.h>
-
 #include <array>
 #include <mutex>
+
+#include "os/fork.h"
 
 namespace heddle::runtime {
 namespace {
@@ -64,8 +64,7 @@ class HandleTable {
 constinit HandleTable handles;
 
 [[gnu::constructor]] void keepHandlesWholeOverFork() {
-  const auto unlock = [] { handles.mutex.unlock(); };
-  pthread_atfork([] { handles.mutex.lock(); }, unlock, unlock);
+  os::holdAcrossForks<handles.mutex>();
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "runtime/profile.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "os/process.h"
+#include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 #include "runtime/tool_files.h"
 
 namespace heddle::runtime {
@@ -44,14 +43,15 @@ Activity transferActivity(cl_command_type type, std::size_t bytes) {
 }
 
 void recordActivity(const Activity& activity, std::uint64_t start) {
-  const std::uint64_t end = now();
+  const std::uint64_t end = os::now();
   if (activity.kind.empty()) return;
 
   // A name from SPIR-V can hold anything.
   std::string name = activity.name;
   std::ranges::replace(name, '\n', ' ');
-  appendToFile(settings().profileFile, format("{} {} {} {} {} {} {}\n", activity.kind, getpid(),
-                                              gettid(), start, end - start, activity.amount, name));
+  appendToFile(settings().profileFile,
+               format("{} {} {} {} {} {} {}\n", activity.kind, os::processId(), os::threadId(),
+                      start, end - start, activity.amount, name));
 }
 
 }  // namespace heddle::runtime

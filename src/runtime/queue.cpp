@@ -1,8 +1,9 @@
 #include "runtime/queue.h"
 
+#include "os/fork.h"
+#include "os/threads.h"
 #include "runtime/background.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::runtime {
 namespace {
@@ -61,7 +62,7 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
       if (command.followsAllEarlier_) ++command.blockers_;
     }
     newest_ = &command;
-    busyGeneration_.store(forkGeneration(), std::memory_order_relaxed);
+    busyGeneration_.store(os::forkGeneration(), std::memory_order_relaxed);
 
     if (barrier_ != nullptr) command.waitFor(*barrier_);
     if (isBarrier && !isInOrder()) barrier_ = &command;
@@ -133,13 +134,13 @@ Command* Queue::retire(Command& command, cl_int status) {
 // The threads that were to run those commands exist only in the parent.
 void Queue::checkNotCutOffByFork() const {
   const std::int64_t generation = busyGeneration_.load(std::memory_order_relaxed);
-  require(generation == kIdle || generation == forkGeneration(), CL_OUT_OF_RESOURCES,
+  require(generation == kIdle || generation == os::forkGeneration(), CL_OUT_OF_RESOURCES,
           "the process forked while this queue had commands, which cannot finish in the child");
 }
 
 void Queue::settleAfterCallbacks() noexcept {
   const auto settle = [queue = Ref(this)] {
-    if (--queue->unsettled_ == 0) wake(queue->unsettled_);
+    if (--queue->unsettled_ == 0) os::wake(queue->unsettled_);
   };
   try {
     runLater(Background::Callbacks, settle);
@@ -155,17 +156,17 @@ void Queue::awaitCallbacks() const {
   if (unsettled_ == 0 || isBackgroundThread()) return;
 
   const std::uint64_t deadline =
-      busySince(Background::Callbacks).value_or(now()) + kCallbackPatienceNanoseconds;
-  for (std::uint64_t time = now(); time < deadline; time = now()) {
+      busySince(Background::Callbacks).value_or(os::now()) + kCallbackPatienceNanoseconds;
+  for (std::uint64_t time = os::now(); time < deadline; time = os::now()) {
     const std::int32_t count = unsettled_;
     if (count == 0) return;
-    sleepOn(unsettled_, count, std::chrono::nanoseconds(deadline - time));
+    os::sleepOn(unsettled_, count, std::chrono::nanoseconds(deadline - time));
   }
 }
 
 Command::Command(Queue& queue, cl_command_type type)
     : Event(queue.context(), type, CL_QUEUED), queue_(queue) {
-  if ((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0) times_ = Times{.queued = now()};
+  if ((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0) times_ = Times{.queued = os::now()};
 }
 
 cl_int Command::wait() {
@@ -196,7 +197,8 @@ bool Command::mayAccess(const SharedBlock& block) const {
   const auto isWithin = [&](const void* pointer) {
     return pointer >= block.start && pointer <= block.start + block.size;
   };
-  return accessesAnywhere_ || type() == CL_COMMAND_NATIVE_KERNEL || std::ranges::any_of(accessed_, isWithin);
+  return accessesAnywhere_ || type() == CL_COMMAND_NATIVE_KERNEL ||
+         std::ranges::any_of(accessed_, isWithin);
 }
 
 void Command::waitFor(Event& event) noexcept {
@@ -221,14 +223,14 @@ void Command::unblock(bool hasFailed) noexcept {
 }
 
 void Command::becomeReady() noexcept {
-  if (times_) times_->submitted = now();
+  if (times_) times_->submitted = os::now();
   setStatus(CL_SUBMITTED);
   announce(CL_SUBMITTED);
 }
 
 void Command::executeAndRecord() {
   const Activity what = activity();
-  const std::uint64_t start = now();
+  const std::uint64_t start = os::now();
   execute(queue_->device());
   recordActivity(what, start);
 }
@@ -241,7 +243,7 @@ void Command::run() noexcept {
 
     try {
       prepare();
-      if (times_) times_->started = now();
+      if (times_) times_->started = os::now();
       isProfiling() ? executeAndRecord() : execute(queue_->device());
     } catch (...) {
       const Failure failure = currentFailure();
@@ -253,7 +255,7 @@ void Command::run() noexcept {
       }
     }
     if (outcome == CL_COMPLETE && followsAllEarlier_) outcome = queue_->failure_;
-    if (times_) times_->ended = now();
+    if (times_) times_->ended = os::now();
   }
   releaseResources();
 

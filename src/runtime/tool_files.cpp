@@ -1,10 +1,10 @@
 #include "runtime/tool_files.h"
 
-#include <fcntl.h>
-
 #include <atomic>
 #include <filesystem>
 
+#include "os/error.h"
+#include "os/file.h"
 #include "runtime/cache.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
@@ -15,11 +15,12 @@ void appendToFile(const std::string& path, std::string_view text) {
   if (path.empty()) return;
 
   // Opened each time, since the application may close any descriptor.
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
-  if (file && write(file.number(), text.data(), text.size()) == std::ssize(text)) return;
+  const os::File file = os::File::openToAppend(path);
+  if (file.append(text)) return;
 
   static std::atomic_flag hasComplained;
-  if (!hasComplained.test_and_set()) printLine(format("cannot write {}: {}", path, systemReason()));
+  if (!hasComplained.test_and_set())
+    printLine(format("cannot write {}: {}", path, os::systemReason()));
 }
 
 std::string debugDirectory() {
@@ -32,10 +33,10 @@ std::string writeDebugFile(const std::string& name, std::span<const std::uint8_t
   const std::filesystem::path path = debugDirectory() + '/' + name;
   if (!Cache::open(settings().cacheDirectory) || !Cache::open(path.parent_path())) return "";
 
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  const os::File file = os::File::createPrivate(path);
   if (!file) return "";
-  if (file.writeFile(content)) return path;
-  unlink(path.c_str());
+  if (file.write(content)) return path;
+  os::removeFile(path);
   return "";
 }
 

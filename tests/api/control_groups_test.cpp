@@ -1,12 +1,12 @@
 // A test cannot choose its control groups, so this one calls the library's parser.
-#include "devices/cpu/control_groups.h"
+#include "os/control_groups.h"
 
 #include <gtest/gtest.h>
 
 namespace heddle::test {
 namespace {
 
-using cpu::controlGroupFolders;
+using os::controlGroupFolders;
 using Folders = std::vector<std::string>;
 
 TEST(ControlGroups, AControllerIsFoundAnywhereInItsList) {

@@ -1,11 +1,10 @@
 #include "devices/cpu/debugger_entry.h"
 
-#include <pthread.h>
-
 #include <cstring>
 #include <mutex>
 
 #include "devices/cpu/elf_file.h"
+#include "os/fork.h"
 
 namespace heddle::cpu {
 
@@ -32,8 +31,7 @@ namespace {
 constinit std::mutex debuggerListMutex;
 
 [[gnu::constructor]] void keepListWholeAcrossForks() {
-  const auto unlock = [] { debuggerListMutex.unlock(); };
-  pthread_atfork([] { debuggerListMutex.lock(); }, unlock, unlock);
+  os::holdAcrossForks<debuggerListMutex>();
 }
 
 void tellDebugger(JitAction action, JitCodeEntry& entry) {

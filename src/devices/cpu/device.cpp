@@ -1,15 +1,18 @@
 #include "devices/cpu/device.h"
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "devices/cpu/launch.h"
 #include "devices/cpu/loader.h"
-#include "devices/cpu/machine.h"
 #include "devices/cpu/pool.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/transfer.h"
+#include "os/fork.h"
+#include "os/machine.h"
+#include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -20,6 +23,29 @@ using runtime::Size3;
 
 // A kernel's frames take at most 256 KiB. The rest is for what it calls.
 constexpr std::size_t kStackForKernels = 384 << 10;
+
+// The core of each compute unit. There are as many units as HEDDLE_THREADS says, or else as the
+// affinity mask and the control group's quota allow, so a core may occur several times or never.
+std::vector<int> coresOfComputeUnits() {
+  const std::vector<int> allowed = os::allowedCores();
+  const auto threads = runtime::settings().threads;
+  const std::size_t count =
+      threads ? *threads
+              : os::coresWithinQuota(std::min<std::size_t>(allowed.size(), runtime::kMaxThreads));
+
+  std::vector<int> cores(count);
+  for (std::size_t unit = 0; unit < count; ++unit) {
+    cores[unit] = allowed[unit * allowed.size() / count];
+  }
+  return cores;
+}
+
+// Returns the same text for all cores that share that NUMA node or cache.
+std::optional<std::string> domainOf(int core, cl_device_affinity_domain domain) {
+  if (domain == CL_DEVICE_AFFINITY_DOMAIN_NUMA) return os::numaNodeOf(core);
+  return os::sharersOfCache(core,
+                            1 + std::countr_zero(CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE / domain));
+}
 
 class CpuDevice final : public runtime::Device {
  public:
@@ -35,7 +61,7 @@ class CpuDevice final : public runtime::Device {
 
   const runtime::Hardware& hardware() const override { return hardware_; }
   unsigned computeUnits() const override { return cores_.size(); }
-  unsigned clockMegahertz() const override { return cpu::clockMegahertz(); }
+  unsigned clockMegahertz() const override { return os::clockMegahertz(); }
 
   std::vector<Units> unitsSharing(cl_device_affinity_domain domain) const override {
     std::vector<std::string> names;
@@ -70,7 +96,7 @@ class CpuDevice final : public runtime::Device {
     }
   }
 
-  bool acceptsCaller() const override { return !isConfined() && hasStack(kStackForKernels); }
+  bool acceptsCaller() const override { return !isConfined() && os::hasStack(kStackForKernels); }
 
   void assist(const runtime::Command& awaited) override {
     if (acceptsCaller()) pool().assist(awaited);
@@ -101,7 +127,7 @@ class CpuDevice final : public runtime::Device {
 
   runtime::Hardware hardware_;
   std::vector<int> cores_;
-  runtime::PerProcess<Pool> pool_;
+  os::PerProcess<Pool> pool_;
 };
 
 }  // namespace

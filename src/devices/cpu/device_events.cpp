@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/threads.h"
+#include "os/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -82,7 +82,7 @@ void DeviceEvents::failUserEvents() {
 }
 
 void DeviceEvents::end(DeviceEvent& event) {
-  event.completed = runtime::now();
+  event.completed = os::now();
   writeDurations(event);
 
   for (const auto& waiter : std::exchange(event.waiters, {})) {

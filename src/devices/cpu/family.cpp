@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "devices/cpu/scratch.h"
+#include "os/threads.h"
 #include "runtime/error.h"
 #include "runtime/executable.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -83,7 +83,7 @@ std::vector<Child> Family::takeBatch() {
 void Family::run(Child& child, bool usesPool) noexcept {
   child.claim.reset();
   DeviceEvent* event = child.ownsScope ? child.grid.caller.scope : nullptr;
-  if (event != nullptr) event->started = runtime::now();
+  if (event != nullptr) event->started = os::now();
 
   try {
     if (child.grid.kernel != nullptr && !child.hasFailed) {
@@ -94,7 +94,7 @@ void Family::run(Child& child, bool usesPool) noexcept {
     child.hasFailed = true;
     lackedMemory_ = true;
   }
-  if (event != nullptr) event->ran = runtime::now();
+  if (event != nullptr) event->ran = os::now();
 }
 
 EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent) {

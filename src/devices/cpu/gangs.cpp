@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "devices/cpu/machine.h"
+#include "os/machine.h"
+#include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 
@@ -47,8 +47,8 @@ void Gangs::recruit(Gang& gang, std::size_t members, const std::vector<int>& cor
   const std::scoped_lock lock(mutex_);
   for (std::size_t member = 0; member < members; ++member) {
     if (idleThreads_ == vacancies_.size()) {
-      runtime::startThread("heddle-gang", [gangs = shared_from_this(), cores] {
-        confineThisThread(cores);
+      os::startThread("heddle-gang", [gangs = shared_from_this(), cores] {
+        os::confineThisThread(cores);
         gangs->serve();
       });
       ++idleThreads_;

@@ -5,8 +5,8 @@
 #include "devices/cpu/family.h"
 #include "devices/cpu/printf.h"
 #include "devices/cpu/processor.h"
+#include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -25,10 +25,10 @@ void restFromSpinning(bool isFirstCall) {
   static thread_local std::uint64_t spinningSince = 0;
 
   if (!isFirstCall) {
-    if (runtime::now() - spinningSince < kNanosecondsBetweenRests) return;
+    if (os::now() - spinningSince < kNanosecondsBetweenRests) return;
     std::this_thread::sleep_for(std::chrono::microseconds(1));
   }
-  spinningSince = runtime::now();
+  spinningSince = os::now();
 }
 
 std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a, std::uint64_t b,

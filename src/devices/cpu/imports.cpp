@@ -1,16 +1,16 @@
 #include "devices/cpu/imports.h"
 
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
-#include <pthread.h>
-
 #include <mutex>
 
+#include "os/dynamic_library.h"
+#include "os/fork.h"
 #include "runtime/error.h"
 #include "runtime/installation.h"
 
 namespace heddle::cpu {
 namespace {
+
+using os::DynamicLibrary;
 
 constexpr const char* kSleef = "libsleef.so.3";
 
@@ -18,29 +18,28 @@ constexpr const char* kSleef = "libsleef.so.3";
 constinit std::mutex importMutex;
 
 [[gnu::constructor]] void keepForksOutOfDlopen() {
-  const auto unlock = [] { importMutex.unlock(); };
-  pthread_atfork([] { importMutex.lock(); }, unlock, unlock);
+  os::holdAcrossForks<importMutex>();
 }
 
-// Its handle also leads to libc.
-void* const systemMath = dlopen(LIBM_SO, RTLD_LAZY);
+const DynamicLibrary systemMath = DynamicLibrary::loadSystemMath();
 
 // Few programs need it, so it is loaded for the first that does.
-void* sleef() {
-  static constinit void* library = nullptr;
+DynamicLibrary sleef() {
+  static constinit DynamicLibrary library;
   const std::scoped_lock lock(importMutex);
   // The tarball brings it along, in a place where the system does not look.
-  if (library == nullptr) library = dlopen(runtime::companionPath(kSleef).c_str(), RTLD_LAZY);
-  if (library == nullptr) library = dlopen(kSleef, RTLD_LAZY);
-  if (library == nullptr) runtime::fail(CL_OUT_OF_RESOURCES, "cannot load {}", dlerror());
+  if (!library) library = DynamicLibrary::load(runtime::companionPath(kSleef));
+  if (!library) library = DynamicLibrary::load(kSleef);
+  if (!library) runtime::fail(CL_OUT_OF_RESOURCES, "cannot load {}", DynamicLibrary::lastError());
   return library;
 }
 
 }  // namespace
 
 void* findImport(const std::string& name) {
-  void* function = dlsym(name.starts_with("Sleef_") ? sleef() : systemMath, name.c_str());
-  if (function == nullptr) runtime::fail(CL_BUILD_PROGRAM_FAILURE, "{}", dlerror());
+  void* function = (name.starts_with("Sleef_") ? sleef() : systemMath).find(name);
+  if (function == nullptr)
+    runtime::fail(CL_BUILD_PROGRAM_FAILURE, "{}", DynamicLibrary::lastError());
   return function;
 }
 

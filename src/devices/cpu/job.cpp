@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "os/threads.h"
 #include "runtime/allocation.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -34,7 +34,7 @@ void Job::open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t
 
 void Job::sleepUntilHelpersLeave() {
   for (auto state = state_ |= kOwnerSleeps; (state & kHelpers) != 0; state = state_) {
-    runtime::sleepOn(state_, state);
+    os::sleepOn(state_, state);
   }
 }
 
@@ -47,7 +47,7 @@ bool Job::join() {
 }
 
 void Job::leave() {
-  if (--state_ == kOwnerSleeps) runtime::wake(state_);
+  if (--state_ == kOwnerSleeps) os::wake(state_);
 }
 
 void Job::work(std::size_t seat) {

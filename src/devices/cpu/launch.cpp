@@ -1,9 +1,8 @@
 #include "devices/cpu/launch.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "devices/cpu/bands.h"
 #include "devices/cpu/check/group_check.h"
@@ -12,10 +11,10 @@
 #include "devices/cpu/processor.h"
 #include "devices/cpu/scratch.h"
 #include "devices/cpu/tiles.h"
+#include "os/threads.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -96,11 +95,11 @@ class GroupLoop final : public Loop {
       : grid_(grid), launch_(launch), source_(source) {}
 
   void run(std::uint64_t first, std::uint64_t end) noexcept override {
-    if (pthread_self() != owner_) return tryGroups(first, end);
+    if (std::this_thread::get_id() != owner_) return tryGroups(first, end);
 
-    const std::uint64_t start = runtime::now();
+    const std::uint64_t start = os::now();
     tryGroups(first, end);
-    timedNanoseconds_ += runtime::now() - start;
+    timedNanoseconds_ += os::now() - start;
     timedGroups_ += end - first;
   }
 
@@ -123,9 +122,9 @@ class GroupLoop final : public Loop {
   void runInSteps(std::uint64_t first, std::uint64_t end) {
     for (std::uint64_t step = 1; first < end;) {
       const std::uint64_t count = std::min(step, end - first);
-      const std::uint64_t start = runtime::now();
+      const std::uint64_t start = os::now();
       runBestCode(first, first + count);
-      const std::uint64_t elapsed = runtime::now() - start;
+      const std::uint64_t elapsed = os::now() - start;
 
       first += count;
       if (grid_.trial != nullptr) {
@@ -133,7 +132,7 @@ class GroupLoop final : public Loop {
       }
       if (elapsed < kStepNanoseconds) {
         step *= 2;
-      } else if (pthread_self() == owner_ && !hasAsked_) {
+      } else if (std::this_thread::get_id() == owner_ && !hasAsked_) {
         askIfLong(static_cast<double>(elapsed) / static_cast<double>(count));
       }
     }
@@ -169,8 +168,8 @@ class GroupLoop final : public Loop {
   const Grid& grid_;
   const HostedLaunch& launch_;
   const runtime::KernelLaunch* source_;
-  std::uint64_t start_ = grid_.trial != nullptr ? runtime::now() : 0;
-  pthread_t owner_ = pthread_self();
+  std::uint64_t start_ = grid_.trial != nullptr ? os::now() : 0;
+  std::thread::id owner_ = std::this_thread::get_id();
   std::atomic<bool> lackedMemory_ = false;
 
   alignas(kCacheLinePair) std::uint64_t timedNanoseconds_ = 0;
@@ -260,12 +259,12 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
                   .localMemorySize = launch.layOutLocalMemory(*selected.description),
                   .caller = {.family = family ? &*family : nullptr, .check = check.get()},
                   .trial = contest != nullptr && contest->isOnTrial(selected) ? contest : nullptr};
-  const std::uint64_t start = contest != nullptr ? runtime::now() : 0;
+  const std::uint64_t start = contest != nullptr ? os::now() : 0;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, selected, *time);
   }
   if (contest != nullptr) {
-    const auto elapsed = static_cast<double>(runtime::now() - start);
+    const auto elapsed = static_cast<double>(os::now() - start);
     if (contest->record(selected, elapsed, launch.range().items()))
       code.compileRivalLater(*contest);
   }

@@ -1,15 +1,14 @@
 #include "devices/cpu/pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <bit>
+#include <thread>
 
-#include "devices/cpu/machine.h"
 #include "devices/cpu/processor.h"
+#include "os/machine.h"
+#include "os/threads.h"
 #include "runtime/allocation.h"
 #include "runtime/error.h"
-#include "runtime/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -39,10 +38,10 @@ bool spinUntil(Condition isMet) {
       relax();
     }
 
-    const std::uint64_t time = runtime::now();
+    const std::uint64_t time = os::now();
     if (start == 0) start = time;
     if (time - start > kSpinNanoseconds) return false;
-    if (time - start > kGreedyNanoseconds) sched_yield();
+    if (time - start > kGreedyNanoseconds) std::this_thread::yield();
   }
 }
 
@@ -89,7 +88,7 @@ void Pool::start() {
   if (isStarted_) return;
 
   // A new thread inherits its creator's mask, which may be narrower than that of the process.
-  if (!isConfined_) cores_ = allowedCores();
+  if (!isConfined_) cores_ = os::allowedCores();
   startThread(0);
   isStarted_ = true;
 }
@@ -97,7 +96,7 @@ void Pool::start() {
 // Each thread starts two more, so that the first command does not wait for hundreds. The work of
 // one that cannot be started gets stolen.
 void Pool::startThread(std::size_t seat) {
-  runtime::startThread("heddle-worker", [this, kept = shared_from_this(), seat] {
+  os::startThread("heddle-worker", [this, kept = shared_from_this(), seat] {
     try {
       for (const std::size_t next : {(2 * seat) + 1, (2 * seat) + 2}) {
         if (next < seats_.size()) startThread(next);
@@ -106,7 +105,7 @@ void Pool::startThread(std::size_t seat) {
       runtime::log(error.what());
     }
 
-    confineThisThread(isConfined_ ? std::span(cores_).subspan(seat, 1) : std::span(cores_));
+    os::confineThisThread(isConfined_ ? std::span(cores_).subspan(seat, 1) : std::span(cores_));
     if (seat == 0 && !isConfined_) {
       deputize();
     } else {
@@ -118,7 +117,7 @@ void Pool::startThread(std::size_t seat) {
 void Pool::stop() {
   isStopped_ = true;
   ++wakeUps_;
-  runtime::wake(wakeUps_);
+  os::wake(wakeUps_);
   alertDeputy();
   gangs_->stop();
 }
@@ -174,7 +173,7 @@ void Pool::serve(Seat& seat) {
 
     const std::int32_t wakeUps = wakeUps_;
     ++sleepers_;
-    if (!hasWork() && !isStopped_) runtime::sleepOn(wakeUps_, wakeUps);
+    if (!hasWork() && !isStopped_) os::sleepOn(wakeUps_, wakeUps);
     --sleepers_;
   }
 }
@@ -185,13 +184,13 @@ void Pool::deputize() {
     std::int32_t state = Watching;
     if (deputy_.compare_exchange_strong(state, Asleep) || state == Asleep) {
       while (deputy_ == Asleep) {
-        runtime::sleepOn(deputy_, Asleep);
+        os::sleepOn(deputy_, Asleep);
       }
-      if (seats_.size() > 1) runtime::sleepOn(deputy_, Alerted, kDeputyGrace);
+      if (seats_.size() > 1) os::sleepOn(deputy_, Alerted, kDeputyGrace);
     }
 
     deputy_ = Watching;
-    if (!hasWork() || !standIn()) runtime::sleepOn(deputy_, deputy_, kDeputyPeriod);
+    if (!hasWork() || !standIn()) os::sleepOn(deputy_, deputy_, kDeputyPeriod);
   }
 }
 
@@ -312,13 +311,13 @@ bool Pool::hasWork() const {
 void Pool::wakeWorkers(std::uint64_t count) {
   if (sleepers_ != 0) {
     ++wakeUps_;
-    runtime::wake(wakeUps_, static_cast<int>(count));
+    os::wake(wakeUps_, static_cast<int>(count));
   }
   if (!isConfined_ && !isSharedSeatTaken_) alertDeputy();
 }
 
 void Pool::alertDeputy() {
-  if (deputy_ != Alerted && deputy_.exchange(Alerted) == Asleep) runtime::wake(deputy_);
+  if (deputy_ != Alerted && deputy_.exchange(Alerted) == Asleep) os::wake(deputy_);
 }
 
 }  // namespace heddle::cpu

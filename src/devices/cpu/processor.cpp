@@ -5,12 +5,11 @@ using _Bool = bool;
 
 #include <cpuid.h>
 #include <sys/platform/x86.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include "devices/cpu/machine.h"
+#include "os/machine.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {
@@ -106,10 +105,6 @@ std::string signature() {
   return text;
 }
 
-std::uint64_t largestCacheSize() {
-  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 32L << 10});
-}
-
 }  // namespace
 
 std::optional<runtime::Hardware> describeProcessor() {
@@ -125,8 +120,8 @@ std::optional<runtime::Hardware> describeProcessor() {
   const InstructionSet chosen = wanted.value_or(*best);
   return runtime::Hardware{
       .name = brandName(),
-      .memorySize = usableMemory(),
-      .cacheSize = largestCacheSize(),
+      .memorySize = os::usableMemory(),
+      .cacheSize = os::largestCacheSize(),
       .cacheLineSize = 64,
       .vectorSize = 16U << static_cast<unsigned>(chosen),
       .hasFusedMultiplyAdd = chosen != InstructionSet::Sse42,

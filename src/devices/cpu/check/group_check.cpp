@@ -1,7 +1,5 @@
 #include "devices/cpu/check/group_check.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include <set>
 
 #include "devices/cpu/check/races.h"
+#include "os/mapping.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {
@@ -38,12 +37,6 @@ struct Span {
 
 bool writes(const SiteT& site) {
   return site.kind != SiteKind::Read && site.kind != SiteKind::AtomicRead;
-}
-
-bool isMapped(std::uint64_t address) {
-  const std::uint64_t page = address & -static_cast<std::uint64_t>(getpagesize());
-  unsigned char isResident = 0;
-  return mincore(reinterpret_cast<void*>(page), 1, &isResident) == 0;
 }
 
 class GroupCheck : public HostedLaunch {
@@ -243,7 +236,7 @@ class GroupCheck : public HostedLaunch {
   bool mayBeValid(std::uint64_t address) const {
     if (ownMemory().holds(address)) return true;
     const bool mayKnowMore = check_.followsPointers() || checks_.may_keep_pointers;
-    if (mayKnowMore) return isMapped(address);
+    if (mayKnowMore) return os::isMapped(address);
 
     // The program's constants lie beside its code.
     return code_.object->holds(address);

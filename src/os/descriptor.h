@@ -1,18 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-#include <unistd.h>
-
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <utility>
-#include <vector>
 
-namespace heddle::runtime {
+namespace heddle::os {
 
 // A file's device and inode.
-using FileIdentity = std::pair<dev_t, ino_t>;
+using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
 
 // Owns a file descriptor, or the -1 of a call that failed.
 //
@@ -39,15 +33,12 @@ class Descriptor {
   // Forgets the descriptor without closing it.
   int abandon() { return std::exchange(number_, -1); }
 
-  // Nothing unless it is a regular file that can be read.
-  std::optional<std::vector<std::uint8_t>> readFile() const;
-
-  // Fills an empty file.
-  bool writeFile(std::span<const std::uint8_t> bytes) const;
+  // Whether this user owns the file, and no other can write to it.
+  bool isPrivate() const;
 
  private:
   int number_ = -1;
   FileIdentity identity_;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::os

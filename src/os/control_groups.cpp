@@ -1,8 +1,8 @@
-#include "devices/cpu/control_groups.h"
+#include "os/control_groups.h"
 
 #include <algorithm>
 
-namespace heddle::cpu {
+namespace heddle::os {
 namespace {
 
 // Removes it and the separator from `text`.
@@ -53,4 +53,4 @@ std::vector<std::string> controlGroupFolders(std::string_view membership,
   return groupAndAncestors({root}, unifiedGroup);
 }
 
-}  // namespace heddle::cpu
+}  // namespace heddle::os

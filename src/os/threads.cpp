@@ -1,4 +1,4 @@
-#include "runtime/threads.h"
+#include "os/threads.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -8,23 +8,17 @@
 
 #include <cfenv>
 #include <csignal>
-#include <cstring>
 #include <ctime>
+#include <new>
 
-#include "runtime/error.h"
+#include "os/error.h"
 
-namespace heddle::runtime {
+namespace heddle::os {
 namespace {
 
 // Callbacks and native kernels run here too, and expect the stack of an ordinary thread.
 constexpr std::size_t kStackSize = 8 << 20;
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
-
-constinit std::atomic<std::uint32_t> forks = 0;
-
-[[gnu::constructor]] void countForks() {
-  pthread_atfork(nullptr, nullptr, [] { ++forks; });
-}
 
 struct ThreadStart {
   const char* name;
@@ -61,6 +55,22 @@ sigset_t signalsFromOutside() {
   return signals;
 }
 
+struct Stack {
+  std::uintptr_t lowest = 0;
+  std::size_t size = 0;
+};
+
+Stack findStack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<std::uintptr_t>(lowest), size};
+}
+
 }  // namespace
 
 std::uint64_t now() {
@@ -86,7 +96,7 @@ void startThread(const char* name, std::function<void()> body) {
 
   if (error != 0) {
     held.reset(handedOver);
-    fail(CL_OUT_OF_RESOURCES, "cannot start a thread: {}", strerrordesc_np(error));
+    throw Error("cannot start a thread", error);
   }
   if (RUNNING_ON_VALGRIND != 0) start->threadVector = threadVectorOf(thread);
   pthread_detach(thread);
@@ -103,8 +113,28 @@ void wake(const std::atomic<std::int32_t>& word, int sleepers) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, sleepers);
 }
 
-std::uint32_t forkGeneration() {
-  return forks.load(std::memory_order_relaxed);
+int threadId() {
+  return gettid();
 }
 
-}  // namespace heddle::runtime
+bool hasStack(std::size_t size) {
+  static thread_local const Stack stack = findStack();
+
+  // A fiber runs on a stack of its own, of which nothing is known.
+  const auto left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - stack.lowest;
+  return left >= size && left <= stack.size;
+}
+
+ThreadKey::ThreadKey(void (*destroy)(void*)) {
+  if (pthread_key_create(&key_, destroy) != 0) throw std::bad_alloc();
+}
+
+void* ThreadKey::get() const {
+  return pthread_getspecific(key_);
+}
+
+void ThreadKey::set(void* value) const {
+  if (pthread_setspecific(key_, value) != 0) throw std::bad_alloc();
+}
+
+}  // namespace heddle::os

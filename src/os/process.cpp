@@ -1,28 +1,31 @@
-#include "runtime/compiler_spawn.h"
+#include "os/process.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
-#include <cstring>
-#include <memory>
+#include <cstddef>
+#include <new>
+#include <string_view>
+#include <vector>
 
-#include "protocol/channel.h"
-#include "runtime/error.h"
-#include "runtime/installation.h"
+#include "os/error.h"
+#include "os/mapping.h"
 
 // The C library's clone under its other name. Sanitizers take a call of `clone` for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
-namespace heddle::runtime {
+namespace heddle::os {
 namespace {
 
 // The application's environment, without the libraries that were forced into the application.
-std::vector<char*> compilerEnvironment() {
+std::vector<char*> environmentToPassOn() {
   std::vector<char*> variables;
   for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) variables.push_back(*variable);
@@ -36,32 +39,28 @@ struct SpawnResult {
   int error = ECHILD;
 };
 
-struct UnmapResult {
-  void operator()(SpawnResult* result) const { munmap(result, sizeof *result); }
-};
-
 // Valgrind and qemu turn a vfork into a fork, whose child can answer only in shared memory.
-std::unique_ptr<SpawnResult, UnmapResult> makeSharedResult() {
-  void* memory =
-      mmap(nullptr, sizeof(SpawnResult), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  return std::unique_ptr<SpawnResult, UnmapResult>(new (memory) SpawnResult);
+Mapping memoryForSpawnResult() {
+  Mapping memory(sizeof(SpawnResult), Mapping::Kind::Shared);
+  if (!memory) throw std::bad_alloc();
+  return memory;
 }
 
-// A go-between starts the compiler and ends, which leaves the compiler an orphan.
+// A double fork: an intermediate process starts the program and ends, which leaves it an orphan.
 class Spawn {
  public:
-  Spawn(const Descriptor& socket, const Descriptor& errors) {
+  explicit Spawn(const Program& program) : program_(program) {
     posix_spawn_file_actions_init(&actions_);
-    if (copy_) {
-      posix_spawn_file_actions_adddup2(&actions_, copy_.number(), STDIN_FILENO);
+    if (program.image) {
+      posix_spawn_file_actions_adddup2(&actions_, program.image.number(), STDIN_FILENO);
     } else {
       posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     }
     posix_spawn_file_actions_addopen(&actions_, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    if (errors) posix_spawn_file_actions_adddup2(&actions_, errors.number(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions_, socket.number(), protocol::kCompilerSocket);
-    posix_spawn_file_actions_addclosefrom_np(&actions_, protocol::kCompilerSocket + 1);
+    if (program.errors)
+      posix_spawn_file_actions_adddup2(&actions_, program.errors.number(), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions_, program.socket.number(), program.socketNumber);
+    posix_spawn_file_actions_addclosefrom_np(&actions_, program.socketNumber + 1);
 
     sigset_t signals;
     posix_spawnattr_init(&attributes_);
@@ -84,32 +83,28 @@ class Spawn {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     // Without an exit signal, the application's wait() and its SIGCHLD handler do not see the
-    // go-between. qemu refuses such a process.
-    if (runGoBetween(0) == EINVAL) runGoBetween(SIGCHLD);
+    // intermediate process. qemu refuses such a process.
+    if (runIntermediate(0) == EINVAL) runIntermediate(SIGCHLD);
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 
-    const int error = result_->error;
-    const bool isExhausted =
-        error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE;
-    require(error == 0, isExhausted ? CL_OUT_OF_RESOURCES : CL_COMPILER_NOT_AVAILABLE,
-            "cannot start {}: {}", compilerPath(), strerrordesc_np(error));
+    if (result_->error != 0) throw Error("cannot start " + program_.path, result_->error);
     return result_->process;
   }
 
  private:
-  // Returns 0, or why the compiler has not started.
-  int runGoBetween(int exitSignal) {
-    const pid_t goBetween = __clone(goBetweenMain, stack_.data() + stack_.size(),
-                                    CLONE_VM | CLONE_VFORK | exitSignal, this);
-    if (goBetween < 0) {
+  // Returns 0, or why the program has not started.
+  int runIntermediate(int exitSignal) {
+    const pid_t intermediate = __clone(intermediateMain, stack_.data() + stack_.size(),
+                                       CLONE_VM | CLONE_VFORK | exitSignal, this);
+    if (intermediate < 0) {
       result_->error = errno;
     } else {
-      waitpid(goBetween, nullptr, __WALL);
+      waitpid(intermediate, nullptr, __WALL);
     }
     return result_->error;
   }
 
-  static int goBetweenMain(void* argument) {
+  static int intermediateMain(void* argument) {
     Spawn& spawn = *static_cast<Spawn*>(argument);
     const std::array<char*, 2> arguments{spawn.path_.data(), nullptr};
     spawn.result_->error =
@@ -121,19 +116,28 @@ class Spawn {
     return sigqueue(getpid(), SIGKILL, {});
   }
 
-  Descriptor copy_ = copyOfReplacedCompiler();
-  std::string path_ = copy_ ? "/proc/self/fd/0" : compilerPath();
-  std::vector<char*> environment_ = compilerEnvironment();
+  const Program& program_;
+  std::string path_ = program_.image ? "/proc/self/fd/0" : program_.path;
+  std::vector<char*> environment_ = environmentToPassOn();
   std::vector<std::max_align_t> stack_ = std::vector<std::max_align_t>(4096);
-  std::unique_ptr<SpawnResult, UnmapResult> result_ = makeSharedResult();
+  Mapping resultMemory_ = memoryForSpawnResult();
+  SpawnResult* result_ = new (resultMemory_.data()) SpawnResult;
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
 };
 
 }  // namespace
 
-pid_t spawnCompiler(const Descriptor& socket, const Descriptor& errors) {
-  return Spawn(socket, errors).run();
+ProcessId spawnOrphan(const Program& program) {
+  return Spawn(program).run();
 }
 
-}  // namespace heddle::runtime
+void killProcess(ProcessId process) {
+  kill(process, SIGKILL);
+}
+
+ProcessId processId() {
+  return getpid();
+}
+
+}  // namespace heddle::os

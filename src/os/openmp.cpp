@@ -1,4 +1,4 @@
-#include "devices/cpu/openmp.h"
+#include "os/openmp.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-namespace heddle::cpu {
+namespace heddle::os {
 namespace {
 
 bool isBindingRequested() {
@@ -60,4 +60,4 @@ std::vector<std::vector<int>> openMpPlaces() {
   return places;
 }
 
-}  // namespace heddle::cpu
+}  // namespace heddle::os

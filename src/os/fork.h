@@ -1,26 +1,21 @@
-// Threads, sleeping and time, in the manner of a guest in another program's process.
+// The application may fork at any time, and the child inherits all memory but only one thread.
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <climits>
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <optional>
+#include <mutex>
 
-namespace heddle::runtime {
+namespace heddle::os {
 
-// Nanoseconds on the clock of profiling and of the timer queries.
-std::uint64_t now();
+// Runs `before` in the parent ahead of each fork, and `after` in both processes behind it.
+void runAroundForks(void (*before)(), void (*after)());
 
-// A detached thread that receives none of the application's signals.
-void startThread(const char* name, std::function<void()> body);
-
-// Sleeps unless `word` has stopped being `expected`. May return early.
-void sleepOn(const std::atomic<std::int32_t>& word, std::int32_t expected,
-             std::optional<std::chrono::nanoseconds> timeout = {});
-void wake(const std::atomic<std::int32_t>& word, int sleepers = INT_MAX);
+// Makes each fork wait for `mutex`, so that the child finds it free and what it guards consistent.
+template <std::mutex& mutex>
+void holdAcrossForks() {
+  runAroundForks([] { mutex.lock(); }, [] { mutex.unlock(); });
+}
 
 // Changes in the child of each fork.
 std::uint32_t forkGeneration();
@@ -60,4 +55,4 @@ class PerProcess {
   std::atomic<Instance*> instance_ = nullptr;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::os

@@ -1,0 +1,2 @@
+heddle_add_layer(os os)
+target_link_libraries(heddle_os PRIVATE heddle_library_options)
