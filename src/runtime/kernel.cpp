@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "devices/cpu/executable.h"
 #include "runtime/error.h"
-#include "runtime/executable.h"
 
 namespace heddle::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/kernel_code.h"
+#include "devices/cpu/kernel_code.h"
 #include "runtime/memory.h"
 #include "runtime/program.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "devices/cpu/executable.h"
 #include "protocol/binary.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
-#include "runtime/executable.h"
 
 namespace heddle::runtime {
 namespace {

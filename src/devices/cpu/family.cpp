@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "devices/cpu/executable.h"
 #include "devices/cpu/scratch.h"
 #include "os/threads.h"
 #include "runtime/error.h"
-#include "runtime/executable.h"
 
 namespace heddle::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/contest.h"
+#include "devices/cpu/contest.h"
 
 #include <algorithm>
 #include <bit>

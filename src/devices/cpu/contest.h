@@ -5,7 +5,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "runtime/variant.h"
+#include "devices/cpu/variant.h"
 
 namespace heddle::runtime {
 

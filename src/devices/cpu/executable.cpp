@@ -1,4 +1,4 @@
-#include "runtime/executable.h"
+#include "devices/cpu/executable.h"
 
 #include <algorithm>
 

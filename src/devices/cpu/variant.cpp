@@ -1,4 +1,4 @@
-#include "runtime/variant.h"
+#include "devices/cpu/variant.h"
 
 #include <algorithm>
 

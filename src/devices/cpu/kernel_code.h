@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "devices/cpu/brief_launches.h"
+#include "devices/cpu/contest.h"
 #include "protocol/optimizations.h"
-#include "runtime/brief_launches.h"
-#include "runtime/contest.h"
 
 namespace heddle::runtime {
 

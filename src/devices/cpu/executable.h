@@ -4,10 +4,10 @@
 #include <deque>
 #include <memory>
 
+#include "devices/cpu/kernel_code.h"
 #include "protocol/binary_generated.h"
 #include "protocol/messages_generated.h"
 #include "runtime/device.h"
-#include "runtime/kernel_code.h"
 
 namespace heddle::runtime {
 

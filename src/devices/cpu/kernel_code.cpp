@@ -1,11 +1,11 @@
-#include "runtime/kernel_code.h"
+#include "devices/cpu/kernel_code.h"
 
 #include <algorithm>
 #include <limits>
 
+#include "devices/cpu/executable.h"
 #include "runtime/background.h"
 #include "runtime/error.h"
-#include "runtime/executable.h"
 #include "runtime/floating_point.h"
 #include "runtime/launch.h"
 
@@ -36,7 +36,8 @@ const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
   if (wide_ == nullptr) {
     auto variant = executable_.compileVariant(*this, {.needsWideAddressing = true});
     const EntryPoint* none = nullptr;
-    if (wide_.compare_exchange_strong(none, &variant->entryPoint)) wideVariant_ = std::move(variant);
+    if (wide_.compare_exchange_strong(none, &variant->entryPoint))
+      wideVariant_ = std::move(variant);
   }
   return *wide_;
 }

@@ -1,4 +1,4 @@
-#include "runtime/brief_launches.h"
+#include "devices/cpu/brief_launches.h"
 
 #include <algorithm>
 
