@@ -2,9 +2,9 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
-#include "devices/cpu/executable.h"
 #include "protocol/spirv.h"
 #include "runtime/compiler.h"
+#include "runtime/executable.h"
 
 namespace heddle::api {
 namespace {

@@ -13,11 +13,15 @@
 #include "runtime/opencl.h"
 #include "runtime/settings.h"
 
+namespace heddle::protocol {
+struct BinaryT;
+}
+
 namespace heddle::runtime {
 
 class Command;
+class Executable;
 class KernelLaunch;
-struct EntryPoint;
 
 using Size3 = std::array<std::size_t, 3>;
 
@@ -44,15 +48,6 @@ struct Hardware {
   Target target;
 
   std::uint64_t maxAllocationSize() const { return memorySize / 2; }
-};
-
-// Native code, ready to be called.
-class LoadedCode {
- public:
-  virtual ~LoadedCode() = default;
-  virtual void* address(const std::string& symbol) const = 0;
-  // Whether the address is one of its code, constants or variables.
-  virtual bool holds(std::uint64_t address) const = 0;
 };
 
 // The first byte of a box in memory, and the distances between its rows and its slices.
@@ -93,11 +88,8 @@ class Device : public Object {
   // Lends this thread to the commands that `awaited` needs, for as long as that is of use.
   virtual void assist(const Command& awaited) = 0;
 
-  virtual std::unique_ptr<LoadedCode> load(std::span<const std::uint8_t> code,
-                                           bool forDebugger) const = 0;
-
-  // One work-item of a kernel without arguments, on this thread.
-  virtual void runOnce(const EntryPoint& code) = 0;
+  // Loads a binary whose native code is for this device, and initializes its variables.
+  virtual std::shared_ptr<Executable> load(std::shared_ptr<const protocol::BinaryT> binary) = 0;
 
   // The rest is for commands to call as they run. A region is bytes, rows and slices.
   virtual void run(KernelLaunch& launch) = 0;

@@ -1,8 +1,8 @@
 #include "runtime/kernel.h"
 
 #include <algorithm>
+#include <cstring>
 
-#include "devices/cpu/executable.h"
 #include "runtime/error.h"
 
 namespace heddle::runtime {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "devices/cpu/kernel_code.h"
+#include "runtime/executable.h"
 #include "runtime/memory.h"
 #include "runtime/program.h"
 

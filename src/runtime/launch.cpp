@@ -2,6 +2,9 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
+#include <cstring>
+
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
 
@@ -124,7 +127,7 @@ std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected)
 KernelCommand::KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel,
                              const Range& range)
     : Command(queue, type), launch_(std::in_place, kernel, queue.device(), range) {
-  if (range.items() != 0) launch_->code().specializeEagerly(*launch_);
+  if (range.items() != 0) launch_->code().noteEnqueued(*launch_);
   if (launch_->followsPointers()) noteSharedMemory(kernel);
 }
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "devices/cpu/executable.h"
 #include "protocol/binary.h"
+#include "protocol/channel.h"
 #include "runtime/compiler.h"
 #include "runtime/error.h"
+#include "runtime/executable.h"
 
 namespace heddle::runtime {
 namespace {
@@ -141,12 +142,7 @@ std::vector<std::string> Program::kernelNames() const {
   const auto built =
       std::ranges::find_if(builds_, [](const Build& build) { return build.executable != nullptr; });
   require(built != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
-
-  std::vector<std::string> names;
-  for (const KernelCode& kernel : built->executable->kernels()) {
-    names.push_back(kernel.description().name);
-  }
-  return names;
+  return built->executable->kernelNames();
 }
 
 void Program::setSpecializationConstant(std::uint32_t id, Bytes value) {
@@ -237,7 +233,7 @@ void Program::run(Step step, const Devices& devices, const std::string& options,
       build.options = options;
       recipe(build, *device, parseOptions(options, step));
       if (build.binary->type == BinaryType::Executable) {
-        build.executable = std::make_shared<Executable>(build.binary, *device);
+        build.executable = device->load(build.binary);
       }
       build.status = CL_BUILD_SUCCESS;
     } catch (const std::exception&) {

@@ -1,7 +1,7 @@
 // A reply of the compiler is refused, or describes kernels that the library can lay out.
-#include "devices/cpu/executable.h"
 #include "devices/cpu/tiles.h"
 #include "fuzz.h"
+#include "runtime/executable.h"
 #include "runtime/range.h"
 #include "sample_reply.h"
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 namespace {
 
 constexpr double kMillisecond = 1e6;
@@ -171,4 +171,4 @@ TEST_F(Rounds, HandingOverLosesTwo) {
 }
 
 }  // namespace
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/launch.h"
-
-namespace heddle::runtime {
+namespace heddle::cpu {
 namespace {
 
 using protocol::LoopBounds;
@@ -15,14 +13,14 @@ constexpr std::uint32_t kBriefPicoseconds = 50'000'000;
 // Even without a loop, work-items that all returned early last time may have work now.
 constexpr std::uint64_t kTooManyItems = 1 << 16;
 
-bool isBriefAt(std::uint32_t picosecondsPerItem, const KernelLaunch& launch) {
+bool isBriefAt(std::uint32_t picosecondsPerItem, const runtime::KernelLaunch& launch) {
   const std::uint64_t items = launch.range().items();
   return items < kTooManyItems && items * picosecondsPerItem < kBriefPicoseconds;
 }
 
 }  // namespace
 
-void BriefLaunches::record(const KernelLaunch& launch, float nanosecondsPerItem) {
+void BriefLaunches::record(const runtime::KernelLaunch& launch, float nanosecondsPerItem) {
   const auto picosecondsPerItem =
       static_cast<std::uint32_t>(std::min<float>(nanosecondsPerItem * 1000, kBriefPicoseconds));
   picosecondsPerItem_.store(picosecondsPerItem, std::memory_order_relaxed);
@@ -33,7 +31,7 @@ void BriefLaunches::record(const KernelLaunch& launch, float nanosecondsPerItem)
   }
 }
 
-bool BriefLaunches::include(const KernelLaunch& launch) const {
+bool BriefLaunches::include(const runtime::KernelLaunch& launch) const {
   const std::uint64_t hash = launch.loopBoundsHash();
   switch (launch.code().description().loop_bounds) {
     case LoopBounds::Short: return isBriefAt(picosecondsPerItem_, launch);
@@ -42,4 +40,4 @@ bool BriefLaunches::include(const KernelLaunch& launch) const {
   }
 }
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

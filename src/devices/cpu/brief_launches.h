@@ -6,16 +6,16 @@
 #include <atomic>
 #include <cstdint>
 
-namespace heddle::runtime {
+#include "runtime/launch.h"
 
-class KernelLaunch;
+namespace heddle::cpu {
 
 class BriefLaunches {
  public:
-  void record(const KernelLaunch& launch, float nanosecondsPerItem);
+  void record(const runtime::KernelLaunch& launch, float nanosecondsPerItem);
 
   // Uses no floating point, since the application's traps are in force.
-  bool include(const KernelLaunch& launch) const;
+  bool include(const runtime::KernelLaunch& launch) const;
 
  private:
   // For a kernel without long loops.
@@ -24,4 +24,4 @@ class BriefLaunches {
   std::array<std::atomic<std::uint64_t>, 16> hashes_{};
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -6,7 +6,7 @@
 #include "runtime/error.h"
 #include "runtime/settings.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 namespace {
 
 // What a variant runs before a rival's compilation and slow launches are likely to be repaid.
@@ -79,8 +79,9 @@ void Contest::callNextTurn() {
 void Contest::decide(const Variant& winner) {
   current_ = &winner.entryPoint;
   stage_ = Stage::Decided;
-  log(format("kept the {} of kernel {}", &winner == rival_.get() ? "rival" : "first variant",
-             winner.description->name));
+  runtime::log(runtime::format("kept the {} of kernel {}",
+                               &winner == rival_.get() ? "rival" : "first variant",
+                               winner.description->name));
 }
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -7,7 +7,7 @@
 
 #include "devices/cpu/variant.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 
 class Contest {
  public:
@@ -57,4 +57,4 @@ class Contest {
   unsigned rivalLosses_ = 0;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -4,8 +4,8 @@
 #include <bit>
 #include <optional>
 
+#include "devices/cpu/executable.h"
 #include "devices/cpu/launch.h"
-#include "devices/cpu/loader.h"
 #include "devices/cpu/pool.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/transfer.h"
@@ -102,18 +102,12 @@ class CpuDevice final : public runtime::Device {
     if (acceptsCaller()) pool().assist(awaited);
   }
 
-  std::unique_ptr<runtime::LoadedCode> load(std::span<const std::uint8_t> code,
-                                            bool forDebugger) const override {
-    return loadSharedObject(code, forDebugger);
+  std::shared_ptr<runtime::Executable> load(
+      std::shared_ptr<const protocol::BinaryT> binary) override {
+    return std::make_shared<CpuExecutable>(std::move(binary), *this);
   }
 
   void run(runtime::KernelLaunch& launch) override { runLaunch(launch, pool(), computeUnits()); }
-
-  void runOnce(const runtime::EntryPoint& code) override {
-    runAlone({.code = &code,
-              .localMemorySize = runtime::roundUp(code.description->static_local_size,
-                                                  protocol::kMemoryAlignment)});
-  }
 
   void copy(Pitched to, Pitched from, Size3 region) override { copyBox(pool(), to, from, region); }
 

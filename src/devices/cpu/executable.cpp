@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "devices/cpu/launch.h"
+#include "devices/cpu/loader.h"
 #include "os/threads.h"
 #include "protocol/channel.h"
 #include "protocol/kernel_abi.h"
@@ -9,104 +11,112 @@
 #include "runtime/error.h"
 #include "runtime/tool_files.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 namespace {
 
 EntryPoint entryPointOf(const protocol::KernelT& kernel, const LoadedCode& code) {
-  require(isWellFormed(kernel), CL_INVALID_BINARY, "the description of kernel {} is malformed",
-          kernel.name);
+  runtime::require(runtime::isWellFormed(kernel), CL_INVALID_BINARY,
+                   "the description of kernel {} is malformed", kernel.name);
   return {&kernel, code.address(kernel.symbol), &code};
+}
+
+void runInitializer(const EntryPoint& code) {
+  runAlone({.code = &code,
+            .localMemorySize =
+                runtime::roundUp(code.description->static_local_size, protocol::kMemoryAlignment)});
 }
 
 }  // namespace
 
-bool isWellFormed(const protocol::KernelT& kernel) {
-  const auto fits = [&](const auto& argument) {
-    const bool hasItsSize =
-        argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
-    return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
-  };
-  const std::vector<std::uint32_t>& required = kernel.required_group_size;
-  return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
-         (required.empty() || (required.size() == 3 && std::ranges::min(required) > 0)) &&
-         std::ranges::all_of(kernel.arguments, fits);
-}
-
-Executable::Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device)
+CpuExecutable::CpuExecutable(std::shared_ptr<const protocol::BinaryT> binary,
+                             runtime::Device& device)
     : binary_(std::move(binary)), device_(device) {
   auto description = protocol::decode<protocol::ExecutableT>(binary_->native);
-  require(description.has_value(), CL_INVALID_BINARY, "the native code is malformed");
+  runtime::require(description.has_value(), CL_INVALID_BINARY, "the native code is malformed");
   description_ = std::move(*description);
 
   code_ = load(description_);
   for (const auto& kernel : description_.kernels) {
     const EntryPoint entryPoint = entryPointOf(*kernel, *code_);
     if (kernel->name == protocol::kInitializerKernel) {
-      device.runOnce(entryPoint);
+      runInitializer(entryPoint);
     } else {
       (kernel->hidden ? blocks_ : kernels_).emplace_back(*this, entryPoint);
     }
   }
 }
 
-KernelCode* Executable::findKernel(std::string_view name) {
-  const auto isNamed = [&](const KernelCode& kernel) { return kernel.description().name == name; };
+std::vector<std::string> CpuExecutable::kernelNames() const {
+  std::vector<std::string> names;
+  names.reserve(kernels_.size());
+  for (const CpuKernelCode& kernel : kernels_) {
+    names.push_back(kernel.description().name);
+  }
+  return names;
+}
+
+runtime::KernelCode* CpuExecutable::findKernel(std::string_view name) {
+  const auto isNamed = [&](const CpuKernelCode& kernel) {
+    return kernel.description().name == name;
+  };
   const auto found = std::ranges::find_if(kernels_, isNamed);
   return found != kernels_.end() ? &*found : nullptr;
 }
 
-std::unique_ptr<Variant> Executable::compileVariant(const KernelCode& kernel,
-                                                    const LaunchFacts& facts, Role role) const {
+std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kernel,
+                                                       const LaunchFacts& facts, Role role) const {
   auto request = variantRequest(kernel.description(), facts);
   request.variant->rival = role == Role::Rival;
   const std::uint64_t start = os::now();
-  const protocol::ReplyT reply = compile(request, device_->hardware().target);
-  require(reply.status == protocol::Status::Success && reply.executable, CL_OUT_OF_RESOURCES,
-          "cannot compile a variant of kernel {}: {}", kernel.description().name, reply.log);
+  const protocol::ReplyT reply = runtime::compile(request, device_->hardware().target);
+  runtime::require(reply.status == protocol::Status::Success && reply.executable,
+                   CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}",
+                   kernel.description().name, reply.log);
 
   auto variant = loadVariant(*reply.executable, kernel, facts);
   variant->nanosecondsToObtain = static_cast<double>(os::now() - start);
   return variant;
 }
 
-std::unique_ptr<Variant> Executable::findVariant(const KernelCode& kernel,
-                                                 const LaunchFacts& facts) const {
+std::unique_ptr<Variant> CpuExecutable::findVariant(const CpuKernelCode& kernel,
+                                                    const LaunchFacts& facts) const {
   auto request = variantRequest(kernel.description(), facts);
-  const auto reply = findCompiled(request, device_->hardware().target);
+  const auto reply = runtime::findCompiled(request, device_->hardware().target);
   return reply && reply->executable ? loadVariant(*reply->executable, kernel, facts) : nullptr;
 }
 
-std::unique_ptr<LoadedCode> Executable::load(protocol::ExecutableT& executable) const {
+std::unique_ptr<LoadedCode> CpuExecutable::load(protocol::ExecutableT& executable) const {
   const bool forDebugger = std::ranges::count(binary_->options, "-g") != 0;
   for (const auto& source : executable.sources) {
     const auto* text = reinterpret_cast<const std::uint8_t*>(source->text.data());
     if (source->name.find("..") != std::string::npos) continue;
-    writeDebugFile(source->name, {text, source->text.size()});
+    runtime::writeDebugFile(source->name, {text, source->text.size()});
   }
-  return device_->load(std::exchange(executable.elf, {}), forDebugger);
+  return loadSharedObject(std::exchange(executable.elf, {}), forDebugger);
 }
 
-std::unique_ptr<Variant> Executable::loadVariant(protocol::ExecutableT& executable,
-                                                 const KernelCode& kernel,
-                                                 const LaunchFacts& facts) const {
+std::unique_ptr<Variant> CpuExecutable::loadVariant(protocol::ExecutableT& executable,
+                                                    const CpuKernelCode& kernel,
+                                                    const LaunchFacts& facts) const {
   const std::string& name = kernel.description().name;
   const auto found = std::ranges::find_if(executable.kernels,
                                           [&](const auto& made) { return made->name == name; });
-  require(found != executable.kernels.end(), CL_OUT_OF_RESOURCES,
-          "the variant of kernel {} lacks that kernel", name);
+  runtime::require(found != executable.kernels.end(), CL_OUT_OF_RESOURCES,
+                   "the variant of kernel {} lacks that kernel", name);
 
   auto variant = std::make_unique<Variant>(Variant{facts, std::move(*found), load(executable)});
   variant->entryPoint = entryPointOf(*variant->description, *variant->code);
-  log(format("loaded a variant of kernel {} for {}", name, facts.describe(kernel.description())));
+  runtime::log(runtime::format("loaded a variant of kernel {} for {}", name,
+                               facts.describe(kernel.description())));
   return variant;
 }
 
-protocol::RequestT Executable::variantRequest(const protocol::KernelT& kernel,
-                                              const LaunchFacts& facts) const {
+protocol::RequestT CpuExecutable::variantRequest(const protocol::KernelT& kernel,
+                                                 const LaunchFacts& facts) const {
   protocol::RequestT request;
   request.goal = protocol::Goal::Executable;
   request.options = binary_->options;
-  addInput(request, protocol::InputKind::Ir, binary_->ir);
+  runtime::addInput(request, protocol::InputKind::Ir, binary_->ir);
 
   request.variant = std::make_unique<protocol::VariantT>();
   protocol::VariantT& variant = *request.variant;
@@ -131,4 +141,4 @@ protocol::RequestT Executable::variantRequest(const protocol::KernelT& kernel,
   return request;
 }
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

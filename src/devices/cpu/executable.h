@@ -8,44 +8,44 @@
 #include "protocol/binary_generated.h"
 #include "protocol/messages_generated.h"
 #include "runtime/device.h"
+#include "runtime/executable.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 
-// Whether the library can rely on the sizes and offsets in the description.
-bool isWellFormed(const protocol::KernelT& kernel);
-
-class Executable : public std::enable_shared_from_this<Executable> {
+class CpuExecutable final : public runtime::Executable,
+                            public std::enable_shared_from_this<CpuExecutable> {
  public:
   // The binary's native code is for this device.
-  Executable(std::shared_ptr<const protocol::BinaryT> binary, Device& device);
+  CpuExecutable(std::shared_ptr<const protocol::BinaryT> binary, runtime::Device& device);
 
-  const Device& device() const { return *device_; }
-  std::deque<KernelCode>& kernels() { return kernels_; }
+  const runtime::Device& device() const { return *device_; }
   // The blocks that kernels enqueue, by their numbers.
-  std::deque<KernelCode>& blocks() { return blocks_; }
-  KernelCode* findKernel(std::string_view name);
-  std::uint64_t variablesSize() const { return description_.variables_size; }
+  std::deque<CpuKernelCode>& blocks() { return blocks_; }
+
+  std::vector<std::string> kernelNames() const override;
+  runtime::KernelCode* findKernel(std::string_view name) override;
+  std::uint64_t variablesSize() const override { return description_.variables_size; }
 
   // Throws if the compiler fails.
-  std::unique_ptr<Variant> compileVariant(const KernelCode& kernel, const LaunchFacts& facts,
+  std::unique_ptr<Variant> compileVariant(const CpuKernelCode& kernel, const LaunchFacts& facts,
                                           Role role = Role::Favourite) const;
 
   // Null unless the build cache has it.
-  std::unique_ptr<Variant> findVariant(const KernelCode& kernel, const LaunchFacts& facts) const;
+  std::unique_ptr<Variant> findVariant(const CpuKernelCode& kernel, const LaunchFacts& facts) const;
 
  private:
   std::unique_ptr<LoadedCode> load(protocol::ExecutableT& executable) const;
-  std::unique_ptr<Variant> loadVariant(protocol::ExecutableT& executable, const KernelCode& kernel,
-                                       const LaunchFacts& facts) const;
+  std::unique_ptr<Variant> loadVariant(protocol::ExecutableT& executable,
+                                       const CpuKernelCode& kernel, const LaunchFacts& facts) const;
   protocol::RequestT variantRequest(const protocol::KernelT& kernel,
                                     const LaunchFacts& facts) const;
 
   std::shared_ptr<const protocol::BinaryT> binary_;
-  Ref<Device> device_;
+  runtime::Ref<runtime::Device> device_;
   protocol::ExecutableT description_;
   std::unique_ptr<LoadedCode> code_;
-  std::deque<KernelCode> kernels_;
-  std::deque<KernelCode> blocks_;
+  std::deque<CpuKernelCode> kernels_;
+  std::deque<CpuKernelCode> blocks_;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -167,8 +167,8 @@ EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
   return EnqueueResult::Success;
 }
 
-runtime::KernelCode& Family::block(std::uint64_t number) const {
-  return root_.code().executable().blocks().at(number);
+CpuKernelCode& Family::block(std::uint64_t number) const {
+  return CpuKernelCode::of(root_).executable().blocks().at(number);
 }
 
 std::uint64_t Family::defaultQueue() const {

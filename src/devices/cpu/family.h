@@ -30,7 +30,7 @@ class Family {
  private:
   class Batch;
 
-  runtime::KernelCode& block(std::uint64_t number) const;
+  CpuKernelCode& block(std::uint64_t number) const;
   EnqueueResult postpone(Child child, const HeddleEnqueue& request);
   std::vector<Child> takeBatch();
   void run(Child& child, bool usesPool) noexcept;

@@ -9,7 +9,7 @@
 #include "runtime/floating_point.h"
 #include "runtime/launch.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 namespace {
 
 // The processor time after which a variant is likely to repay its compilation.
@@ -23,13 +23,14 @@ constexpr std::uint64_t kItemsWorthALookup = 1 << 16;
 
 }  // namespace
 
-KernelCode::KernelCode(Executable& executable, EntryPoint general)
-    : executable_(executable),
+CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
+    : KernelCode(*general.description),
+      executable_(executable),
       general_(general),
       nanosecondsPerItem_(std::numeric_limits<float>::infinity()),
       argumentChanges_(general.description->arguments.size()) {}
 
-const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
+const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
   if (!isTooNarrow(needsWideAddressing)) return general_;
 
   // Without a lock, which a fork meanwhile would leave held in its child. The first to end wins.
@@ -42,56 +43,46 @@ const EntryPoint& KernelCode::generalCode(bool needsWideAddressing) {
   return *wide_;
 }
 
-void KernelCode::specializeEagerly(const KernelLaunch& launch) {
-  const Specialization mode = settings().specialization;
-  if (mode == Specialization::Eager || mode == Specialization::Rival) specializeNow(launch);
+void CpuKernelCode::noteEnqueued(const runtime::KernelLaunch& launch) {
+  const runtime::Specialization mode = runtime::settings().specialization;
+  if (mode == runtime::Specialization::Eager || mode == runtime::Specialization::Rival)
+    specializeNow(launch);
 }
 
-bool KernelCode::isBrief(const KernelLaunch& launch) const {
+bool CpuKernelCode::isBrief(const runtime::KernelLaunch& launch) const {
   const bool hasCode = !isTooNarrow(launch.needsWideAddressing()) || wide_ != nullptr;
   return hasCode && briefLaunches_.include(launch);
 }
 
-void KernelCode::prepare(const KernelLaunch& launch) {
+void CpuKernelCode::prepare(const runtime::KernelLaunch& launch) {
   generalCode(launch.needsWideAddressing());
   if (launch.range().items() >= kItemsWorthALookup && !hasAskedCache_ &&
-      settings().specialization == Specialization::Background) {
+      runtime::settings().specialization == runtime::Specialization::Background) {
     specializeNow(launch);
   }
 }
 
-const EntryPoint& KernelCode::select(const KernelLaunch& launch) const {
+const EntryPoint& CpuKernelCode::select(const runtime::KernelLaunch& launch) const {
   if (const Contest* variant = matchingVariant(launch)) return variant->current();
   return fallback(launch);
 }
 
-bool KernelCode::isTooNarrow(bool needsWideAddressing) const {
+bool CpuKernelCode::isTooNarrow(bool needsWideAddressing) const {
   return needsWideAddressing && !description().wide_addressing;
 }
 
-const EntryPoint& KernelCode::fallback(const KernelLaunch& launch) const {
+const EntryPoint& CpuKernelCode::fallback(const runtime::KernelLaunch& launch) const {
   return isTooNarrow(launch.needsWideAddressing()) ? *wide_ : general_;
 }
 
-void KernelCode::noteFired(protocol::OptimizationSet optimizations) {
-  if (!settings().log) return;
-  const protocol::OptimizationSet fresh = optimizations & ~fired_.fetch_or(optimizations);
-  if (fresh != 0)
-    log(format("kernel {} runs with {}", description().name, protocol::namesOf(fresh)));
-}
-
-bool KernelCode::fires(protocol::Optimization optimization) {
-  if (!isEnabled(optimization)) return false;
-  noteFired(optimization.bit());
-  return true;
-}
-
-void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
-                        float nanosecondsPerItem) {
+void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint& used,
+                           float nanosecondsPerItem) {
   recordTime(nanosecondsPerItem);
   briefLaunches_.record(launch, nanosecondsPerItem);
 
-  if (&used != &fallback(launch) || settings().specialization != Specialization::Background) return;
+  if (&used != &fallback(launch) ||
+      runtime::settings().specialization != runtime::Specialization::Background)
+    return;
 
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || attempts_ == kMaxVariants) return;
@@ -105,11 +96,11 @@ void KernelCode::record(const KernelLaunch& launch, const EntryPoint& used,
     steadyNanoseconds_ += nanosecondsPerItem * static_cast<double>(launch.range().items());
     if (steadyNanoseconds_ >= kHotNanoseconds) specializeLater();
   } catch (const std::exception& error) {
-    log(error.what());
+    runtime::log(error.what());
   }
 }
 
-Contest* KernelCode::openContest(const KernelLaunch& launch) const {
+Contest* CpuKernelCode::openContest(const runtime::KernelLaunch& launch) const {
   const auto isOpen = [](const auto& contest) { return contest->isOpen(); };
   if (std::ranges::none_of(std::span(variants_).first(variantCount_), isOpen)) return nullptr;
 
@@ -117,34 +108,36 @@ Contest* KernelCode::openContest(const KernelLaunch& launch) const {
   return contest != nullptr && contest->isOpen() ? contest : nullptr;
 }
 
-void KernelCode::compileRivalLater(Contest& contest) {
+void CpuKernelCode::compileRivalLater(Contest& contest) {
   // The launch has done its work, so nothing here may fail it.
   try {
-    runLater(Background::Specialization, [this, owner = executable_.weak_from_this(), &contest] {
-      if (const std::shared_ptr<Executable> executable = owner.lock()) {
-        contest.admit(executable->compileVariant(*this, contest.facts(), Role::Rival));
-      }
-    });
+    runtime::runLater(
+        runtime::Background::Specialization,
+        [this, owner = executable_.weak_from_this(), &contest] {
+          if (const std::shared_ptr<CpuExecutable> executable = owner.lock()) {
+            contest.admit(executable->compileVariant(*this, contest.facts(), Role::Rival));
+          }
+        });
   } catch (const std::exception& error) {
-    log(error.what());
+    runtime::log(error.what());
   }
 }
 
 // Earlier variants tend to assume more.
-Contest* KernelCode::matchingVariant(const KernelLaunch& launch) const {
+Contest* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) const {
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
     if (variant->facts().holdFor(launch)) return variant.get();
   }
   return nullptr;
 }
 
-void KernelCode::add(std::unique_ptr<Variant> variant) {
+void CpuKernelCode::add(std::unique_ptr<Variant> variant) {
   variants_[variantCount_] =
       std::make_unique<Contest>(std::move(variant), executable_.device().computeUnits());
   ++variantCount_;
 }
 
-void KernelCode::countChanges(const KernelLaunch& launch) {
+void CpuKernelCode::countChanges(const runtime::KernelLaunch& launch) {
   const auto count = [](unsigned& changes) { changes = std::min(changes + 1, kRestlessChanges); };
 
   if (!previous_) previous_.emplace().assignFrom(launch);
@@ -157,7 +150,7 @@ void KernelCode::countChanges(const KernelLaunch& launch) {
 }
 
 // Leaves in `steady_` what has been true of every launch since it was last used.
-void KernelCode::keepSteadyFacts(const KernelLaunch& launch) {
+void CpuKernelCode::keepSteadyFacts(const runtime::KernelLaunch& launch) {
   const LaunchFacts& latest = *previous_;
   if (steadyNanoseconds_ == 0) steady_ = latest;
 
@@ -174,8 +167,8 @@ void KernelCode::keepSteadyFacts(const KernelLaunch& launch) {
   });
 }
 
-void KernelCode::specializeNow(const KernelLaunch& launch) {
-  const DefaultFloatingPoint mode;
+void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
+  const runtime::DefaultFloatingPoint mode;
   const std::scoped_lock lock(mutex_);
   hasAskedCache_ = true;
   if (attempts_ == kMaxVariants || matchingVariant(launch) != nullptr) return;
@@ -184,9 +177,9 @@ void KernelCode::specializeNow(const KernelLaunch& launch) {
   facts.assignFrom(launch);
   if (!facts.areWorthCompiling()) return;
 
-  const Specialization setting = settings().specialization;
-  const Role role = setting == Specialization::Rival ? Role::Rival : Role::Favourite;
-  auto variant = setting == Specialization::Background
+  const runtime::Specialization setting = runtime::settings().specialization;
+  const Role role = setting == runtime::Specialization::Rival ? Role::Rival : Role::Favourite;
+  auto variant = setting == runtime::Specialization::Background
                      ? executable_.findVariant(*this, facts)
                      : executable_.compileVariant(*this, facts, role);
   if (!variant) return;
@@ -194,23 +187,24 @@ void KernelCode::specializeNow(const KernelLaunch& launch) {
   add(std::move(variant));
 }
 
-void KernelCode::specializeLater() {
+void CpuKernelCode::specializeLater() {
   steadyNanoseconds_ = 0;
   if (!steady_.areWorthCompiling()) return;
 
   ++attempts_;
-  runLater(Background::Specialization,
-           [this, owner = executable_.weak_from_this(), facts = steady_] {
-             const std::shared_ptr<Executable> executable = owner.lock();
-             if (!executable) return;
+  runtime::runLater(runtime::Background::Specialization,
+                    [this, owner = executable_.weak_from_this(), facts = steady_] {
+                      const std::shared_ptr<CpuExecutable> executable = owner.lock();
+                      if (!executable) return;
 
-             // If this throws, `isCompiling_` stays set and the kernel keeps the code that it has.
-             auto variant = executable->compileVariant(*this, facts);
-             const std::scoped_lock lock(mutex_);
-             add(std::move(variant));
-             isCompiling_ = false;
-           });
+                      // If this throws, `isCompiling_` stays set and the kernel keeps the code that
+                      // it has.
+                      auto variant = executable->compileVariant(*this, facts);
+                      const std::scoped_lock lock(mutex_);
+                      add(std::move(variant));
+                      isCompiling_ = false;
+                    });
   isCompiling_ = true;
 }
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

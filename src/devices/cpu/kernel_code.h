@@ -8,46 +8,40 @@
 
 #include "devices/cpu/brief_launches.h"
 #include "devices/cpu/contest.h"
-#include "protocol/optimizations.h"
+#include "runtime/executable.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 
-class Executable;
+class CpuExecutable;
 
-class KernelCode {
+class CpuKernelCode final : public runtime::KernelCode {
  public:
-  KernelCode(Executable& executable, EntryPoint general);
+  CpuKernelCode(CpuExecutable& executable, EntryPoint general);
 
-  Executable& executable() const { return executable_; }
-  const protocol::KernelT& description() const { return *general_.description; }
+  CpuExecutable& executable() const { return executable_; }
 
-  // As a launch is enqueued, if HEDDLE_SPECIALIZE asks for that.
-  void specializeEagerly(const KernelLaunch& launch);
+  // The code of a launch on a CPU device.
+  static CpuKernelCode& of(const runtime::KernelLaunch& launch) {
+    return static_cast<CpuKernelCode&>(launch.code());
+  }
 
-  // Whether it is sure to take little time, and needs nothing compiled.
-  bool isBrief(const KernelLaunch& launch) const;
-
-  // Before it starts: compiles what it cannot run without.
-  void prepare(const KernelLaunch& launch);
+  void noteEnqueued(const runtime::KernelLaunch& launch) override;
+  bool isBrief(const runtime::KernelLaunch& launch) const override;
+  void prepare(const runtime::KernelLaunch& launch) override;
 
   // Code that is right for any launch of that reach. The wide code is compiled on first use.
   const EntryPoint& generalCode(bool needsWideAddressing);
 
   // As it starts: the best code that is right for it.
-  const EntryPoint& select(const KernelLaunch& launch) const;
+  const EntryPoint& select(const runtime::KernelLaunch& launch) const;
 
   // After it has run.
-  void record(const KernelLaunch& launch, const EntryPoint& used, float nanosecondsPerItem);
+  void record(const runtime::KernelLaunch& launch, const EntryPoint& used,
+              float nanosecondsPerItem);
 
   // Null unless the launch's variant wants to hear how long it takes.
-  Contest* openContest(const KernelLaunch& launch) const;
+  Contest* openContest(const runtime::KernelLaunch& launch) const;
   void compileRivalLater(Contest& contest);
-
-  // Logs those that no earlier launch has used.
-  void noteFired(protocol::OptimizationSet optimizations);
-
-  // Whether the library's `optimization` may act. If so it counts as fired.
-  bool fires(protocol::Optimization optimization);
 
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
@@ -60,19 +54,18 @@ class KernelCode {
   static constexpr std::size_t kMaxVariants = 8;
 
   bool isTooNarrow(bool needsWideAddressing) const;
-  const EntryPoint& fallback(const KernelLaunch& launch) const;
-  Contest* matchingVariant(const KernelLaunch& launch) const;
+  const EntryPoint& fallback(const runtime::KernelLaunch& launch) const;
+  Contest* matchingVariant(const runtime::KernelLaunch& launch) const;
   void add(std::unique_ptr<Variant> variant);
-  void countChanges(const KernelLaunch& launch);
-  void keepSteadyFacts(const KernelLaunch& launch);
-  void specializeNow(const KernelLaunch& launch);
+  void countChanges(const runtime::KernelLaunch& launch);
+  void keepSteadyFacts(const runtime::KernelLaunch& launch);
+  void specializeNow(const runtime::KernelLaunch& launch);
   void specializeLater();
 
-  Executable& executable_;
+  CpuExecutable& executable_;
   EntryPoint general_;
   std::atomic<float> nanosecondsPerItem_;
   BriefLaunches briefLaunches_;
-  std::atomic<protocol::OptimizationSet> fired_ = 0;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
   std::array<std::unique_ptr<Contest>, kMaxVariants> variants_;
@@ -94,4 +87,4 @@ class KernelCode {
   double steadyNanoseconds_ = 0;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

@@ -142,7 +142,7 @@ class GroupLoop final : public Loop {
     const double total = nanosecondsPerGroup * static_cast<double>(groupCount(launch_));
     hasAsked_ = total >= kLongNanoseconds;
     const auto perItem = static_cast<float>(total / static_cast<double>(grid_.range.items()));
-    if (hasAsked_) source_->code().record(*source_, *grid_.code, perItem);
+    if (hasAsked_) CpuKernelCode::of(*source_).record(*source_, *grid_.code, perItem);
   }
 
   // mid-launch-switching: groups are independent, so any code whose facts hold may run the rest.
@@ -150,7 +150,7 @@ class GroupLoop final : public Loop {
   void runBestCode(std::uint64_t first, std::uint64_t end) {
     Grid grid = grid_;
     HostedLaunch launch = launch_;
-    const runtime::EntryPoint& best = source_->code().select(*source_);
+    const EntryPoint& best = CpuKernelCode::of(*source_).select(*source_);
     const protocol::KernelT& kernel = *best.description;
     const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
                        kernel.ignores_groups == grid.code->description->ignores_groups &&
@@ -177,7 +177,7 @@ class GroupLoop final : public Loop {
   bool hasAsked_ = false;
 };
 
-void distribute(GroupLoop& loop, runtime::KernelCode& code, std::uint64_t groups,
+void distribute(GroupLoop& loop, CpuKernelCode& code, std::uint64_t groups,
                 double expectedNanoseconds, Pool& pool, unsigned threads) {
   if (code.description().may_wait) return pool.shareInOrder(loop, groups);
 
@@ -231,7 +231,7 @@ void runAlone(const Grid& grid) {
 
 void runShared(const Grid& grid, Pool& pool, unsigned threads) {
   if (grid.range.items() == 0) return;
-  runtime::KernelCode& code = *grid.kernel;
+  CpuKernelCode& code = *grid.kernel;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads))
     code.recordTime(*time);
 }
@@ -242,12 +242,12 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   // The estimates below must neither trap nor leave flags on an application's thread.
   const FloatingPointMode mode(false);
 
-  runtime::KernelCode& code = launch.code();
-  const runtime::EntryPoint& selected = runtime::settings().stress.switching
-                                            ? code.generalCode(launch.needsWideAddressing())
-                                            : code.select(launch);
+  CpuKernelCode& code = CpuKernelCode::of(launch);
+  const EntryPoint& selected = runtime::settings().stress.switching
+                                   ? code.generalCode(launch.needsWideAddressing())
+                                   : code.select(launch);
   code.noteFired(selected.description->optimizations);
-  runtime::Contest* contest = code.openContest(launch);
+  Contest* contest = code.openContest(launch);
   std::optional<Family> family;
   if (code.description().calls_host) family.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;

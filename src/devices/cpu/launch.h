@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cpu/host_call.h"
+#include "devices/cpu/kernel_code.h"
 #include "devices/cpu/pool.h"
 #include "runtime/launch.h"
 
@@ -8,14 +9,14 @@ namespace heddle::cpu {
 
 // Code, and all that one run of it takes.
 struct Grid {
-  runtime::KernelCode* kernel = nullptr;
-  const runtime::EntryPoint* code = nullptr;
+  CpuKernelCode* kernel = nullptr;
+  const EntryPoint* code = nullptr;
   runtime::Range range;
   std::span<const std::byte> arguments;
   std::uint64_t localMemorySize = 0;
   Caller caller;
   // Set if the code is a rival, which may have to give way midway.
-  runtime::Contest* trial = nullptr;
+  Contest* trial = nullptr;
 };
 
 // Each of these returns when every group has run, and throws if there is no memory for one.

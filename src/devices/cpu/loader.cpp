@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 #include <map>
+#include <optional>
+#include <vector>
 
 #include "devices/cpu/debugger_entry.h"
 #include "devices/cpu/elf_file.h"
@@ -65,9 +67,7 @@ class AddressRange {
   std::uint64_t base() const { return reinterpret_cast<std::uint64_t>(mapping_.data()) + origin_; }
   void* at(std::uint64_t address) const { return reinterpret_cast<void*>(base() + address); }
 
-  bool holds(std::uint64_t address) const {
-    return address - reinterpret_cast<std::uint64_t>(mapping_.data()) < mapping_.size();
-  }
+  std::span<const std::byte> bytes() const { return {mapping_.data(), mapping_.size()}; }
 
   void mapSegments(const ElfFile& file, const os::File& source) {
     std::uint64_t end = 0;
@@ -102,7 +102,7 @@ bool isWritable(const ElfFile& file, std::uint64_t address, std::uint64_t size) 
   });
 }
 
-class SharedObject final : public runtime::LoadedCode {
+class SharedObject final : public LoadedCode {
  public:
   SharedObject(std::vector<std::uint8_t> elf, bool forDebugger) : memory_(ElfFile(elf)) {
     const ElfFile file(elf);
@@ -123,7 +123,7 @@ class SharedObject final : public runtime::LoadedCode {
     return found->second;
   }
 
-  bool holds(std::uint64_t address) const override { return memory_.holds(address); }
+  std::span<const std::byte> memory() const override { return memory_.bytes(); }
 
  private:
   void collectExports(const ElfFile& file, const Elf64_Shdr& symbols) {
@@ -160,8 +160,7 @@ class SharedObject final : public runtime::LoadedCode {
 
 }  // namespace
 
-std::unique_ptr<runtime::LoadedCode> loadSharedObject(std::span<const std::uint8_t> elf,
-                                                      bool forDebugger) {
+std::unique_ptr<LoadedCode> loadSharedObject(std::span<const std::uint8_t> elf, bool forDebugger) {
   return std::make_unique<SharedObject>(std::vector(elf.begin(), elf.end()), forDebugger);
 }
 

@@ -1,12 +1,11 @@
 #include "devices/cpu/variant.h"
 
 #include <algorithm>
+#include <cstring>
 
-#include "runtime/launch.h"
+namespace heddle::cpu {
 
-namespace heddle::runtime {
-
-void LaunchFacts::assignFrom(const KernelLaunch& launch) {
+void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
   needsWideAddressing = launch.needsWideAddressing();
   hasDisjointBuffers = launch.hasDisjointBuffers();
   localSize = launch.uniformLocalSize();
@@ -22,7 +21,7 @@ void LaunchFacts::assignFrom(const KernelLaunch& launch) {
   }
 }
 
-bool LaunchFacts::holdFor(const KernelLaunch& launch) const {
+bool LaunchFacts::holdFor(const runtime::KernelLaunch& launch) const {
   const auto isSame = [&](std::uint32_t index) { return hasSameArgument(index, launch); };
   return needsWideAddressing == launch.needsWideAddressing() &&
          (!localSize || localSize == launch.uniformLocalSize()) &&
@@ -31,7 +30,7 @@ bool LaunchFacts::holdFor(const KernelLaunch& launch) const {
          (!hasDisjointBuffers || launch.hasDisjointBuffers());
 }
 
-bool LaunchFacts::hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const {
+bool LaunchFacts::hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const {
   const protocol::ArgumentT& argument = *launch.code().description().arguments[index];
   return std::memcmp(&arguments[argument.offset], launch.fixableValue(index).data(),
                      argument.size) == 0;
@@ -44,12 +43,12 @@ bool LaunchFacts::areWorthCompiling() const {
 std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
   std::string text = needsWideAddressing ? "wide addressing" : "narrow addressing";
   if (hasDisjointBuffers) text += ", disjoint buffers";
-  if (localSize) text += ", local size " + toText(*localSize);
-  if (globalSize) text += ", global size " + toText(*globalSize);
+  if (localSize) text += ", local size " + runtime::toText(*localSize);
+  if (globalSize) text += ", global size " + runtime::toText(*globalSize);
   for (const std::uint32_t index : fixedArguments) {
     text += ", fixed " + kernel.arguments[index]->name;
   }
   return text;
 }
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

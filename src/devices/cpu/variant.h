@@ -2,13 +2,16 @@
 // assumes is tested at each launch, and it shares the program's variables with the general code.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "devices/cpu/loader.h"
 #include "protocol/executable_generated.h"
-#include "runtime/device.h"
+#include "runtime/launch.h"
 
-namespace heddle::runtime {
+namespace heddle::cpu {
 
 struct EntryPoint {
   const protocol::KernelT* description = nullptr;
@@ -20,16 +23,16 @@ struct EntryPoint {
 struct LaunchFacts {
   bool needsWideAddressing = false;
   bool hasDisjointBuffers = false;
-  std::optional<Size3> localSize;
-  std::optional<Size3> globalSize;  // With no offset.
+  std::optional<runtime::Size3> localSize;
+  std::optional<runtime::Size3> globalSize;  // With no offset.
   std::vector<std::uint32_t> fixedArguments;
   std::vector<std::byte> arguments;  // The block that holds their values.
 
   // Reuses its memory.
-  void assignFrom(const KernelLaunch& launch);
+  void assignFrom(const runtime::KernelLaunch& launch);
 
-  bool holdFor(const KernelLaunch& launch) const;
-  bool hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const;
+  bool holdFor(const runtime::KernelLaunch& launch) const;
+  bool hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const;
   bool areWorthCompiling() const;
   std::string describe(const protocol::KernelT& kernel) const;
 };
@@ -46,4 +49,4 @@ struct Variant {
   double nanosecondsToObtain = 0;
 };
 
-}  // namespace heddle::runtime
+}  // namespace heddle::cpu

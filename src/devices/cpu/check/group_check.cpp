@@ -239,7 +239,8 @@ class GroupCheck : public HostedLaunch {
     if (mayKnowMore) return os::isMapped(address);
 
     // The program's constants lie beside its code.
-    return code_.object->holds(address);
+    return Span(code_.object->memory().data(), std::to_address(code_.object->memory().end()))
+        .holds(address);
   }
 
   bool joinsOthers(Probe probe) {
@@ -305,7 +306,7 @@ class GroupCheck : public HostedLaunch {
         writer().image(probe, name, image, runtime::format("({}, {}, {})", at[0], at[1], at[2])));
   }
 
-  const runtime::EntryPoint& code_;
+  const EntryPoint& code_;
   const protocol::KernelT& kernel_;
   const protocol::ChecksT& checks_;
   LaunchCheck& check_;

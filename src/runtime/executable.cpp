@@ -1,0 +1,35 @@
+#include "runtime/executable.h"
+
+#include <algorithm>
+
+#include "runtime/error.h"
+#include "runtime/settings.h"
+
+namespace heddle::runtime {
+
+bool isWellFormed(const protocol::KernelT& kernel) {
+  const auto fits = [&](const auto& argument) {
+    const bool hasItsSize =
+        argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
+    return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
+  };
+  const std::vector<std::uint32_t>& required = kernel.required_group_size;
+  return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
+         (required.empty() || (required.size() == 3 && std::ranges::min(required) > 0)) &&
+         std::ranges::all_of(kernel.arguments, fits);
+}
+
+void KernelCode::noteFired(protocol::OptimizationSet optimizations) {
+  if (!settings().log) return;
+  const protocol::OptimizationSet fresh = optimizations & ~fired_.fetch_or(optimizations);
+  if (fresh != 0)
+    log(format("kernel {} runs with {}", description().name, protocol::namesOf(fresh)));
+}
+
+bool KernelCode::fires(protocol::Optimization optimization) {
+  if (!isEnabled(optimization)) return false;
+  noteFired(optimization.bit());
+  return true;
+}
+
+}  // namespace heddle::runtime
