@@ -64,7 +64,7 @@ void submitKernel(const Submission& submission, cl_command_type type, const Kern
     checkLocalSize(description, range);
   } else if (range.items() != 0 &&
              (!description.ignores_groups || !description.required_group_size.empty())) {
-    range.local = suggestLocalSize(description, range.global, device.computeUnits());
+    range.local = device.suggestLocalSize(description, range.global);
     checkLocalSize(description, range);
   }
 
@@ -107,7 +107,7 @@ void getKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel handle, c
 
   const KernelLaunch launch(kernel, target.device(), range);
   const Size3 suggested =
-      suggestLocalSize(launch.code().description(), range.global, target.device().computeUnits());
+      target.device().suggestLocalSize(launch.code().description(), range.global);
   std::copy_n(suggested.begin(), dimensions, local);
 }
 

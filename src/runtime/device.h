@@ -15,7 +15,8 @@
 
 namespace heddle::protocol {
 struct BinaryT;
-}
+struct KernelT;
+}  // namespace heddle::protocol
 
 namespace heddle::runtime {
 
@@ -90,6 +91,9 @@ class Device : public Object {
 
   // Loads a binary whose native code is for this device, and initializes its variables.
   virtual std::shared_ptr<Executable> load(std::shared_ptr<const protocol::BinaryT> binary) = 0;
+
+  // Chooses the local size of a launch that gives none. No size of `global` may be 0.
+  virtual Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const = 0;
 
   // The rest is for commands to call as they run. A region is bytes, rows and slices.
   virtual void run(KernelLaunch& launch) = 0;

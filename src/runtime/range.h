@@ -1,4 +1,4 @@
-// The shape of a launch, and the choice of its groups where the application leaves that open.
+// The shape of a launch.
 #pragma once
 
 #include "runtime/device.h"
@@ -29,8 +29,5 @@ std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& lo
 
 // What CL_KERNEL_WORK_GROUP_SIZE reports: less than the device's limit if private memory is large.
 std::size_t largestGroup(const protocol::KernelT& kernel);
-
-// The local size of a launch that gives none. No size of `global` is 0.
-Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global, unsigned computeUnits);
 
 }  // namespace heddle::runtime

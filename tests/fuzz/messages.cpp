@@ -1,8 +1,8 @@
 // A reply of the compiler is refused, or describes kernels that the library can lay out.
+#include "devices/cpu/local_size.h"
 #include "devices/cpu/tiles.h"
 #include "fuzz.h"
 #include "runtime/executable.h"
-#include "runtime/range.h"
 #include "sample_reply.h"
 
 using namespace heddle;
@@ -17,7 +17,7 @@ void examine(const protocol::Bytes& message) {
     if (!runtime::isWellFormed(*kernel)) continue;
 
     const runtime::Size3 global{1000, 37, 3};
-    fuzz::expect(std::ranges::min(runtime::suggestLocalSize(*kernel, global, 4)) > 0);
+    fuzz::expect(std::ranges::min(cpu::suggestLocalSize(*kernel, global, 4)) > 0);
     fuzz::expect(std::ranges::min(cpu::chooseTile(*kernel, global, 4, true, false)) > 0);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "devices/cpu/local_size.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::cpu {
@@ -58,7 +59,7 @@ std::optional<runtime::Range> childRange(const HeddleRange& given, const protoco
   }
 
   if (!hasLocalSize) {
-    if (items > 1) range.local = runtime::suggestLocalSize(block, range.global, threads);
+    if (items > 1) range.local = suggestLocalSize(block, range.global, threads);
     return range;
   }
   if (groupSize(range) > protocol::kMaxGroupSize) return std::nullopt;

@@ -6,6 +6,7 @@
 
 #include "devices/cpu/executable.h"
 #include "devices/cpu/launch.h"
+#include "devices/cpu/local_size.h"
 #include "devices/cpu/pool.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/transfer.h"
@@ -105,6 +106,10 @@ class CpuDevice final : public runtime::Device {
   std::shared_ptr<runtime::Executable> load(
       std::shared_ptr<const protocol::BinaryT> binary) override {
     return std::make_shared<CpuExecutable>(std::move(binary), *this);
+  }
+
+  Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const override {
+    return cpu::suggestLocalSize(kernel, global, computeUnits());
   }
 
   void run(runtime::KernelLaunch& launch) override { runLaunch(launch, pool(), computeUnits()); }

@@ -1,0 +1,64 @@
+#include "devices/cpu/local_size.h"
+
+#include <algorithm>
+
+#include "runtime/range.h"
+
+namespace heddle::cpu {
+namespace {
+
+using runtime::largestGroup;
+using runtime::Size3;
+
+constexpr std::size_t kSmallestSuggestion = 64;
+constexpr std::size_t kLargestSuggestion = 1024;
+constexpr std::size_t kGroupsPerUnit = 4;
+
+// The largest multiple of `step` up to `limit` that divides `size`, or 0.
+std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t step) {
+  if (size % step != 0) return 0;
+
+  std::size_t divisor = std::min(size, limit) / step * step;
+  while (divisor != 0 && size % divisor != 0) {
+    divisor -= step;
+  }
+  return divisor;
+}
+
+std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std::size_t limit) {
+  if (size <= limit) return size;
+
+  const std::size_t fullVectors = largestDivisor(size, limit, kernel.lanes);
+  if (fullVectors != 0) return fullVectors;
+  if (!kernel.needs_uniform_groups) return limit / kernel.lanes * kernel.lanes;
+
+  // Too few groups leave cores idle, but too narrow ones leave most lanes idle.
+  const std::size_t width = largestDivisor(size, limit, 1);
+  return width >= kernel.lanes
+             ? width
+             : largestDivisor(size, std::min(kLargestSuggestion, largestGroup(kernel)), 1);
+}
+
+}  // namespace
+
+Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
+                       unsigned computeUnits) {
+  if (const auto& required = kernel.required_group_size; !required.empty()) {
+    return {required[0], required[1], required[2]};
+  }
+
+  const std::size_t share = global[0] * global[1] * global[2] / (computeUnits * kGroupsPerUnit);
+  const std::size_t limit = std::max<std::size_t>(
+      std::min(std::clamp(share, kSmallestSuggestion, kLargestSuggestion), largestGroup(kernel)),
+      kernel.lanes);
+
+  Size3 local{suggestWidth(kernel, global[0], limit), 1, 1};
+  std::size_t room = std::max<std::size_t>(limit / local[0], 1);
+  for (const std::size_t dimension : {1, 2}) {
+    local[dimension] = largestDivisor(global[dimension], room, 1);
+    room /= local[dimension];
+  }
+  return local;
+}
+
+}  // namespace heddle::cpu
