@@ -6,6 +6,7 @@
 #include "api/reply.h"
 #include "api/spirv_support.h"
 #include "devices/cpu/device.h"
+#include "devices/cpu/processor.h"
 #include "protocol/version.h"
 #include "runtime/compiler_process.h"
 
@@ -87,7 +88,7 @@ Devices Platform::devicesOfType(cl_device_type type) {
 
   // Never destroyed, since exit handlers may still call OpenCL.
   static const Devices& devices = *new Devices(openDevices());
-  require(!devices.empty(), CL_DEVICE_NOT_FOUND, "the processor lacks SSE4.2");
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND, "{}", cpu::whyProcessorIsUnsupported());
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? devices : Devices{devices.front()};
 }
 

@@ -16,11 +16,8 @@ namespace heddle::runtime {
 namespace {
 
 protocol::Isa isaOf(const Target& target) {
-  switch (target.instructionSet) {
-    case InstructionSet::Sse42: return protocol::Isa::Sse42;
-    case InstructionSet::Avx2: return protocol::Isa::Avx2;
-    default: return protocol::Isa::Avx512;
-  }
+  if (target.level == "sse4.2") return protocol::Isa::Sse42;
+  return target.level == "avx2" ? protocol::Isa::Avx2 : protocol::Isa::Avx512;
 }
 
 std::string nameOfBuild(const protocol::RequestT& request, const protocol::ReplyT& reply) {
@@ -114,8 +111,8 @@ const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
 }
 
 std::string nativeCodeTag(const Target& target) {
-  return format("{} {} {} {:x}{}{}{}", protocol::buildId(), protocol::EnumNameIsa(isaOf(target)),
-                target.host, settings().disabled, settings().stress.avx512 ? " stressed" : "",
+  return format("{} {} {} {:x}{}{}{}", protocol::buildId(), target.level, target.host,
+                settings().disabled, settings().stress.avx512 ? " stressed" : "",
                 settings().stress.large ? " large" : "", settings().check ? " checked" : "");
 }
 

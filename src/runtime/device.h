@@ -32,7 +32,8 @@ inline constexpr std::size_t kMaxArgumentsSize = 4096;
 
 // What the compiler makes code for.
 struct Target {
-  InstructionSet instructionSet;
+  // The level of the instruction set, by the name that HEDDLE_CPU takes.
+  std::string level;
   // The processor's model and features if code may use all of them, or else empty.
   std::string host;
   // With that, what it has beyond the instruction set: LLVM's names, with commas between.

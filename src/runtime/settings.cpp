@@ -65,13 +65,6 @@ struct Variable {
 };
 
 constexpr std::array kVariables{
-    Variable{"HEDDLE_CPU", "sse4.2, avx2 or avx512",
-             [](std::string_view text, Settings& settings) {
-               using enum InstructionSet;
-               return choose<InstructionSet>(
-                   text, settings.instructionSet,
-                   {{"sse4.2", Sse42}, {"avx2", Avx2}, {"avx512", Avx512}});
-             }},
     Variable{"HEDDLE_THREADS", "a number from 1 to 1024",
              [](std::string_view text, Settings& settings) {
                settings.threads = positiveNumber(text, kMaxThreads);
@@ -171,12 +164,17 @@ protocol::OptimizationSet overreadingOptimizations() {
 
 }  // namespace
 
+void complainOfSetting(std::string_view name, std::string_view text, std::string_view expected) {
+  printLine(format("ignoring {}={:?}: expected {}", name, text, expected));
+}
+
 Settings readSettings() {
-  Settings settings{.cacheDirectory = defaultCacheDirectory()};
+  Settings settings{.cpuLevel = environment("HEDDLE_CPU"),
+                    .cacheDirectory = defaultCacheDirectory()};
   for (const Variable& variable : kVariables) {
     const std::string text = environment(variable.name);
     if (text.empty() || variable.read(text, settings)) continue;
-    printLine(format("ignoring {}={:?}: expected {}", variable.name, text, variable.expected));
+    complainOfSetting(variable.name, text, variable.expected);
   }
   if (RUNNING_ON_VALGRIND != 0) settings.disabled |= overreadingOptimizations();
   if (settings.check || (settings.disabled & protocol::Optimization("variants").bit()) != 0) {

@@ -5,13 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "protocol/limits.h"
 #include "protocol/optimizations.h"
 
 namespace heddle::runtime {
-
-enum class InstructionSet { Sse42, Avx2, Avx512 };
 
 enum class Specialization { Off, Background, Eager, Rival };
 
@@ -33,7 +32,7 @@ struct Stress {
 };
 
 struct Settings {
-  std::optional<InstructionSet> instructionSet;
+  std::string cpuLevel;  // The text of HEDDLE_CPU, which the CPU device validates.
   std::optional<unsigned> threads;
   unsigned devices = 1;
   bool log = false;
@@ -51,6 +50,9 @@ struct Settings {
 };
 
 Settings readSettings();
+
+// Prints the line that says why a malformed value is ignored.
+void complainOfSetting(std::string_view name, std::string_view text, std::string_view expected);
 
 // Inline, since every launch asks a dozen times.
 inline const Settings& settings() {

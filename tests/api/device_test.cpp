@@ -93,8 +93,8 @@ TEST(Device, MalformedSettingsGetOneLineEach) {
       {"HEDDLE_THREADS=many", "HEDDLE_CPU=z80\n", "HEDDLE_LOG=0", "HEDDLE_SPECIALIZE=eager"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.errors,
-            "heddle: ignoring HEDDLE_CPU=\"z80\\n\": expected sse4.2, avx2 or avx512\n"
-            "heddle: ignoring HEDDLE_THREADS=\"many\": expected a number from 1 to 1024\n");
+            "heddle: ignoring HEDDLE_THREADS=\"many\": expected a number from 1 to 1024\n"
+            "heddle: ignoring HEDDLE_CPU=\"z80\\n\": expected sse4.2, avx2 or avx512\n");
 }
 
 TEST(Device, PartitionsEquallyAndByCounts) {

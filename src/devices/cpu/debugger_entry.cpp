@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "devices/cpu/elf_file.h"
+#include "devices/cpu/processor.h"
 #include "os/fork.h"
 
 namespace heddle::cpu {
@@ -47,7 +48,7 @@ void rebaseDebugInformation(const ElfFile& file, const Elf64_Shdr& relocations,
   if ((target.sh_flags & SHF_ALLOC) != 0) return;
 
   for (const Elf64_Rela& relocation : file.entries<Elf64_Rela>(relocations)) {
-    if (ELF64_R_TYPE(relocation.r_info) != R_X86_64_64) continue;
+    if (classifyRelocation(ELF64_R_TYPE(relocation.r_info)) != Relocation::Absolute) continue;
     std::uint64_t address = 0;
     const auto place = file.bytes(target.sh_offset + relocation.r_offset, sizeof address);
     std::memcpy(&address, place.data(), sizeof address);

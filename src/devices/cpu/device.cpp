@@ -134,7 +134,7 @@ class CpuDevice final : public runtime::Device {
 std::vector<Ref<runtime::Device>> openDevices() {
   const auto hardware = describeProcessor();
   if (!hardware) {
-    runtime::log("there is no device: the processor lacks SSE4.2");
+    runtime::log(runtime::format("there is no device: {}", whyProcessorIsUnsupported()));
     return {};
   }
   const std::vector<int> cores = coresOfComputeUnits();

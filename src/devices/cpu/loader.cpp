@@ -10,6 +10,7 @@
 #include "devices/cpu/debugger_entry.h"
 #include "devices/cpu/elf_file.h"
 #include "devices/cpu/imports.h"
+#include "devices/cpu/processor.h"
 #include "os/error.h"
 #include "os/file.h"
 #include "os/mapping.h"
@@ -145,10 +146,10 @@ class SharedObject final : public LoadedCode {
   // The linker has bound all of the object's own symbols, so any that is named is an import.
   std::uint64_t targetOf(const Elf64_Rela& relocation, const ElfFile& file,
                          const Elf64_Shdr& symbols) const {
-    const std::uint32_t type = ELF64_R_TYPE(relocation.r_info);
-    if (type == R_X86_64_RELATIVE) return memory_.base();
+    const Relocation kind = classifyRelocation(ELF64_R_TYPE(relocation.r_info));
+    if (kind == Relocation::Relative) return memory_.base();
 
-    requireWellFormed(type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT);
+    requireWellFormed(kind == Relocation::Import);
     const Elf64_Sym& symbol = file.symbol(symbols, ELF64_R_SYM(relocation.r_info));
     return reinterpret_cast<std::uint64_t>(findImport(std::string(file.nameOf(symbol, symbols))));
   }

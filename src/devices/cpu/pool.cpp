@@ -35,7 +35,7 @@ bool spinUntil(Condition isMet) {
   for (std::uint64_t start = 0;;) {
     for (int check = 0; check < kChecksPerClockReading; ++check) {
       if (isMet()) return true;
-      relax();
+      spinPause();
     }
 
     const std::uint64_t time = os::now();

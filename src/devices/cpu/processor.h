@@ -1,38 +1,42 @@
-// All that the library knows about x86.
+// All that the library needs to know about the processor. One file for each architecture implements
+// it.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "runtime/device.h"
 
 namespace heddle::cpu {
 
-// Nothing if the processor lacks SSE4.2. Honours HEDDLE_CPU.
+// Returns nothing if the processor is too old. Honours HEDDLE_CPU, or complains of its value.
 std::optional<runtime::Hardware> describeProcessor();
 
-// For the body of a loop that waits for another core.
-inline void relax() {
-  __builtin_ia32_pause();
-}
+// Says what a processor that is too old lacks.
+const char* whyProcessorIsUnsupported();
+
+// Tells the core that this thread is spinning while it waits for another.
+void spinPause();
 
 // Gives this thread OpenCL's floating-point mode, and afterwards its own again, flags included.
 class FloatingPointMode {
  public:
-  explicit FloatingPointMode(bool flushesDenormals) {
-    const std::uint32_t wanted = kDefault | (flushesDenormals ? kFlushing : 0);
-    if ((saved_ & ~kExceptionFlags) != wanted) __builtin_ia32_ldmxcsr(wanted);
-  }
-
-  ~FloatingPointMode() {
-    if (__builtin_ia32_stmxcsr() != saved_) __builtin_ia32_ldmxcsr(saved_);
-  }
+  explicit FloatingPointMode(bool flushesDenormals);
+  FloatingPointMode(const FloatingPointMode&) = delete;
+  ~FloatingPointMode();
 
  private:
-  static constexpr std::uint32_t kDefault = 0x1F80;  // Round to nearest, no traps.
-  static constexpr std::uint32_t kFlushing = 0x8040;
-  static constexpr std::uint32_t kExceptionFlags = 0x3F;
-
-  std::uint32_t saved_ = __builtin_ia32_stmxcsr();
+  std::uint64_t saved_;
 };
+
+// What an ELF relocation puts in its place, before the addend is added.
+enum class Relocation : std::uint8_t {
+  Relative,  // The address at which the object is loaded.
+  Import,    // The address of a function in another object.
+  Absolute,  // The address of one of the object's own symbols, as debug information holds it.
+  Other,
+};
+
+Relocation classifyRelocation(std::uint32_t type);
 
 }  // namespace heddle::cpu

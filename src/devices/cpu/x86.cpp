@@ -1,21 +1,44 @@
-#include "devices/cpu/processor.h"
+// All that the library knows about x86.
 
 // The C library's header spells bool as C does.
 using _Bool = bool;
 
 #include <cpuid.h>
+#include <elf.h>
 #include <sys/platform/x86.h>
 
 #include <algorithm>
 #include <array>
+#include <string>
+#include <string_view>
 
+#include "devices/cpu/processor.h"
 #include "os/machine.h"
 #include "runtime/error.h"
+#include "runtime/settings.h"
 
 namespace heddle::cpu {
 namespace {
 
-using runtime::InstructionSet;
+enum class InstructionSet { Sse42, Avx2, Avx512 };
+
+// The names of those levels, for HEDDLE_CPU and for the compiler.
+constexpr std::array<std::string_view, 3> kLevelNames{"sse4.2", "avx2", "avx512"};
+
+// Values of the MXCSR register.
+constexpr std::uint32_t kDefaultMode = 0x1F80;     // Round to nearest, and trap on nothing.
+constexpr std::uint32_t kFlushDenormals = 0x8040;  // Both in inputs and in results.
+constexpr std::uint32_t kExceptionFlags = 0x3F;
+
+std::optional<InstructionSet> requestedInstructionSet() {
+  const std::string& text = runtime::settings().cpuLevel;
+  if (text.empty()) return std::nullopt;
+
+  const std::size_t level = std::ranges::find(kLevelNames, text) - kLevelNames.begin();
+  if (level < kLevelNames.size()) return static_cast<InstructionSet>(level);
+  runtime::complainOfSetting("HEDDLE_CPU", text, "sse4.2, avx2 or avx512");
+  return std::nullopt;
+}
 
 // The C library has asked the processor already, which is slow in a virtual machine.
 bool hasAll(std::initializer_list<unsigned> features) {
@@ -108,16 +131,17 @@ std::string signature() {
 }  // namespace
 
 std::optional<runtime::Hardware> describeProcessor() {
+  auto wanted = requestedInstructionSet();
   const auto best = bestInstructionSet();
   if (!best) return std::nullopt;
 
-  auto wanted = runtime::settings().instructionSet;
   if (wanted > best) {
     runtime::printLine("ignoring HEDDLE_CPU: this processor lacks that instruction set");
     wanted.reset();
   }
 
   const InstructionSet chosen = wanted.value_or(*best);
+  const std::string level(kLevelNames[static_cast<std::size_t>(chosen)]);
   return runtime::Hardware{
       .name = brandName(),
       .memorySize = os::usableMemory(),
@@ -125,9 +149,37 @@ std::optional<runtime::Hardware> describeProcessor() {
       .cacheLineSize = 64,
       .vectorSize = 16U << static_cast<unsigned>(chosen),
       .hasFusedMultiplyAdd = chosen != InstructionSet::Sse42,
-      .target = wanted ? runtime::Target{chosen}
-                       : runtime::Target{chosen, signature(), extensionsOf(chosen)},
+      .target = wanted ? runtime::Target{level}
+                       : runtime::Target{level, signature(), extensionsOf(chosen)},
   };
+}
+
+const char* whyProcessorIsUnsupported() {
+  return "the processor lacks SSE4.2";
+}
+
+void spinPause() {
+  __builtin_ia32_pause();
+}
+
+// Writing the register is slow, so both functions skip that where they can.
+FloatingPointMode::FloatingPointMode(bool flushesDenormals) : saved_(__builtin_ia32_stmxcsr()) {
+  const std::uint32_t wanted = kDefaultMode | (flushesDenormals ? kFlushDenormals : 0);
+  if ((saved_ & ~kExceptionFlags) != wanted) __builtin_ia32_ldmxcsr(wanted);
+}
+
+FloatingPointMode::~FloatingPointMode() {
+  if (__builtin_ia32_stmxcsr() != saved_) __builtin_ia32_ldmxcsr(saved_);
+}
+
+Relocation classifyRelocation(std::uint32_t type) {
+  switch (type) {
+    case R_X86_64_RELATIVE: return Relocation::Relative;
+    case R_X86_64_JUMP_SLOT:
+    case R_X86_64_GLOB_DAT: return Relocation::Import;
+    case R_X86_64_64: return Relocation::Absolute;
+    default: return Relocation::Other;
+  }
 }
 
 }  // namespace heddle::cpu
