@@ -45,6 +45,8 @@ target_compile_options(heddle_library_options INTERFACE -ftls-model=initial-exec
 
 add_subdirectory(src/os)
 add_subdirectory(src/protocol)
+add_subdirectory(src/runtime)
+add_subdirectory(src/devices/cpu)
 add_subdirectory(src/api)
 if(NOT HEDDLE_SANITIZERS)
   add_subdirectory(src/builtins)

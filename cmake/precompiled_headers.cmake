@@ -8,8 +8,11 @@ target_precompile_headers(heddle_passes PRIVATE ${standard_headers} <flatbuffers
   <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PatternMatch.h>
   <llvm/Transforms/Utils/Cloning.h>)
-target_precompile_headers(heddle_host PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>)
-target_precompile_headers(heddle-command PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h>
+target_precompile_headers(heddle_os PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>)
+foreach(layer IN ITEMS runtime cpu_check cpu api)
+  target_precompile_headers(heddle_${layer} REUSE_FROM heddle_os)
+endforeach()
+target_precompile_headers(heddle_cli PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h>
   <flatbuffers/flatbuffers.h>)
 target_precompile_headers(heddle-bench PRIVATE ${standard_headers} <fmt/format.h>)
 target_precompile_headers(heddle-differential PRIVATE ${standard_headers} <fmt/format.h>)

@@ -1,14 +1,10 @@
-# libheddle.so: the entry points, the object model and the CPU device.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../runtime/*.cpp ../devices/cpu/*.cpp
-  ../devices/cpu/check/*.cpp)
-
-# An object library, so that the fuzzers can link the same code.
-add_library(heddle_host OBJECT ${sources})
-target_link_libraries(heddle_host PUBLIC heddle_protocol PRIVATE heddle_library_options)
-set_source_files_properties(../runtime/error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Linking heddle_api gives the whole library. It holds objects, since nothing refers to the exported
+# functions that an archive would have to be searched for.
+heddle_add_layer(api api OBJECT USES heddle_cpu)
+target_link_libraries(heddle_api PRIVATE heddle_library_options)
 
 add_library(heddle SHARED)
-target_link_libraries(heddle PRIVATE heddle_host)
+target_link_libraries(heddle PRIVATE heddle_api)
 # It is never unloaded, since its threads and the application's exit handlers may still use it.
 target_link_options(heddle PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,--gc-sections

@@ -20,10 +20,9 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/build_id.cmake
   DEPENDS ${everything})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(heddle_protocol STATIC ${sources} ${headers} ${generated}/version.cpp)
-target_include_directories(heddle_protocol PUBLIC ${PROJECT_SOURCE_DIR}/src)
+heddle_add_layer(protocol protocol USES heddle_os)
+target_sources(heddle_protocol PRIVATE ${headers} ${generated}/version.cpp)
 target_include_directories(heddle_protocol SYSTEM PUBLIC ${generated})
 target_compile_definitions(heddle_protocol PUBLIC FMT_HEADER_ONLY)
 # Its archive, since the library may need no shared object but libc and libm.
-target_link_libraries(heddle_protocol PUBLIC heddle_os -l:libxxhash.a)
+target_link_libraries(heddle_protocol PUBLIC -l:libxxhash.a)

@@ -11,7 +11,7 @@ set_property(TEST optimizations APPEND PROPERTY ENVIRONMENT HEDDLE_CPU=avx2)
 
 # It calls the library's own code, and so uses no loader.
 add_executable(test-contest contest_test.cpp)
-target_link_libraries(test-contest PRIVATE heddle_host GTest::gtest_main)
+target_link_libraries(test-contest PRIVATE heddle_cpu GTest::gtest_main)
 target_compile_options(test-contest PRIVATE -UFMT_HEADER_ONLY -O0)
 heddle_add_run(contest test-contest)
 target_compile_definitions(test-optimizations PRIVATE

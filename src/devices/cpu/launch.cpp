@@ -73,11 +73,13 @@ void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first
 
   std::ranges::copy(grid.arguments, scratch);
   const FloatingPointMode mode(grid.code->description->flushes_denormals);
-  if (grid.caller.check != nullptr) {
-    return runChecked(grid, launch, scratch, scratch + localOffset, scratch + privateOffset, first,
-                      end);
-  }
   const auto entry = reinterpret_cast<protocol::KernelEntry>(grid.code->function);
+  if (grid.caller.check != nullptr) {
+    return runChecked(*grid.caller.check,
+                      {*grid.code->description, entry, grid.code->object->memory()}, launch,
+                      scratch, scratch + localOffset, scratch + privateOffset, first, end);
+  }
+
   const auto run = [&](std::uint64_t group, std::uint64_t count) {
     entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, group, group + count);
   };

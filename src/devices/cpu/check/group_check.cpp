@@ -39,15 +39,16 @@ bool writes(const SiteT& site) {
   return site.kind != SiteKind::Read && site.kind != SiteKind::AtomicRead;
 }
 
-class GroupCheck : public HostedLaunch {
+class GroupCheck : public protocol::Launch {
  public:
-  GroupCheck(const Grid& grid, const protocol::Launch& launch, const std::byte* arguments,
-             std::byte* localMemory, std::byte* privateMemory)
-      : HostedLaunch{launch, grid.caller},
-        code_(*grid.code),
-        kernel_(*code_.description),
+  GroupCheck(LaunchCheck& check, const CheckedCode& code, const protocol::Launch& launch,
+             const std::byte* arguments, std::byte* localMemory, std::byte* privateMemory)
+      : Launch(launch),
+        original_(launch),
+        code_(code),
+        kernel_(code.description),
         checks_(*kernel_.checks),
-        check_(*grid.caller.check),
+        check_(check),
         arguments_(arguments),
         localMemory_(localMemory),
         privateMemory_(privateMemory),
@@ -62,8 +63,7 @@ class GroupCheck : public HostedLaunch {
     begin(group);
     // Only the frames of the kernel and of its call are left, and none owns anything.
     if (setjmp(escape_) == 0) {
-      reinterpret_cast<protocol::KernelEntry>(code_.function)(this, arguments_, localMemory_,
-                                                              privateMemory_, group, group + 1);
+      code_.entry(this, arguments_, localMemory_, privateMemory_, group, group + 1);
       if (waiting_ != 0 && !hasDiverged_) reportMissedBarrier();
     } else {
       check_.abandon();
@@ -81,9 +81,10 @@ class GroupCheck : public HostedLaunch {
   // Most arrivals at a barrier are neither the first nor the last, and need only be counted.
   static std::uint64_t serve(const protocol::Launch* launch, std::uint32_t service, std::uint64_t a,
                              std::uint64_t b, std::uint64_t c, std::uint64_t d) noexcept {
-    if (service < protocol::kCheckAccess) return serveKernel(launch, service, a, b, c, d);
-
     auto& self = *const_cast<GroupCheck*>(static_cast<const GroupCheck*>(launch));
+    if (service < protocol::kCheckAccess) {
+      return self.original_.hostCall(&self.original_, service, a, b, c, d);
+    }
     if (service == protocol::kCheckBarrier && self.joinsOthers(std::bit_cast<Probe>(a))) return 0;
     return serveFully(self, service, a, b, c, d);
   }
@@ -239,8 +240,7 @@ class GroupCheck : public HostedLaunch {
     if (mayKnowMore) return os::isMapped(address);
 
     // The program's constants lie beside its code.
-    return Span(code_.object->memory().data(), std::to_address(code_.object->memory().end()))
-        .holds(address);
+    return Span(code_.memory.data(), std::to_address(code_.memory.end())).holds(address);
   }
 
   bool joinsOthers(Probe probe) {
@@ -306,7 +306,8 @@ class GroupCheck : public HostedLaunch {
         writer().image(probe, name, image, runtime::format("({}, {}, {})", at[0], at[1], at[2])));
   }
 
-  const EntryPoint& code_;
+  const protocol::Launch& original_;
+  const CheckedCode& code_;
   const protocol::KernelT& kernel_;
   const protocol::ChecksT& checks_;
   LaunchCheck& check_;
@@ -335,12 +336,12 @@ class GroupCheck : public HostedLaunch {
 
 }  // namespace
 
-void runChecked(const Grid& grid, const protocol::Launch& launch, const std::byte* arguments,
-                std::byte* localMemory, std::byte* privateMemory, std::uint64_t firstGroup,
-                std::uint64_t endGroup) {
-  GroupCheck groups(grid, launch, arguments, localMemory, privateMemory);
+void runChecked(LaunchCheck& check, const CheckedCode& code, const protocol::Launch& launch,
+                const std::byte* arguments, std::byte* localMemory, std::byte* privateMemory,
+                std::uint64_t firstGroup, std::uint64_t endGroup) {
+  GroupCheck groups(check, code, launch, arguments, localMemory, privateMemory);
   for (std::uint64_t group = firstGroup; group < endGroup; ++group) {
-    if (!grid.caller.check->isAbandoned()) groups.run(group);
+    if (!check.isAbandoned()) groups.run(group);
   }
 }
 

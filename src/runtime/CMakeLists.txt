@@ -1,0 +1,3 @@
+heddle_add_layer(runtime runtime USES heddle_protocol)
+target_link_libraries(heddle_runtime PRIVATE heddle_library_options)
+set_source_files_properties(error.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
