@@ -87,6 +87,9 @@ class Device : public Object {
   // Whether this thread, which is the application's, may run commands itself.
   virtual bool acceptsCaller() const = 0;
 
+  // A copy or fill of up to this many bytes takes less time to run than to submit.
+  virtual std::size_t briefTransferSize() const = 0;
+
   // Lends this thread to the commands that `awaited` needs, for as long as that is of use.
   virtual void assist(const Command& awaited) = 0;
 

@@ -157,9 +157,7 @@ class WorkCommand final : public Command {
       : Command(queue, type), bytesTouched_(bytesTouched), work_(std::move(work)) {}
 
  private:
-  static constexpr std::size_t kTinySize = 128 << 10;
-
-  bool isTiny() const override { return bytesTouched_ <= kTinySize; }
+  bool isTiny() const override { return bytesTouched_ <= queue()->device().briefTransferSize(); }
   void execute(Device& device) override { (*work_)(device); }
   Activity activity() const override { return transferActivity(type(), bytesTouched_); }
   void releaseResources() override { work_.reset(); }

@@ -4,31 +4,19 @@
 #include <bit>
 #include <cmath>
 
+#include "devices/cpu/tuning.h"
+
 namespace heddle::cpu {
-namespace {
-
-constexpr double kShortestItemNanoseconds = 4;
-// In bands, each group is a call of its own.
-constexpr double kShortestGroupNanoseconds = 1000;
-
-// What the rows of a band read must stay in the second cache, which takes about this long to fill.
-constexpr double kColumnNanoseconds = 300'000;
-constexpr double kTallestBand = 16;
-constexpr std::uint64_t kFirstHeight = 4;
-
-// The processor fetches cache lines in pairs.
-constexpr std::uint64_t kColumnsAtATime = 2;
-
-}  // namespace
 
 bool mayGainByBands(double nanosecondsPerItem) {
-  return nanosecondsPerItem >= kShortestItemNanoseconds;
+  return nanosecondsPerItem >= tuning::kShortestSwizzledItemNanoseconds;
 }
 
 std::uint64_t chooseBandHeight(double nanosecondsPerGroup) {
-  if (std::isinf(nanosecondsPerGroup)) return kFirstHeight;
-  if (nanosecondsPerGroup < kShortestGroupNanoseconds) return 1;
-  const double height = std::clamp(kColumnNanoseconds / nanosecondsPerGroup, 1.0, kTallestBand);
+  if (std::isinf(nanosecondsPerGroup)) return tuning::kFirstSwizzleHeight;
+  if (nanosecondsPerGroup < tuning::kShortestSwizzledGroupNanoseconds) return 1;
+  const double height = std::clamp(tuning::kSwizzleColumnNanoseconds / nanosecondsPerGroup, 1.0,
+                                   tuning::kLargestSwizzleHeight);
   return std::bit_floor(static_cast<std::uint64_t>(height));
 }
 
@@ -39,8 +27,8 @@ std::uint64_t groupInBands(std::uint64_t columns, std::uint64_t rows, std::uint6
   height = std::min(height, rows - (top % rows));
 
   const std::uint64_t inBand = turn - (top * columns);
-  const std::uint64_t left = inBand / (height * kColumnsAtATime) * kColumnsAtATime;
-  const std::uint64_t width = std::min(kColumnsAtATime, columns - left);
+  const std::uint64_t left = inBand / (height * tuning::kSwizzleWidth) * tuning::kSwizzleWidth;
+  const std::uint64_t width = std::min(tuning::kSwizzleWidth, columns - left);
 
   const std::uint64_t inBlock = inBand - (left * height);
   return ((top + (inBlock / width)) * columns) + left + (inBlock % width);

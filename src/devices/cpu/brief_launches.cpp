@@ -2,27 +2,24 @@
 
 #include <algorithm>
 
+#include "devices/cpu/tuning.h"
+
 namespace heddle::cpu {
 namespace {
 
 using protocol::LoopBounds;
 
-// Summed over cores.
-constexpr std::uint32_t kBriefPicoseconds = 50'000'000;
-
-// Even without a loop, work-items that all returned early last time may have work now.
-constexpr std::uint64_t kTooManyItems = 1 << 16;
-
 bool isBriefAt(std::uint32_t picosecondsPerItem, const runtime::KernelLaunch& launch) {
   const std::uint64_t items = launch.range().items();
-  return items < kTooManyItems && items * picosecondsPerItem < kBriefPicoseconds;
+  return items < tuning::kTooManyItemsToBeBrief &&
+         items * picosecondsPerItem < tuning::kBriefPicoseconds;
 }
 
 }  // namespace
 
 void BriefLaunches::record(const runtime::KernelLaunch& launch, float nanosecondsPerItem) {
-  const auto picosecondsPerItem =
-      static_cast<std::uint32_t>(std::min<float>(nanosecondsPerItem * 1000, kBriefPicoseconds));
+  const auto picosecondsPerItem = static_cast<std::uint32_t>(
+      std::min<float>(nanosecondsPerItem * 1000, tuning::kBriefPicoseconds));
   picosecondsPerItem_.store(picosecondsPerItem, std::memory_order_relaxed);
 
   if (const std::uint64_t hash = launch.loopBoundsHash(); hash != 0) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "devices/cpu/tuning.h"
 #include "runtime/launch.h"
 
 namespace heddle::cpu {
@@ -21,7 +22,7 @@ class BriefLaunches {
   // For a kernel without long loops.
   std::atomic<std::uint32_t> picosecondsPerItem_ = UINT32_MAX;
   // For one whose launch bounds them: a direct-mapped cache of KernelLaunch::loopBoundsHash.
-  std::array<std::atomic<std::uint64_t>, 16> hashes_{};
+  std::array<std::atomic<std::uint64_t>, tuning::kBriefLaunchesRemembered> hashes_{};
 };
 
 }  // namespace heddle::cpu

@@ -3,34 +3,18 @@
 #include <algorithm>
 #include <bit>
 
+#include "devices/cpu/tuning.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
 
 namespace heddle::cpu {
-namespace {
-
-// What a variant runs before a rival's compilation and slow launches are likely to be repaid.
-constexpr double kWarmUpNanoseconds = 10e6;
-constexpr unsigned kWarmUpLaunches = 6;
-// Compiling takes a core from the kernels, and most rivals lose. So it gets only this share.
-constexpr double kShareForCompiling = 0.1;
-
-// Launches differ in their work and machines are noisy, so the rival must win often and clearly.
-constexpr unsigned kWinsNeeded = 6;
-constexpr unsigned kLossesAllowed = 3;
-constexpr double kWinningRatio = 0.95;
-
-constexpr double kForfeitRatio = 2;
-constexpr unsigned kLossesOfAForfeit = 2;
-
-}  // namespace
 
 Contest::Contest(std::unique_ptr<Variant> favourite, unsigned cores)
     : favourite_(std::move(favourite)),
       current_(&favourite_->entryPoint),
       stage_(favourite_->description->has_rival ? Stage::WarmingUp : Stage::Decided),
-      warmUpLeft_(std::max(kWarmUpNanoseconds,
-                           favourite_->nanosecondsToObtain / (kShareForCompiling * cores))) {}
+      warmUpLeft_(std::max(tuning::kWarmUpNanoseconds, favourite_->nanosecondsToObtain /
+                                                           (tuning::kShareForCompiling * cores))) {}
 
 bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t items) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
@@ -39,7 +23,7 @@ bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t i
   if (stage_ == Stage::WarmingUp) {
     warmUpLeft_ -= nanoseconds;
     ++warmUpLaunches_;
-    if (warmUpLaunches_ < kWarmUpLaunches || warmUpLeft_ > 0) return false;
+    if (warmUpLaunches_ < tuning::kWarmUpLaunches || warmUpLeft_ > 0) return false;
     stage_ = Stage::AwaitingRival;
     return true;
   }
@@ -47,7 +31,7 @@ bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t i
 
   (isOnTrial(used) ? rivalTime_ : favouriteTime_) = nanoseconds / static_cast<double>(items);
   if (++turns_ % 2 == 0)
-    ++(rivalTime_ < kWinningRatio * favouriteTime_ ? rivalWins_ : rivalLosses_);
+    ++(rivalTime_ < tuning::kWinningRatio * favouriteTime_ ? rivalWins_ : rivalLosses_);
   callNextTurn();
   return false;
 }
@@ -55,9 +39,10 @@ bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t i
 void Contest::watchRival(double nanosecondsSoFar, std::uint64_t items) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !isOnTrial(*current_)) return;
-  if (nanosecondsSoFar < kForfeitRatio * favouriteTime_ * static_cast<double>(items)) return;
+  if (nanosecondsSoFar < tuning::kTimeoutRatio * favouriteTime_ * static_cast<double>(items))
+    return;
 
-  rivalLosses_ += kLossesOfAForfeit;
+  rivalLosses_ += tuning::kLossesOfATimeout;
   turns_ = 0;
   callNextTurn();
 }
@@ -69,8 +54,8 @@ void Contest::admit(std::unique_ptr<Variant> rival) {
 }
 
 void Contest::callNextTurn() {
-  if (rivalWins_ == kWinsNeeded) return decide(*rival_);
-  if (rivalLosses_ > kLossesAllowed) return decide(*favourite_);
+  if (rivalWins_ == tuning::kWinsNeeded) return decide(*rival_);
+  if (rivalLosses_ > tuning::kLossesAllowed) return decide(*favourite_);
 
   // This order has no period, so it cannot fall in step with heavy and light launches.
   current_ = &(std::popcount(turns_) % 2 == 0 ? favourite_ : rival_)->entryPoint;

@@ -10,6 +10,7 @@
 #include "devices/cpu/pool.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/transfer.h"
+#include "devices/cpu/tuning.h"
 #include "os/fork.h"
 #include "os/machine.h"
 #include "os/threads.h"
@@ -98,6 +99,8 @@ class CpuDevice final : public runtime::Device {
   }
 
   bool acceptsCaller() const override { return !isConfined() && os::hasStack(kStackForKernels); }
+
+  std::size_t briefTransferSize() const override { return tuning::kBriefTransferSize; }
 
   void assist(const runtime::Command& awaited) override {
     if (acceptsCaller()) pool().assist(awaited);

@@ -5,6 +5,7 @@
 
 #include "devices/cpu/executable.h"
 #include "devices/cpu/scratch.h"
+#include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "runtime/error.h"
 
@@ -13,15 +14,9 @@ namespace {
 
 constexpr unsigned kNoWait = 0;  // CLK_ENQUEUE_FLAGS_NO_WAIT
 
-// This many ready children are a backlog, and the most that run as one batch.
-constexpr std::size_t kBatchSize = 1024;
-
-// A child of up to this many work-items is no loss to run on one thread while others wait.
-constexpr std::uint64_t kSmallChild = 4096;
-
 bool isSmall(const Child& child) {
   const bool mayWait = child.grid.kernel != nullptr && child.grid.kernel->description().may_wait;
-  return child.grid.range.items() <= kSmallChild && !mayWait;
+  return child.grid.range.items() <= tuning::kSmallChildItems && !mayWait;
 }
 
 }  // namespace
@@ -73,10 +68,10 @@ void Family::runChildren() {
 std::vector<Child> Family::takeBatch() {
   if (ready_.empty()) events_.failUserEvents();
 
-  const auto first = ready_.end() - std::min(ready_.size(), kBatchSize);
+  const auto first = ready_.end() - std::min(ready_.size(), tuning::kChildBatchSize);
   std::vector<Child> batch(std::move_iterator(first), std::move_iterator(ready_.end()));
   ready_.erase(first, ready_.end());
-  hasBacklog_ = ready_.size() >= kBatchSize;
+  hasBacklog_ = ready_.size() >= tuning::kChildBatchSize;
   return batch;
 }
 
@@ -163,7 +158,7 @@ EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
   events_.readyAfter(std::move(child), waitList);
   if (result != nullptr) *reinterpret_cast<std::uint64_t*>(request.resultEvent) = result->handle;
 
-  if (ready_.size() >= kBatchSize && !hasBacklog_) hasBacklog_ = true;
+  if (ready_.size() >= tuning::kChildBatchSize && !hasBacklog_) hasBacklog_ = true;
   return EnqueueResult::Success;
 }
 

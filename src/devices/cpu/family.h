@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "devices/cpu/device_events.h"
+#include "devices/cpu/tuning.h"
 
 namespace heddle::cpu {
 
@@ -40,9 +41,9 @@ class Family {
   unsigned threads_;
 
   std::atomic<bool> lackedMemory_ = false;
-  alignas(kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
+  alignas(tuning::kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
 
-  alignas(kCacheLinePair) std::mutex mutex_;
+  alignas(tuning::kCacheLinePair) std::mutex mutex_;
   std::vector<Child> ready_;
   DeviceEvents events_{ready_};
 };

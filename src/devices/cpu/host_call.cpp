@@ -5,6 +5,7 @@
 #include "devices/cpu/family.h"
 #include "devices/cpu/printf.h"
 #include "devices/cpu/processor.h"
+#include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "runtime/error.h"
 
@@ -21,11 +22,10 @@ const T* at(std::uint64_t address) {
 // The thread that a kernel waits for may need this core. A sleep gives way to it, where sched_yield
 // would give a whole time slice to any other process.
 void restFromSpinning(bool isFirstCall) {
-  constexpr std::uint64_t kNanosecondsBetweenRests = 100'000;
   static thread_local std::uint64_t spinningSince = 0;
 
   if (!isFirstCall) {
-    if (os::now() - spinningSince < kNanosecondsBetweenRests) return;
+    if (os::now() - spinningSince < tuning::kKernelSpinNanoseconds) return;
     std::this_thread::sleep_for(std::chrono::microseconds(1));
   }
   spinningSince = os::now();

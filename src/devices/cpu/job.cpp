@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "runtime/allocation.h"
 
 namespace heddle::cpu {
-namespace {
-
-// A thread takes this fraction of its range at a time, so that pieces shrink towards the end.
-constexpr std::uint32_t kPieceDivisor = 8;
-
-}  // namespace
 
 void Job::open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
                std::size_t seats) {
@@ -59,7 +54,7 @@ void Job::work(std::size_t seat) {
 void Job::drain(Share& share) {
   Span span = share.remaining.load(std::memory_order_relaxed);
   while (span.size() != 0) {
-    const std::uint32_t cut = span.begin + std::max(span.size() / kPieceDivisor, 1U);
+    const std::uint32_t cut = span.begin + std::max(span.size() / tuning::kChunkDivisor, 1U);
     if (!share.remaining.compare_exchange_weak(span, {cut, span.end})) continue;
 
     const std::uint64_t first = first_ + (span.begin * grain_);

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace heddle::cpu {
+#include "devices/cpu/tuning.h"
 
-inline constexpr std::size_t kCacheLinePair = 128;
+namespace heddle::cpu {
 
 class Loop {
  public:
@@ -48,7 +48,7 @@ class Job {
     std::uint32_t size() const { return end - begin; }
   };
 
-  struct alignas(kCacheLinePair) Share {
+  struct alignas(tuning::kCacheLinePair) Share {
     std::atomic<Span> remaining;
   };
 

@@ -4,24 +4,13 @@
 #include <limits>
 
 #include "devices/cpu/executable.h"
+#include "devices/cpu/tuning.h"
 #include "runtime/background.h"
 #include "runtime/error.h"
 #include "runtime/floating_point.h"
 #include "runtime/launch.h"
 
 namespace heddle::cpu {
-namespace {
-
-// The processor time after which a variant is likely to repay its compilation.
-constexpr double kHotNanoseconds = 20e6;
-
-// A fact that has changed this often is taken to go on changing.
-constexpr unsigned kRestlessChanges = 2;
-
-// A launch of this size is long beside a look into the build cache.
-constexpr std::uint64_t kItemsWorthALookup = 1 << 16;
-
-}  // namespace
 
 CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
     : KernelCode(*general.description),
@@ -56,7 +45,7 @@ bool CpuKernelCode::isBrief(const runtime::KernelLaunch& launch) const {
 
 void CpuKernelCode::prepare(const runtime::KernelLaunch& launch) {
   generalCode(launch.needsWideAddressing());
-  if (launch.range().items() >= kItemsWorthALookup && !hasAskedCache_ &&
+  if (launch.range().items() >= tuning::kItemsWorthALookup && !hasAskedCache_ &&
       runtime::settings().specialization == runtime::Specialization::Background) {
     specializeNow(launch);
   }
@@ -85,7 +74,7 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
     return;
 
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || attempts_ == kMaxVariants) return;
+  if (!lock || attempts_ == tuning::kMaxVariants) return;
 
   // The launch has done its work, so nothing here may fail it.
   try {
@@ -94,7 +83,7 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
 
     keepSteadyFacts(launch);
     steadyNanoseconds_ += nanosecondsPerItem * static_cast<double>(launch.range().items());
-    if (steadyNanoseconds_ >= kHotNanoseconds) specializeLater();
+    if (steadyNanoseconds_ >= tuning::kHotNanoseconds) specializeLater();
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
@@ -138,7 +127,9 @@ void CpuKernelCode::add(std::unique_ptr<Variant> variant) {
 }
 
 void CpuKernelCode::countChanges(const runtime::KernelLaunch& launch) {
-  const auto count = [](unsigned& changes) { changes = std::min(changes + 1, kRestlessChanges); };
+  const auto count = [](unsigned& changes) {
+    changes = std::min(changes + 1, tuning::kUnstableChanges);
+  };
 
   if (!previous_) previous_.emplace().assignFrom(launch);
   if (previous_->localSize != launch.uniformLocalSize()) count(localSizeChanges_);
@@ -156,14 +147,15 @@ void CpuKernelCode::keepSteadyFacts(const runtime::KernelLaunch& launch) {
 
   steady_.needsWideAddressing = latest.needsWideAddressing;
   steady_.hasDisjointBuffers = steady_.hasDisjointBuffers && latest.hasDisjointBuffers;
-  if (localSizeChanges_ == kRestlessChanges || steady_.localSize != latest.localSize) {
+  if (localSizeChanges_ == tuning::kUnstableChanges || steady_.localSize != latest.localSize) {
     steady_.localSize.reset();
   }
-  if (globalSizeChanges_ == kRestlessChanges || steady_.globalSize != latest.globalSize) {
+  if (globalSizeChanges_ == tuning::kUnstableChanges || steady_.globalSize != latest.globalSize) {
     steady_.globalSize.reset();
   }
   std::erase_if(steady_.fixedArguments, [&](std::uint32_t index) {
-    return argumentChanges_[index] == kRestlessChanges || !steady_.hasSameArgument(index, launch);
+    return argumentChanges_[index] == tuning::kUnstableChanges ||
+           !steady_.hasSameArgument(index, launch);
   });
 }
 
@@ -171,7 +163,7 @@ void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
   const runtime::DefaultFloatingPoint mode;
   const std::scoped_lock lock(mutex_);
   hasAskedCache_ = true;
-  if (attempts_ == kMaxVariants || matchingVariant(launch) != nullptr) return;
+  if (attempts_ == tuning::kMaxVariants || matchingVariant(launch) != nullptr) return;
 
   LaunchFacts facts;
   facts.assignFrom(launch);

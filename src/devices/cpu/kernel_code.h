@@ -8,6 +8,7 @@
 
 #include "devices/cpu/brief_launches.h"
 #include "devices/cpu/contest.h"
+#include "devices/cpu/tuning.h"
 #include "runtime/executable.h"
 
 namespace heddle::cpu {
@@ -51,8 +52,6 @@ class CpuKernelCode final : public runtime::KernelCode {
   float nanosecondsPerItem() const { return nanosecondsPerItem_.load(std::memory_order_relaxed); }
 
  private:
-  static constexpr std::size_t kMaxVariants = 8;
-
   bool isTooNarrow(bool needsWideAddressing) const;
   const EntryPoint& fallback(const runtime::KernelLaunch& launch) const;
   Contest* matchingVariant(const runtime::KernelLaunch& launch) const;
@@ -68,7 +67,7 @@ class CpuKernelCode final : public runtime::KernelCode {
   BriefLaunches briefLaunches_;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
-  std::array<std::unique_ptr<Contest>, kMaxVariants> variants_;
+  std::array<std::unique_ptr<Contest>, tuning::kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
   std::unique_ptr<Variant> wideVariant_;
   std::atomic<const EntryPoint*> wide_ = nullptr;

@@ -11,6 +11,7 @@
 #include "devices/cpu/processor.h"
 #include "devices/cpu/scratch.h"
 #include "devices/cpu/tiles.h"
+#include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
@@ -21,14 +22,6 @@ namespace {
 
 using protocol::kMemoryAlignment;
 using runtime::roundUp;
-
-// Sharing less work than this costs more than it saves.
-constexpr double kSharedNanoseconds = 3000;
-constexpr double kPieceNanoseconds = 1000;
-
-// A launch with this much work on one core may outlast the compilation of its variant.
-constexpr double kLongNanoseconds = 200e6;
-constexpr std::uint64_t kStepNanoseconds = 2'000'000;
 
 HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem = 0,
                       bool mayChange = false) {
@@ -132,7 +125,7 @@ class GroupLoop final : public Loop {
       if (grid_.trial != nullptr) {
         grid_.trial->watchRival(static_cast<double>(start + elapsed - start_), grid_.range.items());
       }
-      if (elapsed < kStepNanoseconds) {
+      if (elapsed < tuning::kSwitchIntervalNanoseconds) {
         step *= 2;
       } else if (std::this_thread::get_id() == owner_ && !hasAsked_) {
         askIfLong(static_cast<double>(elapsed) / static_cast<double>(count));
@@ -142,7 +135,7 @@ class GroupLoop final : public Loop {
 
   void askIfLong(double nanosecondsPerGroup) {
     const double total = nanosecondsPerGroup * static_cast<double>(groupCount(launch_));
-    hasAsked_ = total >= kLongNanoseconds;
+    hasAsked_ = total >= tuning::kLongLaunchNanoseconds;
     const auto perItem = static_cast<float>(total / static_cast<double>(grid_.range.items()));
     if (hasAsked_) CpuKernelCode::of(*source_).record(*source_, *grid_.code, perItem);
   }
@@ -174,7 +167,7 @@ class GroupLoop final : public Loop {
   std::thread::id owner_ = std::this_thread::get_id();
   std::atomic<bool> lackedMemory_ = false;
 
-  alignas(kCacheLinePair) std::uint64_t timedNanoseconds_ = 0;
+  alignas(tuning::kCacheLinePair) std::uint64_t timedNanoseconds_ = 0;
   std::uint64_t timedGroups_ = 0;
   bool hasAsked_ = false;
 };
@@ -187,20 +180,21 @@ void distribute(GroupLoop& loop, CpuKernelCode& code, std::uint64_t groups,
   std::uint64_t done = 0;
 
   // The last launch may have had other arguments, so a sample must bear the expectation out.
-  if (expectedNanoseconds < kSharedNanoseconds && code.fires("serial-launches")) {
-    done = runtime::divideRoundingUp(groups, std::uint64_t{2} * threads);
+  if (expectedNanoseconds < tuning::kWorthSharingNanoseconds && code.fires("serial-launches")) {
+    done = runtime::divideRoundingUp(groups, tuning::kSampleDivisor * threads);
     loop.run(0, done);
     if (done == groups) return;
 
     perGroup = loop.nanosecondsPerGroup();
-    if (perGroup * static_cast<double>(groups - done) < kSharedNanoseconds) {
+    if (perGroup * static_cast<double>(groups - done) < tuning::kWorthSharingNanoseconds) {
       return loop.run(done, groups);
     }
   }
 
-  const std::uint64_t largestGrain = std::max<std::uint64_t>(groups / threads / 4, 1);
-  const double grain =
-      std::clamp(kPieceNanoseconds / perGroup, 1.0, static_cast<double>(largestGrain));
+  const std::uint64_t largestGrain =
+      std::max<std::uint64_t>(groups / threads / tuning::kFewestChunksPerThread, 1);
+  const double grain = std::clamp(tuning::kShortestChunkNanoseconds / perGroup, 1.0,
+                                  static_cast<double>(largestGrain));
   pool.share(loop, done, groups, static_cast<std::uint64_t>(grain));
 }
 
@@ -208,8 +202,9 @@ void distribute(GroupLoop& loop, CpuKernelCode& code, std::uint64_t groups,
 std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
                               const runtime::KernelLaunch* source = nullptr) {
   const auto items = static_cast<double>(grid.range.items());
-  const bool mayChange = source != nullptr && (expectedPerItem * items >= kLongNanoseconds ||
-                                               runtime::settings().stress.switching);
+  const bool mayChange =
+      source != nullptr && (expectedPerItem * items >= tuning::kLongLaunchNanoseconds ||
+                            runtime::settings().stress.switching);
   const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
   if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
   if (shape.bandHeight > 1) grid.kernel->fires("group-swizzling");

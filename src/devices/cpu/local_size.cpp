@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "devices/cpu/tuning.h"
 #include "runtime/range.h"
 
 namespace heddle::cpu {
@@ -9,10 +10,6 @@ namespace {
 
 using runtime::largestGroup;
 using runtime::Size3;
-
-constexpr std::size_t kSmallestSuggestion = 64;
-constexpr std::size_t kLargestSuggestion = 1024;
-constexpr std::size_t kGroupsPerUnit = 4;
 
 // The largest multiple of `step` up to `limit` that divides `size`, or 0.
 std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t step) {
@@ -36,7 +33,8 @@ std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std:
   const std::size_t width = largestDivisor(size, limit, 1);
   return width >= kernel.lanes
              ? width
-             : largestDivisor(size, std::min(kLargestSuggestion, largestGroup(kernel)), 1);
+             : largestDivisor(size, std::min(tuning::kLargestSuggestedGroup, largestGroup(kernel)),
+                              1);
 }
 
 }  // namespace
@@ -47,9 +45,11 @@ Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
     return {required[0], required[1], required[2]};
   }
 
-  const std::size_t share = global[0] * global[1] * global[2] / (computeUnits * kGroupsPerUnit);
+  const std::size_t share =
+      global[0] * global[1] * global[2] / (computeUnits * tuning::kGroupsPerUnit);
   const std::size_t limit = std::max<std::size_t>(
-      std::min(std::clamp(share, kSmallestSuggestion, kLargestSuggestion), largestGroup(kernel)),
+      std::min(std::clamp(share, tuning::kSmallestSuggestedGroup, tuning::kLargestSuggestedGroup),
+               largestGroup(kernel)),
       kernel.lanes);
 
   Size3 local{suggestWidth(kernel, global[0], limit), 1, 1};

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "devices/cpu/processor.h"
+#include "devices/cpu/tuning.h"
 #include "os/machine.h"
 #include "os/threads.h"
 #include "runtime/allocation.h"
@@ -13,35 +14,21 @@
 namespace heddle::cpu {
 namespace {
 
-using namespace std::chrono_literals;
 using runtime::Command;
-
-// How long a thread with nothing to do stays awake, and after how long it lets others have its
-// core.
-constexpr std::uint64_t kSpinNanoseconds = 200'000;
-constexpr std::uint64_t kGreedyNanoseconds = 10'000;
-
-// How long the deputy gives the application to come and wait, and how often it looks again.
-constexpr auto kDeputyGrace = 50us;
-constexpr auto kDeputyPeriod = 500us;
-
-// Each thread that starts on a job wakes a few more, so that none has to wake hundreds.
-constexpr std::uint64_t kWakeUpsPerThread = 4;
 
 // False if the time ran out first.
 template <typename Condition>
 bool spinUntil(Condition isMet) {
-  constexpr int kChecksPerClockReading = 16;
   for (std::uint64_t start = 0;;) {
-    for (int check = 0; check < kChecksPerClockReading; ++check) {
+    for (int check = 0; check < tuning::kChecksPerClockReading; ++check) {
       if (isMet()) return true;
       spinPause();
     }
 
     const std::uint64_t time = os::now();
     if (start == 0) start = time;
-    if (time - start > kSpinNanoseconds) return false;
-    if (time - start > kGreedyNanoseconds) std::this_thread::yield();
+    if (time - start > tuning::kSpinNanoseconds) return false;
+    if (time - start > tuning::kYieldAfterNanoseconds) std::this_thread::yield();
   }
 }
 
@@ -155,7 +142,8 @@ void Pool::shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t 
   Job& job = seat.job;
   job.open(loop, first, end, grain, seats_.size());
   setOpen(seat.index, true);
-  wakeWorkers(std::min(runtime::divideRoundingUp(end - first, grain) - 1, kWakeUpsPerThread));
+  wakeWorkers(
+      std::min(runtime::divideRoundingUp(end - first, grain) - 1, tuning::kWakeUpsPerThread));
 
   seat.isInLoop = true;
   job.work(seat.index);
@@ -186,11 +174,11 @@ void Pool::deputize() {
       while (deputy_ == Asleep) {
         os::sleepOn(deputy_, Asleep);
       }
-      if (seats_.size() > 1) os::sleepOn(deputy_, Alerted, kDeputyGrace);
+      if (seats_.size() > 1) os::sleepOn(deputy_, Alerted, tuning::kStandbyDelay);
     }
 
     deputy_ = Watching;
-    if (!hasWork() || !standIn()) os::sleepOn(deputy_, deputy_, kDeputyPeriod);
+    if (!hasWork() || !standIn()) os::sleepOn(deputy_, deputy_, tuning::kStandbyPollPeriod);
   }
 }
 
@@ -249,7 +237,7 @@ bool Pool::helpWithJob(Seat& seat, const Command* awaited) {
       const bool isWanted =
           awaited == nullptr || (owner.command != nullptr && awaited->needs(*owner.command));
       if (isWanted) {
-        wakeWorkers(kWakeUpsPerThread);
+        wakeWorkers(tuning::kWakeUpsPerThread);
         seat.isInLoop = true;
         owner.job.work(seat.index);
         seat.isInLoop = false;

@@ -12,6 +12,7 @@
 
 #include "devices/cpu/gangs.h"
 #include "devices/cpu/job.h"
+#include "devices/cpu/tuning.h"
 #include "runtime/queue.h"
 
 namespace heddle::cpu {
@@ -42,7 +43,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
  private:
   static constexpr std::size_t kSeatsPerWord = 64;
 
-  struct alignas(kCacheLinePair) Seat {
+  struct alignas(tuning::kCacheLinePair) Seat {
     Pool* pool = nullptr;
     std::size_t index = 0;
     Job job;
@@ -85,17 +86,17 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::mutex startMutex_;
 
   // What idle threads watch.
-  alignas(kCacheLinePair) std::atomic<runtime::Command*> firstReady_ = nullptr;
+  alignas(tuning::kCacheLinePair) std::atomic<runtime::Command*> firstReady_ = nullptr;
   std::array<std::atomic<std::uint64_t>, runtime::kMaxThreads / kSeatsPerWord> openJobs_{};
 
-  alignas(kCacheLinePair) std::mutex readyMutex_;
+  alignas(tuning::kCacheLinePair) std::mutex readyMutex_;
   runtime::Command* lastReady_ = nullptr;
 
-  alignas(kCacheLinePair) std::atomic<std::int32_t> sleepers_ = 0;
+  alignas(tuning::kCacheLinePair) std::atomic<std::int32_t> sleepers_ = 0;
   std::atomic<std::int32_t> wakeUps_ = 0;
 
   enum DeputyState : std::int32_t { Asleep, Watching, Alerted };
-  alignas(kCacheLinePair) std::atomic<std::int32_t> deputy_ = Asleep;
+  alignas(tuning::kCacheLinePair) std::atomic<std::int32_t> deputy_ = Asleep;
   std::atomic<bool> isSharedSeatTaken_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "runtime/allocation.h"
 
@@ -12,17 +13,15 @@ namespace {
 using runtime::Allocation;
 using Levels = std::array<Allocation, kScratchLevels>;
 
-constexpr std::size_t kSmallestSize = 64 << 10;
-constexpr std::size_t kLargestKeptSize = 64 << 20;
-
 }  // namespace
 
 std::byte* threadScratch(std::size_t size, unsigned level) {
   Allocation& scratch = os::perThread<Levels>()[level];
-  const bool isWasteful = scratch.size() > kLargestKeptSize && size < kLargestKeptSize;
+  const bool isWasteful =
+      scratch.size() > tuning::kLargestKeptScratch && size < tuning::kLargestKeptScratch;
   if (size > scratch.size() || scratch.data() == nullptr || isWasteful) {
     scratch = Allocation();
-    scratch = Allocation(std::max(size, kSmallestSize));
+    scratch = Allocation(std::max(size, tuning::kSmallestScratch));
   }
   return scratch.data();
 }

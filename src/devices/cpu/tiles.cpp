@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "devices/cpu/tuning.h"
 #include "protocol/executable_generated.h"
 #include "runtime/allocation.h"
 
@@ -10,16 +11,6 @@ namespace {
 
 using runtime::divideRoundingUp;
 using runtime::roundUp;
-
-constexpr std::size_t kRows = 8;
-constexpr std::size_t kTallRows = 16;
-constexpr std::size_t kWidthStep = 64;
-constexpr std::size_t kSmallestUsefulTile = 1024;
-constexpr std::size_t kLargestTile = 1 << 16;
-
-// What a thread should have, and must have, for the load to even out.
-constexpr std::size_t kWantedTilesPerThread = 16;
-constexpr std::size_t kNeededTilesPerThread = 2;
 
 runtime::Size3 passShape(const protocol::KernelT& kernel) {
   const std::vector<std::uint32_t>& shape = kernel.pass_shape;
@@ -40,26 +31,30 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
   // The divisions below would take longer than such a launch.
   if (global[0] <= pass[0] && global[1] == 1 && global[2] == 1) return global;
 
-  const std::size_t step = roundUp(kWidthStep, pass[0]);
-  const std::size_t largest = kernel.private_size_per_pass == 0 ? kLargestTile : kRows * step;
-  const std::size_t share = global[0] * global[1] * global[2] / (threads * kWantedTilesPerThread);
+  const std::size_t step = roundUp(tuning::kTileWidthMultiple, pass[0]);
+  const std::size_t largest =
+      kernel.private_size_per_pass == 0 ? tuning::kLargestTile : tuning::kTileRows * step;
+  const std::size_t share =
+      global[0] * global[1] * global[2] / (threads * tuning::kWantedTilesPerThread);
   const std::size_t budget = std::min(share, largest);
 
-  std::size_t rows = std::min(roundUp(mayChange ? kTallRows : kRows, pass[1]), global[1]);
+  std::size_t rows =
+      std::min(roundUp(mayChange ? tuning::kTallTileRows : tuning::kTileRows, pass[1]), global[1]);
   std::size_t width = inBands && global[1] > rows ? std::min(global[0], step) : global[0];
   if (width * rows > budget) {
     // Equal parts, so that no thin strip is left at the end of a row.
     const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, step));
     width = std::min(width, roundUp(divideRoundingUp(width, parts), step));
   }
-  while (width * rows * 2 <= std::min(budget, kSmallestUsefulTile) && rows * 2 <= global[1]) {
+  while (width * rows * 2 <= std::min(budget, tuning::kSmallestUsefulTile) &&
+         rows * 2 <= global[1]) {
     rows *= 2;
   }
 
   const auto isTooCoarse = [&] {
     const std::size_t tiles =
         divideRoundingUp(global[0], width) * divideRoundingUp(global[1], rows) * global[2];
-    return threads > 1 && tiles < threads * kNeededTilesPerThread;
+    return threads > 1 && tiles < threads * tuning::kNeededTilesPerThread;
   };
   while (rows > pass[1] && isTooCoarse()) {
     rows = roundUp(rows / 2, pass[1]);

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "devices/cpu/tuning.h"
+
 namespace heddle::cpu {
 namespace {
 
 using runtime::Pitched;
 using runtime::Size3;
-
-constexpr std::size_t kGrainSize = 128 << 10;
 
 // A place in a box.
 struct Position {
@@ -49,15 +49,13 @@ void forEachRun(Pool& pool, Size3 region, std::size_t grain, Action action) {
 
 // Doubles what is there until that is a block, which then stays in the cache as the source.
 void fillRun(std::byte* to, std::size_t size, std::span<const std::byte> pattern) {
-  constexpr std::size_t kBlockSize = 8 << 10;
-
   std::ranges::copy(pattern, to);
   std::size_t block = pattern.size();
   for (std::size_t done = block; done < size;) {
     const std::size_t count = std::min(block, size - done);
     std::memcpy(to + done, to, count);
     done += count;
-    if (done <= kBlockSize) block = done;
+    if (done <= tuning::kFillBlockSize) block = done;
   }
 }
 
@@ -68,14 +66,14 @@ void copyBox(Pool& pool, Pitched to, Pitched from, Size3 region) {
   if (to.start == from.start && to.rowPitch == from.rowPitch && to.slicePitch == from.slicePitch) {
     return;
   }
-  forEachRun(pool, region, kGrainSize, [&](Position position, std::size_t size) {
+  forEachRun(pool, region, tuning::kTransferGrainSize, [&](Position position, std::size_t size) {
     std::memmove(position.in(to), position.in(from), size);
   });
 }
 
 void fillBox(Pool& pool, Pitched to, Size3 region, std::span<const std::byte> pattern) {
   const bool isOneByte = std::ranges::count(pattern, pattern[0]) == std::ssize(pattern);
-  const std::size_t grain = kGrainSize / pattern.size() * pattern.size();
+  const std::size_t grain = tuning::kTransferGrainSize / pattern.size() * pattern.size();
   forEachRun(pool, region, grain, [&](Position position, std::size_t size) {
     if (isOneByte) {
       std::memset(position.in(to), static_cast<int>(pattern[0]), size);
