@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/contest_test.cpp$")
+list(FILTER sources EXCLUDE REGEX "/autotuner_test.cpp$")
 
 heddle_add_test(optimizations SOURCES ${sources} ../api/helpers.cpp)
 target_include_directories(test-optimizations PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -10,9 +10,9 @@ target_compile_options(test-optimizations PRIVATE -ffp-contract=off)
 set_property(TEST optimizations APPEND PROPERTY ENVIRONMENT HEDDLE_CPU=avx2)
 
 # It calls the library's own code, and so uses no loader.
-add_executable(test-contest contest_test.cpp)
-target_link_libraries(test-contest PRIVATE heddle_cpu GTest::gtest_main)
-target_compile_options(test-contest PRIVATE -UFMT_HEADER_ONLY -O0)
-heddle_add_run(contest test-contest)
+add_executable(test-autotuner autotuner_test.cpp)
+target_link_libraries(test-autotuner PRIVATE heddle_cpu GTest::gtest_main)
+target_compile_options(test-autotuner PRIVATE -UFMT_HEADER_ONLY -O0)
+heddle_add_run(autotuner test-autotuner)
 target_compile_definitions(test-optimizations PRIVATE
   MANUAL="${PROJECT_SOURCE_DIR}/docs/optimizations.md")

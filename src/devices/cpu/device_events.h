@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "devices/cpu/child.h"
+#include "devices/cpu/child_launch.h"
 
 namespace heddle::cpu {
 

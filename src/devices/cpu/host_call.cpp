@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "devices/cpu/family.h"
+#include "devices/cpu/child_launches.h"
 #include "devices/cpu/printf.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/tuning.h"

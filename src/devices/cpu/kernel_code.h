@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "devices/cpu/autotuner.h"
 #include "devices/cpu/brief_launches.h"
-#include "devices/cpu/contest.h"
 #include "devices/cpu/tuning.h"
 #include "runtime/executable.h"
 

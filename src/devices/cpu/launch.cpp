@@ -4,10 +4,10 @@
 #include <cmath>
 #include <thread>
 
-#include "devices/cpu/bands.h"
 #include "devices/cpu/check/group_check.h"
 #include "devices/cpu/check/launch_check.h"
-#include "devices/cpu/family.h"
+#include "devices/cpu/child_launches.h"
+#include "devices/cpu/group_swizzling.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/scratch.h"
 #include "devices/cpu/tiles.h"

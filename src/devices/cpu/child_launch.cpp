@@ -1,4 +1,4 @@
-#include "devices/cpu/child.h"
+#include "devices/cpu/child_launch.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "devices/cpu/contest.h"
+#include "devices/cpu/autotuner.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 // The rules by which a variant and its rival are judged, with made-up times.
-#include "devices/cpu/contest.h"
+#include "devices/cpu/autotuner.h"
 
 #include <gtest/gtest.h>
 

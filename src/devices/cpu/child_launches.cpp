@@ -1,4 +1,4 @@
-#include "devices/cpu/family.h"
+#include "devices/cpu/child_launches.h"
 
 #include <algorithm>
 #include <cstring>

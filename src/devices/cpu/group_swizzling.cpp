@@ -1,4 +1,4 @@
-#include "devices/cpu/bands.h"
+#include "devices/cpu/group_swizzling.h"
 
 #include <algorithm>
 #include <bit>
