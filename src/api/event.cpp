@@ -39,7 +39,7 @@ void waitForEvents(cl_uint count, const cl_event* handles) {
 
   cl_int worst = CL_COMPLETE;
   for (const Ref<Event>& event : events) {
-    worst = std::min(worst, event->tell(event->wait()));
+    worst = std::min(worst, event->reportStatus(event->wait()));
   }
   require(worst == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
           "an event ended with status {}", worst);
@@ -52,7 +52,7 @@ void setEventCallback(cl_event handle, cl_int status, void (*callback)(cl_event,
   require(status == CL_SUBMITTED || status == CL_RUNNING || status == CL_COMPLETE, CL_INVALID_VALUE,
           "there are no callbacks for status {}", status);
   event->whenReached(status, [=, &event = *event](cl_int reached) {
-    callback(handle, event.tell(reached), userData);
+    callback(handle, event.reportStatus(reached), userData);
   });
 }
 
@@ -64,7 +64,8 @@ void getEventInfo(cl_event handle, cl_event_info name, size_t capacity, void* va
     case CL_EVENT_CONTEXT: return reply.with<cl_context>(wrap(&event.context()));
     case CL_EVENT_COMMAND_QUEUE: return reply.with<cl_command_queue>(wrap(event.queue()));
     case CL_EVENT_COMMAND_TYPE: return reply.with<cl_command_type>(event.type());
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event.tell(event.status()));
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      return reply.with<cl_int>(event.reportStatus(event.status()));
     case CL_EVENT_REFERENCE_COUNT: return reply.with<cl_uint>(event.applicationReferences());
     default: unknownQuery(name);
   }

@@ -63,12 +63,12 @@ void* getExtensionFunctionAddressForPlatform(cl_platform_id platform, const char
 }
 
 void unloadCompiler() {
-  dismissCompilers();
+  stopIdleCompilers();
 }
 
 void unloadPlatformCompiler(cl_platform_id platform) {
   unwrap(platform);
-  dismissCompilers();
+  stopIdleCompilers();
 }
 
 }  // namespace

@@ -179,7 +179,7 @@ void Submission::submit(const Ref<Command>& command) const {
   queue_.enqueue(*command, waitList_);
 
   if (isBlocking_) {
-    const cl_int status = command->tell(command->wait());
+    const cl_int status = command->reportStatus(command->wait());
     require(status == CL_COMPLETE, status, "the command, or one that it waited for, failed");
   }
   if (event_ != nullptr) *event_ = publish(command);

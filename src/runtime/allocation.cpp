@@ -23,11 +23,11 @@ constexpr std::size_t kLargestClearedSize = 64 << 10;
 
 // Neighbours in time differ in their set of both the first and the second cache level.
 constexpr std::size_t kStaggerPositions = 32;
-constexpr std::size_t kStaggerStep = kPageSize + (5 * protocol::kMemoryAlignment);
+constexpr std::size_t kStaggerDistance = kPageSize + (5 * protocol::kMemoryAlignment);
 
 std::size_t nextStagger() {
   static constinit std::atomic<std::size_t> count = 0;
-  return count++ % kStaggerPositions * kStaggerStep;
+  return count++ % kStaggerPositions * kStaggerDistance;
 }
 
 // A few mappings that were freed. Programs make temporary buffers of one size again and again, and
@@ -87,7 +87,7 @@ Allocation::Allocation(std::size_t size, std::size_t alignment) : size_(size) {
 
   const std::size_t boundary = std::max(alignment, kHugePageSize);
   const std::size_t stagger = nextStagger() / alignment * alignment;
-  const std::size_t usedSize = roundUp((kStaggerPositions * kStaggerStep) + size, kPageSize);
+  const std::size_t usedSize = roundUp((kStaggerPositions * kStaggerDistance) + size, kPageSize);
   mapping_ = mapOrReuse(boundary + usedSize);
   totalMappedSize += mapping_.size() - kHugePageSize;
 

@@ -71,7 +71,7 @@ class Compiler {
 
     if (!hasSocket()) return std::nullopt;
     if (!isAlive())
-      fail(CL_BUILD_PROGRAM_FAILURE, "the compiler ended without an answer: {}", lastWords());
+      fail(CL_BUILD_PROGRAM_FAILURE, "the compiler ended without an answer: {}", reasonForExit());
     // It still holds its socket, so the process id is still its own.
     os::killProcess(process_);
     fail(CL_BUILD_PROGRAM_FAILURE, "the compiler was stopped at its time limit of {} s",
@@ -90,7 +90,7 @@ class Compiler {
     return false;
   }
 
-  std::string lastWords() const {
+  std::string reasonForExit() const {
     const auto text = errors_.read();
     if (text && !text->empty()) return {text->begin(), text->end()};
     // It answers for a crash and for a failed allocation itself.
@@ -114,32 +114,32 @@ class CompilerPool {
   CompilerPool() { idle_.reserve(kMaxCompilers); }
 
   protocol::Bytes ask(std::span<const std::uint8_t> request) {
-    std::unique_ptr<Compiler> compiler = takeTurn();
+    std::unique_ptr<Compiler> compiler = acquire();
     try {
       std::optional<protocol::Bytes> reply;
       while (!reply) {
         if (!compiler || !compiler->isAlive()) compiler = std::make_unique<Compiler>();
         reply = compiler->ask(request);
       }
-      endTurn(std::move(compiler));
+      release(std::move(compiler));
       return std::move(*reply);
     } catch (...) {
-      endTurn(nullptr);
+      release(nullptr);
       throw;
     }
   }
 
-  void dismissIdle() {
+  void stopIdle() {
     const std::scoped_lock lock(mutex_);
     idle_.clear();
   }
 
  private:
   // Null if the caller is to start a compiler.
-  std::unique_ptr<Compiler> takeTurn() {
+  std::unique_ptr<Compiler> acquire() {
     std::unique_lock lock(mutex_);
-    turnEnded_.wait(lock, [&] { return freeTurns_ > 0; });
-    --freeTurns_;
+    released_.wait(lock, [&] { return available_ > 0; });
+    --available_;
     if (idle_.empty()) return nullptr;
 
     std::unique_ptr<Compiler> compiler = std::move(idle_.back());
@@ -147,17 +147,17 @@ class CompilerPool {
     return compiler;
   }
 
-  void endTurn(std::unique_ptr<Compiler> compiler) {
+  void release(std::unique_ptr<Compiler> compiler) {
     const std::scoped_lock lock(mutex_);
     if (compiler) idle_.push_back(std::move(compiler));
-    ++freeTurns_;
-    turnEnded_.notify_one();
+    ++available_;
+    released_.notify_one();
   }
 
   std::mutex mutex_;
-  std::condition_variable turnEnded_;
+  std::condition_variable released_;
   std::vector<std::unique_ptr<Compiler>> idle_;
-  int freeTurns_ = compilerLimit();
+  int available_ = compilerLimit();
 };
 
 constinit os::PerProcess<CompilerPool> compilers;
@@ -168,8 +168,8 @@ protocol::Bytes askCompiler(std::span<const std::uint8_t> request) {
   return compilers.get().ask(request);
 }
 
-void dismissCompilers() {
-  compilers.get().dismissIdle();
+void stopIdleCompilers() {
+  compilers.get().stopIdle();
 }
 
 }  // namespace heddle::runtime

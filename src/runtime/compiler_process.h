@@ -12,6 +12,6 @@ namespace heddle::runtime {
 protocol::Bytes askCompiler(std::span<const std::uint8_t> request);
 
 // Ends the compilers that are idle.
-void dismissCompilers();
+void stopIdleCompilers();
 
 }  // namespace heddle::runtime

@@ -21,8 +21,8 @@ cl_int Event::wait() {
   return status();
 }
 
-cl_int Event::tell(cl_int status) const {
-  if (status < 0 && queue() != nullptr) queue()->noteFailureTold();
+cl_int Event::reportStatus(cl_int status) const {
+  if (status < 0 && queue() != nullptr) queue()->noteFailureReported();
   return status;
 }
 
@@ -55,7 +55,7 @@ void Event::callNow(Callback callback, cl_int status) {
   callback(status);
 }
 
-bool Event::holdBack(Command& command) {
+bool Event::addDependant(Command& command) {
   const std::scoped_lock lock(mutex_);
   isObserved_ = true;
   if (hasEnded()) return false;

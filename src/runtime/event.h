@@ -27,13 +27,13 @@ class Event : public ContextObject {
   virtual cl_int wait();
 
   // Returns `status`, which the application is about to be given as this event's.
-  cl_int tell(cl_int status) const;
+  cl_int reportStatus(cl_int status) const;
 
   // Calls `callback` once the status is `status` or later: here and now, if it already is.
   void whenReached(cl_int status, Callback callback);
 
   // Holds `command` back until this event ends. False if it already has.
-  bool holdBack(Command& command);
+  bool addDependant(Command& command);
 
  protected:
   Event(Context& context, cl_command_type type, cl_int status)

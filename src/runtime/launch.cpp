@@ -153,7 +153,7 @@ Activity KernelCommand::activity() const {
   return {"kernel", launch_->code().description().name, launch_->range().items()};
 }
 
-bool KernelCommand::isTiny() const {
+bool KernelCommand::isBrief() const {
   return !launch_->mayWaitForOthers() && launch_->code().isBrief(*launch_);
 }
 

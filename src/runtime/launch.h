@@ -82,7 +82,7 @@ class KernelCommand final : public Command {
   void noteSharedMemory(const Kernel& kernel);
 
   bool avoidsCaller() const override { return launch_->code().description().may_wait; }
-  bool isTiny() const override;
+  bool isBrief() const override;
   bool claimsCaller() override { return launch_->code().fires("caller-runs"); }
   void prepare() override;
   void execute(Device& device) override { device.run(*launch_); }

@@ -8,7 +8,7 @@
 namespace heddle::runtime {
 namespace {
 
-constexpr std::uint64_t kCallbackPatienceNanoseconds = 20'000'000;
+constexpr std::uint64_t kCallbackWaitNanoseconds = 20'000'000;
 
 bool isRead(cl_command_type type) {
   constexpr std::array<cl_command_type, 8> kReads{
@@ -43,7 +43,7 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
   checkNotCutOffByFork();
   device_->prepare();
-  if (isFailureTold_ && !isRead(command.type())) clearFailure();
+  if (isFailureReported_ && !isRead(command.type())) clearFailure();
 
   // From here on nothing throws, and the command keeps itself alive until it has run.
   command.retain();
@@ -70,7 +70,7 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
 
   if (--command.blockers_ != 0) return;
   command.becomeReady();
-  if (command.isTiny() && !command.avoidsCaller() && device_->acceptsCaller() &&
+  if (command.isBrief() && !command.avoidsCaller() && device_->acceptsCaller() &&
       command.claimsCaller()) {
     command.run();
   } else {
@@ -96,7 +96,7 @@ void Queue::finish() {
 
 cl_int Queue::clearFailure() {
   if (failure_ == CL_COMPLETE) return CL_COMPLETE;
-  isFailureTold_ = false;
+  isFailureReported_ = false;
   return failure_.exchange(CL_COMPLETE);
 }
 
@@ -138,14 +138,14 @@ void Queue::checkNotCutOffByFork() const {
           "the process forked while this queue had commands, which cannot finish in the child");
 }
 
-void Queue::settleAfterCallbacks() noexcept {
-  const auto settle = [queue = Ref(this)] {
-    if (--queue->unsettled_ == 0) os::wake(queue->unsettled_);
+void Queue::countDownAfterCallbacks() noexcept {
+  const auto countDown = [queue = Ref(this)] {
+    if (--queue->pendingCallbacks_ == 0) os::wake(queue->pendingCallbacks_);
   };
   try {
-    runLater(Background::Callbacks, settle);
+    runLater(Background::Callbacks, countDown);
   } catch (const std::exception&) {
-    settle();
+    countDown();
   }
 }
 
@@ -153,14 +153,14 @@ void Queue::settleAfterCallbacks() noexcept {
 // callback may need a lock that the waiting thread holds, so the wait for them is short. It counts
 // from when the oldest was due, so that one that stays busy does not delay wait after wait.
 void Queue::awaitCallbacks() const {
-  if (unsettled_ == 0 || isBackgroundThread()) return;
+  if (pendingCallbacks_ == 0 || isBackgroundThread()) return;
 
   const std::uint64_t deadline =
-      busySince(Background::Callbacks).value_or(os::now()) + kCallbackPatienceNanoseconds;
+      busySince(Background::Callbacks).value_or(os::now()) + kCallbackWaitNanoseconds;
   for (std::uint64_t time = os::now(); time < deadline; time = os::now()) {
-    const std::int32_t count = unsettled_;
+    const std::int32_t count = pendingCallbacks_;
     if (count == 0) return;
-    os::sleepOn(unsettled_, count, std::chrono::nanoseconds(deadline - time));
+    os::sleepOn(pendingCallbacks_, count, std::chrono::nanoseconds(deadline - time));
   }
 }
 
@@ -204,7 +204,7 @@ bool Command::mayAccess(const SharedBlock& block) const {
 void Command::waitFor(Event& event) noexcept {
   ++blockers_;
   try {
-    if (event.holdBack(*this)) return;
+    if (event.addDependant(*this)) return;
     if (event.status() < 0) outcome_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   } catch (const std::bad_alloc&) {
     outcome_ = CL_OUT_OF_HOST_MEMORY;
@@ -250,7 +250,7 @@ void Command::run() noexcept {
       Context::report(&context(), "a command failed", failure.reason);
       outcome = failure.code;
       if (!failure.isKernelFault) {
-        queue_->isFailureTold_ = false;
+        queue_->isFailureReported_ = false;
         queue_->failure_ = outcome;
       }
     }
@@ -260,11 +260,11 @@ void Command::run() noexcept {
   releaseResources();
 
   const bool owesCallbacks = hasHadCallbacks();
-  if (owesCallbacks) ++queue_->unsettled_;
+  if (owesCallbacks) ++queue_->pendingCallbacks_;
   Command* next = queue_->retire(*this, outcome);
   if (next != nullptr) next->unblock(false);
   announce(outcome);
-  if (owesCallbacks) queue_->settleAfterCallbacks();
+  if (owesCallbacks) queue_->countDownAfterCallbacks();
   release();
 }
 

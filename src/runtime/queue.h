@@ -42,7 +42,7 @@ class Queue : public ContextObject {
   // Few applications keep a kernel's event, so a command that could not do its work also fails
   // those that follow it here. That ends with clFinish, or once the application has been told of a
   // failure and enqueues something other than a read, which some libraries simply try again.
-  void noteFailureTold() { isFailureTold_ = failure_ != CL_COMPLETE; }
+  void noteFailureReported() { isFailureReported_ = failure_ != CL_COMPLETE; }
   // Returns the code of that failure, or CL_COMPLETE if there was none.
   cl_int clearFailure();
 
@@ -53,7 +53,7 @@ class Queue : public ContextObject {
   Command* retire(Command& command, cl_int status);
 
   void checkNotCutOffByFork() const;
-  void settleAfterCallbacks() noexcept;
+  void countDownAfterCallbacks() noexcept;
   void awaitCallbacks() const;
 
   Ref<Device> device_;
@@ -70,10 +70,10 @@ class Queue : public ContextObject {
   std::atomic<std::int64_t> busyGeneration_ = kIdle;
 
   // Of the commands that have ended, those whose callbacks have not yet returned.
-  std::atomic<std::int32_t> unsettled_ = 0;
+  std::atomic<std::int32_t> pendingCallbacks_ = 0;
 
   std::atomic<cl_int> failure_ = CL_COMPLETE;
-  std::atomic<bool> isFailureTold_ = false;
+  std::atomic<bool> isFailureReported_ = false;
 };
 
 // Used as it is for commands that only order others, such as markers and mappings.
@@ -116,7 +116,7 @@ class Command : public Event {
 
  protected:
   // Whether it takes less time to run than to hand to another thread.
-  virtual bool isTiny() const { return true; }
+  virtual bool isBrief() const { return true; }
   // Asked last, as a tiny command is about to run inside the call that enqueues it.
   virtual bool claimsCaller() { return isEnabled("caller-runs"); }
   // What must come before the work, and does not count as its time.
@@ -157,7 +157,7 @@ class WorkCommand final : public Command {
       : Command(queue, type), bytesTouched_(bytesTouched), work_(std::move(work)) {}
 
  private:
-  bool isTiny() const override { return bytesTouched_ <= queue()->device().briefTransferSize(); }
+  bool isBrief() const override { return bytesTouched_ <= queue()->device().briefTransferSize(); }
   void execute(Device& device) override { (*work_)(device); }
   Activity activity() const override { return transferActivity(type(), bytesTouched_); }
   void releaseResources() override { work_.reset(); }

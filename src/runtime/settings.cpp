@@ -117,7 +117,7 @@ constexpr std::array kVariables{
                using enum Specialization;
                return choose<Specialization>(
                    text, settings.specialization,
-                   {{"0", Off}, {"1", Background}, {"eager", Eager}, {"rival", Rival}});
+                   {{"0", Off}, {"1", Background}, {"eager", Eager}, {"rival", Candidate}});
              }},
     Variable{"HEDDLE_DISABLE", "all, or names of optimizations with commas between",
              [](std::string_view text, Settings& settings) {

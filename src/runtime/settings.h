@@ -12,7 +12,7 @@
 
 namespace heddle::runtime {
 
-enum class Specialization { Off, Background, Eager, Rival };
+enum class Specialization { Off, Background, Eager, Candidate };
 
 inline constexpr unsigned kMaxThreads = 1024;
 inline constexpr unsigned kMaxDevices = 64;

@@ -130,7 +130,7 @@ TEST(Variants, AreRightThroughoutAContestWithScalarCode) {
 
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   while (countOf(logSoFar(), "kept the") == 0) {
-    ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "there was no contest";
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "autotuning did not end";
     ASSERT_EQ(run(), expected);
   }
   EXPECT_EQ(run(), expected);

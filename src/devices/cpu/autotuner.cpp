@@ -9,14 +9,14 @@
 
 namespace heddle::cpu {
 
-Contest::Contest(std::unique_ptr<Variant> favourite, unsigned cores)
-    : favourite_(std::move(favourite)),
-      current_(&favourite_->entryPoint),
-      stage_(favourite_->description->has_rival ? Stage::WarmingUp : Stage::Decided),
-      warmUpLeft_(std::max(tuning::kWarmUpNanoseconds, favourite_->nanosecondsToObtain /
+Autotuner::Autotuner(std::unique_ptr<Variant> incumbent, unsigned cores)
+    : incumbent_(std::move(incumbent)),
+      current_(&incumbent_->entryPoint),
+      stage_(incumbent_->description->has_rival ? Stage::WarmingUp : Stage::Decided),
+      warmUpLeft_(std::max(tuning::kWarmUpNanoseconds, incumbent_->nanosecondsToObtain /
                                                            (tuning::kShareForCompiling * cores))) {}
 
-bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t items) {
+bool Autotuner::record(const EntryPoint& used, double nanoseconds, std::uint64_t items) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || &used != current_) return false;
 
@@ -24,48 +24,48 @@ bool Contest::record(const EntryPoint& used, double nanoseconds, std::uint64_t i
     warmUpLeft_ -= nanoseconds;
     ++warmUpLaunches_;
     if (warmUpLaunches_ < tuning::kWarmUpLaunches || warmUpLeft_ > 0) return false;
-    stage_ = Stage::AwaitingRival;
+    stage_ = Stage::AwaitingCandidate;
     return true;
   }
   if (stage_ != Stage::Running) return false;
 
-  (isOnTrial(used) ? rivalTime_ : favouriteTime_) = nanoseconds / static_cast<double>(items);
+  (isOnTrial(used) ? candidateTime_ : incumbentTime_) = nanoseconds / static_cast<double>(items);
   if (++turns_ % 2 == 0)
-    ++(rivalTime_ < tuning::kWinningRatio * favouriteTime_ ? rivalWins_ : rivalLosses_);
-  callNextTurn();
+    ++(candidateTime_ < tuning::kWinningRatio * incumbentTime_ ? candidateWins_ : candidateLosses_);
+  chooseNext();
   return false;
 }
 
-void Contest::watchRival(double nanosecondsSoFar, std::uint64_t items) {
+void Autotuner::watchCandidate(double nanosecondsSoFar, std::uint64_t items) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !isOnTrial(*current_)) return;
-  if (nanosecondsSoFar < tuning::kTimeoutRatio * favouriteTime_ * static_cast<double>(items))
+  if (nanosecondsSoFar < tuning::kTimeoutRatio * incumbentTime_ * static_cast<double>(items))
     return;
 
-  rivalLosses_ += tuning::kLossesOfATimeout;
+  candidateLosses_ += tuning::kLossesOfATimeout;
   turns_ = 0;
-  callNextTurn();
+  chooseNext();
 }
 
-void Contest::admit(std::unique_ptr<Variant> rival) {
+void Autotuner::addCandidate(std::unique_ptr<Variant> candidate) {
   const std::scoped_lock lock(mutex_);
-  rival_ = std::move(rival);
+  candidate_ = std::move(candidate);
   stage_ = Stage::Running;
 }
 
-void Contest::callNextTurn() {
-  if (rivalWins_ == tuning::kWinsNeeded) return decide(*rival_);
-  if (rivalLosses_ > tuning::kLossesAllowed) return decide(*favourite_);
+void Autotuner::chooseNext() {
+  if (candidateWins_ == tuning::kWinsNeeded) return decide(*candidate_);
+  if (candidateLosses_ > tuning::kLossesAllowed) return decide(*incumbent_);
 
   // This order has no period, so it cannot fall in step with heavy and light launches.
-  current_ = &(std::popcount(turns_) % 2 == 0 ? favourite_ : rival_)->entryPoint;
+  current_ = &(std::popcount(turns_) % 2 == 0 ? incumbent_ : candidate_)->entryPoint;
 }
 
-void Contest::decide(const Variant& winner) {
+void Autotuner::decide(const Variant& winner) {
   current_ = &winner.entryPoint;
   stage_ = Stage::Decided;
   runtime::log(runtime::format("kept the {} of kernel {}",
-                               &winner == rival_.get() ? "rival" : "first variant",
+                               &winner == candidate_.get() ? "candidate" : "incumbent",
                                winner.description->name));
 }
 

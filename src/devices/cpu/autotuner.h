@@ -9,39 +9,39 @@
 
 namespace heddle::cpu {
 
-class Contest {
+class Autotuner {
  public:
-  Contest(std::unique_ptr<Variant> favourite, unsigned cores);
+  Autotuner(std::unique_ptr<Variant> incumbent, unsigned cores);
 
-  const LaunchFacts& facts() const { return favourite_->facts; }
+  const LaunchFacts& facts() const { return incumbent_->facts; }
 
   // The code for the next launch.
   const EntryPoint& current() const { return *current_; }
 
   // Whether the times of launches still matter.
-  bool isOpen() const { return stage_ != Stage::Decided; }
+  bool isTuning() const { return stage_ != Stage::Decided; }
 
   // Takes the time from a launch's start to its end. Returns true once, when the rival is wanted.
   bool record(const EntryPoint& used, double nanoseconds, std::uint64_t items);
 
   // Whether `code` is the rival, and has yet to prove itself.
   bool isOnTrial(const EntryPoint& code) const {
-    return stage_ == Stage::Running && &code != &favourite_->entryPoint;
+    return stage_ == Stage::Running && &code != &incumbent_->entryPoint;
   }
 
   // While the rival runs a launch: if it takes far too long, the favourite becomes current.
-  void watchRival(double nanosecondsSoFar, std::uint64_t items);
+  void watchCandidate(double nanosecondsSoFar, std::uint64_t items);
 
-  void admit(std::unique_ptr<Variant> rival);
+  void addCandidate(std::unique_ptr<Variant> candidate);
 
  private:
-  enum class Stage : std::uint8_t { WarmingUp, AwaitingRival, Running, Decided };
+  enum class Stage : std::uint8_t { WarmingUp, AwaitingCandidate, Running, Decided };
 
-  void callNextTurn();
+  void chooseNext();
   void decide(const Variant& winner);
 
-  std::unique_ptr<Variant> favourite_;
-  std::unique_ptr<Variant> rival_;
+  std::unique_ptr<Variant> incumbent_;
+  std::unique_ptr<Variant> candidate_;
   std::atomic<const EntryPoint*> current_;
   std::atomic<Stage> stage_;
 
@@ -51,10 +51,10 @@ class Contest {
   // A round is one launch of each.
   unsigned turns_ = 0;
   // Of a work-item, in the latest launch of each.
-  double favouriteTime_ = 0;
-  double rivalTime_ = 0;
-  unsigned rivalWins_ = 0;
-  unsigned rivalLosses_ = 0;
+  double incumbentTime_ = 0;
+  double candidateTime_ = 0;
+  unsigned candidateWins_ = 0;
+  unsigned candidateLosses_ = 0;
 };
 
 }  // namespace heddle::cpu

@@ -24,7 +24,7 @@ std::uint64_t groupSize(const runtime::Range& range) {
 
 }  // namespace
 
-void Child::keepArguments() {
+void ChildLaunch::keepArguments() {
   const LiteralHeader* literal = nullptr;
   std::memcpy(static_cast<void*>(&literal), grid.arguments.data(), sizeof(void*));
 

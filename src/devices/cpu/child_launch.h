@@ -22,7 +22,7 @@ enum class EnqueueResult : std::int32_t {
 };
 
 // One that runs later, so it has copies of what lay in its parent's private memory.
-struct Child {
+struct ChildLaunch {
   // Without a kernel for a marker.
   Grid grid;
   std::vector<std::byte> storage;

@@ -14,42 +14,43 @@ namespace {
 
 constexpr unsigned kNoWait = 0;  // CLK_ENQUEUE_FLAGS_NO_WAIT
 
-bool isSmall(const Child& child) {
+bool isSmall(const ChildLaunch& child) {
   const bool mayWait = child.grid.kernel != nullptr && child.grid.kernel->description().may_wait;
   return child.grid.range.items() <= tuning::kSmallChildItems && !mayWait;
 }
 
 }  // namespace
 
-class Family::Batch final : public Loop {
+class ChildLaunches::Batch final : public ParallelLoop {
  public:
-  Batch(Family& family, std::span<Child> children) : family_(family), children_(children) {}
+  Batch(ChildLaunches& owner, std::span<ChildLaunch> children)
+      : owner_(owner), children_(children) {}
 
   void run(std::uint64_t first, std::uint64_t end) noexcept override {
-    for (Child& child : children_.subspan(first, end - first)) {
-      family_.run(child, false);
+    for (ChildLaunch& child : children_.subspan(first, end - first)) {
+      owner_.run(child, false);
     }
   }
 
  private:
-  Family& family_;
-  std::span<Child> children_;
+  ChildLaunches& owner_;
+  std::span<ChildLaunch> children_;
 };
 
-void Family::runChildren() {
+void ChildLaunches::runChildren() {
   bool hasFailed = false;
-  for (std::vector<Child> batch = takeBatch(); !batch.empty(); batch = takeBatch()) {
+  for (std::vector<ChildLaunch> batch = takeBatch(); !batch.empty(); batch = takeBatch()) {
     // Threads share either the children or the groups of one child.
     auto large = std::ranges::partition(batch, isSmall).begin();
     if (large - batch.begin() == 1) large = batch.begin();
 
     Batch small(*this, {batch.begin(), large});
     if (large != batch.begin()) pool_.share(small, 0, large - batch.begin(), 1);
-    for (Child& child : std::span(large, batch.end())) {
+    for (ChildLaunch& child : std::span(large, batch.end())) {
       run(child, true);
     }
 
-    for (const Child& child : batch) {
+    for (const ChildLaunch& child : batch) {
       events_.finishPart(child.grid.caller.scope, child.hasFailed);
       hasFailed |= child.hasFailed;
     }
@@ -65,17 +66,17 @@ void Family::runChildren() {
 }
 
 // The newest first, so that a recursion goes deep before it goes wide. No kernel is running.
-std::vector<Child> Family::takeBatch() {
+std::vector<ChildLaunch> ChildLaunches::takeBatch() {
   if (ready_.empty()) events_.failUserEvents();
 
   const auto first = ready_.end() - std::min(ready_.size(), tuning::kChildBatchSize);
-  std::vector<Child> batch(std::move_iterator(first), std::move_iterator(ready_.end()));
+  std::vector<ChildLaunch> batch(std::move_iterator(first), std::move_iterator(ready_.end()));
   ready_.erase(first, ready_.end());
   hasBacklog_ = ready_.size() >= tuning::kChildBatchSize;
   return batch;
 }
 
-void Family::run(Child& child, bool usesPool) noexcept {
+void ChildLaunches::run(ChildLaunch& child, bool usesPool) noexcept {
   child.claim.reset();
   DeviceEvent* event = child.ownsScope ? child.grid.caller.scope : nullptr;
   if (event != nullptr) event->started = os::now();
@@ -92,7 +93,7 @@ void Family::run(Child& child, bool usesPool) noexcept {
   if (event != nullptr) event->ran = os::now();
 }
 
-EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent) {
+EnqueueResult ChildLaunches::enqueue(const HeddleEnqueue& request, const Caller& parent) {
   runtime::DeviceQueue* queue = root_.findDeviceQueue(request.queue);
   if (queue == nullptr) return EnqueueResult::InvalidQueue;
   const bool isMarker = request.range == 0;
@@ -100,10 +101,10 @@ EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent
     return EnqueueResult::InvalidWaitList;
   }
 
-  Child child;
-  child.grid.caller = {.family = this, .scope = parent.scope, .check = parent.check};
+  ChildLaunch child;
+  child.grid.caller = {.children = this, .scope = parent.scope, .check = parent.check};
   std::array<std::byte, runtime::kMaxArgumentsSize> arguments;
-  std::size_t size = sizeof(Child);
+  std::size_t size = sizeof(ChildLaunch);
 
   if (!isMarker) {
     child.grid.kernel = &block(request.block);
@@ -135,7 +136,7 @@ EnqueueResult Family::enqueue(const HeddleEnqueue& request, const Caller& parent
   return EnqueueResult::Success;
 }
 
-EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
+EnqueueResult ChildLaunches::postpone(ChildLaunch child, const HeddleEnqueue& request) {
   if (child.grid.kernel != nullptr) child.keepArguments();
   const std::span waitList(reinterpret_cast<const std::uint64_t*>(request.waitList),
                            request.waitCount);
@@ -162,20 +163,20 @@ EnqueueResult Family::postpone(Child child, const HeddleEnqueue& request) {
   return EnqueueResult::Success;
 }
 
-CpuKernelCode& Family::block(std::uint64_t number) const {
+CpuKernelCode& ChildLaunches::block(std::uint64_t number) const {
   return CpuKernelCode::of(root_).executable().blocks().at(number);
 }
 
-std::uint64_t Family::defaultQueue() const {
+std::uint64_t ChildLaunches::defaultQueue() const {
   return reinterpret_cast<std::uintptr_t>(root_.defaultDeviceQueue());
 }
 
-std::uint64_t Family::query(std::uint64_t block, HeddleBlockQuery query,
-                            const HeddleRange* range) const {
+std::uint64_t ChildLaunches::query(std::uint64_t block, HeddleBlockQuery query,
+                                   const HeddleRange* range) const {
   return answerQuery(query, this->block(block).description(), range, threads_);
 }
 
-std::uint64_t Family::createUserEvent() {
+std::uint64_t ChildLaunches::createUserEvent() {
   const std::scoped_lock lock(mutex_);
   DeviceEvent* event = events_.create(nullptr);
   if (event == nullptr) return kNoEvent;
@@ -183,7 +184,7 @@ std::uint64_t Family::createUserEvent() {
   return event->handle;
 }
 
-bool Family::useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument) {
+bool ChildLaunches::useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument) {
   const std::scoped_lock lock(mutex_);
   DeviceEvent* event = events_.find(handle);
   if (event == nullptr) return false;

@@ -12,9 +12,9 @@
 
 namespace heddle::cpu {
 
-class Family {
+class ChildLaunches {
  public:
-  Family(const runtime::KernelLaunch& root, Pool& pool, unsigned threads)
+  ChildLaunches(const runtime::KernelLaunch& root, Pool& pool, unsigned threads)
       : root_(root), pool_(pool), threads_(threads) {}
 
   // Once the root has run. Returns when all have ended, and throws if one failed.
@@ -32,9 +32,9 @@ class Family {
   class Batch;
 
   CpuKernelCode& block(std::uint64_t number) const;
-  EnqueueResult postpone(Child child, const HeddleEnqueue& request);
-  std::vector<Child> takeBatch();
-  void run(Child& child, bool usesPool) noexcept;
+  EnqueueResult postpone(ChildLaunch child, const HeddleEnqueue& request);
+  std::vector<ChildLaunch> takeBatch();
+  void run(ChildLaunch& child, bool usesPool) noexcept;
 
   const runtime::KernelLaunch& root_;
   Pool& pool_;
@@ -44,7 +44,7 @@ class Family {
   alignas(tuning::kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
 
   alignas(tuning::kCacheLinePair) std::mutex mutex_;
-  std::vector<Child> ready_;
+  std::vector<ChildLaunch> ready_;
   DeviceEvents events_{ready_};
 };
 

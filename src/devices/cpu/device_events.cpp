@@ -50,7 +50,7 @@ void DeviceEvents::captureDurations(DeviceEvent& event, std::byte* durations) {
   if (event.unfinished == 0) writeDurations(event);
 }
 
-void DeviceEvents::readyAfter(Child child, std::span<const std::uint64_t> handles) {
+void DeviceEvents::readyAfter(ChildLaunch child, std::span<const std::uint64_t> handles) {
   if (handles.empty()) return ready_.push_back(std::move(child));
 
   const auto waiter = std::make_shared<DeviceEvent::Waiter>(DeviceEvent::Waiter{std::move(child)});

@@ -16,7 +16,7 @@ inline constexpr std::uint64_t kNoEvent = ~std::uint64_t{0};
 
 struct DeviceEvent {
   struct Waiter {
-    Child child;
+    ChildLaunch child;
     std::size_t remaining = 0;
   };
 
@@ -41,7 +41,7 @@ struct DeviceEvent {
 class DeviceEvents {
  public:
   // Children whose wait is over go to `ready`.
-  explicit DeviceEvents(std::vector<Child>& ready) : ready_(ready) {}
+  explicit DeviceEvents(std::vector<ChildLaunch>& ready) : ready_(ready) {}
 
   // Null if there are too many. `enclosing`, if any, does not end before the new event has.
   DeviceEvent* create(DeviceEvent* enclosing);
@@ -53,7 +53,7 @@ class DeviceEvents {
   void captureDurations(DeviceEvent& event, std::byte* durations);
 
   // Every handle is valid.
-  void readyAfter(Child child, std::span<const std::uint64_t> handles);
+  void readyAfter(ChildLaunch child, std::span<const std::uint64_t> handles);
 
   // One of the things that `event`, which may be null, counts as unfinished is over.
   void finishPart(DeviceEvent* event, bool hasFailed);
@@ -65,7 +65,7 @@ class DeviceEvents {
   void end(DeviceEvent& event);
   void recycleIfUnused(DeviceEvent& event);
 
-  std::vector<Child>& ready_;
+  std::vector<ChildLaunch>& ready_;
   std::deque<DeviceEvent> table_;
   std::vector<DeviceEvent*> unused_;
 };

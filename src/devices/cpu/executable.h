@@ -28,7 +28,7 @@ class CpuExecutable final : public runtime::Executable,
 
   // Throws if the compiler fails.
   std::unique_ptr<Variant> compileVariant(const CpuKernelCode& kernel, const LaunchFacts& facts,
-                                          Role role = Role::Favourite) const;
+                                          Role role = Role::Incumbent) const;
 
   // Null unless the build cache has it.
   std::unique_ptr<Variant> findVariant(const CpuKernelCode& kernel, const LaunchFacts& facts) const;

@@ -9,7 +9,7 @@
 namespace heddle::cpu {
 
 struct Gangs::Gang {
-  Loop& loop;
+  ParallelLoop& loop;
   std::uint64_t count;
   std::size_t members = 0;  // Apart from its owner.
   std::atomic<std::uint64_t> next = 0;
@@ -21,7 +21,7 @@ struct Gangs::Gang {
   }
 };
 
-void Gangs::run(Loop& loop, std::uint64_t count, std::size_t threads,
+void Gangs::run(ParallelLoop& loop, std::uint64_t count, std::size_t threads,
                 const std::vector<int>& cores) {
   Gang gang{loop, count};
   // Most launches that may wait also end on fewer threads.

@@ -15,7 +15,8 @@ class Gangs : public std::enable_shared_from_this<Gangs> {
  public:
   // Runs [0, count) on that many threads, of which this is one. They keep to `cores`, and take one
   // iteration at a time, in ascending order.
-  void run(Loop& loop, std::uint64_t count, std::size_t threads, const std::vector<int>& cores);
+  void run(ParallelLoop& loop, std::uint64_t count, std::size_t threads,
+           const std::vector<int>& cores);
 
   // The threads end once they are idle.
   void stop();

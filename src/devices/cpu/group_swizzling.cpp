@@ -8,11 +8,11 @@
 
 namespace heddle::cpu {
 
-bool mayGainByBands(double nanosecondsPerItem) {
+bool mayGainBySwizzling(double nanosecondsPerItem) {
   return nanosecondsPerItem >= tuning::kShortestSwizzledItemNanoseconds;
 }
 
-std::uint64_t chooseBandHeight(double nanosecondsPerGroup) {
+std::uint64_t chooseSwizzleHeight(double nanosecondsPerGroup) {
   if (std::isinf(nanosecondsPerGroup)) return tuning::kFirstSwizzleHeight;
   if (nanosecondsPerGroup < tuning::kShortestSwizzledGroupNanoseconds) return 1;
   const double height = std::clamp(tuning::kSwizzleColumnNanoseconds / nanosecondsPerGroup, 1.0,
@@ -20,17 +20,17 @@ std::uint64_t chooseBandHeight(double nanosecondsPerGroup) {
   return std::bit_floor(static_cast<std::uint64_t>(height));
 }
 
-std::uint64_t groupInBands(std::uint64_t columns, std::uint64_t rows, std::uint64_t height,
-                           std::uint64_t turn) {
-  const std::uint64_t row = turn / columns;
+std::uint64_t swizzledGroup(std::uint64_t columns, std::uint64_t rows, std::uint64_t height,
+                            std::uint64_t position) {
+  const std::uint64_t row = position / columns;
   const std::uint64_t top = row - (row % rows % height);
   height = std::min(height, rows - (top % rows));
 
-  const std::uint64_t inBand = turn - (top * columns);
-  const std::uint64_t left = inBand / (height * tuning::kSwizzleWidth) * tuning::kSwizzleWidth;
+  const std::uint64_t inStrip = position - (top * columns);
+  const std::uint64_t left = inStrip / (height * tuning::kSwizzleWidth) * tuning::kSwizzleWidth;
   const std::uint64_t width = std::min(tuning::kSwizzleWidth, columns - left);
 
-  const std::uint64_t inBlock = inBand - (left * height);
+  const std::uint64_t inBlock = inStrip - (left * height);
   return ((top + (inBlock / width)) * columns) + left + (inBlock % width);
 }
 

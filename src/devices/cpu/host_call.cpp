@@ -21,7 +21,7 @@ const T* at(std::uint64_t address) {
 
 // The thread that a kernel waits for may need this core. A sleep gives way to it, where sched_yield
 // would give a whole time slice to any other process.
-void restFromSpinning(bool isFirstCall) {
+void backOff(bool isFirstCall) {
   static thread_local std::uint64_t spinningSince = 0;
 
   if (!isFirstCall) {
@@ -34,7 +34,7 @@ void restFromSpinning(bool isFirstCall) {
 std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a, std::uint64_t b,
                     std::uint64_t c, std::uint64_t d) {
   if (service == kHeddleRest) {
-    restFromSpinning(a != 0);
+    backOff(a != 0);
     return 0;
   }
   if (service == kHeddlePrint) {
@@ -44,17 +44,17 @@ std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a
     return text && print(*text) ? 0 : kFailure;
   }
 
-  runtime::require(caller.family != nullptr, CL_INVALID_OPERATION,
+  runtime::require(caller.children != nullptr, CL_INVALID_OPERATION,
                    "a program-scope constructor cannot enqueue kernels");
-  Family& family = *caller.family;
+  ChildLaunches& children = *caller.children;
   switch (service) {
     case kHeddleEnqueue:
-      return static_cast<std::int64_t>(family.enqueue(*at<HeddleEnqueue>(a), caller));
-    case kHeddleDefaultQueue: return family.defaultQueue();
+      return static_cast<std::int64_t>(children.enqueue(*at<HeddleEnqueue>(a), caller));
+    case kHeddleDefaultQueue: return children.defaultQueue();
     case kHeddleBlockQuery:
-      return family.query(a, static_cast<HeddleBlockQuery>(b), at<HeddleRange>(c));
-    case kHeddleCreateUserEvent: return family.createUserEvent();
-    default: return family.useEvent(service, a, b) ? 1 : 0;
+      return children.query(a, static_cast<HeddleBlockQuery>(b), at<HeddleRange>(c));
+    case kHeddleCreateUserEvent: return children.createUserEvent();
+    default: return children.useEvent(service, a, b) ? 1 : 0;
   }
 }
 

@@ -5,13 +5,13 @@
 
 namespace heddle::cpu {
 
-class Family;
+class ChildLaunches;
 class LaunchCheck;
 struct DeviceEvent;
 
 // Where a running kernel stands among the children of device-side enqueue.
 struct Caller {
-  Family* family = nullptr;
+  ChildLaunches* children = nullptr;
   // The event that cannot end before this kernel's children have, if there is one.
   DeviceEvent* scope = nullptr;
   // How many kernels on this thread are in the middle of the calls that led to this one.
@@ -23,7 +23,7 @@ struct Caller {
 struct HostedLaunch : protocol::Launch {
   Caller caller;
   // It holds for the whole launch, though the code may change midway.
-  std::uint64_t bandHeight = 1;
+  std::uint64_t swizzleHeight = 1;
 };
 
 // `launch` is a HostedLaunch.

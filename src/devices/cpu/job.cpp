@@ -8,9 +8,9 @@
 
 namespace heddle::cpu {
 
-void Job::open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
-               std::size_t seats) {
-  if (shares_.empty()) shares_ = std::vector<Share>(seats);
+void Job::open(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
+               std::size_t slots) {
+  if (shares_.empty()) shares_ = std::vector<Share>(slots);
 
   loop_ = &loop;
   first_ = first;
@@ -18,11 +18,11 @@ void Job::open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t
   grain_ = std::max(grain, runtime::divideRoundingUp(end - first, INT32_MAX));
 
   const std::uint64_t grains = runtime::divideRoundingUp(end - first, grain_);
-  const auto boundary = [&](std::size_t seat) {
-    return static_cast<std::uint32_t>(grains * seat / seats);
+  const auto boundary = [&](std::size_t slot) {
+    return static_cast<std::uint32_t>(grains * slot / slots);
   };
-  for (std::size_t seat = 0; seat < seats; ++seat) {
-    shares_[seat].remaining.store({boundary(seat), boundary(seat + 1)}, std::memory_order_relaxed);
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    shares_[slot].remaining.store({boundary(slot), boundary(slot + 1)}, std::memory_order_relaxed);
   }
   state_.store(kOpen, std::memory_order_release);
 }
@@ -45,10 +45,10 @@ void Job::leave() {
   if (--state_ == kOwnerSleeps) os::wake(state_);
 }
 
-void Job::work(std::size_t seat) {
+void Job::work(std::size_t slot) {
   do {
-    drain(shares_[seat]);
-  } while (steal(seat));
+    drain(shares_[slot]);
+  } while (steal(slot));
 }
 
 void Job::drain(Share& share) {

@@ -10,20 +10,20 @@
 
 namespace heddle::cpu {
 
-class Loop {
+class ParallelLoop {
  public:
   // Runs iterations [first, end). Called from many threads at once.
   virtual void run(std::uint64_t first, std::uint64_t end) noexcept = 0;
 
  protected:
-  ~Loop() = default;
+  ~ParallelLoop() = default;
 };
 
 class Job {
  public:
   // For the thread that owns the job. No piece is cut smaller than `grain` iterations.
-  void open(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
-            std::size_t seats);
+  void open(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
+            std::size_t slots);
   void close() { state_ &= ~kOpen; }
   bool hasHelpers() const { return (state_ & kHelpers) != 0; }
   void sleepUntilHelpersLeave();
@@ -33,7 +33,7 @@ class Job {
   void leave();
 
   // Returns when nothing is left to take, though others may still be working.
-  void work(std::size_t seat);
+  void work(std::size_t slot);
 
  private:
   static constexpr std::int32_t kOpen = 1 << 30;
@@ -55,7 +55,7 @@ class Job {
   void drain(Share& share);
   bool steal(std::size_t thief);
 
-  Loop* loop_ = nullptr;
+  ParallelLoop* loop_ = nullptr;
   std::uint64_t first_ = 0;
   std::uint64_t end_ = 0;
   std::uint64_t grain_ = 1;

@@ -34,7 +34,7 @@ const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
 
 void CpuKernelCode::noteEnqueued(const runtime::KernelLaunch& launch) {
   const runtime::Specialization mode = runtime::settings().specialization;
-  if (mode == runtime::Specialization::Eager || mode == runtime::Specialization::Rival)
+  if (mode == runtime::Specialization::Eager || mode == runtime::Specialization::Candidate)
     specializeNow(launch);
 }
 
@@ -52,7 +52,7 @@ void CpuKernelCode::prepare(const runtime::KernelLaunch& launch) {
 }
 
 const EntryPoint& CpuKernelCode::select(const runtime::KernelLaunch& launch) const {
-  if (const Contest* variant = matchingVariant(launch)) return variant->current();
+  if (const Autotuner* variant = matchingVariant(launch)) return variant->current();
   return fallback(launch);
 }
 
@@ -81,39 +81,39 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
     countChanges(launch);
     if (isCompiling_ || matchingVariant(launch) != nullptr) return;
 
-    keepSteadyFacts(launch);
-    steadyNanoseconds_ += nanosecondsPerItem * static_cast<double>(launch.range().items());
-    if (steadyNanoseconds_ >= tuning::kHotNanoseconds) specializeLater();
+    keepStableFacts(launch);
+    stableNanoseconds_ += nanosecondsPerItem * static_cast<double>(launch.range().items());
+    if (stableNanoseconds_ >= tuning::kHotNanoseconds) specializeLater();
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
 }
 
-Contest* CpuKernelCode::openContest(const runtime::KernelLaunch& launch) const {
-  const auto isOpen = [](const auto& contest) { return contest->isOpen(); };
-  if (std::ranges::none_of(std::span(variants_).first(variantCount_), isOpen)) return nullptr;
+Autotuner* CpuKernelCode::activeAutotuner(const runtime::KernelLaunch& launch) const {
+  const auto isTuning = [](const auto& autotuner) { return autotuner->isTuning(); };
+  if (std::ranges::none_of(std::span(variants_).first(variantCount_), isTuning)) return nullptr;
 
-  Contest* contest = matchingVariant(launch);
-  return contest != nullptr && contest->isOpen() ? contest : nullptr;
+  Autotuner* autotuner = matchingVariant(launch);
+  return autotuner != nullptr && autotuner->isTuning() ? autotuner : nullptr;
 }
 
-void CpuKernelCode::compileRivalLater(Contest& contest) {
+void CpuKernelCode::compileCandidateLater(Autotuner& autotuner) {
   // The launch has done its work, so nothing here may fail it.
   try {
-    runtime::runLater(
-        runtime::Background::Specialization,
-        [this, owner = executable_.weak_from_this(), &contest] {
-          if (const std::shared_ptr<CpuExecutable> executable = owner.lock()) {
-            contest.admit(executable->compileVariant(*this, contest.facts(), Role::Rival));
-          }
-        });
+    runtime::runLater(runtime::Background::Specialization,
+                      [this, owner = executable_.weak_from_this(), &autotuner] {
+                        if (const std::shared_ptr<CpuExecutable> executable = owner.lock()) {
+                          autotuner.addCandidate(executable->compileVariant(
+                              *this, autotuner.facts(), Role::Candidate));
+                        }
+                      });
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
 }
 
 // Earlier variants tend to assume more.
-Contest* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) const {
+Autotuner* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) const {
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
     if (variant->facts().holdFor(launch)) return variant.get();
   }
@@ -122,7 +122,7 @@ Contest* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) con
 
 void CpuKernelCode::add(std::unique_ptr<Variant> variant) {
   variants_[variantCount_] =
-      std::make_unique<Contest>(std::move(variant), executable_.device().computeUnits());
+      std::make_unique<Autotuner>(std::move(variant), executable_.device().computeUnits());
   ++variantCount_;
 }
 
@@ -141,21 +141,21 @@ void CpuKernelCode::countChanges(const runtime::KernelLaunch& launch) {
 }
 
 // Leaves in `steady_` what has been true of every launch since it was last used.
-void CpuKernelCode::keepSteadyFacts(const runtime::KernelLaunch& launch) {
+void CpuKernelCode::keepStableFacts(const runtime::KernelLaunch& launch) {
   const LaunchFacts& latest = *previous_;
-  if (steadyNanoseconds_ == 0) steady_ = latest;
+  if (stableNanoseconds_ == 0) stable_ = latest;
 
-  steady_.needsWideAddressing = latest.needsWideAddressing;
-  steady_.hasDisjointBuffers = steady_.hasDisjointBuffers && latest.hasDisjointBuffers;
-  if (localSizeChanges_ == tuning::kUnstableChanges || steady_.localSize != latest.localSize) {
-    steady_.localSize.reset();
+  stable_.needsWideAddressing = latest.needsWideAddressing;
+  stable_.hasDisjointBuffers = stable_.hasDisjointBuffers && latest.hasDisjointBuffers;
+  if (localSizeChanges_ == tuning::kUnstableChanges || stable_.localSize != latest.localSize) {
+    stable_.localSize.reset();
   }
-  if (globalSizeChanges_ == tuning::kUnstableChanges || steady_.globalSize != latest.globalSize) {
-    steady_.globalSize.reset();
+  if (globalSizeChanges_ == tuning::kUnstableChanges || stable_.globalSize != latest.globalSize) {
+    stable_.globalSize.reset();
   }
-  std::erase_if(steady_.fixedArguments, [&](std::uint32_t index) {
+  std::erase_if(stable_.fixedArguments, [&](std::uint32_t index) {
     return argumentChanges_[index] == tuning::kUnstableChanges ||
-           !steady_.hasSameArgument(index, launch);
+           !stable_.hasSameArgument(index, launch);
   });
 }
 
@@ -170,7 +170,8 @@ void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
   if (!facts.areWorthCompiling()) return;
 
   const runtime::Specialization setting = runtime::settings().specialization;
-  const Role role = setting == runtime::Specialization::Rival ? Role::Rival : Role::Favourite;
+  const Role role =
+      setting == runtime::Specialization::Candidate ? Role::Candidate : Role::Incumbent;
   auto variant = setting == runtime::Specialization::Background
                      ? executable_.findVariant(*this, facts)
                      : executable_.compileVariant(*this, facts, role);
@@ -180,12 +181,12 @@ void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
 }
 
 void CpuKernelCode::specializeLater() {
-  steadyNanoseconds_ = 0;
-  if (!steady_.areWorthCompiling()) return;
+  stableNanoseconds_ = 0;
+  if (!stable_.areWorthCompiling()) return;
 
   ++attempts_;
   runtime::runLater(runtime::Background::Specialization,
-                    [this, owner = executable_.weak_from_this(), facts = steady_] {
+                    [this, owner = executable_.weak_from_this(), facts = stable_] {
                       const std::shared_ptr<CpuExecutable> executable = owner.lock();
                       if (!executable) return;
 

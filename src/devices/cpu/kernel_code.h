@@ -41,8 +41,8 @@ class CpuKernelCode final : public runtime::KernelCode {
               float nanosecondsPerItem);
 
   // Null unless the launch's variant wants to hear how long it takes.
-  Contest* openContest(const runtime::KernelLaunch& launch) const;
-  void compileRivalLater(Contest& contest);
+  Autotuner* activeAutotuner(const runtime::KernelLaunch& launch) const;
+  void compileCandidateLater(Autotuner& autotuner);
 
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
@@ -54,10 +54,10 @@ class CpuKernelCode final : public runtime::KernelCode {
  private:
   bool isTooNarrow(bool needsWideAddressing) const;
   const EntryPoint& fallback(const runtime::KernelLaunch& launch) const;
-  Contest* matchingVariant(const runtime::KernelLaunch& launch) const;
+  Autotuner* matchingVariant(const runtime::KernelLaunch& launch) const;
   void add(std::unique_ptr<Variant> variant);
   void countChanges(const runtime::KernelLaunch& launch);
-  void keepSteadyFacts(const runtime::KernelLaunch& launch);
+  void keepStableFacts(const runtime::KernelLaunch& launch);
   void specializeNow(const runtime::KernelLaunch& launch);
   void specializeLater();
 
@@ -67,7 +67,7 @@ class CpuKernelCode final : public runtime::KernelCode {
   BriefLaunches briefLaunches_;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
-  std::array<std::unique_ptr<Contest>, tuning::kMaxVariants> variants_;
+  std::array<std::unique_ptr<Autotuner>, tuning::kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
   std::unique_ptr<Variant> wideVariant_;
   std::atomic<const EntryPoint*> wide_ = nullptr;
@@ -82,8 +82,8 @@ class CpuKernelCode final : public runtime::KernelCode {
   std::vector<unsigned> argumentChanges_;
   unsigned localSizeChanges_ = 0;
   unsigned globalSizeChanges_ = 0;
-  LaunchFacts steady_;
-  double steadyNanoseconds_ = 0;
+  LaunchFacts stable_;
+  double stableNanoseconds_ = 0;
 };
 
 }  // namespace heddle::cpu

@@ -27,11 +27,11 @@ HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem
                       bool mayChange = false) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
-  const bool inBands = kernel.rereads_columns && runtime::isEnabled("group-swizzling") &&
-                       mayGainByBands(expectedPerItem);
+  const bool isSwizzled = kernel.rereads_columns && runtime::isEnabled("group-swizzling") &&
+                          mayGainBySwizzling(expectedPerItem);
   const bool regroups = kernel.ignores_groups && runtime::isEnabled("regrouping");
   const runtime::Size3 local =
-      regroups ? chooseTile(kernel, range.global, threads, mayChange, inBands) : range.local;
+      regroups ? chooseTile(kernel, range.global, threads, mayChange, isSwizzled) : range.local;
 
   HostedLaunch launch{{.dimensions = range.dimensions,
                        .localMemorySize = grid.localMemorySize,
@@ -45,9 +45,9 @@ HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem
         runtime::divideRoundingUp(range.global[dimension], local[dimension]);
   }
   launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
-  if (inBands && launch.groupCount[1] > 1) {
+  if (isSwizzled && launch.groupCount[1] > 1) {
     const auto items = static_cast<double>(local[0] * local[1] * local[2]);
-    launch.bandHeight = chooseBandHeight(expectedPerItem * items);
+    launch.swizzleHeight = chooseSwizzleHeight(expectedPerItem * items);
   }
   return launch;
 }
@@ -76,14 +76,15 @@ void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first
   const auto run = [&](std::uint64_t group, std::uint64_t count) {
     entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, group, group + count);
   };
-  if (launch.bandHeight == 1) return run(first, end - first);
-  for (std::uint64_t turn = first; turn < end; ++turn) {
-    run(groupInBands(launch.groupCount[0], launch.groupCount[1], launch.bandHeight, turn), 1);
+  if (launch.swizzleHeight == 1) return run(first, end - first);
+  for (std::uint64_t position = first; position < end; ++position) {
+    run(swizzledGroup(launch.groupCount[0], launch.groupCount[1], launch.swizzleHeight, position),
+        1);
   }
 }
 
 // The loop over a launch's groups. The thread that makes it also times its own part.
-class GroupLoop final : public Loop {
+class GroupLoop final : public ParallelLoop {
  public:
   // With `source`, it asks for a variant if the launch proves long, and changes to it midway.
   GroupLoop(const Grid& grid, const HostedLaunch& launch, const runtime::KernelLaunch* source)
@@ -108,25 +109,26 @@ class GroupLoop final : public Loop {
  private:
   void tryGroups(std::uint64_t first, std::uint64_t end) {
     try {
-      source_ != nullptr ? runInSteps(first, end) : runGroups(grid_, launch_, first, end);
+      source_ != nullptr ? runInChunks(first, end) : runGroups(grid_, launch_, first, end);
     } catch (const std::bad_alloc&) {
       lackedMemory_ = true;
     }
   }
 
-  void runInSteps(std::uint64_t first, std::uint64_t end) {
-    for (std::uint64_t step = 1; first < end;) {
-      const std::uint64_t count = std::min(step, end - first);
+  void runInChunks(std::uint64_t first, std::uint64_t end) {
+    for (std::uint64_t chunk = 1; first < end;) {
+      const std::uint64_t count = std::min(chunk, end - first);
       const std::uint64_t start = os::now();
       runBestCode(first, first + count);
       const std::uint64_t elapsed = os::now() - start;
 
       first += count;
       if (grid_.trial != nullptr) {
-        grid_.trial->watchRival(static_cast<double>(start + elapsed - start_), grid_.range.items());
+        grid_.trial->watchCandidate(static_cast<double>(start + elapsed - start_),
+                                    grid_.range.items());
       }
       if (elapsed < tuning::kSwitchIntervalNanoseconds) {
-        step *= 2;
+        chunk *= 2;
       } else if (std::this_thread::get_id() == owner_ && !hasAsked_) {
         askIfLong(static_cast<double>(elapsed) / static_cast<double>(count));
       }
@@ -149,7 +151,7 @@ class GroupLoop final : public Loop {
     const protocol::KernelT& kernel = *best.description;
     const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
                        kernel.ignores_groups == grid.code->description->ignores_groups &&
-                       (!kernel.ignores_groups || holdsWholePasses(kernel, launch.localSize[1]));
+                       (!kernel.ignores_groups || holdsWholePackets(kernel, launch.localSize[1]));
     // Under stress the code changes back and forth.
     const bool isDue = !runtime::settings().stress.switching || first % 2 != 0;
     if (&best != grid.code && suits && isDue && grid.kernel->fires("mid-launch-switching")) {
@@ -207,7 +209,7 @@ std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& poo
                             runtime::settings().stress.switching);
   const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
   if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
-  if (shape.bandHeight > 1) grid.kernel->fires("group-swizzling");
+  if (shape.swizzleHeight > 1) grid.kernel->fires("group-swizzling");
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
   distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
 
@@ -244,28 +246,29 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
                                    ? code.generalCode(launch.needsWideAddressing())
                                    : code.select(launch);
   code.noteFired(selected.description->optimizations);
-  Contest* contest = code.openContest(launch);
-  std::optional<Family> family;
-  if (code.description().calls_host) family.emplace(launch, pool, threads);
+  Autotuner* autotuner = code.activeAutotuner(launch);
+  std::optional<ChildLaunches> children;
+  if (code.description().calls_host) children.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
 
-  const Grid grid{.kernel = &code,
-                  .code = &selected,
-                  .range = launch.range(),
-                  .arguments = launch.arguments(),
-                  .localMemorySize = launch.layOutLocalMemory(*selected.description),
-                  .caller = {.family = family ? &*family : nullptr, .check = check.get()},
-                  .trial = contest != nullptr && contest->isOnTrial(selected) ? contest : nullptr};
-  const std::uint64_t start = contest != nullptr ? os::now() : 0;
+  const Grid grid{
+      .kernel = &code,
+      .code = &selected,
+      .range = launch.range(),
+      .arguments = launch.arguments(),
+      .localMemorySize = launch.layOutLocalMemory(*selected.description),
+      .caller = {.children = children ? &*children : nullptr, .check = check.get()},
+      .trial = autotuner != nullptr && autotuner->isOnTrial(selected) ? autotuner : nullptr};
+  const std::uint64_t start = autotuner != nullptr ? os::now() : 0;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, selected, *time);
   }
-  if (contest != nullptr) {
+  if (autotuner != nullptr) {
     const auto elapsed = static_cast<double>(os::now() - start);
-    if (contest->record(selected, elapsed, launch.range().items()))
-      code.compileRivalLater(*contest);
+    if (autotuner->record(selected, elapsed, launch.range().items()))
+      code.compileCandidateLater(*autotuner);
   }
-  if (family) family->runChildren();
+  if (children) children->runChildren();
   if (check) check->finish();
 }
 

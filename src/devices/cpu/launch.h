@@ -16,7 +16,7 @@ struct Grid {
   std::uint64_t localMemorySize = 0;
   Caller caller;
   // Set if the code is a rival, which may have to give way midway.
-  Contest* trial = nullptr;
+  Autotuner* trial = nullptr;
 };
 
 // Each of these returns when every group has run, and throws if there is no memory for one.

@@ -34,38 +34,38 @@ bool spinUntil(Condition isMet) {
 
 }  // namespace
 
-thread_local Pool::Seat* Pool::heldSeat = nullptr;
+thread_local Pool::WorkerSlot* Pool::heldSlot = nullptr;
 
 // Holds the shared seat, if that was free.
-class Pool::Tenancy {
+class Pool::SharedSlotClaim {
  public:
-  explicit Tenancy(Pool& pool) : pool_(pool) {
-    if (pool.isConfined_ || heldSeat != nullptr || pool.isSharedSeatTaken_.exchange(true)) return;
-    seat_ = heldSeat = &pool.seats_.front();
+  explicit SharedSlotClaim(Pool& pool) : pool_(pool) {
+    if (pool.isConfined_ || heldSlot != nullptr || pool.isSharedSlotTaken_.exchange(true)) return;
+    slot_ = heldSlot = &pool.slots_.front();
   }
 
-  ~Tenancy() {
-    if (seat_ == nullptr) return;
+  ~SharedSlotClaim() {
+    if (slot_ == nullptr) return;
 
-    if (Command* next = std::exchange(seat_->next, nullptr)) pool_.pushReady(*next);
-    seat_->isBusy.store(false, std::memory_order_relaxed);
-    heldSeat = nullptr;
-    pool_.isSharedSeatTaken_ = false;
-    if (pool_.hasWork()) pool_.alertDeputy();
+    if (Command* next = std::exchange(slot_->next, nullptr)) pool_.pushReady(*next);
+    slot_->isBusy.store(false, std::memory_order_relaxed);
+    heldSlot = nullptr;
+    pool_.isSharedSlotTaken_ = false;
+    if (pool_.hasWork()) pool_.alertStandby();
   }
 
-  Seat* seat() const { return seat_; }
+  WorkerSlot* slot() const { return slot_; }
 
  private:
   Pool& pool_;
-  Seat* seat_ = nullptr;
+  WorkerSlot* slot_ = nullptr;
 };
 
 Pool::Pool(const std::vector<int>& cores, bool isConfined)
-    : cores_(cores), isConfined_(isConfined), seats_(cores.size()) {
-  for (std::size_t index = 0; index < seats_.size(); ++index) {
-    seats_[index].pool = this;
-    seats_[index].index = index;
+    : cores_(cores), isConfined_(isConfined), slots_(cores.size()) {
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    slots_[index].pool = this;
+    slots_[index].index = index;
   }
 }
 
@@ -82,21 +82,21 @@ void Pool::start() {
 
 // Each thread starts two more, so that the first command does not wait for hundreds. The work of
 // one that cannot be started gets stolen.
-void Pool::startThread(std::size_t seat) {
-  os::startThread("heddle-worker", [this, kept = shared_from_this(), seat] {
+void Pool::startThread(std::size_t slot) {
+  os::startThread("heddle-worker", [this, kept = shared_from_this(), slot] {
     try {
-      for (const std::size_t next : {(2 * seat) + 1, (2 * seat) + 2}) {
-        if (next < seats_.size()) startThread(next);
+      for (const std::size_t next : {(2 * slot) + 1, (2 * slot) + 2}) {
+        if (next < slots_.size()) startThread(next);
       }
     } catch (const std::exception& error) {
       runtime::log(error.what());
     }
 
-    os::confineThisThread(isConfined_ ? std::span(cores_).subspan(seat, 1) : std::span(cores_));
-    if (seat == 0 && !isConfined_) {
-      deputize();
+    os::confineThisThread(isConfined_ ? std::span(cores_).subspan(slot, 1) : std::span(cores_));
+    if (slot == 0 && !isConfined_) {
+      serveAsStandby();
     } else {
-      serve(seats_[seat]);
+      serve(slots_[slot]);
     }
   });
 }
@@ -105,59 +105,59 @@ void Pool::stop() {
   isStopped_ = true;
   ++wakeUps_;
   os::wake(wakeUps_);
-  alertDeputy();
+  alertStandby();
   gangs_->stop();
 }
 
 void Pool::submit(Command& command) noexcept {
-  Seat* seat = heldSeat;
-  if (seat != nullptr && seat->pool == this && seat->acceptsNext && !seat->isInLoop) {
-    seat->next = &command;
-    seat->acceptsNext = false;
+  WorkerSlot* slot = heldSlot;
+  if (slot != nullptr && slot->pool == this && slot->acceptsNext && !slot->isInLoop) {
+    slot->next = &command;
+    slot->acceptsNext = false;
   } else {
     pushReady(command);
   }
 }
 
 void Pool::assist(const Command& awaited) {
-  const Tenancy tenancy(*this);
-  if (tenancy.seat() != nullptr) workUntilIdle(*tenancy.seat(), &awaited);
+  const SharedSlotClaim claim(*this);
+  if (claim.slot() != nullptr) workUntilIdle(*claim.slot(), &awaited);
 }
 
-void Pool::share(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain) {
-  if (seats_.size() == 1 || end - first <= grain) return loop.run(first, end);
+void Pool::share(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain) {
+  if (slots_.size() == 1 || end - first <= grain) return loop.run(first, end);
 
-  const Tenancy tenancy(*this);
-  Seat* seat = heldSeat;
-  if (seat == nullptr || seat->pool != this || seat->isInLoop) return loop.run(first, end);
-  shareFrom(*seat, loop, first, end, grain);
+  const SharedSlotClaim claim(*this);
+  WorkerSlot* slot = heldSlot;
+  if (slot == nullptr || slot->pool != this || slot->isInLoop) return loop.run(first, end);
+  shareFrom(*slot, loop, first, end, grain);
 }
 
-void Pool::shareInOrder(Loop& loop, std::uint64_t count) {
-  gangs_->run(loop, count, seats_.size(), cores_);
+void Pool::shareInOrder(ParallelLoop& loop, std::uint64_t count) {
+  gangs_->run(loop, count, slots_.size(), cores_);
 }
 
-void Pool::shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t end,
+void Pool::shareFrom(WorkerSlot& slot, ParallelLoop& loop, std::uint64_t first, std::uint64_t end,
                      std::uint64_t grain) {
-  Job& job = seat.job;
-  job.open(loop, first, end, grain, seats_.size());
-  setOpen(seat.index, true);
+  Job& job = slot.job;
+  job.open(loop, first, end, grain, slots_.size());
+  setOpen(slot.index, true);
   wakeWorkers(
       std::min(runtime::divideRoundingUp(end - first, grain) - 1, tuning::kWakeUpsPerThread));
 
-  seat.isInLoop = true;
-  job.work(seat.index);
-  seat.isInLoop = false;
+  slot.isInLoop = true;
+  job.work(slot.index);
+  slot.isInLoop = false;
 
   job.close();
-  setOpen(seat.index, false);
+  setOpen(slot.index, false);
   if (!spinUntil([&] { return !job.hasHelpers(); })) job.sleepUntilHelpersLeave();
 }
 
-void Pool::serve(Seat& seat) {
-  heldSeat = &seat;
+void Pool::serve(WorkerSlot& slot) {
+  heldSlot = &slot;
   while (!isStopped_) {
-    workUntilIdle(seat, nullptr);
+    workUntilIdle(slot, nullptr);
 
     const std::int32_t wakeUps = wakeUps_;
     ++sleepers_;
@@ -167,80 +167,81 @@ void Pool::serve(Seat& seat) {
 }
 
 // While there is activity it looks by the clock, which spares each enqueue the call to wake it.
-void Pool::deputize() {
+void Pool::serveAsStandby() {
   while (!isStopped_) {
     std::int32_t state = Watching;
-    if (deputy_.compare_exchange_strong(state, Asleep) || state == Asleep) {
-      while (deputy_ == Asleep) {
-        os::sleepOn(deputy_, Asleep);
+    if (standby_.compare_exchange_strong(state, Asleep) || state == Asleep) {
+      while (standby_ == Asleep) {
+        os::sleepOn(standby_, Asleep);
       }
-      if (seats_.size() > 1) os::sleepOn(deputy_, Alerted, tuning::kStandbyDelay);
+      if (slots_.size() > 1) os::sleepOn(standby_, Alerted, tuning::kStandbyDelay);
     }
 
-    deputy_ = Watching;
-    if (!hasWork() || !standIn()) os::sleepOn(deputy_, deputy_, tuning::kStandbyPollPeriod);
+    standby_ = Watching;
+    if (!hasWork() || !workInSharedSlot())
+      os::sleepOn(standby_, standby_, tuning::kStandbyPollPeriod);
   }
 }
 
 // Stays through the gaps between the commands of a batch, but leaves as soon as the batch is over:
 // the application will want the seat back. False if the seat was taken.
-bool Pool::standIn() {
-  const Tenancy tenancy(*this);
-  if (tenancy.seat() == nullptr) return false;
+bool Pool::workInSharedSlot() {
+  const SharedSlotClaim claim(*this);
+  if (claim.slot() == nullptr) return false;
 
   const auto isOver = [&] {
     return !hasWork() &&
-           std::ranges::none_of(seats_, [](const Seat& seat) { return seat.isBusy.load(); });
+           std::ranges::none_of(slots_, [](const WorkerSlot& slot) { return slot.isBusy.load(); });
   };
-  while (workOnce(*tenancy.seat(), nullptr) ||
+  while (workOnce(*claim.slot(), nullptr) ||
          (spinUntil([&] { return hasWork() || isOver(); }) && hasWork())) {
   }
   return true;
 }
 
-void Pool::workUntilIdle(Seat& seat, const Command* awaited) {
+void Pool::workUntilIdle(WorkerSlot& slot, const Command* awaited) {
   const auto isDone = [&] { return awaited != nullptr && awaited->hasEnded(); };
-  while (!isDone() && spinUntil([&] { return isDone() || workOnce(seat, awaited); })) {
+  while (!isDone() && spinUntil([&] { return isDone() || workOnce(slot, awaited); })) {
   }
 }
 
 // A waiting thread takes only work that it is waiting for. Any other might outlast the wait, or
 // even depend on what that thread does next.
-bool Pool::workOnce(Seat& seat, const Command* awaited) {
-  Command* command = std::exchange(seat.next, nullptr);
+bool Pool::workOnce(WorkerSlot& slot, const Command* awaited) {
+  Command* command = std::exchange(slot.next, nullptr);
   // A long chain of commands must not keep those of other queues waiting.
   const bool othersGoFirst = awaited == nullptr && firstReady_ != nullptr;
-  if (command != nullptr && (othersGoFirst || !maySeize(*command, awaited))) {
+  if (command != nullptr && (othersGoFirst || !mayRun(*command, awaited))) {
     pushReady(*std::exchange(command, nullptr));
-    seat.isBusy.store(false, std::memory_order_relaxed);
+    slot.isBusy.store(false, std::memory_order_relaxed);
   }
   if (command == nullptr) command = takeReady(awaited);
-  if (command == nullptr) return helpWithJob(seat, awaited);
+  if (command == nullptr) return helpWithJob(slot, awaited);
 
   // What a native kernel makes ready must not wait until it returns.
-  seat.acceptsNext = !command->callsApplication();
-  seat.command = command;
-  seat.isBusy.store(true, std::memory_order_relaxed);
+  slot.acceptsNext = !command->callsApplication();
+  slot.command = command;
+  slot.isBusy.store(true, std::memory_order_relaxed);
   command->run();
-  seat.isBusy.store(seat.next != nullptr, std::memory_order_relaxed);
-  seat.command = nullptr;
-  seat.acceptsNext = false;
+  slot.isBusy.store(slot.next != nullptr, std::memory_order_relaxed);
+  slot.command = nullptr;
+  slot.acceptsNext = false;
   return true;
 }
 
-bool Pool::helpWithJob(Seat& seat, const Command* awaited) {
-  for (std::size_t word = 0; word * kSeatsPerWord < seats_.size(); ++word) {
+bool Pool::helpWithJob(WorkerSlot& slot, const Command* awaited) {
+  for (std::size_t word = 0; word * kSlotsPerWord < slots_.size(); ++word) {
     for (std::uint64_t bits = openJobs_[word]; bits != 0; bits &= bits - 1) {
-      Seat& owner = seats_[(word * kSeatsPerWord) + std::countr_zero(bits)];
+      WorkerSlot& owner = slots_[(word * kSlotsPerWord) + std::countr_zero(bits)];
       if (!owner.job.join()) continue;
 
       const bool isWanted =
           awaited == nullptr || (owner.command != nullptr && awaited->needs(*owner.command));
       if (isWanted) {
         wakeWorkers(tuning::kWakeUpsPerThread);
-        seat.isInLoop = true;
-        owner.job.work(seat.index);
-        seat.isInLoop = false;
+        slot.isInLoop = true;
+        owner.job.work(slot.index);
+        slot.isInLoop = false;
         owner.job.close();
         setOpen(owner.index, false);
       }
@@ -251,7 +252,7 @@ bool Pool::helpWithJob(Seat& seat, const Command* awaited) {
   return false;
 }
 
-bool Pool::maySeize(const Command& command, const Command* awaited) {
+bool Pool::mayRun(const Command& command, const Command* awaited) {
   return awaited == nullptr || (awaited->needs(command) && !command.avoidsCaller());
 }
 
@@ -260,7 +261,7 @@ Command* Pool::takeReady(const Command* awaited) {
 
   const std::unique_lock lock(readyMutex_, std::try_to_lock);
   Command* command = firstReady_.load(std::memory_order_relaxed);
-  if (!lock || command == nullptr || !maySeize(*command, awaited)) return nullptr;
+  if (!lock || command == nullptr || !mayRun(*command, awaited)) return nullptr;
 
   firstReady_.store(command->nextReady, std::memory_order_relaxed);
   if (command->nextReady == nullptr) lastReady_ = nullptr;
@@ -280,9 +281,9 @@ void Pool::pushReady(Command& command) {
   wakeWorkers(1);
 }
 
-void Pool::setOpen(std::size_t seat, bool isOpen) {
-  std::atomic<std::uint64_t>& word = openJobs_[seat / kSeatsPerWord];
-  const std::uint64_t bit = std::uint64_t{1} << (seat % kSeatsPerWord);
+void Pool::setOpen(std::size_t slot, bool isOpen) {
+  std::atomic<std::uint64_t>& word = openJobs_[slot / kSlotsPerWord];
+  const std::uint64_t bit = std::uint64_t{1} << (slot % kSlotsPerWord);
   if (isOpen) {
     word |= bit;
   } else if ((word & bit) != 0) {
@@ -292,7 +293,7 @@ void Pool::setOpen(std::size_t seat, bool isOpen) {
 
 bool Pool::hasWork() const {
   const auto words =
-      std::span(openJobs_).first(runtime::divideRoundingUp(seats_.size(), kSeatsPerWord));
+      std::span(openJobs_).first(runtime::divideRoundingUp(slots_.size(), kSlotsPerWord));
   return firstReady_ != nullptr || std::ranges::any_of(words, [](auto& word) { return word != 0; });
 }
 
@@ -301,11 +302,11 @@ void Pool::wakeWorkers(std::uint64_t count) {
     ++wakeUps_;
     os::wake(wakeUps_, static_cast<int>(count));
   }
-  if (!isConfined_ && !isSharedSeatTaken_) alertDeputy();
+  if (!isConfined_ && !isSharedSlotTaken_) alertStandby();
 }
 
-void Pool::alertDeputy() {
-  if (deputy_ != Alerted && deputy_.exchange(Alerted) == Asleep) os::wake(deputy_);
+void Pool::alertStandby() {
+  if (standby_ != Alerted && standby_.exchange(Alerted) == Asleep) os::wake(standby_);
 }
 
 }  // namespace heddle::cpu

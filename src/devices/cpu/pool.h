@@ -34,16 +34,16 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   // Returns when all of [first, end) has run. Without a seat, or from inside another loop, the
   // caller runs it alone.
-  void share(Loop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain);
+  void share(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain);
 
   // For iterations that may wait for each other. They start in ascending order, and as many run at
   // once as there are seats, however busy those are.
-  void shareInOrder(Loop& loop, std::uint64_t count);
+  void shareInOrder(ParallelLoop& loop, std::uint64_t count);
 
  private:
-  static constexpr std::size_t kSeatsPerWord = 64;
+  static constexpr std::size_t kSlotsPerWord = 64;
 
-  struct alignas(tuning::kCacheLinePair) Seat {
+  struct alignas(tuning::kCacheLinePair) WorkerSlot {
     Pool* pool = nullptr;
     std::size_t index = 0;
     Job job;
@@ -56,30 +56,30 @@ class Pool : public std::enable_shared_from_this<Pool> {
     bool acceptsNext = false;
   };
 
-  class Tenancy;
+  class SharedSlotClaim;
 
-  void startThread(std::size_t seat);
-  void serve(Seat& seat);
-  void deputize();
-  bool standIn();
-  void workUntilIdle(Seat& seat, const runtime::Command* awaited);
-  bool workOnce(Seat& seat, const runtime::Command* awaited);
-  bool helpWithJob(Seat& seat, const runtime::Command* awaited);
-  static bool maySeize(const runtime::Command& command, const runtime::Command* awaited);
+  void startThread(std::size_t slot);
+  void serve(WorkerSlot& slot);
+  void serveAsStandby();
+  bool workInSharedSlot();
+  void workUntilIdle(WorkerSlot& slot, const runtime::Command* awaited);
+  bool workOnce(WorkerSlot& slot, const runtime::Command* awaited);
+  bool helpWithJob(WorkerSlot& slot, const runtime::Command* awaited);
+  static bool mayRun(const runtime::Command& command, const runtime::Command* awaited);
   runtime::Command* takeReady(const runtime::Command* awaited);
   void pushReady(runtime::Command& command);
-  void shareFrom(Seat& seat, Loop& loop, std::uint64_t first, std::uint64_t end,
+  void shareFrom(WorkerSlot& slot, ParallelLoop& loop, std::uint64_t first, std::uint64_t end,
                  std::uint64_t grain);
-  void setOpen(std::size_t seat, bool isOpen);
+  void setOpen(std::size_t slot, bool isOpen);
   bool hasWork() const;
   void wakeWorkers(std::uint64_t count);
-  void alertDeputy();
+  void alertStandby();
 
-  static thread_local Seat* heldSeat;
+  static thread_local WorkerSlot* heldSlot;
 
   std::vector<int> cores_;
   bool isConfined_;
-  std::vector<Seat> seats_;
+  std::vector<WorkerSlot> slots_;
   std::shared_ptr<Gangs> gangs_ = std::make_shared<Gangs>();
   std::atomic<bool> isStarted_ = false;
   std::atomic<bool> isStopped_ = false;
@@ -87,7 +87,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   // What idle threads watch.
   alignas(tuning::kCacheLinePair) std::atomic<runtime::Command*> firstReady_ = nullptr;
-  std::array<std::atomic<std::uint64_t>, runtime::kMaxThreads / kSeatsPerWord> openJobs_{};
+  std::array<std::atomic<std::uint64_t>, runtime::kMaxThreads / kSlotsPerWord> openJobs_{};
 
   alignas(tuning::kCacheLinePair) std::mutex readyMutex_;
   runtime::Command* lastReady_ = nullptr;
@@ -95,9 +95,9 @@ class Pool : public std::enable_shared_from_this<Pool> {
   alignas(tuning::kCacheLinePair) std::atomic<std::int32_t> sleepers_ = 0;
   std::atomic<std::int32_t> wakeUps_ = 0;
 
-  enum DeputyState : std::int32_t { Asleep, Watching, Alerted };
-  alignas(tuning::kCacheLinePair) std::atomic<std::int32_t> deputy_ = Asleep;
-  std::atomic<bool> isSharedSeatTaken_ = false;
+  enum StandbyState : std::int32_t { Asleep, Watching, Alerted };
+  alignas(tuning::kCacheLinePair) std::atomic<std::int32_t> standby_ = Asleep;
+  std::atomic<bool> isSharedSlotTaken_ = false;
 };
 
 }  // namespace heddle::cpu

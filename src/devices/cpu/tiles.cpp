@@ -12,7 +12,7 @@ namespace {
 using runtime::divideRoundingUp;
 using runtime::roundUp;
 
-runtime::Size3 passShape(const protocol::KernelT& kernel) {
+runtime::Size3 packetShape(const protocol::KernelT& kernel) {
   const std::vector<std::uint32_t>& shape = kernel.pass_shape;
   if (shape.size() != 3 || std::ranges::count(shape, 0) != 0) return {kernel.lanes, 1, 1};
   return {shape[0], shape[1], shape[2]};
@@ -20,31 +20,32 @@ runtime::Size3 passShape(const protocol::KernelT& kernel) {
 
 }  // namespace
 
-bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows) {
-  const runtime::Size3 pass = passShape(kernel);
-  return rows % pass[1] == 0 && pass[2] == 1;
+bool holdsWholePackets(const protocol::KernelT& kernel, std::size_t rows) {
+  const runtime::Size3 packet = packetShape(kernel);
+  return rows % packet[1] == 0 && packet[2] == 1;
 }
 
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange, bool inBands) {
-  const runtime::Size3 pass = passShape(kernel);
+                          unsigned threads, bool mayChange, bool isSwizzled) {
+  const runtime::Size3 packet = packetShape(kernel);
   // The divisions below would take longer than such a launch.
-  if (global[0] <= pass[0] && global[1] == 1 && global[2] == 1) return global;
+  if (global[0] <= packet[0] && global[1] == 1 && global[2] == 1) return global;
 
-  const std::size_t step = roundUp(tuning::kTileWidthMultiple, pass[0]);
+  const std::size_t widthMultiple = roundUp(tuning::kTileWidthMultiple, packet[0]);
   const std::size_t largest =
-      kernel.private_size_per_pass == 0 ? tuning::kLargestTile : tuning::kTileRows * step;
+      kernel.private_size_per_pass == 0 ? tuning::kLargestTile : tuning::kTileRows * widthMultiple;
   const std::size_t share =
       global[0] * global[1] * global[2] / (threads * tuning::kWantedTilesPerThread);
   const std::size_t budget = std::min(share, largest);
 
-  std::size_t rows =
-      std::min(roundUp(mayChange ? tuning::kTallTileRows : tuning::kTileRows, pass[1]), global[1]);
-  std::size_t width = inBands && global[1] > rows ? std::min(global[0], step) : global[0];
+  std::size_t rows = std::min(
+      roundUp(mayChange ? tuning::kTallTileRows : tuning::kTileRows, packet[1]), global[1]);
+  std::size_t width =
+      isSwizzled && global[1] > rows ? std::min(global[0], widthMultiple) : global[0];
   if (width * rows > budget) {
     // Equal parts, so that no thin strip is left at the end of a row.
-    const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, step));
-    width = std::min(width, roundUp(divideRoundingUp(width, parts), step));
+    const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, widthMultiple));
+    width = std::min(width, roundUp(divideRoundingUp(width, parts), widthMultiple));
   }
   while (width * rows * 2 <= std::min(budget, tuning::kSmallestUsefulTile) &&
          rows * 2 <= global[1]) {
@@ -56,13 +57,13 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
         divideRoundingUp(global[0], width) * divideRoundingUp(global[1], rows) * global[2];
     return threads > 1 && tiles < threads * tuning::kNeededTilesPerThread;
   };
-  while (rows > pass[1] && isTooCoarse()) {
-    rows = roundUp(rows / 2, pass[1]);
+  while (rows > packet[1] && isTooCoarse()) {
+    rows = roundUp(rows / 2, packet[1]);
   }
-  while (width > pass[0] && isTooCoarse()) {
-    width = roundUp(width / 2, pass[0]);
+  while (width > packet[0] && isTooCoarse()) {
+    width = roundUp(width / 2, packet[0]);
   }
-  return {width, rows, std::min(pass[2], global[2])};
+  return {width, rows, std::min(packet[2], global[2])};
 }
 
 }  // namespace heddle::cpu

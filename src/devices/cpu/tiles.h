@@ -16,9 +16,9 @@ namespace heddle::cpu {
 // `mayChange` midway, they are as tall as a variant is likely to want. Those that
 // run `inBands` are narrow instead.
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange, bool inBands);
+                          unsigned threads, bool mayChange, bool isSwizzled);
 
 // Whether tiles of that height, chosen for other code, suit `kernel`.
-bool holdsWholePasses(const protocol::KernelT& kernel, std::size_t rows);
+bool holdsWholePackets(const protocol::KernelT& kernel, std::size_t rows);
 
 }  // namespace heddle::cpu

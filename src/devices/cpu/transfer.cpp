@@ -22,7 +22,7 @@ struct Position {
 
 // Numbers the bytes of a box in order, and hands each run within a row to `action`.
 template <typename Action>
-class ByteLoop final : public Loop {
+class ByteLoop final : public ParallelLoop {
  public:
   ByteLoop(Size3 region, Action action) : region_(region), action_(action) {}
 

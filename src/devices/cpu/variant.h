@@ -38,7 +38,7 @@ struct LaunchFacts {
 };
 
 // A rival is the same kernel in the way that the compiler thinks second best.
-enum class Role : std::uint8_t { Favourite, Rival };
+enum class Role : std::uint8_t { Incumbent, Candidate };
 
 struct Variant {
   LaunchFacts facts;

@@ -149,9 +149,9 @@ class GroupCheck : public protocol::Launch {
   FaultWriter writer() const { return {kernel_, *this, group_}; }
 
   // Counts a fault, and tells whether it is worth putting into words.
-  bool isNew(FaultKind kind, Probe probe, Touch rival = {}) {
+  bool isNew(FaultKind kind, Probe probe, Accessor conflict = {}) {
     ++faults_;
-    return seen_.emplace(kind, probe.site, probe.origin, unsigned{rival.sitePlusOne}).second;
+    return seen_.emplace(kind, probe.site, probe.origin, unsigned{conflict.sitePlusOne}).second;
   }
 
   std::uint64_t checkAccess(Probe probe, std::uint64_t address, std::uint64_t originAddress,
@@ -185,17 +185,17 @@ class GroupCheck : public protocol::Launch {
   }
 
   std::uint64_t watch(const Access& access, const SiteT& site, std::uint64_t value) {
-    const auto [rival, isUninitialized] =
+    const auto [conflict, isUninitialized] =
         races_.record(access, site, value + ((value >> 32) * 0x9E3779B1));
     // Without its barriers nothing about the group's order is known.
     if (hasDiverged_) return access.address;
 
-    if (rival && isNew(FaultKind::Race, access.probe, rival)) reportRace(access, rival);
+    if (conflict && isNew(FaultKind::Race, access.probe, conflict)) reportRace(access, conflict);
     return isUninitialized ? refuse(FaultKind::Uninitialized, access) : access.address;
   }
 
-  [[gnu::cold]] void reportRace(const Access& access, Touch rival) {
-    const Probe other{rival.sitePlusOne - 1U, static_cast<std::uint16_t>(rival.item), 0};
+  [[gnu::cold]] void reportRace(const Access& access, Accessor conflict) {
+    const Probe other{conflict.sitePlusOne - 1U, static_cast<std::uint16_t>(conflict.item), 0};
     const bool isLocal = access.bounds->space == AddressSpace::Local;
     check_.report(writer().race(access, other, races_.lastBarrierLackedFence(isLocal)));
   }

@@ -15,7 +15,7 @@ RaceFinder::RaceFinder(const protocol::KernelT& kernel)
       unitBits_(checks_.has_sub_group_barriers ? std::countr_zero(kernel.sub_group_size) : 0) {}
 
 void RaceFinder::beginGroup(unsigned items) {
-  if (meetings_.size() < items) meetings_.resize(items);
+  if (synchronization_.size() < items) synchronization_.resize(items);
   shadow_->beginGroup();
   firstEpoch_ = latestEpoch_ = shadow_->newEpoch();
   epochs_ = {firstEpoch_, firstEpoch_};
@@ -30,13 +30,14 @@ void RaceFinder::passBarrier(const protocol::SiteT& barrier) {
   }
 }
 
-bool RaceFinder::mayRace(Touch earlier, Touch now, std::uint64_t epoch) const {
+bool RaceFinder::mayRace(Accessor earlier, Accessor now, std::uint64_t epoch) const {
   if (!earlier || earlier.item >> unitBits_ == now.item >> unitBits_) return false;
-  return meetings_[earlier.item].released < epoch || meetings_[now.item].acquired < epoch;
+  return synchronization_[earlier.item].released < epoch ||
+         synchronization_[now.item].acquired < epoch;
 }
 
 // A compare-and-exchange loop starts from a plain read, whose result it does not trust.
-Touch RaceFinder::read(Cell& cell, Touch now, bool isAtomic) const {
+Accessor RaceFinder::read(Cell& cell, Accessor now, bool isAtomic) const {
   if (!cell.reader) {
     cell.reader = now;
   } else if (cell.reader.item != now.item) {
@@ -48,28 +49,28 @@ Touch RaceFinder::read(Cell& cell, Touch now, bool isAtomic) const {
   if (mayRace(cell.writer, now, cell.epoch) && !mayBeWriter) return cell.writer;
   const bool racesWithUpdate = !isAtomic && mayRace(cell.updater, now, cell.epoch) &&
                                siteOf(cell.updater).kind != SiteKind::Exchange;
-  return racesWithUpdate ? cell.updater : Touch();
+  return racesWithUpdate ? cell.updater : Accessor();
 }
 
-Touch RaceFinder::write(Cell& cell, Touch now, std::uint32_t value) const {
-  Touch rival;
+Accessor RaceFinder::write(Cell& cell, Accessor now, std::uint32_t value) const {
+  Accessor conflict;
   const bool changesNothing = cell.writer && !cell.updater && cell.value == value;
   cell.hasManyWriters = changesNothing;
-  for (const Touch earlier : {cell.otherReader, cell.reader, cell.updater, cell.writer}) {
-    if (!changesNothing && mayRace(earlier, now, cell.epoch)) rival = earlier;
+  for (const Accessor earlier : {cell.otherReader, cell.reader, cell.updater, cell.writer}) {
+    if (!changesNothing && mayRace(earlier, now, cell.epoch)) conflict = earlier;
   }
   cell.writer = now;
   cell.value = value;
   cell.isWritten = true;
-  return rival;
+  return conflict;
 }
 
-Touch RaceFinder::update(Cell& cell, Touch now, bool isExchange) const {
+Accessor RaceFinder::update(Cell& cell, Accessor now, bool isExchange) const {
   cell.updater = now;
   cell.isWritten = true;
   if (mayRace(cell.writer, now, cell.epoch)) return cell.writer;
 
-  for (const Touch reader : {cell.reader, cell.otherReader}) {
+  for (const Accessor reader : {cell.reader, cell.otherReader}) {
     if (!isExchange && mayRace(reader, now, cell.epoch) && siteOf(reader).kind == SiteKind::Read) {
       return reader;
     }
@@ -81,7 +82,7 @@ RaceFinder::Verdict RaceFinder::record(const Access& access, const protocol::Sit
                                        std::uint32_t value) {
   const bool isLocal = access.bounds->space == protocol::AddressSpace::Local;
   const std::uint64_t epoch = epochs_[isLocal ? 1 : 0];
-  const Touch now{access.probe.site + 1, access.probe.item};
+  const Accessor now{access.probe.site + 1, access.probe.item};
 
   Verdict verdict;
   bool hasWritten = false;
@@ -95,19 +96,19 @@ RaceFinder::Verdict RaceFinder::record(const Access& access, const protocol::Sit
       }
       (cell.isWritten ? hasWritten : hasUnwritten) = true;
 
-      Touch rival;
+      Accessor conflict;
       switch (site.kind) {
-        case SiteKind::Read: rival = read(cell, now, false); break;
-        case SiteKind::AtomicRead: rival = read(cell, now, true); break;
-        case SiteKind::Write: rival = write(cell, now, value); break;
-        default: rival = update(cell, now, site.kind == SiteKind::Exchange);
+        case SiteKind::Read: conflict = read(cell, now, false); break;
+        case SiteKind::AtomicRead: conflict = read(cell, now, true); break;
+        case SiteKind::Write: conflict = write(cell, now, value); break;
+        default: conflict = update(cell, now, site.kind == SiteKind::Exchange);
       }
-      if (rival && !tolerance_.races) verdict.rival = rival;
+      if (conflict && !tolerance_.races) verdict.conflict = conflict;
     }
   }
 
-  if (site.kind >= SiteKind::Update) meetings_[now.item].released = latestEpoch_;
-  if (site.acquires) meetings_[now.item].acquired = latestEpoch_;
+  if (site.kind >= SiteKind::Update) synchronization_[now.item].released = latestEpoch_;
+  if (site.acquires) synchronization_[now.item].acquired = latestEpoch_;
   verdict.isUninitialized =
       isLocal && hasUnwritten && !tolerance_.uninitialized &&
       (site.needs == Needs::All || (site.needs == Needs::Some && !hasWritten));

@@ -16,7 +16,7 @@ namespace heddle::cpu {
 class RaceFinder {
  public:
   struct Verdict {
-    Touch rival;
+    Accessor conflict;
     bool isUninitialized = false;
   };
 
@@ -32,23 +32,25 @@ class RaceFinder {
 
  private:
   // The last epoch in which a work-item may have told others something, and have been told.
-  struct Meetings {
+  struct Synchronization {
     std::uint64_t released = 0;
     std::uint64_t acquired = 0;
   };
 
-  const protocol::SiteT& siteOf(Touch touch) const { return *checks_.sites[touch.sitePlusOne - 1]; }
-  bool mayRace(Touch earlier, Touch now, std::uint64_t epoch) const;
-  Touch read(Cell& cell, Touch now, bool isAtomic) const;
-  Touch write(Cell& cell, Touch now, std::uint32_t value) const;
-  Touch update(Cell& cell, Touch now, bool isExchange) const;
+  const protocol::SiteT& siteOf(Accessor touch) const {
+    return *checks_.sites[touch.sitePlusOne - 1];
+  }
+  bool mayRace(Accessor earlier, Accessor now, std::uint64_t epoch) const;
+  Accessor read(Cell& cell, Accessor now, bool isAtomic) const;
+  Accessor write(Cell& cell, Accessor now, std::uint32_t value) const;
+  Accessor update(Cell& cell, Accessor now, bool isExchange) const;
 
   const protocol::ChecksT& checks_;
   runtime::Tolerance tolerance_ = runtime::settings().tolerance;
   // Work-items whose ids differ only in these low bits count as one.
   unsigned unitBits_;
   Shadow::Loan shadow_ = Shadow::borrow();
-  std::vector<Meetings> meetings_;
+  std::vector<Synchronization> synchronization_;
   std::uint64_t firstEpoch_ = 0;
   std::uint64_t latestEpoch_ = 0;
   // Of global and of local memory.

@@ -10,7 +10,7 @@
 
 namespace heddle::cpu {
 
-struct Touch {
+struct Accessor {
   std::uint32_t sitePlusOne : protocol::kSiteBits = 0;
   std::uint32_t item : 32 - protocol::kSiteBits = 0;
 
@@ -20,11 +20,11 @@ struct Touch {
 // What has happened to a word, or to a byte, in one epoch: the time between two barriers.
 struct Cell {
   std::uint64_t epoch = 0;
-  Touch writer;
-  Touch updater;  // By an atomic function.
+  Accessor writer;
+  Accessor updater;  // By an atomic function.
   // A writer differs from at least one of two readers.
-  Touch reader;
-  Touch otherReader;
+  Accessor reader;
+  Accessor otherReader;
   std::uint32_t value = 0;  // A digest of what `writer` stored.
   bool hasManyWriters = false;
   bool isWritten = false;  // In any epoch of the group.
