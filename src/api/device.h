@@ -4,7 +4,7 @@
 
 namespace heddle::api {
 
-// Those by which the device can be partitioned.
+// The affinity domains by which the device can be partitioned.
 cl_device_affinity_domain affinityDomainsOf(const runtime::Device& device);
 
 // The ways in which it can be partitioned, or a single 0.

@@ -55,7 +55,7 @@ void replyWithUuid(const Reply& reply, std::string_view identity) {
   reply.withBytes(&hash, CL_UUID_SIZE_KHR);
 }
 
-// A sub-device has that of its root.
+// A sub-device has the identity of its root device.
 std::string identityOf(const Device& device) {
   if (device.parent() != nullptr) return identityOf(*device.parent());
 

@@ -21,7 +21,7 @@ const Dispatch& table() {
   return table;
 }
 
-// From "... [function = &heddle::api::createBuffer, ...]" to "clCreateBuffer".
+// Turns "... [function = &heddle::api::createBuffer, ...]" into "clCreateBuffer".
 std::string entryPointName(std::string_view text) {
   text.remove_prefix(std::min(text.find("function = "), text.size()));
   text = text.substr(0, text.find_first_of(",;]"));

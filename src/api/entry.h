@@ -6,7 +6,7 @@
 
 #include "api/handles.h"
 
-// After the others, which choose the version of the headers.
+// This comes after the other includes, which choose the version of the OpenCL headers.
 #include <CL/cl_icd.h>
 
 namespace heddle::api {
@@ -81,7 +81,7 @@ struct Dispatch : cl_icd_dispatch {
   }
 };
 
-// Each file of entry points fills in its own.
+// Each file of entry points adds its own to the table.
 void addPlatformEntries(Dispatch& table);
 void addDeviceEntries(Dispatch& table);
 void addDeviceInfoEntries(Dispatch& table);

@@ -10,7 +10,7 @@ cl_event createUserEvent(cl_context context) {
 }
 
 void setUserEventStatus(cl_event handle, cl_int status) {
-  // A callback may release the event.
+  // This holds a reference, since a callback may release the event.
   const Ref<Event> event = unwrap(handle);
   require(event->type() == CL_COMMAND_USER, CL_INVALID_EVENT, "the event is not a user event");
   require(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative");
@@ -30,7 +30,7 @@ void waitForEvents(cl_uint count, const cl_event* handles) {
   require(count > 0 && handles != nullptr, CL_INVALID_VALUE, "the list of events is empty");
   const Context& context = unwrap(handles[0]).context();
 
-  // A callback may release the events.
+  // This holds references, since a callback may release the events.
   std::vector<Ref<Event>> events;
   events.reserve(count);
   for (cl_event handle : std::span(handles, count)) {

@@ -1,4 +1,4 @@
-// From the application's handles to the runtime's objects, and back.
+// Converts between the application's handles and the runtime's objects.
 #pragma once
 
 #include <span>
@@ -59,7 +59,7 @@ constexpr HandleType typeOf(cl_kernel) {
   return {Kind::Kernel, CL_INVALID_KERNEL, "kernel"};
 }
 
-// Never defined: these only pair the types.
+// These are never defined. They only map each type of handle to its class.
 Platform* classOf(cl_platform_id);
 Device* classOf(cl_device_id);
 Context* classOf(cl_context);
@@ -73,7 +73,7 @@ Kernel* classOf(cl_kernel);
 template <typename ClHandle>
 using ClassOf = std::remove_pointer_t<decltype(classOf(ClHandle{}))>;
 
-// Null unless `handle` is a live one of that kind.
+// Returns null unless `handle` is a live one of that kind.
 Object* findObject(const void* handle, Kind kind);
 Object& requireObject(const void* handle, HandleType type);
 
@@ -152,7 +152,7 @@ std::span<const T> listOf(cl_uint count, const T* items, const char* noun,
   return {items, count};
 }
 
-// Without repeats.
+// A device that is listed twice is returned once.
 Devices unwrapDevices(std::span<const cl_device_id> handles);
 std::vector<cl_device_id> wrapDevices(const Devices& devices);
 

@@ -102,7 +102,8 @@ ImageLayout readLayout(const Context& context, const cl_image_format* format,
   return layout;
 }
 
-// Both have one size of pixel, and differ at most in the colour space or in being depth.
+// A view must have the same size of pixel, and may differ only in the colour space or in being a
+// depth image.
 bool canView(const HeddleFormat& view, const HeddleFormat& viewed) {
   const auto plain = [](cl_channel_order order) -> cl_channel_order {
     switch (order) {
@@ -262,7 +263,8 @@ Image& asImage(Memory& memory) {
 }
 
 void checkImageArgument(const protocol::ArgumentT& argument, const Image& image) {
-  // Longer names first. A name that is a typedef's tells nothing, and no image is unsafe to use.
+  // Longer names come first, since shorter ones are parts of them. A typedef's name matches none,
+  // and then any image is accepted, which is safe.
   constexpr std::array<std::pair<std::string_view, cl_mem_object_type>, 6> kTypes{{
       {"image1d_array_", CL_MEM_OBJECT_IMAGE1D_ARRAY},
       {"image1d_buffer_", CL_MEM_OBJECT_IMAGE1D_BUFFER},

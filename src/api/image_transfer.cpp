@@ -27,7 +27,8 @@ struct Part {
     bytes = layout.inBytes(region);
   }
 
-  // Commands count a 1D array's layers in their second number.
+  // Commands give the layer of a 1D array as their second coordinate, where the layout has it as
+  // the third.
   bool swapsAxes() const { return image.type() == CL_MEM_OBJECT_IMAGE1D_ARRAY; }
 
   Size3 inLayoutOrder(const size_t* numbers) const {

@@ -111,7 +111,7 @@ size_t itemsOfGroup(size_t inputSize, const void* input) {
   return local[0] * local[1] * local[2];
 }
 
-// All zeros if no group has that many.
+// Replies with zeros if no local size has that many sub-groups.
 void replyWithLocalSizeFor(const protocol::KernelT& kernel, size_t inputSize, const void* input,
                            const Reply& reply) {
   require(input != nullptr && inputSize == sizeof(size_t), CL_INVALID_VALUE,

@@ -26,7 +26,7 @@ void checkSize(const ArgumentT& argument, size_t size) {
           argument.size, size);
 }
 
-// Null if the value is.
+// Returns a null handle if the pointer to the value is null.
 template <typename ClHandle>
 ClHandle readHandle(const ArgumentT& argument, size_t size, const void* value) {
   checkSize(argument, size);
@@ -65,7 +65,7 @@ void setImage(Kernel& kernel, cl_uint index, cl_mem handle) {
   kernel.setObject(index, image, image.kernelArgument());
 }
 
-// The kernel keeps the value alone, so the sampler may be released before the launch.
+// The kernel keeps only the sampler's flags, so the sampler may be released before the launch.
 void setSampler(Kernel& kernel, cl_uint index, cl_sampler handle) {
   const std::uint64_t flags = unwrap(handle).flags();
   kernel.setValue(index, &flags);
@@ -75,7 +75,8 @@ void setKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* valu
   Kernel& kernel = unwrap(handle);
   const ArgumentT& argument = argumentOf(kernel, index);
 
-  // If this call fails, no launch goes ahead with the value before.
+  // The argument is unset first, so that no launch goes ahead with its old value if this call
+  // fails.
   kernel.unset(index);
   switch (argument.kind) {
     case ArgumentKind::Value:
@@ -120,7 +121,8 @@ void setKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_ulong addr
   kernel.setPointer(index, reinterpret_cast<const void*>(address));
 }
 
-// All memory is within a kernel's reach anyway. This only keeps variants from assuming otherwise.
+// A kernel can reach all memory anyway. This call only keeps variants from assuming that it does
+// not.
 void setKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
   Kernel& kernel = unwrap(handle);
 

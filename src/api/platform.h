@@ -22,10 +22,10 @@ class Platform : public Object {
   Devices devicesOfType(cl_device_type type);
 };
 
-// "OpenCL 3.1 Heddle 1.2.3".
+// Returns a text such as "OpenCL 3.1 Heddle 1.2.3".
 std::string versionText();
 
-// Those of features.h, and those that need the SPIR-V translator if there is one.
+// The extensions of features.h, and those that need the SPIR-V translator if there is one.
 std::vector<protocol::Capability> offeredExtensions();
 bool offersExtension(std::string_view name);
 

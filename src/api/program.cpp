@@ -43,7 +43,7 @@ cl_program createProgramWithIL(cl_context context, const void* il, size_t length
   return publish(make<Program>(owner, Origin::SpirV, Bytes(module.begin(), module.end())));
 }
 
-// Those of the list, which must be among `available`, or all of those for an empty list.
+// Returns the listed devices, which must be among `available`. An empty list means all of those.
 Devices chooseDevices(const Devices& available, cl_uint count, const cl_device_id* handles) {
   const Devices chosen = unwrapDevices(listOf(count, handles, "devices"));
   for (const Ref<Device>& device : chosen) {
@@ -181,7 +181,7 @@ void compileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* 
   notification.after(handle, [&] { program.compile(devices, textOf(options), headers); });
 }
 
-// Those for which all inputs are compiled. It is an error if only some are.
+// Returns the devices for which all inputs are compiled. It is an error if a device has only some.
 Devices devicesToLink(const Devices& devices, std::span<const Ref<Program>> inputs) {
   Devices linked;
   for (const Ref<Device>& device : devices) {

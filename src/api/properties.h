@@ -30,7 +30,7 @@ class PropertyList {
     return std::nullopt;
   }
 
-  // As given, with the final 0.
+  // The list as it was given, with the final 0.
   const std::vector<Word>& words() const { return words_; }
 
  private:

@@ -38,7 +38,7 @@ cl_command_queue createDeviceQueue(Context& context, Device& device,
   const auto queue = make<DeviceQueue>(context, device, bits, list.words(), size);
   if ((bits & CL_QUEUE_ON_DEVICE_DEFAULT) == 0) return publish(queue);
 
-  // Other threads may see it as soon as it is the default.
+  // The handle is opened first, since other threads may see the queue as soon as it is the default.
   queue->openHandle(Kind::Queue, dispatchTable());
   return publish(context.defaultQueues().setUnlessPresent(*queue));
 }
@@ -122,13 +122,13 @@ void setCommandQueueProperty(cl_command_queue handle, cl_command_queue_propertie
   queue.setProperties(enable != CL_FALSE ? old | properties : old & ~properties);
 }
 
-// Every command is handed to the device as soon as it is ready.
+// There is nothing to flush, since every command is handed to the device as soon as it is ready.
 void flush(cl_command_queue queue) {
   unwrapHostQueue(queue);
 }
 
 void finish(cl_command_queue handle) {
-  // A callback may release the queue.
+  // This holds a reference, since a callback may release the queue.
   const Ref<Queue> queue = unwrapHostQueue(handle);
   queue->finish();
   const cl_int failure = queue->clearFailure();

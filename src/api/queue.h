@@ -20,14 +20,16 @@ class Submission {
 
   void submit(const Ref<Command>& command) const;
 
-  // A command that has nothing to do but take its turn.
+  // Submits a command that does no work, and only waits for its dependencies.
   void submit(cl_command_type type) const { submit(make<Command>(queue_, type)); }
 
-  // A command that calls `work` with the device. That accesses what `places` point into.
+  // Submits a command that calls `work` with the device. `places` point into the memory that it
+  // accesses.
   template <typename Work>
   void submit(cl_command_type type, std::size_t bytesTouched, Work work,
               std::initializer_list<const void*> places = {}) const {
-    const Ref<Command> command = make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work));
+    const Ref<Command> command =
+        make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work));
     for (const void* place : places) {
       command->noteAccess(place);
     }

@@ -1,5 +1,5 @@
-// What the device accepts of SPIR-V. It depends on the installed translator, and is nothing without
-// one.
+// What the device accepts of SPIR-V. That depends on the installed translator, and without one it
+// accepts none.
 #pragma once
 
 #include <vector>

@@ -197,17 +197,20 @@ Place Place::onHost(const void* pointer, size_t rowPitch, size_t slicePitch) {
 void submitCopy(const Submission& submission, cl_command_type type, const Place& to,
                 const Place& from, Size3 region) {
   submission.submit(type, region[0] * region[1] * region[2],
-                    [=](Device& device) { device.copy(to.box, from.box, region); }, {to.box.start, from.box.start});
+                    [=](Device& device) { device.copy(to.box, from.box, region); },
+                    {to.box.start, from.box.start});
 }
 
 void submitFill(const Submission& submission, cl_command_type type, const Place& to, Size3 region,
                 std::vector<std::byte> pattern) {
   submission.submit(
       type, region[0] * region[1] * region[2],
-      [=, pattern = std::move(pattern)](Device& device) { device.fill(to.box, region, pattern); }, {to.box.start});
+      [=, pattern = std::move(pattern)](Device& device) { device.fill(to.box, region, pattern); },
+      {to.box.start});
 }
 
-// The rows of each box ascend, so one pass over both finds any two that meet.
+// The rows of each box ascend in memory, so stepping through both as in a merge finds any two that
+// overlap.
 void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region) {
   const size_t rows = region[1] * region[2];
   const auto rowOf = [&](const Pitched& box, size_t row) {

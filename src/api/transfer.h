@@ -9,7 +9,8 @@ namespace heddle::api {
 // One side of a transfer.
 struct Place {
   Pitched box;
-  Ref<Memory> owner;  // Null for the application's memory.
+  // This is null for the application's memory.
+  Ref<Memory> owner;
 
   // Throws if the pointer is null.
   static Place onHost(const void* pointer, size_t rowPitch = 0, size_t slicePitch = 0);
@@ -23,7 +24,8 @@ void submitFill(const Submission& submission, cl_command_type type, const Place&
 
 void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region);
 
-// Records the mapping, and returns the pointer. `writtenSize` bytes from there are its alone.
+// Records the mapping, and returns the pointer. No other mapping may write the `writtenSize` bytes
+// from there.
 void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer,
                 size_t writtenSize = 0);
 

@@ -1,4 +1,4 @@
-// The slots of the features that the device does not have.
+// Fills the dispatch table's entries for the features that the device does not have.
 #include "api/entry.h"
 
 namespace heddle::api {

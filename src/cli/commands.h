@@ -18,7 +18,7 @@ class BadInput : public std::runtime_error {
 // `arguments` ends with a null. Returns only if the program cannot be started.
 int run(char** arguments);
 
-// These exit as the program does. `check` also fails if a kernel made a fault.
+// These return the program's exit status. `check` also fails if a kernel made a fault.
 int check(char** arguments);
 int profile(char** arguments, const std::string& timelinePath);
 

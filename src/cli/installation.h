@@ -17,7 +17,8 @@ inline std::filesystem::path compilerPath() {
   return installationRoot() / "lib/heddle/heddle-compiler";
 }
 
-// Makes it the only driver of this process and its children, before the first OpenCL call.
+// Makes Heddle the only driver of this process and its children. Call it before the first OpenCL
+// call.
 void selectHeddle();
 
 }  // namespace heddle::cli

@@ -7,7 +7,7 @@ namespace heddle::cli {
 
 using Json = nlohmann::ordered_json;
 
-// Paths and logs need not be UTF-8.
+// Bytes that are not UTF-8 are replaced, since paths and logs may hold any.
 inline std::string toText(const Json& value, int indent = 2) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

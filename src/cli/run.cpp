@@ -22,7 +22,7 @@ int run(char** arguments) {
   selectHeddle();
   execvp(arguments[0], arguments);
 
-  // The statuses of a shell.
+  // These are the statuses that a shell would give.
   const int status = errno == ENOENT ? 127 : 126;
   std::fprintf(stderr, "heddle: cannot run %s: %s\n", arguments[0], std::strerror(errno));
   return status;

@@ -7,9 +7,9 @@
 namespace heddle::cli {
 
 struct Trial {
-  // In plain words. Empty if a kernel gave the right result on every device.
+  // What went wrong, in plain words. It is empty if a kernel gave the right result on every device.
   std::string problem;
-  // A name and a version each, as far as the trial got.
+  // Each entry is a name and a version. The lists end where the trial failed.
   std::vector<std::string> platforms;
   std::vector<std::string> devices;
 };

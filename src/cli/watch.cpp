@@ -66,7 +66,7 @@ int check(char** arguments) {
 }
 
 int profile(char** arguments, const std::string& timelinePath) {
-  // Before the program runs, so that a wrong path wastes no run.
+  // The path is tried before the program runs, so that a wrong one wastes no run.
   const auto requireWritable = [&](const std::ostream& stream) {
     if (!stream) throw BadInput("cannot write " + timelinePath + ": " + strerror(errno));
   };

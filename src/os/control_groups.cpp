@@ -5,7 +5,7 @@
 namespace heddle::os {
 namespace {
 
-// Removes it and the separator from `text`.
+// Removes the field and its separator from `text`.
 std::string_view takeField(std::string_view& text, char separator) {
   const std::string_view field = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
@@ -19,7 +19,7 @@ bool isListed(std::string_view controller, std::string_view list) {
   return false;
 }
 
-// The root is among them, as a container sees its own group there.
+// The root is included, since a container sees its own group there.
 std::vector<std::string> groupAndAncestors(const std::vector<std::string>& mounts,
                                            std::string_view group) {
   std::vector<std::string> folders = mounts;

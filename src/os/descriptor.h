@@ -25,7 +25,7 @@ class Descriptor {
     return *this;
   }
 
-  // -1 once the application has closed it. Ask again for each use.
+  // Returns -1 once the application has closed it, so ask again for each use.
   int number() const;
   explicit operator bool() const { return number_ >= 0; }
   FileIdentity identity() const { return identity_; }

@@ -17,11 +17,11 @@ void holdAcrossForks() {
   runAroundForks([] { mutex.lock(); }, [] { mutex.unlock(); });
 }
 
-// Changes in the child of each fork.
+// A number that is higher in the child of a fork than in its parent.
 std::uint32_t forkGeneration();
 
-// State that belongs to threads or to another process, which a fork does not copy. The child leaves
-// its parent's instance untouched, locks and all, and makes a new one.
+// Holds state that depends on threads or on another process, which a fork does not copy. The child
+// leaves its parent's instance untouched, locks and all, and makes a new one.
 template <typename T>
 class PerProcess {
  public:

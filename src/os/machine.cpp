@@ -23,7 +23,7 @@ std::string readStartOf(const std::string& path) {
   return File::openToRead(path).readStart();
 }
 
-// 0 for "max", for -1 and for a missing file.
+// Returns 0 for "max", for -1 and for a missing file.
 std::uint64_t leadingNumber(const std::string& text) {
   return std::max(std::strtoll(text.c_str(), nullptr, 10), 0LL);
 }
@@ -113,7 +113,7 @@ unsigned clockMegahertz() {
   const auto kilohertz = leadingNumber(readStartOf(coreFolder(0) + "/cpufreq/cpuinfo_max_freq"));
   if (kilohertz != 0) return kilohertz / 1000;
 
-  // A virtual machine has only this.
+  // A virtual machine has no cpufreq folder, and tells its clock only here.
   const std::string facts = readStartOf("/proc/cpuinfo");
   const std::size_t colon = facts.find(':', facts.find("cpu MHz"));
   return colon != std::string::npos ? leadingNumber(facts.substr(colon + 1)) : 0;

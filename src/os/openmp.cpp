@@ -18,7 +18,8 @@ bool isBindingRequested() {
   return std::ranges::any_of(kVariables, [](const char* name) { return getenv(name) != nullptr; });
 }
 
-// Python's modules load theirs privately and under changed names, where RTLD_DEFAULT finds nothing.
+// Python's modules load OpenMP runtimes privately and under changed names, where RTLD_DEFAULT finds
+// nothing. So this looks at the names of all loaded libraries.
 std::vector<std::string> likelyRuntimes() {
   const auto collect = [](dl_phdr_info* object, std::size_t, void* paths) {
     const std::string_view path = object->dlpi_name;

@@ -1,4 +1,4 @@
-// Threads, sleeping and time, in the manner of a guest in another program's process.
+// Threads, sleeping and time, without disturbing the application whose process this is.
 #pragma once
 
 #include <atomic>
@@ -15,10 +15,10 @@ namespace heddle::os {
 // Nanoseconds on the clock of profiling and of the timer queries.
 std::uint64_t now();
 
-// A detached thread that receives none of the application's signals. Throws Error.
+// Starts a detached thread that receives none of the application's signals. Throws Error.
 void startThread(const char* name, std::function<void()> body);
 
-// Sleeps unless `word` has stopped being `expected`. May return early.
+// A futex wait: sleeps unless `word` has stopped being `expected`. It may return early.
 void sleepOn(const std::atomic<std::int32_t>& word, std::int32_t expected,
              std::optional<std::chrono::nanoseconds> timeout = {});
 void wake(const std::atomic<std::int32_t>& word, int sleepers = INT_MAX);

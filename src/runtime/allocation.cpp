@@ -18,10 +18,12 @@ constexpr std::size_t kPageSize = 4096;
 constexpr std::size_t kHugePageSize = 2 << 20;
 constexpr std::size_t kLargestSize = std::size_t{1} << 47;
 
-// Nothing promises it, but programs take a new flag or counter to be zero, and it costs little.
+// Small blocks are zeroed. OpenCL does not promise that, but programs take a new flag or counter to
+// be zero, and it costs little.
 constexpr std::size_t kLargestClearedSize = 64 << 10;
 
-// Neighbours in time differ in their set of both the first and the second cache level.
+// Cache colouring: blocks that are allocated one after another start in different sets of both the
+// level 1 and the level 2 cache.
 constexpr std::size_t kStaggerPositions = 32;
 constexpr std::size_t kStaggerDistance = kPageSize + (5 * protocol::kMemoryAlignment);
 
@@ -30,8 +32,8 @@ std::size_t nextStagger() {
   return count++ % kStaggerPositions * kStaggerDistance;
 }
 
-// A few mappings that were freed. Programs make temporary buffers of one size again and again, and
-// new pages cost as much as a pass over the data.
+// Keeps a few freed mappings for reuse. Programs make temporary buffers of one size again and
+// again, and faulting in new pages costs as much as copying the data.
 class SpareMappings {
  public:
   // The result is empty if there is none of that size.

@@ -30,7 +30,8 @@ class Allocation {
   Allocation& operator=(Allocation&& other) noexcept;
   ~Allocation();
 
-  // Of all large blocks that exist. Linux would promise any amount, and kill when it is used.
+  // The size of all large blocks that exist. The library keeps count, since Linux would promise any
+  // amount and kill the process when it is used.
   static std::size_t totalSize();
 
   std::byte* data() const { return data_; }

@@ -39,7 +39,7 @@ class TaskThread {
     std::uint64_t postedAt;
   };
 
-  // The task keeps its place in the list while it runs.
+  // The task stays in the list while it runs, so that `busySince` counts it.
   std::function<void()> next() {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return !tasks_.empty(); });

@@ -7,12 +7,12 @@
 
 namespace heddle::runtime {
 
-// Each has a thread, started on first use, that runs its tasks in order.
+// Each kind of work has a thread, started on first use, that runs its tasks in order.
 enum class Background { Callbacks, Specialization };
 
 void runLater(Background thread, std::function<void()> task);
 
-// When the oldest task that has not returned was posted. Nothing if there is none.
+// The time at which the oldest unfinished task was posted, or nothing if there is none.
 std::optional<std::uint64_t> busySince(Background thread);
 
 bool isBackgroundThread();

@@ -19,7 +19,7 @@ using Checksum = XXH64_hash_t;
 
 constexpr std::size_t kKeyLength = 32;
 
-// Long enough for most builds.
+// A claim expires after this time, which is long enough for most builds.
 constexpr std::chrono::seconds kLeaseTime{2};
 
 // The key is part of the sum, so that an entry under another's name counts as damaged.
@@ -95,8 +95,8 @@ void Cache::store(const std::string& key, std::span<const std::uint8_t> reply) c
     return;
   }
 
-  // Listing the folder is slow, so it happens about once for each 64th of the cap that is written.
-  // The checksum serves as the die, which spares processes a shared count.
+  // Listing the folder is slow, so it happens about once for each 64th of the size limit that is
+  // written. The checksum serves as a random number, so that processes need no shared count.
   if (checksum % (settings().cacheSize / 64) < bytes.size()) trim();
 }
 

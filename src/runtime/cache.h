@@ -13,22 +13,24 @@ namespace heddle::runtime {
 
 class Cache {
  public:
-  // A name for everything that a reply depends on, apart from the files that it probed.
+  // A hash of everything that a reply depends on, apart from the files that the build looked at.
   static std::string keyOf(std::span<const std::uint8_t> request, std::string_view circumstances);
 
-  // The folder is the user's choice and may hold other things.
+  // Whether the cache made a file of that name. The folder is the user's choice and may hold other
+  // things.
   static bool isCacheFile(std::string_view name);
 
-  // Nothing if the folder cannot be made, or if anyone else could write to it.
+  // Returns nothing if the folder cannot be made, or if anyone else could write to it.
   static std::optional<Cache> open(const std::string& directory);
 
-  // Nothing if the entry is missing, damaged or stale.
+  // Returns nothing if the entry is missing, damaged or stale.
   std::optional<protocol::ReplyT> find(const std::string& key) const;
 
   // Does nothing if the disk is full.
   void store(const std::string& key, std::span<const std::uint8_t> reply) const;
 
-  // While it lives, other threads and processes that claim the same key wait, for up to 3 seconds.
+  // Keeps several processes from building the same program at once. While it lives, other threads
+  // and processes that claim the same key wait, for up to 3 seconds.
   class Claim {
    public:
     Claim(const Cache& cache, const std::string& key);

@@ -46,7 +46,8 @@ class Compilation {
     if (settings().check) request.purpose = protocol::Purpose::Checking;
     if (std::ranges::count(request.options, "-g") != 0) request.debug_directory = debugDirectory();
 
-    // The addresses of variables differ in every process.
+    // A variant that holds addresses of program-scope variables is not cached, since those differ
+    // in every process.
     const bool mayRecur = !request.variant || request.variant->variable_addresses.empty();
     if (settings().cache && mayRecur) cache_ = Cache::open(settings().cacheDirectory);
     if (cache_) {

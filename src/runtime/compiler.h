@@ -17,7 +17,8 @@ std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const 
 // Looked for once, on first use.
 const std::optional<protocol::SpirvTranslator>& spirvTranslator();
 
-// Native code runs wherever this is the same as where it was made.
+// Identifies this build, the target and the settings. A binary's native code is usable only under
+// the tag that it was made with.
 std::string nativeCodeTag(const Target& target);
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,

@@ -57,7 +57,8 @@ class Compiler {
 
   bool isAlive() const { return socket_.isConnected(); }
 
-  // Nothing if the application has closed the socket meanwhile, as it may while a variant is built.
+  // Returns nothing if the application has closed the socket meanwhile, as it may while a variant
+  // is built.
   std::optional<protocol::Bytes> ask(std::span<const std::uint8_t> request) {
     const std::uint64_t deadline =
         os::now() + std::chrono::nanoseconds(settings().buildTimeLimit).count();
@@ -81,8 +82,9 @@ class Compiler {
  private:
   bool hasSocket() const { return socket_.number() >= 0; }
 
-  // Each signal restarts the socket's own timeout, so that one alone might never expire. And if the
-  // application reuses the number, poll goes on to watch that file, so it gets little time at once.
+  // Each signal restarts the socket's own timeout, so that timeout might never expire. The waits
+  // are short, because one goes on to watch another file if the application reuses the socket's
+  // number.
   bool answersBy(std::uint64_t deadline) const {
     while (hasSocket() && os::now() < deadline) {
       if (socket_.waitUntilReadable(std::chrono::milliseconds(200))) return true;
@@ -93,17 +95,19 @@ class Compiler {
   std::string reasonForExit() const {
     const auto text = errors_.read();
     if (text && !text->empty()) return {text->begin(), text->end()};
-    // It answers for a crash and for a failed allocation itself.
+    // The compiler reports a crash or a failed allocation itself, so silence means that it was
+    // killed.
     return "it was killed, as by the system when memory is short";
   }
 
   os::Socket socket_;
-  // Until the first answer, its stderr, where a compiler that cannot start says why.
+  // The compiler's stderr, where one that cannot start says why. It is dropped after the first
+  // answer.
   os::File errors_;
   os::ProcessId process_ = 0;
 };
 
-// One for each core, and one more so that a build need not wait for a variant.
+// Allows a compiler for each core, and one more so that a build need not wait for a variant.
 int compilerLimit() {
   const int cores = static_cast<int>(os::coresOfThisThread().size());
   return cores != 0 ? std::min(cores + 1, kMaxCompilers) : kMaxCompilers;
@@ -135,7 +139,8 @@ class CompilerPool {
   }
 
  private:
-  // Null if the caller is to start a compiler.
+  // Waits until another compiler may run. Returns an idle one, or null if the caller must start
+  // one.
   std::unique_ptr<Compiler> acquire() {
     std::unique_lock lock(mutex_);
     released_.wait(lock, [&] { return available_ > 0; });

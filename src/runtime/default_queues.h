@@ -14,12 +14,12 @@ class DeviceQueue;
 // stays here only while the application holds it.
 class DefaultQueues {
  public:
-  // Null if there is none.
+  // Returns null if the device has none.
   Ref<DeviceQueue> of(const Device& device) const;
 
   void set(DeviceQueue& queue);
 
-  // Returns the default that results.
+  // Returns the queue that is the default afterwards.
   Ref<DeviceQueue> setUnlessPresent(DeviceQueue& queue);
 
   void forget(const DeviceQueue& queue);

@@ -1,4 +1,4 @@
-// What the object model needs of something that runs commands.
+// What the object model needs of a device, whatever its kind.
 #pragma once
 
 #include <array>
@@ -27,16 +27,18 @@ class KernelLaunch;
 using Size3 = std::array<std::size_t, 3>;
 
 inline constexpr std::size_t kLocalMemorySize = 256 << 10;
-inline constexpr std::size_t kMaxPrivateMemorySize = 1 << 30;  // Of a group.
+// The limit is for the private memory of a whole group.
+inline constexpr std::size_t kMaxPrivateMemorySize = 1 << 30;
 inline constexpr std::size_t kMaxArgumentsSize = 4096;
 
 // What the compiler makes code for.
 struct Target {
   // The level of the instruction set, by the name that HEDDLE_CPU takes.
   std::string level;
-  // The processor's model and features if code may use all of them, or else empty.
+  // Identifies the processor's model and features if code may use all of them. It is empty if code
+  // must keep to the level.
   std::string host;
-  // With that, what it has beyond the instruction set: LLVM's names, with commas between.
+  // If `host` is set, the features beyond the level, as LLVM's names with commas between.
   std::string features;
 };
 
@@ -74,7 +76,8 @@ class Device : public Object {
   virtual unsigned computeUnits() const = 0;
   virtual unsigned clockMegahertz() const = 0;
 
-  // The units grouped by the NUMA node or cache that they share. Empty if that is not known.
+  // Groups the units by the NUMA node or cache that they share. The result is empty if that is not
+  // known.
   virtual std::vector<Units> unitsSharing(cl_device_affinity_domain domain) const = 0;
   virtual Ref<Device> subDevice(const Units& units, Partition partition) = 0;
 
@@ -99,7 +102,8 @@ class Device : public Object {
   // Chooses the local size of a launch that gives none. No size of `global` may be 0.
   virtual Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const = 0;
 
-  // The rest is for commands to call as they run. A region is bytes, rows and slices.
+  // Commands call the remaining functions as they run. A region is measured in bytes, rows and
+  // slices.
   virtual void run(KernelLaunch& launch) = 0;
   virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
   virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;

@@ -1,5 +1,5 @@
 // A queue that kernels enqueue to. The device runs their children as part of the host's command, so
-// all that this object holds is their claim on its size.
+// this object only counts how much of its size the waiting children use.
 #pragma once
 
 #include "runtime/queue.h"
@@ -11,7 +11,7 @@ inline constexpr cl_uint kPreferredDeviceQueueSize = 16 << 20;
 inline constexpr cl_uint kMaxDeviceQueueSize = 1 << 30;
 inline constexpr cl_uint kMaxDeviceQueues = 1024;
 
-// For each of the host's commands.
+// The limit applies to each command of the host separately.
 inline constexpr cl_uint kMaxDeviceEvents = 1 << 20;
 
 class DeviceQueue final : public Queue {
@@ -29,7 +29,7 @@ class DeviceQueue final : public Queue {
 
   cl_uint size() const { return size_; }
 
-  // Null if the queue is too full.
+  // Reserves that much of the queue's size. Returns null if the queue is too full.
   Claim claim(std::size_t bytes) {
     Claim claim(this, Unclaim{bytes});
     if (used_.fetch_add(bytes) + bytes > size_) claim.reset();

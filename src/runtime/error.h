@@ -21,12 +21,14 @@ class Error : public std::runtime_error {
   cl_int code_;
 };
 
-// A kernel's own fault, such as one that checked mode finds. It fails no more than its event.
+// A kernel's own fault, such as one that checked mode finds. It fails the kernel's event, but not
+// the commands that follow in the queue.
 class KernelFault : public Error {
   using Error::Error;
 };
 
-// The exception that is being handled, in OpenCL's terms. The reason lives as long as it does.
+// The exception that is being handled, in OpenCL's terms. `reason` is valid for as long as the
+// exception lives.
 struct Failure {
   cl_int code;
   const char* reason;
@@ -57,10 +59,10 @@ void require(bool condition, cl_int code, fmt::format_string<const Values&...> r
   }
 }
 
-// One line on stderr, whatever HEDDLE_LOG says.
+// Prints one line on stderr, whatever HEDDLE_LOG says.
 void printLine(std::string_view text) noexcept;
 
-// One line on stderr under HEDDLE_LOG.
+// Prints one line on stderr if HEDDLE_LOG is set.
 void log(std::string_view text) noexcept;
 
 }  // namespace heddle::runtime

@@ -78,7 +78,7 @@ void Event::announce(cl_int status) noexcept {
     dependant->unblock(status < 0);
   }
 
-  // One at a time, so that this needs no memory and delivers nothing under the lock.
+  // Callbacks are taken one at a time, so that this needs no memory and runs none under the lock.
   while (true) {
     std::unique_lock lock(mutex_);
     if (subscriptions_.empty() || subscriptions_.begin()->first < status) return;
@@ -93,13 +93,13 @@ void Event::announce(cl_int status) noexcept {
   }
 }
 
-// Nobody can set it any more, so what waits for it would wait for ever.
+// Nobody can set the event any more, so it fails. Otherwise its dependants would wait for ever.
 UserEvent::~UserEvent() {
   isAbandoned_ = true;
   end(CL_INVALID_EVENT);
 }
 
-// An event that is being destroyed cannot be kept for later.
+// An event that is being destroyed cannot be kept alive, so its callbacks cannot be put off.
 void UserEvent::deliver(Callback callback, cl_int status) {
   isAbandoned_ ? callback(status) : callNow(std::move(callback), status);
 }

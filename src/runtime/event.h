@@ -26,29 +26,32 @@ class Event : public ContextObject {
   // Returns the final status.
   virtual cl_int wait();
 
-  // Returns `status`, which the application is about to be given as this event's.
+  // Returns `status`, and notes that the application is about to see it. See
+  // Queue::noteFailureReported.
   cl_int reportStatus(cl_int status) const;
 
   // Calls `callback` once the status is `status` or later: here and now, if it already is.
   void whenReached(cl_int status, Callback callback);
 
-  // Holds `command` back until this event ends. False if it already has.
+  // Makes `command` wait until this event ends. Returns false if it already has.
   bool addDependant(Command& command);
 
  protected:
   Event(Context& context, cl_command_type type, cl_int status)
       : ContextObject(context), type_(type), status_(status) {}
 
-  // Each change of status is these two steps, of which only the first may happen under a lock.
+  // Each change of status takes both calls. Only the first may happen under a lock, since the
+  // second runs callbacks.
   void setStatus(cl_int status) { status_.store(status); }
   void announce(cl_int status) noexcept;
 
   bool hasHadCallbacks() const { return hasHadCallbacks_; }
   virtual void deliver(Callback callback, cl_int status) = 0;
 
-  // On the thread for callbacks.
+  // Runs the callback on the background thread for callbacks.
   void callLater(Callback callback, cl_int status);
-  // On this thread, unless it is already deep in callbacks that set off each other.
+  // Runs the callback on this thread, unless that is already deep in callbacks that set off each
+  // other.
   void callNow(Callback callback, cl_int status);
 
  private:
@@ -60,7 +63,7 @@ class Event : public ContextObject {
   std::atomic<bool> hasHadCallbacks_ = false;
 
   std::mutex mutex_;
-  // By the status that each waits for, in the order in which they fall due.
+  // The callbacks by the status that each waits for, in the order in which they fall due.
   std::multimap<cl_int, Callback, std::greater<>> subscriptions_;
   std::vector<Command*> dependants_;
 };
@@ -70,7 +73,7 @@ class UserEvent final : public Event {
   explicit UserEvent(Context& context) : Event(context, CL_COMMAND_USER, CL_SUBMITTED) {}
   ~UserEvent() override;
 
-  // False if the status has been set before.
+  // Returns false if the status has been set before.
   bool end(cl_int status);
 
  private:

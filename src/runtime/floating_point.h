@@ -4,8 +4,8 @@
 
 namespace heddle::runtime {
 
-// For the library's own arithmetic on a thread of the application. While this lives, nothing traps
-// and results round to nearest. Afterwards the thread has its own mode and flags again.
+// Guards the library's own arithmetic on a thread of the application. While this lives, nothing
+// traps and results round to nearest. Afterwards the thread has its own mode and flags again.
 class DefaultFloatingPoint {
  public:
   DefaultFloatingPoint() {

@@ -69,7 +69,8 @@ HeddleImage Image::describe() const {
   const auto [width, height, depth] = layout_.size;
   const auto start = reinterpret_cast<std::uintptr_t>(data());
 
-  // An image of less than a word is read with its neighbours, on a side that is in the same page.
+  // Kernels read whole words. For an image of less than a word that takes in neighbouring bytes, on
+  // whichever side is in the same page.
   long lastWord = static_cast<long>(layout_.offsetOf({width, height - 1, depth - 1})) - 4;
   if (lastWord < 0 && start % kSmallestPage < 4) lastWord = 0;
 

@@ -33,7 +33,7 @@ struct ImageLayout {
     return pixel[0] * format.pixelSize + pixel[1] * rowPitch + pixel[2] * slicePitch;
   }
 
-  // As the device's copies and fills take it.
+  // Converts a region's width from pixels to bytes, as the device's copies and fills take it.
   Size3 inBytes(const Size3& region) const {
     return {region[0] * format.pixelSize, region[1], region[2]};
   }

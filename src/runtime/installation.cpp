@@ -16,7 +16,8 @@ std::string findFolder() {
   return std::filesystem::canonical(library, ignored).parent_path() / "heddle/";
 }
 
-// Found as the library loads, since its own path may be relative to the directory of that moment.
+// The folder is found as the library loads, since the library's path may be relative to the working
+// directory of that moment.
 const std::string& folder = *new std::string(findFolder());
 const os::PinnedFile ownCompiler(compilerPath());
 

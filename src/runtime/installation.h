@@ -12,8 +12,8 @@ std::string companionPath(const char* name);
 
 std::string compilerPath();
 
-// If the package has been upgraded or removed since this library was loaded, a copy in memory of
-// the compiler that came with it. Otherwise nothing.
+// If the package has been upgraded or removed since this library was loaded, returns a copy in
+// memory of the compiler that came with it. Otherwise the result is not open.
 os::File copyOfReplacedCompiler();
 
 }  // namespace heddle::runtime

@@ -17,7 +17,8 @@ class Kernel : public ContextObject {
   struct Binding {
     bool isSet = false;
     WeakRef object;
-    // For a pointer that is no object's.
+    // These describe a raw pointer, such as an SVM argument. `reach` is the size of the block that
+    // it points into.
     bool isPointer = false;
     bool isConcurrent = false;
     std::size_t reach = 0;
@@ -26,12 +27,12 @@ class Kernel : public ContextObject {
   // Throws unless the program's executables have such a kernel, and agree on its arguments.
   Kernel(Program& program, std::string_view name);
 
-  // Copies the arguments too.
+  // The copy has the same argument values.
   Kernel(const Kernel& other);
 
   Program& program() const { return attachment_.program(); }
 
-  // As on any one of its devices.
+  // The description for the first device. All devices agree on the name and the arguments.
   const protocol::KernelT& description() const { return codes_.front().code->description(); }
 
   // Throws if the program was not built for that device.
@@ -48,18 +49,18 @@ class Kernel : public ContextObject {
   // Records that the kernel follows pointers that it finds in memory.
   void allowIndirectAccess(std::size_t reach);
 
-  // Whether such pointers may lead to any of the host's memory. They may until this is called.
+  // Sets whether such pointers may lead to any of the host's memory, as they may by default.
   void allowSystemPointers(bool isAllowed) { allowsSystemPointers_ = isAllowed; }
 
-  // A local argument holds its size here.
+  // The block of argument values. A local argument holds its size here.
   std::span<const std::byte> arguments() const { return arguments_; }
   const std::vector<Binding>& bindings() const { return bindings_; }
 
-  // The size of the largest block that it may reach through pointers which it was not passed, as
-  // far as the application has said. 0 if it follows none.
+  // The size of the largest block that the kernel may reach through pointers which it was not
+  // passed, as far as the application has said. It is 0 if the kernel follows none.
   std::size_t indirectReach() const;
 
-  // Its variables' and its arguments'. Saturates.
+  // The size of its local variables and local arguments together, or UINT64_MAX if that overflows.
   std::uint64_t localMemorySize(const KernelCode& code) const;
 
  private:
@@ -78,7 +79,7 @@ class Kernel : public ContextObject {
   bool allowsSystemPointers_ = true;
 };
 
-// How far a pointer may lead when nothing is known about it.
+// The reach of a pointer about which nothing is known.
 inline constexpr std::size_t kUnknownReach = SIZE_MAX;
 
 }  // namespace heddle::runtime

@@ -20,43 +20,46 @@ class KernelLaunch {
   const Range& range() const { return range_; }
   std::span<const std::byte> arguments() const { return arguments_; }
 
-  // In the order of the arguments that are memory objects.
+  // The arguments that are memory objects, in their order.
   std::span<const Ref<Memory>> memories() const { return memories_; }
 
   // Whether it may reach memory through pointers that it was not passed.
   bool followsPointers() const { return followsPointers_; }
 
-  // What a variant can fix of an argument: its bytes, or as many that name an image's format.
+  // The bytes of an argument that a variant can take as constant. For an image they are those of
+  // its format.
   std::span<const std::byte> fixableValue(std::uint32_t index) const;
 
   bool needsWideAddressing() const { return needsWideAddressing_; }
   bool hasDisjointBuffers() const;
 
-  // Nothing if the groups differ in size, or if the kernel cannot tell.
+  // Returns nothing if the groups differ in size, or if the kernel does not depend on their size.
   std::optional<Size3> uniformLocalSize() const;
 
-  // Nothing if it has an offset.
+  // Returns nothing if the launch has a global offset.
   std::optional<Size3> globalSizeFromOrigin() const;
 
   // Whether it might wait for something that the host, or another kernel, does after the enqueue.
   bool mayWaitForOthers() const { return mayWaitForOthers_; }
 
-  // Of all that bounds its loops, for a kernel with LoopBounds::Launch. Otherwise 0.
+  // A hash of the range and the arguments that decide the trip counts of the kernel's loops. It is
+  // 0 unless the kernel has LoopBounds::Launch.
   std::uint64_t loopBoundsHash() const { return loopBoundsHash_; }
 
-  // As it was at the enqueue. Null if there was none.
+  // The default device queue at the time of the enqueue, or null if there was none.
   DeviceQueue* defaultDeviceQueue() const { return defaultDeviceQueue_.get(); }
 
-  // Null unless a kernel's `queue_t` is that one or an argument.
+  // Validates a kernel's `queue_t`. Returns null unless it is the default queue or an argument.
   DeviceQueue* findDeviceQueue(std::uint64_t address) const;
 
-  // Turns the local arguments from sizes into offsets, once, and returns the size of the whole.
+  // Turns the local arguments from sizes into offsets, and returns the size of all local memory. It
+  // may be called only once.
   std::uint64_t layOutLocalMemory(const protocol::KernelT& selected);
 
  private:
   std::uint64_t hashLoopBounds() const;
 
-  // Holds both vectors of a typical launch.
+  // The vectors of a typical launch fit in here, which saves their allocations.
   std::array<std::byte, 160> inlineMemory_;
   std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size(),
                                               std::pmr::new_delete_resource()};

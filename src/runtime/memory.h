@@ -17,7 +17,7 @@ class Memory : public ContextObject {
 
   using Properties = std::vector<cl_mem_properties>;
 
-  // Honours CL_MEM_USE_HOST_PTR. It is for the creator to copy for CL_MEM_COPY_HOST_PTR.
+  // Honours CL_MEM_USE_HOST_PTR. For CL_MEM_COPY_HOST_PTR the caller must do the copying.
   Memory(Context& context, cl_mem_flags flags, std::size_t size, void* hostPointer,
          Properties properties = {});
 
@@ -27,7 +27,7 @@ class Memory : public ContextObject {
 
   virtual cl_mem_object_type type() const { return CL_MEM_OBJECT_BUFFER; }
 
-  // What a kernel receives for it.
+  // The pointer that a kernel receives when this is its argument.
   virtual const void* kernelArgument() const { return data_; }
 
   cl_mem_flags flags() const { return flags_; }
@@ -47,7 +47,7 @@ class Memory : public ContextObject {
   // Whether it, or its parent, was made with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
   bool hasDeviceAddress() const;
 
-  // False if another mapping is for writing some of the same bytes.
+  // Returns false if both this and another mapping would write some of the same bytes.
   bool addMapping(void* pointer, std::size_t writtenSize);
   bool removeMapping(void* pointer);
   std::size_t mappingCount() const;
@@ -66,7 +66,8 @@ class Memory : public ContextObject {
   bool isConcurrent_ = false;
 
   mutable std::mutex mutex_;
-  std::multimap<std::byte*, std::size_t> mappings_;  // With the size that each may write.
+  // The start of each mapping, and the number of bytes that it may write.
+  std::multimap<std::byte*, std::size_t> mappings_;
 };
 
 }  // namespace heddle::runtime

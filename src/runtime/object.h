@@ -32,7 +32,7 @@ struct Handle {
   std::atomic<std::uint32_t> generation = 0;
   std::atomic<Kind> kind = Kind::Released;
 
-  // Nothing unless `address` is one of this library's handles, live or not.
+  // Returns null unless `address` is one of this library's handles, live or not.
   static Handle* at(const void* address);
 };
 
@@ -56,7 +56,7 @@ class Object {
   void openHandle(Kind kind, const void* dispatch);
   Handle* handle() const { return handle_; }
 
-  // Where errors about this object are reported.
+  // The context to which errors about this object are reported.
   virtual Context* owner() { return nullptr; }
 
  private:
@@ -111,7 +111,7 @@ class WeakRef {
 
   bool empty() const { return handle_ == nullptr; }
 
-  // Null once the object is gone.
+  // Returns null once the object is gone.
   Object* get() const { return handle_->generation == generation_ ? handle_->object : nullptr; }
 
  private:

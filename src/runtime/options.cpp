@@ -71,7 +71,7 @@ class Parser {
  private:
   cl_int errorCode() const { return invalidOptionsCode(step_); }
 
-  // False at the end of the text.
+  // Returns false at the end of the text.
   bool skipBlanks() {
     while (!rest_.empty() && isBlank(rest_.front())) {
       rest_.remove_prefix(1);
@@ -85,8 +85,8 @@ class Parser {
     return character;
   }
 
-  // Double quotes group and vanish, and a backslash protects a quote or a blank. A character
-  // constant such as ' ' stays as it is.
+  // Double quotes join words and are removed, and a backslash escapes a quote or a blank. A
+  // character constant such as ' ' stays as it is.
   std::string nextWord() {
     std::string word;
     bool isQuoted = false;
@@ -135,7 +135,7 @@ class Parser {
     language_ = std::move(language);
   }
 
-  // A binary shows by itself that it is SPIR, so that and -spir-std have nothing to add.
+  // SPIR is recognized by its content, so `-x spir` and -spir-std are accepted and ignored.
   void parseInputKind(const std::string& kind) {
     require(kind == "cl" || kind == "clc++" || kind == "spir", errorCode(),
             "-x takes cl, clc++ or spir, and not {:?}", kind);

@@ -11,14 +11,14 @@ namespace heddle::runtime {
 enum class Step { Build, Compile, Link };
 
 struct Options {
-  // Unquoted, one option to a string: "-DNAME=a b", "-I/some dir".
+  // Each string is one option, without its quotes: "-DNAME=a b", "-I/some dir".
   std::vector<std::string> forCompiler;
   bool createsLibrary = false;
 };
 
 cl_int invalidOptionsCode(Step step);
 
-// Throws the step's error for invalid options.
+// Throws `invalidOptionsCode(step)` if an option is invalid.
 Options parseOptions(std::string_view text, Step step);
 
 }  // namespace heddle::runtime

@@ -9,10 +9,10 @@ namespace heddle::runtime {
 
 inline constexpr cl_uint kMaxPipePacketSize = 64 << 10;
 inline constexpr cl_uint kMaxPipeArguments = 64;
-// For the query alone: a reservation takes no memory.
+// This is only reported and never enforced, since a reservation takes no memory.
 inline constexpr cl_uint kMaxPipeReservations = 64;
 
-// Only kernels move packets: see builtins/pipe.cl.
+// The host only creates a pipe. The built-in functions of kernels move its packets.
 class Pipe final : public Memory {
  public:
   static std::size_t sizeFor(cl_uint packetSize, cl_uint capacity) {

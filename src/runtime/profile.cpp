@@ -46,7 +46,7 @@ void recordActivity(const Activity& activity, std::uint64_t start) {
   const std::uint64_t end = os::now();
   if (activity.kind.empty()) return;
 
-  // A name from SPIR-V can hold anything.
+  // A name from SPIR-V can hold any character, and a newline would end the record.
   std::string name = activity.name;
   std::ranges::replace(name, '\n', ' ');
   appendToFile(settings().profileFile,

@@ -12,7 +12,8 @@
 namespace heddle::runtime {
 
 struct Activity {
-  std::string_view kind;  // Empty for one that is not worth a line.
+  // It is empty for an activity that is not recorded.
+  std::string_view kind;
   std::string name;
   std::uint64_t amount = 0;  // Work-items or bytes.
 };
@@ -23,7 +24,7 @@ inline bool isProfiling() {
 
 Activity transferActivity(cl_command_type type, std::size_t bytes);
 
-// It ran on this thread, and ends now.
+// Records an activity that ran on this thread from `start` until now.
 void recordActivity(const Activity& activity, std::uint64_t start);
 
 }  // namespace heddle::runtime

@@ -17,7 +17,7 @@ using protocol::InputKind;
 
 constexpr std::size_t kMaxReportedLog = 4096;
 
-// Bare LLVM bitcode, or bitcode in its wrapper.
+// Recognizes LLVM bitcode, bare or in its wrapper.
 bool isBitcode(std::span<const std::uint8_t> bytes) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   return text.starts_with("BC\xC0\xDE") || text.starts_with("\xDE\xC0\x17\x0B");
@@ -32,7 +32,7 @@ BinaryType typeOf(Goal goal) {
   return goal == Goal::Library ? BinaryType::Library : BinaryType::Executable;
 }
 
-// Puts the errors of a build into the words of the step that it was for.
+// Translates an error code of clBuildProgram into that of the entry point which was called.
 cl_int errorCodeFor(Step step, cl_int code) {
   switch (code) {
     case CL_BUILD_PROGRAM_FAILURE:

@@ -26,7 +26,8 @@ struct Build {
   std::string options;
   std::string log;
   std::shared_ptr<const protocol::BinaryT> binary;
-  std::shared_ptr<const Bytes> spir;  // In place of a binary, until it is built.
+  // A SPIR module takes the place of `binary` until it is built.
+  std::shared_ptr<const Bytes> spir;
   std::shared_ptr<Executable> executable;
 
   // Throws CL_INVALID_BINARY.
@@ -47,10 +48,10 @@ class Program : public ContextObject {
     std::string text;
   };
 
-  // From source or SPIR-V, for all of the context's devices.
+  // Makes a program from source or SPIR-V, for all of the context's devices.
   Program(Context& context, Origin origin, Bytes input);
 
-  // From binaries or for linking, with a build for each device.
+  // Makes a program from binaries or for linking, with a build for each device.
   Program(Context& context, Origin origin, Devices devices, std::vector<Build> builds);
 
   Origin origin() const { return origin_; }
@@ -67,13 +68,13 @@ class Program : public ContextObject {
 
   void setSpecializationConstant(std::uint32_t id, Bytes value);
 
-  // Each throws its step's error, and leaves a log.
+  // On failure each leaves a log, and throws the error code of its own entry point.
   void build(const Devices& devices, const std::string& options);
   void compile(const Devices& devices, const std::string& options, std::span<const Header> headers);
   void link(const Devices& devices, const std::string& options,
             std::span<const Ref<Program>> inputs);
 
-  // Keeps a program alive and from being built again.
+  // Each kernel holds one, which keeps its program alive and prevents another build.
   class Attachment {
    public:
     explicit Attachment(Program& program) : program_(program) { ++program_->attachments_; }
@@ -88,7 +89,7 @@ class Program : public ContextObject {
   };
 
  private:
-  // Fills in a build for a device, given what that build was before.
+  // Fills in the build for one device. A program made from a binary finds that binary in `build`.
   using Recipe = std::function<void(Build& build, Device& device, const Options& options)>;
 
   std::size_t indexOf(const Device& device) const;

@@ -117,7 +117,7 @@ void Queue::finishUsersOf(const SharedBlock& block, Context& context) {
 }
 
 Command* Queue::retire(Command& command, cl_int status) {
-  // Under the lock, so that whoever sees the status finds the command gone, and the reverse.
+  // The status changes under the lock, so that a command has ended exactly if it has left the list.
   const std::scoped_lock lock(mutex_);
   command.setStatus(status);
   if (barrier_ == &command) barrier_ = nullptr;
@@ -131,7 +131,8 @@ Command* Queue::retire(Command& command, cl_int status) {
   return earlier == nullptr && later != nullptr && later->followsAllEarlier_ ? later : nullptr;
 }
 
-// The threads that were to run those commands exist only in the parent.
+// A queue that was busy at a fork is useless in the child, which lacks the threads that were to run
+// its commands.
 void Queue::checkNotCutOffByFork() const {
   const std::int64_t generation = busyGeneration_.load(std::memory_order_relaxed);
   require(generation == kIdle || generation == os::forkGeneration(), CL_OUT_OF_RESOURCES,
@@ -188,12 +189,12 @@ bool Command::callsApplication() const {
 }
 
 void Command::noteAccess(const void* pointer) {
-  // Most applications have no shared allocations, and are spared the list.
+  // Most applications have no shared allocations, and then the list is not needed.
   if (context().sharedMemory().largestSize() != 0) accessed_.push_back(pointer);
 }
 
 bool Command::mayAccess(const SharedBlock& block) const {
-  // A kernel may work backwards from the end.
+  // A pointer just past the end counts too, since a kernel may index backwards from it.
   const auto isWithin = [&](const void* pointer) {
     return pointer >= block.start && pointer <= block.start + block.size;
   };
@@ -268,7 +269,8 @@ void Command::run() noexcept {
   release();
 }
 
-// A callback that blocks, or that takes a lock of the waiting thread, then holds up no command.
+// Callbacks run on a thread of their own, so that one which blocks, or which takes a lock of the
+// waiting thread, holds up no command.
 void Command::deliver(Callback callback, cl_int status) {
   callLater(std::move(callback), status);
 }

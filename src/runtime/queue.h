@@ -40,8 +40,9 @@ class Queue : public ContextObject {
   static void finishUsersOf(const SharedBlock& block, Context& context);
 
   // Few applications keep a kernel's event, so a command that could not do its work also fails
-  // those that follow it here. That ends with clFinish, or once the application has been told of a
-  // failure and enqueues something other than a read, which some libraries simply try again.
+  // those that follow it in the queue. That ends with clFinish, or once the application has seen a
+  // failure and enqueues something other than a read. Reads do not count, since some libraries
+  // simply try them again.
   void noteFailureReported() { isFailureReported_ = failure_ != CL_COMPLETE; }
   // Returns the code of that failure, or CL_COMPLETE if there was none.
   cl_int clearFailure();
@@ -69,14 +70,15 @@ class Queue : public ContextObject {
   static constexpr std::int64_t kIdle = -1;
   std::atomic<std::int64_t> busyGeneration_ = kIdle;
 
-  // Of the commands that have ended, those whose callbacks have not yet returned.
+  // Counts the commands that have ended but whose callbacks have not yet returned.
   std::atomic<std::int32_t> pendingCallbacks_ = 0;
 
   std::atomic<cl_int> failure_ = CL_COMPLETE;
   std::atomic<bool> isFailureReported_ = false;
 };
 
-// Used as it is for commands that only order others, such as markers and mappings.
+// A command is its own event. This class itself serves for commands that do no work, such as
+// markers and mappings.
 class Command : public Event {
  public:
   struct Times {
@@ -88,7 +90,7 @@ class Command : public Event {
   Queue* queue() const final { return queue_.get(); }
   cl_int wait() final;
 
-  // Nothing unless its queue was profiling.
+  // Holds nothing unless its queue was profiling.
   const std::optional<Times>& times() const { return times_; }
 
   // Whether this command cannot end before `other`, which is ready to run, has.
@@ -97,34 +99,35 @@ class Command : public Event {
   // Whether it runs code of the application, which may not expect to run inside its own call.
   bool callsApplication() const;
 
-  // Whether no thread of the application may run it. Only for a command that has not started.
+  // Whether only the device's own threads may run it. This may be asked only before it starts.
   virtual bool avoidsCaller() const { return callsApplication(); }
 
-  // Before it is enqueued: its work may access the shared allocation that `pointer` points into,
-  // if there is one; or any at all.
+  // These record, before the enqueue, that the command may access the shared allocation which
+  // `pointer` points into, or any at all. Freeing that allocation then waits for the command.
   void noteAccess(const void* pointer);
   void noteAccessAnywhere() { accessesAnywhere_ = true; }
 
-  // One of the things that held it back is over.
+  // Called when one of its dependencies has ended. The last call submits it to the device.
   void unblock(bool hasFailed) noexcept;
 
   // Does the work and ends the event. The command may be gone afterwards.
   void run() noexcept;
 
-  // For the device's list of commands that are ready.
+  // The device links its commands that are ready through this.
   Command* nextReady = nullptr;
 
  protected:
   // Whether it takes less time to run than to hand to another thread.
   virtual bool isBrief() const { return true; }
-  // Asked last, as a tiny command is about to run inside the call that enqueues it.
+  // Whether a brief command does run inside the call that enqueues it. This is asked last, since it
+  // counts the optimization as fired.
   virtual bool claimsCaller() { return isEnabled("caller-runs"); }
-  // What must come before the work, and does not count as its time.
+  // Does what must precede the work, and does not count toward its profiled time.
   virtual void prepare() {}
   virtual void execute(Device& /*device*/) {}
   virtual Activity activity() const { return transferActivity(type(), 0); }
 
-  // Lets go of what the work needed. An event may be kept for long after.
+  // Releases what the work needed, since the application may keep the event for much longer.
   virtual void releaseResources() {}
 
  private:

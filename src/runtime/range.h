@@ -21,10 +21,10 @@ struct Range {
   bool hasWideIds() const;
 };
 
-// Such as "64x4x1".
+// Returns a text such as "64x4x1".
 std::string toText(const Size3& size);
 
-// Of one group.
+// The private memory that one group of that size needs.
 std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& local);
 
 // What CL_KERNEL_WORK_GROUP_SIZE reports: less than the device's limit if private memory is large.

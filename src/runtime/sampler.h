@@ -25,7 +25,8 @@ class Sampler final : public ContextObject {
   const Modes& modes() const { return modes_; }
   const Properties& properties() const { return properties_; }
 
-  // What a kernel receives for it. The API and OpenCL C list the addressing modes in one order.
+  // The value that a kernel receives for it. The API and OpenCL C list the addressing modes in the
+  // same order.
   std::uint64_t flags() const {
     return (modes_.hasNormalizedCoordinates ? kHeddleNormalizedCoordinates : 0) |
            (modes_.addressing - CL_ADDRESS_NONE) * kHeddleClampToEdge |

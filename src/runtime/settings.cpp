@@ -35,7 +35,7 @@ std::optional<unsigned> positiveNumber(std::string_view text, unsigned most) {
   return number;
 }
 
-// The application may change its working directory later.
+// The path is made absolute, since the application may change its working directory later.
 bool choosePath(std::string_view text, std::string& target) {
   std::error_code error;
   target = std::filesystem::absolute(text, error);

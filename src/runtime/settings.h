@@ -17,14 +17,15 @@ enum class Specialization { Off, Background, Eager, Candidate };
 inline constexpr unsigned kMaxThreads = 1024;
 inline constexpr unsigned kMaxDevices = 64;
 
-// What checked mode lets pass.
+// The kinds of fault that checked mode does not report.
 struct Tolerance {
   bool uninitialized = false;
   bool missingFences = false;
   bool races = false;
 };
 
-// Lets tests reach, with small kernels on any machine, what only some launches and machines do.
+// These let tests reach, with small kernels on any machine, code that otherwise only some launches
+// and machines use.
 struct Stress {
   bool large = false;
   bool switching = false;
@@ -41,7 +42,8 @@ struct Settings {
   std::string checkFile;
   std::string profileFile;
   bool cache = true;
-  std::string cacheDirectory;  // Empty if there is no home for it.
+  // It is empty if the environment names no folder for it.
+  std::string cacheDirectory;
   std::uint64_t cacheSize = std::uint64_t{1} << 30;
   Specialization specialization = Specialization::Background;
   std::chrono::seconds buildTimeLimit = protocol::kMaxBuildTime;
@@ -54,7 +56,7 @@ Settings readSettings();
 // Prints the line that says why a malformed value is ignored.
 void complainOfSetting(std::string_view name, std::string_view text, std::string_view expected);
 
-// Inline, since every launch asks a dozen times.
+// This is inline, since every launch calls it a dozen times.
 inline const Settings& settings() {
   // Never destroyed, since exit handlers may still call OpenCL.
   static const Settings& settings = *new Settings(readSettings());

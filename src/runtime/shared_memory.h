@@ -36,13 +36,13 @@ class SharedMemory {
   // Fills in the block's start and size, and returns the start.
   void* add(SharedBlock block, Allocation allocation);
 
-  // False if no block starts there.
+  // Returns false if no block starts there.
   bool free(const void* start);
 
   // The block that `pointer` points into.
   std::optional<SharedBlock> find(const void* pointer) const;
 
-  // The size of the largest block that there has been.
+  // The size of the largest block that has ever been allocated.
   std::size_t largestSize() const { return largestSize_; }
 
  private:

@@ -14,7 +14,7 @@ namespace heddle::runtime {
 void appendToFile(const std::string& path, std::string_view text) {
   if (path.empty()) return;
 
-  // Opened each time, since the application may close any descriptor.
+  // The file is opened each time, since the application may close any descriptor.
   const os::File file = os::File::openToAppend(path);
   if (file.append(text)) return;
 

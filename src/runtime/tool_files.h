@@ -8,15 +8,16 @@
 
 namespace heddle::runtime {
 
-// In one write, so that processes can share the file. Does nothing if `path` is empty.
+// Appends with a single write, so that processes can share the file. Does nothing if `path` is
+// empty.
 void appendToFile(const std::string& path, std::string_view text);
 
 inline constexpr std::string_view kDebugFolder = "heddle-debug";
 
-// That folder within the cache's. Empty if the cache has no home.
+// The path of that folder inside the cache's. It is empty if the cache has no folder.
 std::string debugDirectory();
 
-// Returns the path of the new file, or nothing if it exists or cannot be written.
+// Returns the path of the new file, or an empty text if it exists or cannot be written.
 std::string writeDebugFile(const std::string& name, std::span<const std::uint8_t> content);
 
 }  // namespace heddle::runtime

@@ -1,4 +1,4 @@
-// The rules by which a variant and its rival are judged, with made-up times.
+// The rules by which a variant and its candidate are judged, with made-up times.
 #include "devices/cpu/autotuner.h"
 
 #include <gtest/gtest.h>
@@ -19,7 +19,7 @@ std::unique_ptr<Variant> makeVariant(bool hasCandidate = true, double nanosecond
   return variant;
 }
 
-// How many launches of that length it takes until the rival is wanted. 0 if a thousand do not.
+// How many launches of that length it takes until the candidate is wanted. 0 if a thousand do not.
 int launchesToWarmUp(Autotuner& autotuner, double nanoseconds) {
   for (int launches = 1; launches <= 1000; ++launches) {
     if (autotuner.record(autotuner.current(), nanoseconds, kItems)) return launches;
@@ -55,7 +55,8 @@ TEST(WarmUp, NeverEndsForAVariantWithoutACandidate) {
   EXPECT_EQ(launchesToWarmUp(autotuner, kMillisecond), 0);
 }
 
-// A contest whose rival has just arrived. The favourite takes a millisecond, unless a test says so.
+// An autotuner whose candidate has just arrived. The incumbent takes a millisecond, unless a test
+// says so.
 class Rounds : public testing::Test {
  protected:
   Rounds() {
@@ -122,7 +123,8 @@ TEST_F(Rounds, CompareTheTimeOfAWorkItem) {
 }
 
 TEST_F(Rounds, DoNotFallInStepWithHeavyAndLightLaunches) {
-  // The two are equally fast. If they simply alternated, the rival would get all light launches.
+  // The two are equally fast. If they simply alternated, the candidate would get all light
+  // launches.
   for (int turn = 0; turn < 18; ++turn) {
     launch(turn % 2 == 0 ? 10 : 1);
   }

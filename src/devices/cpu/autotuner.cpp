@@ -57,7 +57,8 @@ void Autotuner::chooseNext() {
   if (candidateWins_ == tuning::kWinsNeeded) return decide(*candidate_);
   if (candidateLosses_ > tuning::kLossesAllowed) return decide(*incumbent_);
 
-  // This order has no period, so it cannot fall in step with heavy and light launches.
+  // The Thue-Morse sequence has no period, so neither side gets all the heavy launches of a program
+  // that alternates heavy and light ones.
   current_ = &(std::popcount(turns_) % 2 == 0 ? incumbent_ : candidate_)->entryPoint;
 }
 

@@ -1,5 +1,7 @@
-// autotuning: a variant and its rival assume the same facts, so either is right for their launches.
-// They take turns until it is clear which is faster. docs/scheduler.md gives the rules.
+// autotuning: picks the faster of two compilations of a kernel by timing the application's own
+// launches. The incumbent is the variant that the compiler's cost model chose, and the candidate is
+// its second choice. Both assume the same facts, so either is right for their launches. They take
+// turns until it is clear which is faster. docs/scheduler.md gives the rules.
 #pragma once
 
 #include <atomic>
@@ -21,15 +23,17 @@ class Autotuner {
   // Whether the times of launches still matter.
   bool isTuning() const { return stage_ != Stage::Decided; }
 
-  // Takes the time from a launch's start to its end. Returns true once, when the rival is wanted.
+  // Records the time from a launch's start to its end. Returns true once, when the candidate should
+  // be compiled.
   bool record(const EntryPoint& used, double nanoseconds, std::uint64_t items);
 
-  // Whether `code` is the rival, and has yet to prove itself.
+  // Whether `code` is the candidate, and is still being timed.
   bool isOnTrial(const EntryPoint& code) const {
     return stage_ == Stage::Running && &code != &incumbent_->entryPoint;
   }
 
-  // While the rival runs a launch: if it takes far too long, the favourite becomes current.
+  // Called while the candidate runs a launch. If it takes far too long, the incumbent becomes
+  // current and runs the rest.
   void watchCandidate(double nanosecondsSoFar, std::uint64_t items);
 
   void addCandidate(std::unique_ptr<Variant> candidate);
@@ -48,9 +52,10 @@ class Autotuner {
   std::mutex mutex_;
   double warmUpLeft_;  // In nanoseconds.
   unsigned warmUpLaunches_ = 0;
-  // A round is one launch of each.
+  // The launches that have been timed. Two make a round: one of the incumbent and one of the
+  // candidate.
   unsigned turns_ = 0;
-  // Of a work-item, in the latest launch of each.
+  // The time of a work-item in the latest launch of each.
   double incumbentTime_ = 0;
   double candidateTime_ = 0;
   unsigned candidateWins_ = 0;

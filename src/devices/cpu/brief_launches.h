@@ -1,5 +1,5 @@
 // Remembers which launches of a kernel are so brief that the call which enqueues one may run it.
-// The time of one launch foretells that of another only if their loops are sure to be as long.
+// The time of one launch predicts that of another only if their loops have the same trip counts.
 #pragma once
 
 #include <array>
@@ -15,13 +15,15 @@ class BriefLaunches {
  public:
   void record(const runtime::KernelLaunch& launch, float nanosecondsPerItem);
 
-  // Uses no floating point, since the application's traps are in force.
+  // Whether the launch is known to be brief. This uses no floating point, since the application's
+  // traps are in force.
   bool include(const runtime::KernelLaunch& launch) const;
 
  private:
-  // For a kernel without long loops.
+  // The latest time, which decides for a kernel without long loops.
   std::atomic<std::uint32_t> picosecondsPerItem_ = UINT32_MAX;
-  // For one whose launch bounds them: a direct-mapped cache of KernelLaunch::loopBoundsHash.
+  // If the range and the arguments decide the trip counts, this direct-mapped cache holds the
+  // KernelLaunch::loopBoundsHash of launches that were brief.
   std::array<std::atomic<std::uint64_t>, tuning::kBriefLaunchesRemembered> hashes_{};
 };
 

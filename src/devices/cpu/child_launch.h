@@ -1,4 +1,4 @@
-// A block that a kernel enqueues.
+// One launch of a block that a kernel has enqueued.
 #pragma once
 
 #include <vector>
@@ -21,21 +21,23 @@ enum class EnqueueResult : std::int32_t {
   QueueFull = -161,
 };
 
-// One that runs later, so it has copies of what lay in its parent's private memory.
+// A child may run after its parent has ended, so it can hold copies of what lay in the parent's
+// private memory.
 struct ChildLaunch {
-  // Without a kernel for a marker.
+  // For a marker, `grid.kernel` is null.
   Grid grid;
   std::vector<std::byte> storage;
   runtime::DeviceQueue::Claim claim;
-  // If not, `grid.caller.scope` is the event of its nearest ancestor that has one.
+  // Whether `grid.caller.scope` is this child's own event. If not, it is that of the nearest
+  // ancestor which has one.
   bool ownsScope = false;
   bool hasFailed = false;
 
-  // Points `grid.arguments` to a copy of them and of the literal that the first of them names.
+  // Copies the arguments, and the block literal that the first of them points to, into `storage`.
   void keepArguments();
 };
 
-// Nothing unless the block can be launched so. A range without a local size gets one.
+// Returns nothing if the range is invalid for the block. A range without a local size gets one.
 std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
                                          unsigned threads);
 

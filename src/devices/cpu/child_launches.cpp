@@ -65,7 +65,8 @@ void ChildLaunches::runChildren() {
                       name));
 }
 
-// The newest first, so that a recursion goes deep before it goes wide. No kernel is running.
+// Takes the newest children first, so that a recursion goes depth first and needs little memory. No
+// kernel is running, so this needs no lock.
 std::vector<ChildLaunch> ChildLaunches::takeBatch() {
   if (ready_.empty()) events_.failUserEvents();
 
@@ -154,7 +155,7 @@ EnqueueResult ChildLaunches::postpone(ChildLaunch child, const HeddleEnqueue& re
     ++scope->unfinished;
   }
 
-  // The result may go where the wait list is.
+  // The result is stored last, since it may overwrite an entry of the wait list.
   const DeviceEvent* result = child.ownsScope ? scope : nullptr;
   events_.readyAfter(std::move(child), waitList);
   if (result != nullptr) *reinterpret_cast<std::uint64_t*>(request.resultEvent) = result->handle;

@@ -17,15 +17,16 @@ class ChildLaunches {
   ChildLaunches(const runtime::KernelLaunch& root, Pool& pool, unsigned threads)
       : root_(root), pool_(pool), threads_(threads) {}
 
-  // Once the root has run. Returns when all have ended, and throws if one failed.
+  // Called once the host's launch has run. Returns when all children have ended, and throws if one
+  // failed.
   void runChildren();
 
-  // The rest is for kernels, on any thread.
+  // Kernels call the remaining functions, on any thread.
   EnqueueResult enqueue(const HeddleEnqueue& request, const Caller& parent);
   std::uint64_t defaultQueue() const;
   std::uint64_t query(std::uint64_t block, HeddleBlockQuery query, const HeddleRange* range) const;
   std::uint64_t createUserEvent();
-  // False if the event is not valid.
+  // Returns false if the event is not valid.
   bool useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument);
 
  private:

@@ -57,7 +57,7 @@ void rebaseDebugInformation(const ElfFile& file, const Elf64_Shdr& relocations,
   }
 }
 
-// The debugger takes the addresses in such a file as they are.
+// The debugger does not relocate such a file, so its addresses must be those of the loaded code.
 void rebase(const ElfFile& file, std::uint64_t base) {
   for (Elf64_Phdr& segment : file.segments()) {
     segment.p_vaddr += base;

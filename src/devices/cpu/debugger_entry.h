@@ -15,7 +15,7 @@ struct JitCodeEntry {
   std::uint64_t fileSize = 0;
 };
 
-// Is on that list for as long as it lives.
+// Keeps a file on that list for as long as it lives.
 class DebuggerEntry {
  public:
   // `elf` is a shared object that has been loaded at `base`.

@@ -89,7 +89,8 @@ class CpuDevice final : public runtime::Device {
   void prepare() override { pool().start(); }
 
   void submit(runtime::Command& command) noexcept override {
-    // In the child of a fork, a user event may set free what the parent enqueued.
+    // In the child of a fork the pool may not be running yet, when a user event unblocks a command
+    // that the parent enqueued.
     try {
       prepare();
       pool().submit(command);

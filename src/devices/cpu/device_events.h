@@ -1,5 +1,5 @@
-// The events of device-side enqueue, and the children that wait for them. One lock of the owner's
-// guards all of it.
+// The events of device-side enqueue, and the children that wait for them. The lock of their
+// ChildLaunches guards all of it.
 #pragma once
 
 #include <deque>
@@ -11,7 +11,7 @@
 
 namespace heddle::cpu {
 
-// What CLK_NULL_EVENT is.
+// The value of CLK_NULL_EVENT.
 inline constexpr std::uint64_t kNoEvent = ~std::uint64_t{0};
 
 struct DeviceEvent {
@@ -20,14 +20,16 @@ struct DeviceEvent {
     std::size_t remaining = 0;
   };
 
-  // What a kernel holds: the event's place in the table, and above that how often it was reused.
+  // What a kernel holds. The low half is the event's index in the table, and the high half counts
+  // the reuses of that entry, so that a stale handle is recognized.
   std::uint64_t handle = 0;
-  // The kernels' own. The event also lives until it has ended.
+  // The references that kernels hold. Without any, the event still lives until it has ended.
   std::uint32_t references = 0;
   bool isUserEvent = false;
   bool hasFailed = false;
 
-  // Its own work, and each child below it that has not ended. It ends when this reaches 0.
+  // Counts its own work, and each descendant that has not ended. The event ends when this reaches
+  // 0.
   std::uint64_t unfinished = 0;
   DeviceEvent* enclosing = nullptr;
   std::vector<std::shared_ptr<Waiter>> waiters;
@@ -43,22 +45,23 @@ class DeviceEvents {
   // Children whose wait is over go to `ready`.
   explicit DeviceEvents(std::vector<ChildLaunch>& ready) : ready_(ready) {}
 
-  // Null if there are too many. `enclosing`, if any, does not end before the new event has.
+  // Returns null if there are too many events. `enclosing`, if any, does not end before the new
+  // event has.
   DeviceEvent* create(DeviceEvent* enclosing);
 
-  // Null unless a kernel holds a reference to it.
+  // Returns null unless a kernel holds a reference to that event.
   DeviceEvent* find(std::uint64_t handle);
 
   void release(DeviceEvent& event);
   void captureDurations(DeviceEvent& event, std::byte* durations);
 
-  // Every handle is valid.
+  // Makes the child ready once those events have ended. The caller has checked the handles.
   void readyAfter(ChildLaunch child, std::span<const std::uint64_t> handles);
 
-  // One of the things that `event`, which may be null, counts as unfinished is over.
+  // Counts down the unfinished work of `event`, which may be null, and ends it at 0.
   void finishPart(DeviceEvent* event, bool hasFailed);
 
-  // For when no kernel is left that could set them.
+  // Called when no kernel is left that could set them, so that their waiters end.
   void failUserEvents();
 
  private:

@@ -15,7 +15,7 @@ inline void requireWellFormed(bool condition) {
   runtime::require(condition, CL_INVALID_BINARY, "the native code is not an object of Heddle's");
 }
 
-// A view, through which the bytes can also be changed.
+// Does not own the bytes, and lets the caller change them.
 class ElfFile {
  public:
   explicit ElfFile(std::span<std::uint8_t> bytes) : bytes_(bytes) {}

@@ -15,7 +15,7 @@ namespace heddle::cpu {
 class CpuExecutable final : public runtime::Executable,
                             public std::enable_shared_from_this<CpuExecutable> {
  public:
-  // The binary's native code is for this device.
+  // The binary's native code must be for this device.
   CpuExecutable(std::shared_ptr<const protocol::BinaryT> binary, runtime::Device& device);
 
   const runtime::Device& device() const { return *device_; }
@@ -30,7 +30,7 @@ class CpuExecutable final : public runtime::Executable,
   std::unique_ptr<Variant> compileVariant(const CpuKernelCode& kernel, const LaunchFacts& facts,
                                           Role role = Role::Incumbent) const;
 
-  // Null unless the build cache has it.
+  // Returns null unless the build cache has the variant.
   std::unique_ptr<Variant> findVariant(const CpuKernelCode& kernel, const LaunchFacts& facts) const;
 
  private:

@@ -11,7 +11,8 @@ namespace heddle::cpu {
 struct Gangs::Gang {
   ParallelLoop& loop;
   std::uint64_t count;
-  std::size_t members = 0;  // Apart from its owner.
+  // The threads that are working, apart from the one that started the gang.
+  std::size_t members = 0;
   std::atomic<std::uint64_t> next = 0;
 
   void work() {
@@ -24,7 +25,8 @@ struct Gangs::Gang {
 void Gangs::run(ParallelLoop& loop, std::uint64_t count, std::size_t threads,
                 const std::vector<int>& cores) {
   Gang gang{loop, count};
-  // Most launches that may wait also end on fewer threads.
+  // If a thread cannot be started the launch goes ahead, since most that may wait also finish with
+  // fewer.
   try {
     recruit(gang, std::min(count, threads) - 1, cores);
   } catch (const std::exception& error) {

@@ -13,8 +13,8 @@ namespace heddle::cpu {
 
 class Gangs : public std::enable_shared_from_this<Gangs> {
  public:
-  // Runs [0, count) on that many threads, of which this is one. They keep to `cores`, and take one
-  // iteration at a time, in ascending order.
+  // Runs iterations [0, count) on up to `threads` threads, of which this is one. They keep to
+  // `cores`, and take one iteration at a time, in ascending order.
   void run(ParallelLoop& loop, std::uint64_t count, std::size_t threads,
            const std::vector<int>& cores);
 

@@ -23,11 +23,11 @@ constinit std::mutex importMutex;
 
 const DynamicLibrary systemMath = DynamicLibrary::loadSystemMath();
 
-// Few programs need it, so it is loaded for the first that does.
+// Few programs need SLEEF, so it is loaded for the first that does.
 DynamicLibrary sleef() {
   static constinit DynamicLibrary library;
   const std::scoped_lock lock(importMutex);
-  // The tarball brings it along, in a place where the system does not look.
+  // Heddle's tarball has its own copy, in a place where the system does not look.
   if (!library) library = DynamicLibrary::load(runtime::companionPath(kSleef));
   if (!library) library = DynamicLibrary::load(kSleef);
   if (!library) runtime::fail(CL_OUT_OF_RESOURCES, "cannot load {}", DynamicLibrary::lastError());

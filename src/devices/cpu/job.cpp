@@ -63,7 +63,8 @@ void Job::drain(Share& share) {
   }
 }
 
-// Takes the far half of the nearest range that has any work. Near seats tend to be near cores.
+// Takes the far half of the nearest range that has any work, since neighbouring slots tend to run
+// on cores that share a cache.
 bool Job::steal(std::size_t thief) {
   for (std::size_t distance = 1; distance < shares_.size(); ++distance) {
     std::atomic<Span>& victim = shares_[(thief + distance) % shares_.size()].remaining;

@@ -1,5 +1,6 @@
-// A loop that several threads share. Each has a range of its own, the same at every launch of the
-// same size, and turns to the others' ranges only when that is used up.
+// A parallel loop with work stealing. Each thread has a range of its own, and steals from the
+// others only when that is used up. It gets the same range at every launch of the same size, so the
+// data stays in its cache.
 #pragma once
 
 #include <atomic>
@@ -21,14 +22,15 @@ class ParallelLoop {
 
 class Job {
  public:
-  // For the thread that owns the job. No piece is cut smaller than `grain` iterations.
+  // The thread that owns the job calls these. No chunk is cut smaller than `grain` iterations.
   void open(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain,
             std::size_t slots);
   void close() { state_ &= ~kOpen; }
   bool hasHelpers() const { return (state_ & kHelpers) != 0; }
   void sleepUntilHelpersLeave();
 
-  // For other threads. Joining fails once all of the work has been taken.
+  // Other threads call these around their `work`. Joining fails once all of the work has been
+  // taken.
   bool join();
   void leave();
 
@@ -40,7 +42,7 @@ class Job {
   static constexpr std::int32_t kOwnerSleeps = 1 << 29;
   static constexpr std::int32_t kHelpers = kOwnerSleeps - 1;
 
-  // In grains.
+  // A range of iterations, in units of the grain so that it fits in one atomic word.
   struct alignas(std::uint64_t) Span {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;

@@ -22,7 +22,8 @@ CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
 const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
   if (!isTooNarrow(needsWideAddressing)) return general_;
 
-  // Without a lock, which a fork meanwhile would leave held in its child. The first to end wins.
+  // This takes no lock, since a fork during the compilation would leave it held in the child. If
+  // several threads compile, the first to finish wins.
   if (wide_ == nullptr) {
     auto variant = executable_.compileVariant(*this, {.needsWideAddressing = true});
     const EntryPoint* none = nullptr;
@@ -112,7 +113,7 @@ void CpuKernelCode::compileCandidateLater(Autotuner& autotuner) {
   }
 }
 
-// Earlier variants tend to assume more.
+// The first match is taken, since earlier variants tend to assume more.
 Autotuner* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) const {
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
     if (variant->facts().holdFor(launch)) return variant.get();
@@ -140,7 +141,7 @@ void CpuKernelCode::countChanges(const runtime::KernelLaunch& launch) {
   previous_->assignFrom(launch);
 }
 
-// Leaves in `steady_` what has been true of every launch since it was last used.
+// Leaves in `stable_` what has been true of every launch since a variant was last asked for.
 void CpuKernelCode::keepStableFacts(const runtime::KernelLaunch& launch) {
   const LaunchFacts& latest = *previous_;
   if (stableNanoseconds_ == 0) stable_ = latest;

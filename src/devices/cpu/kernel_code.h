@@ -30,17 +30,18 @@ class CpuKernelCode final : public runtime::KernelCode {
   bool isBrief(const runtime::KernelLaunch& launch) const override;
   void prepare(const runtime::KernelLaunch& launch) override;
 
-  // Code that is right for any launch of that reach. The wide code is compiled on first use.
+  // The code that assumes nothing about a launch but the width of its addresses. The wide code is
+  // compiled on first use.
   const EntryPoint& generalCode(bool needsWideAddressing);
 
-  // As it starts: the best code that is right for it.
+  // The best code that is right for the launch.
   const EntryPoint& select(const runtime::KernelLaunch& launch) const;
 
-  // After it has run.
+  // Records the time of a launch, and asks for a variant once the kernel is hot.
   void record(const runtime::KernelLaunch& launch, const EntryPoint& used,
               float nanosecondsPerItem);
 
-  // Null unless the launch's variant wants to hear how long it takes.
+  // Returns null unless the launch's variant is still being tuned.
   Autotuner* activeAutotuner(const runtime::KernelLaunch& launch) const;
   void compileCandidateLater(Autotuner& autotuner);
 
@@ -48,7 +49,7 @@ class CpuKernelCode final : public runtime::KernelCode {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
   }
 
-  // On one core, as last measured. Infinite before the first launch.
+  // The time of a work-item on one core, as last measured. It is infinite before the first launch.
   float nanosecondsPerItem() const { return nanosecondsPerItem_.load(std::memory_order_relaxed); }
 
  private:
@@ -77,7 +78,8 @@ class CpuKernelCode final : public runtime::KernelCode {
   std::size_t attempts_ = 0;
   bool isCompiling_ = false;
 
-  // About the launches that no variant served.
+  // These track the launches that no variant served, to find the facts that the next one should
+  // assume.
   std::optional<LaunchFacts> previous_;
   std::vector<unsigned> argumentChanges_;
   unsigned localSizeChanges_ = 0;

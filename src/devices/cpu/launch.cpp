@@ -86,7 +86,8 @@ void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first
 // The loop over a launch's groups. The thread that makes it also times its own part.
 class GroupLoop final : public ParallelLoop {
  public:
-  // With `source`, it asks for a variant if the launch proves long, and changes to it midway.
+  // If `source` is given, the loop asks for a variant once the launch proves long, and switches to
+  // it midway.
   GroupLoop(const Grid& grid, const HostedLaunch& launch, const runtime::KernelLaunch* source)
       : grid_(grid), launch_(launch), source_(source) {}
 
@@ -152,7 +153,7 @@ class GroupLoop final : public ParallelLoop {
     const bool suits = kernel.static_local_size == grid.code->description->static_local_size &&
                        kernel.ignores_groups == grid.code->description->ignores_groups &&
                        (!kernel.ignores_groups || holdsWholePackets(kernel, launch.localSize[1]));
-    // Under stress the code changes back and forth.
+    // With HEDDLE_STRESS=switching the code changes back and forth.
     const bool isDue = !runtime::settings().stress.switching || first % 2 != 0;
     if (&best != grid.code && suits && isDue && grid.kernel->fires("mid-launch-switching")) {
       grid.code = &best;
@@ -181,7 +182,8 @@ void distribute(GroupLoop& loop, CpuKernelCode& code, std::uint64_t groups,
   double perGroup = expectedNanoseconds / static_cast<double>(groups);
   std::uint64_t done = 0;
 
-  // The last launch may have had other arguments, so a sample must bear the expectation out.
+  // The last launch may have had other arguments, so a sample of groups must confirm that this one
+  // is short.
   if (expectedNanoseconds < tuning::kWorthSharingNanoseconds && code.fires("serial-launches")) {
     done = runtime::divideRoundingUp(groups, tuning::kSampleDivisor * threads);
     loop.run(0, done);

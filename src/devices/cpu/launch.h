@@ -7,7 +7,7 @@
 
 namespace heddle::cpu {
 
-// Code, and all that one run of it takes.
+// A kernel's code, with all that one run of it needs.
 struct Grid {
   CpuKernelCode* kernel = nullptr;
   const EntryPoint* code = nullptr;
@@ -15,7 +15,8 @@ struct Grid {
   std::span<const std::byte> arguments;
   std::uint64_t localMemorySize = 0;
   Caller caller;
-  // Set if the code is a rival, which may have to give way midway.
+  // This is set if the code is an autotuner's candidate, which may have to hand over the launch
+  // midway.
   Autotuner* trial = nullptr;
 };
 
@@ -23,7 +24,7 @@ struct Grid {
 void runAlone(const Grid& grid);
 void runShared(const Grid& grid, Pool& pool, unsigned threads);
 
-// Also runs the kernels that it enqueues.
+// Runs a launch of the host, and then the kernels that it has enqueued.
 void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads);
 
 }  // namespace heddle::cpu

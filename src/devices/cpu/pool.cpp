@@ -16,7 +16,7 @@ namespace {
 
 using runtime::Command;
 
-// False if the time ran out first.
+// Returns false if the time ran out first.
 template <typename Condition>
 bool spinUntil(Condition isMet) {
   for (std::uint64_t start = 0;;) {
@@ -36,7 +36,7 @@ bool spinUntil(Condition isMet) {
 
 thread_local Pool::WorkerSlot* Pool::heldSlot = nullptr;
 
-// Holds the shared seat, if that was free.
+// Holds the shared slot for as long as it lives, if that slot was free.
 class Pool::SharedSlotClaim {
  public:
   explicit SharedSlotClaim(Pool& pool) : pool_(pool) {
@@ -166,7 +166,8 @@ void Pool::serve(WorkerSlot& slot) {
   }
 }
 
-// While there is activity it looks by the clock, which spares each enqueue the call to wake it.
+// While commands keep coming the standby worker polls on a timer, which spares each enqueue the
+// system call that would wake it.
 void Pool::serveAsStandby() {
   while (!isStopped_) {
     std::int32_t state = Watching;
@@ -183,8 +184,8 @@ void Pool::serveAsStandby() {
   }
 }
 
-// Stays through the gaps between the commands of a batch, but leaves as soon as the batch is over:
-// the application will want the seat back. False if the seat was taken.
+// Keeps the slot through the gaps between the commands of a batch, but gives it up as soon as the
+// batch is over, since the application will want it back. Returns false if the slot was taken.
 bool Pool::workInSharedSlot() {
   const SharedSlotClaim claim(*this);
   if (claim.slot() == nullptr) return false;
@@ -218,7 +219,7 @@ bool Pool::workOnce(WorkerSlot& slot, const Command* awaited) {
   if (command == nullptr) command = takeReady(awaited);
   if (command == nullptr) return helpWithJob(slot, awaited);
 
-  // What a native kernel makes ready must not wait until it returns.
+  // A native kernel may run for long, so a command that it makes ready must go to another thread.
   slot.acceptsNext = !command->callsApplication();
   slot.command = command;
   slot.isBusy.store(true, std::memory_order_relaxed);

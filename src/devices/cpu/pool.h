@@ -1,8 +1,9 @@
-// The threads of one device. docs/scheduler.md explains the design.
+// The thread pool of one device. docs/scheduler.md explains the design.
 //
-// There is a seat for each compute unit, and a thread works only while it holds one. Workers keep
-// theirs. Seat 0 of a root device is for whichever application thread is waiting; while none is, a
-// deputy takes it.
+// There is a worker slot for each compute unit, and a thread works only while it holds one, so that
+// no more threads are busy than there are cores. Workers keep their slots. Slot 0 of a root device
+// is shared: it is for whichever application thread is waiting, and while none is, a standby worker
+// takes it.
 #pragma once
 
 #include <array>
@@ -19,8 +20,8 @@ namespace heddle::cpu {
 
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
-  // `cores` has an entry for each seat. If `isConfined`, its thread runs on that core alone, and
-  // no application thread gets a seat.
+  // `cores` has an entry for each worker slot. If `isConfined`, each slot's thread runs on that
+  // core alone, and no application thread gets a slot.
   Pool(const std::vector<int>& cores, bool isConfined);
 
   // Starts the threads unless they are running. Throws only if no thread can be started.
@@ -32,12 +33,12 @@ class Pool : public std::enable_shared_from_this<Pool> {
   void submit(runtime::Command& command) noexcept;
   void assist(const runtime::Command& awaited);
 
-  // Returns when all of [first, end) has run. Without a seat, or from inside another loop, the
-  // caller runs it alone.
+  // Returns when all of [first, end) has run. Without a worker slot, or from inside another loop,
+  // the caller runs it alone.
   void share(ParallelLoop& loop, std::uint64_t first, std::uint64_t end, std::uint64_t grain);
 
-  // For iterations that may wait for each other. They start in ascending order, and as many run at
-  // once as there are seats, however busy those are.
+  // Shares iterations that may wait for each other. They start in ascending order, and as many run
+  // at once as there are slots, however busy those are.
   void shareInOrder(ParallelLoop& loop, std::uint64_t count);
 
  private:
@@ -85,7 +86,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::atomic<bool> isStopped_ = false;
   std::mutex startMutex_;
 
-  // What idle threads watch.
+  // Idle threads poll these, so nothing else shares their cache lines.
   alignas(tuning::kCacheLinePair) std::atomic<runtime::Command*> firstReady_ = nullptr;
   std::array<std::atomic<std::uint64_t>, runtime::kMaxThreads / kSlotsPerWord> openJobs_{};
 

@@ -28,7 +28,7 @@ bool skip(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// 0 if there are no digits.
+// Returns 0 if there are no digits.
 std::size_t takeNumber(std::string_view& text) {
   std::size_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -106,7 +106,7 @@ bool appendComponent(std::string& text, const Conversion& conversion,
          append(text, conversion, "", reinterpret_cast<const char*>(value));
 }
 
-// The application's locale may have another decimal point.
+// Switches this thread to the C locale, since the application's may have another decimal point.
 class PlainLocale {
  public:
   PlainLocale() {

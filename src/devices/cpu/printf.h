@@ -11,16 +11,17 @@
 
 namespace heddle::cpu {
 
-// Of the text of one call.
+// The limit for the text of one call.
 inline constexpr std::size_t kMaxPrintSize = 16 << 20;
 
-// Nothing if the format is malformed, or wants an argument that is missing or cannot be converted.
-// `values` has one entry for each component of each argument.
+// Returns nothing if the format is malformed, or wants an argument that is missing or cannot be
+// converted. `values` has one entry for each component of each argument.
 std::optional<std::string> formatPrint(std::string_view format,
                                        std::span<const HeddlePrintArgument> arguments,
                                        const std::uint64_t* values);
 
-// To the application's stdout, whole and at once, so that it shows even if the kernel then crashes.
+// Writes to the application's stdout and flushes it, so that the text shows even if the kernel then
+// crashes.
 bool print(std::string_view text);
 
 }  // namespace heddle::cpu

@@ -43,7 +43,7 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
   std::size_t width =
       isSwizzled && global[1] > rows ? std::min(global[0], widthMultiple) : global[0];
   if (width * rows > budget) {
-    // Equal parts, so that no thin strip is left at the end of a row.
+    // The row is cut evenly, so that no thin tile is left at its end.
     const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, widthMultiple));
     width = std::min(width, roundUp(divideRoundingUp(width, parts), widthMultiple));
   }

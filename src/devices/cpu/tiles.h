@@ -11,14 +11,14 @@ namespace heddle::cpu {
 // regrouping: the compiler has found that the kernel asks nothing about its group and has no local
 // memory, barrier or sub-group function, so any groups will do.
 //
-// The groups for such a kernel: long rows, so that memory is walked
-// in order, and a few of them together, so that neighbours share what they load. If the code
-// `mayChange` midway, they are as tall as a variant is likely to want. Those that
-// run `inBands` are narrow instead.
+// Chooses the groups for such a kernel: long rows, so that memory is accessed in order, and a few
+// of them together, so that neighbours share what they load. If the code `mayChange` midway, they
+// are as tall as a variant is likely to want. If the launch `isSwizzled`, they are narrow instead.
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
                           unsigned threads, bool mayChange, bool isSwizzled);
 
-// Whether tiles of that height, chosen for other code, suit `kernel`.
+// Whether tiles of that height, which were chosen for other code, hold only whole packets of
+// `kernel`. A packet is the block of work-items that runs together in vectors.
 bool holdsWholePackets(const protocol::KernelT& kernel, std::size_t rows);
 
 }  // namespace heddle::cpu

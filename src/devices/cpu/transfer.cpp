@@ -47,7 +47,8 @@ void forEachRun(Pool& pool, Size3 region, std::size_t grain, Action action) {
   pool.share(loop, 0, region[0] * region[1] * region[2], grain);
 }
 
-// Doubles what is there until that is a block, which then stays in the cache as the source.
+// Doubles the filled part until it is a block, and then repeats that block, which stays in the
+// cache.
 void fillRun(std::byte* to, std::size_t size, std::span<const std::byte> pattern) {
   std::ranges::copy(pattern, to);
   std::size_t block = pattern.size();

@@ -8,7 +8,7 @@ namespace heddle::cpu {
 
 void copyBox(Pool& pool, runtime::Pitched to, runtime::Pitched from, runtime::Size3 region);
 
-// Each row is a whole number of patterns.
+// Each row must hold a whole number of patterns.
 void fillBox(Pool& pool, runtime::Pitched to, runtime::Size3 region,
              std::span<const std::byte> pattern);
 

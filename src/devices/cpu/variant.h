@@ -24,11 +24,13 @@ struct LaunchFacts {
   bool needsWideAddressing = false;
   bool hasDisjointBuffers = false;
   std::optional<runtime::Size3> localSize;
-  std::optional<runtime::Size3> globalSize;  // With no offset.
+  // If this is set, the global offset is also 0.
+  std::optional<runtime::Size3> globalSize;
   std::vector<std::uint32_t> fixedArguments;
-  std::vector<std::byte> arguments;  // The block that holds their values.
+  // The block of argument values, of which only those of `fixedArguments` count.
+  std::vector<std::byte> arguments;
 
-  // Reuses its memory.
+  // Takes all facts of the launch. It reuses the vectors, so that a launch seldom allocates.
   void assignFrom(const runtime::KernelLaunch& launch);
 
   bool holdFor(const runtime::KernelLaunch& launch) const;
@@ -37,7 +39,7 @@ struct LaunchFacts {
   std::string describe(const protocol::KernelT& kernel) const;
 };
 
-// A rival is the same kernel in the way that the compiler thinks second best.
+// The incumbent is the compiler's first choice for a kernel, and the candidate its second.
 enum class Role : std::uint8_t { Incumbent, Candidate };
 
 struct Variant {
@@ -45,7 +47,7 @@ struct Variant {
   std::unique_ptr<protocol::KernelT> description;
   std::unique_ptr<LoadedCode> code;
   EntryPoint entryPoint;
-  // What it took to compile, or to find in the cache.
+  // The time that it took to compile, or to find in the cache.
   double nanosecondsToObtain = 0;
 };
 

@@ -62,11 +62,11 @@ std::optional<InstructionSet> bestInstructionSet() {
 struct Extension {
   const char* llvmName;
   unsigned feature;
-  // LLVM takes each extension to bring this with it.
+  // LLVM assumes this level wherever the extension is enabled.
   InstructionSet buildsOn = InstructionSet::Sse42;
 };
 
-// Those beyond the levels that kernels can gain by.
+// The extensions beyond the levels that can make kernels faster.
 constexpr std::array kProcessorExtensions{
     Extension{"adx", x86_cpu_ADX},
     Extension{"avx", x86_cpu_AVX},
@@ -89,8 +89,8 @@ constexpr std::array kProcessorExtensions{
     Extension{"avx512vpopcntdq", x86_cpu_AVX512_VPOPCNTDQ, InstructionSet::Avx512},
 };
 
-// The compiler cannot look for itself. Under Valgrind or an emulator, it runs on the real processor
-// and the application does not.
+// The compiler cannot detect these itself. Under Valgrind or an emulator, it runs on the real
+// processor and the application does not.
 std::string extensionsOf(InstructionSet level) {
   std::string names;
   for (const Extension& extension : kProcessorExtensions) {

@@ -112,7 +112,7 @@ Fault FaultWriter::access(FaultKind kind, const Access& access) const {
 
 Fault FaultWriter::race(const Access& access, Probe other, bool barrierLackedFence) const {
   Fault fault = this->access(FaultKind::Race, access);
-  // Which side comes first is chance.
+  // Either access may happen first, so the key names them in sorted order.
   const std::pair<std::string, std::string> sides =
       std::minmax({place(access.probe), place(other)});
   fault.key = format("race\n{}\n{}\n{}", kernel_.name, sides.first, sides.second);

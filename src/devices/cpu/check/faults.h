@@ -20,9 +20,11 @@ enum class FaultKind : std::uint8_t {
 
 struct Access {
   protocol::Probe probe;
-  const Bounds* bounds = nullptr;  // Null if the address is in no known memory.
+  // This is null if the address is in no known memory.
+  const Bounds* bounds = nullptr;
   std::uint64_t address = 0;
-  std::uint64_t offset = 0;  // From the pointer that `bounds` describes.
+  // The distance from the pointer that `bounds` describes.
+  std::uint64_t offset = 0;
   std::uint64_t size = 0;
 };
 

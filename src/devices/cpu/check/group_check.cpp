@@ -20,7 +20,8 @@ using protocol::Probe;
 using protocol::SiteKind;
 using protocol::SiteT;
 
-// A loop that waits for a value which a bad read never gives would not end.
+// A group is stopped after this many faults, since a loop that waits for a value which a bad read
+// never gives would not end.
 constexpr std::uint64_t kMaxFaultsOfGroup = 1'000'000;
 
 struct Span {
@@ -61,7 +62,8 @@ class GroupCheck : public protocol::Launch {
 
   void run(std::uint64_t group) {
     begin(group);
-    // Only the frames of the kernel and of its call are left, and none owns anything.
+    // A longjmp skips only the frames of the kernel and of its call, and none of those owns
+    // anything.
     if (setjmp(escape_) == 0) {
       code_.entry(this, arguments_, localMemory_, privateMemory_, group, group + 1);
       if (waiting_ != 0 && !hasDiverged_) reportMissedBarrier();
@@ -74,7 +76,8 @@ class GroupCheck : public protocol::Launch {
 
  private:
   struct Item {
-    std::uint64_t round = 0;   // That of the last barrier which it reached.
+    // The value of `round_` when it last reached a barrier.
+    std::uint64_t round = 0;
     std::uint64_t copied = 0;  // A digest of the block that it is copying.
   };
 
@@ -177,7 +180,8 @@ class GroupCheck : public protocol::Launch {
     return bounds.isWatched ? watch(access, site, detail) : address;
   }
 
-  // The write of a block follows its read.
+  // A block copy is reported as a read and then a write. The read leaves a digest, which stands for
+  // the value that the write stores.
   std::uint64_t digestOfBlock(const Access& access, const SiteT& site) {
     const void* bytes = reinterpret_cast<const void*>(access.address);
     return std::exchange(items_[access.probe.item].copied,
@@ -187,7 +191,8 @@ class GroupCheck : public protocol::Launch {
   std::uint64_t watch(const Access& access, const SiteT& site, std::uint64_t value) {
     const auto [conflict, isUninitialized] =
         races_.record(access, site, value + ((value >> 32) * 0x9E3779B1));
-    // Without its barriers nothing about the group's order is known.
+    // Once work-items have diverged at a barrier, nothing is known about the order of their
+    // accesses.
     if (hasDiverged_) return access.address;
 
     if (conflict && isNew(FaultKind::Race, access.probe, conflict)) reportRace(access, conflict);
@@ -200,7 +205,7 @@ class GroupCheck : public protocol::Launch {
     check_.report(writer().race(access, other, races_.lastBarrierLackedFence(isLocal)));
   }
 
-  // Returns zeroed memory that nothing else uses.
+  // Reports the access, and returns zeroed memory for the kernel to access instead.
   [[gnu::cold]] std::uint64_t refuse(FaultKind kind, const Access& access) {
     if (isNew(kind, access.probe)) check_.report(writer().access(kind, access));
 
@@ -213,7 +218,7 @@ class GroupCheck : public protocol::Launch {
     return reinterpret_cast<std::uint64_t>(sink_.data());
   }
 
-  // For a pointer of unknown origin, the memory that it points into has to do.
+  // A pointer of unknown origin is checked against whatever memory it points into.
   [[gnu::noinline]] bool identify(Access& access) {
     std::optional<Bounds> found;
     if (const Span local(localMemory_, privateMemory_); local.holds(access.address)) {
@@ -327,7 +332,7 @@ class GroupCheck : public protocol::Launch {
   std::uint64_t faults_ = 0;
   std::vector<Item> items_;
 
-  // The barrier that the group is gathering at.
+  // These describe the barrier at which the group is gathering. `round_` counts the barriers.
   std::uint64_t round_ = 0;
   std::size_t waiting_ = 0;
   Probe firstWaiting_{};

@@ -46,7 +46,7 @@ std::optional<Bounds> sharedBlockAt(const runtime::KernelLaunch& launch, std::ui
 Bounds boundsOfPointer(const runtime::KernelLaunch& launch, std::uint64_t address) {
   if (address == 0) return {};
   if (const auto block = sharedBlockAt(launch, address)) return *block;
-  // Of the application's own memory nothing is known.
+  // Nothing is known about the application's own memory, so any address is within bounds.
   return {.lead = address, .size = UINT64_MAX};
 }
 
@@ -113,7 +113,7 @@ void LaunchCheck::watchWrittenBuffers() {
 }
 
 std::optional<Bounds> LaunchCheck::find(std::uint64_t address) const {
-  // Of buffers that overlap, the one that allows most.
+  // If buffers overlap, this takes the one that allows most.
   std::optional<Bounds> found;
   for (const auto& [start, bounds] : arguments_) {
     if (start == 0 || address - start >= bounds.size) continue;

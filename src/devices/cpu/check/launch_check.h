@@ -10,19 +10,20 @@
 
 namespace heddle::cpu {
 
-// An argument or a variable.
+// The extent of an argument or a variable, against which its accesses are checked.
 struct Bounds {
-  // Null for memory that is only known by its address.
+  // This is null for memory that is known only by its address.
   const std::string* name = nullptr;
   bool isArgument = false;
   protocol::AddressSpace space = protocol::AddressSpace::Private;
   // How far its pointer is from its start. An SVM argument may point into the middle.
   std::uint64_t lead = 0;
   std::uint64_t size = 0;
-  // The application's own memory may start anywhere, which is no fault of the kernel.
+  // How far its start is from being aligned. The application's own memory may start anywhere, which
+  // is no fault of the kernel.
   std::uint64_t skew = 0;
   bool isReadOnly = false;
-  // Whether its accesses go to the shadow.
+  // Whether its accesses are recorded in shadow memory, to find races.
   bool isWatched = false;
 
   std::string describe() const;
@@ -37,7 +38,8 @@ struct Fault {
 
 class LaunchCheck {
  public:
-  // Before the launch's local memory is laid out.
+  // This must run before the launch's local memory is laid out, while local arguments still hold
+  // their sizes.
   explicit LaunchCheck(const runtime::KernelLaunch& launch);
 
   const Bounds& argument(std::size_t index) const { return arguments_[index].bounds; }
@@ -48,7 +50,7 @@ class LaunchCheck {
   // Whether the kernel may have been told of memory that Heddle does not know.
   bool followsPointers() const { return launch_.followsPointers(); }
 
-  // Prints it, unless this process has printed one like it.
+  // Prints the fault, unless this process has printed one with the same key.
   void report(const Fault& fault);
   void countFaults(std::uint64_t count) { faults_ += count; }
 

@@ -2,7 +2,7 @@
 //
 // One thread runs the group, so accesses come in some order. Two of them race if they are in the
 // same epoch, by different work-items, and one writes. Exempt are two atomic accesses, two stores
-// of one value, and work-items that may have met through an atomic variable.
+// of one value, and work-items that may have synchronized through an atomic variable.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ class RaceFinder {
   explicit RaceFinder(const protocol::KernelT& kernel);
 
   void beginGroup(unsigned items);
-  // All work-items have reached it.
+  // Called when all work-items have reached the barrier.
   void passBarrier(const protocol::SiteT& barrier);
   bool lastBarrierLackedFence(bool isLocal) const { return lackedFence_[isLocal ? 1 : 0]; }
 
@@ -31,7 +31,8 @@ class RaceFinder {
   Verdict record(const Access& access, const protocol::SiteT& site, std::uint32_t value);
 
  private:
-  // The last epoch in which a work-item may have told others something, and have been told.
+  // The last epochs in which a work-item did an atomic operation that may release, and one that may
+  // acquire.
   struct Synchronization {
     std::uint64_t released = 0;
     std::uint64_t acquired = 0;
@@ -53,7 +54,7 @@ class RaceFinder {
   std::vector<Synchronization> synchronization_;
   std::uint64_t firstEpoch_ = 0;
   std::uint64_t latestEpoch_ = 0;
-  // Of global and of local memory.
+  // The first entry is for global memory, and the second for local memory.
   std::array<std::uint64_t, 2> epochs_{};
   std::array<bool, 2> lackedFence_{};
 };

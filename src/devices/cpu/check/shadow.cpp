@@ -6,7 +6,7 @@
 namespace heddle::cpu {
 namespace {
 
-// 128 MiB, which is enough for a group that touches 16 MiB.
+// These cells take 128 MiB, and are enough for a group that accesses 16 MiB.
 constexpr std::size_t kMaxCells = 4 << 20;
 
 struct ShadowPool {

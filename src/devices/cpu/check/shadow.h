@@ -1,4 +1,4 @@
-// Remembers which work-items of the running group have touched which bytes.
+// Shadow memory: remembers which work-items of the running group have accessed which bytes.
 #pragma once
 
 #include <cstdint>
@@ -21,13 +21,15 @@ struct Accessor {
 struct Cell {
   std::uint64_t epoch = 0;
   Accessor writer;
-  Accessor updater;  // By an atomic function.
-  // A writer differs from at least one of two readers.
+  // The last to change it with an atomic function.
+  Accessor updater;
+  // Two readers are enough, since any writer differs from at least one of them.
   Accessor reader;
   Accessor otherReader;
   std::uint32_t value = 0;  // A digest of what `writer` stored.
   bool hasManyWriters = false;
-  bool isWritten = false;  // In any epoch of the group.
+  // Whether the group has written it in any epoch.
+  bool isWritten = false;
 };
 
 class Shadow {
@@ -45,7 +47,8 @@ class Shadow {
   std::uint64_t newEpoch() { return ++epoch_; }
   void beginGroup();
 
-  // Of bytes in one line. None once the group has touched too much memory to remember.
+  // The cells for bytes that lie in one line. There are none once the group has accessed too much
+  // memory to remember.
   std::span<Cell> cells(std::uint64_t address, std::uint64_t size) {
     const Line* line = &find(address / kLineSize);
     const bool isOfWords = (address | size) % kWordSize == 0;
@@ -60,7 +63,8 @@ class Shadow {
  private:
   static constexpr std::uint64_t kWordSize = 4;
 
-  // It has a cell for each word, until something smaller than a word is touched.
+  // A line has a cell for each word until something smaller is accessed, and then one for each
+  // byte.
   struct Line {
     std::uint64_t number = 0;
     std::uint64_t group = 0;
