@@ -55,6 +55,10 @@ class IdleStepFinder {
                })) {
       found_.lastReadableStep = evolution_.getConstantMaxBackedgeTakenCount(&loop_);
     }
+    const bool mayReadPastEnd = found_.lastReadableStep == nullptr;
+    if (mayReadPastEnd &&
+        any_of(found_.walks, [](const Walk& walk) { return mayReadVariable(*walk.load); }))
+      return std::nullopt;
     return canBeComputedBefore() ? std::optional(std::move(found_)) : std::nullopt;
   }
 
@@ -108,7 +112,7 @@ class IdleStepFinder {
     if (load.getParent() != &header_) return false;
     const auto address = EvenAddress::of(load.getPointerOperand(), loop_, facts_);
     if (!address || std::abs(address->stride) > kMaxStride) return false;
-    if (mayReadVariable(load) || !canReadAhead(load, loop_, facts_)) return false;
+    if (!canReadAhead(load, loop_, facts_)) return false;
     found_.walks.push_back({&load, address->start, address->stride});
     return true;
   }
