@@ -11,13 +11,12 @@ else()
 endif()
 
 # Everything but the process itself, as a library so that the IR tests can run single passes.
-file(GLOB sources CONFIGURE_DEPENDS pipeline.cpp lowering/*.cpp vectorize/*.cpp backend/*.cpp
-  frontend/*.cpp check/*.cpp debug/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp lowering/*.cpp frontend/*.cpp cpu/*.cpp)
 add_custom_command(
   OUTPUT compiler_runtime.o
   COMMAND ${HEDDLE_LLVM_ROOT}/bin/clang -c -I${HEDDLE_LLVM_ROOT}/lib/clang/22/lib/linux
-          ${CMAKE_CURRENT_SOURCE_DIR}/backend/compiler_runtime.s -o compiler_runtime.o
-  DEPENDS backend/compiler_runtime.s
+          ${CMAKE_CURRENT_SOURCE_DIR}/cpu/target/x86/compiler_runtime.s -o compiler_runtime.o
+  DEPENDS cpu/target/x86/compiler_runtime.s
   VERBATIM)
 add_library(heddle_passes STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon

@@ -5,9 +5,9 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/build_error.h"
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/lowering/hidden_kernels.h"
+#include "compiler/support/build_error.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {

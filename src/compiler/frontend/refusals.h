@@ -1,7 +1,7 @@
 // Failures that have a status of their own in the reply.
 #pragma once
 
-#include "compiler/build_error.h"
+#include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
 

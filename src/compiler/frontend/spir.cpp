@@ -10,7 +10,7 @@
 
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/foreign_module.h"
-#include "compiler/lowering/mangling.h"
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 namespace {

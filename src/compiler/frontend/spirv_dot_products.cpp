@@ -3,7 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/lowering/mangling.h"
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 namespace {

@@ -5,8 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/backend/target.h"
-#include "compiler/lowering/primitives.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "compiler/lowering/mangling.h"
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 

@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "compiler/lowering/address_space.h"
+#include "compiler/support/address_space.h"
 
 namespace heddle::compiler {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "compiler/lowering/mangling.h"
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "compiler/debug/debugger.h"
-#include "compiler/lowering/mangling.h"
+#include "compiler/cpu/debug/debugger.h"
+#include "compiler/support/mangling.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {

@@ -5,15 +5,15 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/backend/optimizer.h"
-#include "compiler/backend/vector_math.h"
-#include "compiler/build_error.h"
-#include "compiler/debug/debugger.h"
+#include "compiler/cpu/debug/debugger.h"
+#include "compiler/cpu/target/x86/vector_math.h"
 #include "compiler/lowering/arithmetic.h"
-#include "compiler/lowering/optimizations.h"
-#include "compiler/lowering/primitives.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/unspecified_values.h"
+#include "compiler/support/build_error.h"
+#include "compiler/support/optimizations.h"
+#include "compiler/support/optimizer.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {

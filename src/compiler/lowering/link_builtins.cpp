@@ -7,11 +7,11 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
-#include "compiler/build_error.h"
 #include "compiler/lowering/builtin_library.h"
 #include "compiler/lowering/generated_builtins.h"
 #include "compiler/lowering/handle_types.h"
-#include "compiler/lowering/mangling.h"
+#include "compiler/support/build_error.h"
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 namespace {

@@ -5,9 +5,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/lowering/loop_facts.h"
-#include "compiler/lowering/primitives.h"
-#include "compiler/lowering/slicing.h"
+#include "compiler/support/loop_facts.h"
+#include "compiler/support/primitives.h"
+#include "compiler/support/slicing.h"
 
 namespace heddle::compiler {
 namespace {

@@ -3,8 +3,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/build_error.h"
 #include "compiler/lowering/variables.h"
+#include "compiler/support/build_error.h"
 #include "protocol/host_services.h"
 
 namespace heddle::compiler {

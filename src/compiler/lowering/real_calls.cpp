@@ -5,8 +5,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/lowering/address_space.h"
-#include "compiler/lowering/primitives.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {

@@ -1,6 +1,6 @@
 // real-calls: a large function that is called from many places stays a function, so that build time
 // grows with the source and not with its inlined size. For each kernel it gets a copy in the form
-// of a work-item (see callees.h), and for vector code a vector form (see vectorize/calls.h).
+// of a work-item (see callees.h), and for vector code a vector form (see cpu/vectorize/calls.h).
 //
 // Every other stage takes such a call for one that may read and write anything. That is enough
 // unless the function has a barrier, names a local variable, or may wait: those stages must see it.

@@ -6,9 +6,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/lowering/address_space.h"
-#include "compiler/lowering/primitives.h"
 #include "compiler/lowering/real_calls.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {

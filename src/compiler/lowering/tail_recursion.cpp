@@ -6,9 +6,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/backend/optimizer.h"
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/unspecified_values.h"
+#include "compiler/support/optimizer.h"
 
 namespace heddle::compiler {
 namespace {

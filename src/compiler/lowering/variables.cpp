@@ -6,9 +6,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
-#include "compiler/build_error.h"
-#include "compiler/lowering/address_space.h"
 #include "compiler/lowering/real_calls.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
 namespace {

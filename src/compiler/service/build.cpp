@@ -8,13 +8,13 @@
 
 #include <utility>
 
+#include "compiler/cpu/pipeline.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/printf.h"
-#include "compiler/pipeline.h"
 
 namespace heddle::compiler {
 namespace {

@@ -14,12 +14,12 @@
 
 #include <filesystem>
 
-#include "compiler/backend/target.h"
-#include "compiler/build_error.h"
+#include "compiler/cpu/target/target.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/service/build.h"
 #include "compiler/service/disassembler.h"
+#include "compiler/support/build_error.h"
 #include "protocol/optimizations.h"
 #include "protocol/spirv.h"
 #include "protocol/spirv_translator.h"

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "compiler/cpu/analysis/shape.h"
+
+namespace llvm {
+class Instruction;
+class Type;
+class Value;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;
+
+// The shape of an instruction other than a phi, given those of its operands. An affine result
+// holds for inactive lanes too, if the instruction runs without its promises (`nsw` and the like).
+Shape shapeFromOperands(const llvm::Instruction& instruction, PassLayout layout,
+                        ShapeLookup shapeOf);
+
+ShapeAlgebra algebraOf(const llvm::Type& type, PassLayout layout);
+
+}  // namespace heddle::compiler

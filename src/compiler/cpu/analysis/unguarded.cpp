@@ -1,0 +1,45 @@
+#include "compiler/cpu/analysis/unguarded.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/cpu/analysis/shape_analysis.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+bool mayIgnoreLanes(const Instruction& user, const ShapeAnalysis& shapes) {
+  if (isa<SelectInst>(user)) return !shapes.of(user.getOperand(0)).isUniform();
+  if (isa<PHINode>(user)) return shapes.isDivergentJoin(user.getParent());
+  return isa<FreezeInst>(user);
+}
+
+}  // namespace
+
+DenseSet<const Instruction*> findUnguarded(const Function& item, const ShapeAnalysis& shapes) {
+  SmallVector<const Instruction*> pending;
+  for (const BasicBlock& block : item) {
+    const bool isMasked = !shapes.isConvergent(&block);
+    for (const Instruction& user : block) {
+      if (isMasked || mayIgnoreLanes(user, shapes)) pending.push_back(&user);
+    }
+  }
+
+  DenseSet<const Instruction*> seen;
+  DenseSet<const Instruction*> unguarded;
+  while (!pending.empty()) {
+    for (const Value* operand : pending.pop_back_val()->operand_values()) {
+      const auto* source = dyn_cast<Instruction>(operand);
+      if (source == nullptr || !seen.insert(source).second) continue;
+      if (source->mayReadOrWriteMemory() || programUndefinedIfPoison(source)) continue;
+      unguarded.insert(source);
+      pending.push_back(source);
+    }
+  }
+  return unguarded;
+}
+
+}  // namespace heddle::compiler

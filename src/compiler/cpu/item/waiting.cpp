@@ -1,0 +1,182 @@
+#include "compiler/cpu/item/waiting.h"
+
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler/cpu/item/polls.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/loop_facts.h"
+#include "compiler/support/primitives.h"
+#include "protocol/host_services.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// Seldom enough to cost nothing in a loop that only seems to wait.
+constexpr unsigned kIterationsPerYield = 64;
+constexpr unsigned kIterationsPerRest = 1024;
+
+// A loop with more instructions than this does some work while it polls.
+constexpr std::size_t kIdleLoopSize = 64;
+
+struct WaitingLoop {
+  const Loop* loop;
+  bool isBounded;
+  // It does nothing but wait, and perhaps for another thread.
+  bool mayRest;
+};
+
+bool hasBarrierIn(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& instruction) {
+      return primitiveOf(instruction) == Primitive::Barrier;
+    });
+  });
+}
+
+bool isIdle(const Loop& loop) {
+  std::size_t size = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    size += block->size();
+  }
+  return size <= kIdleLoopSize;
+}
+
+bool looksBeyondGroup(const Poll& poll) {
+  const auto location = MemoryLocation::getOrNone(poll.access);
+  return !location || location->Ptr->getType()->getPointerAddressSpace() != kLocalSpace;
+}
+
+void callBefore(Instruction& place, StringRef name) {
+  IRBuilder<> builder(&place);
+  FunctionCallee callee = place.getModule()->getOrInsertFunction(name, builder.getVoidTy());
+  cast<Function>(callee.getCallee())->setConvergent();
+  builder.CreateCall(callee)->setDoesNotThrow();
+}
+
+// Returns the count, in the loop's header. A bounded loop may have few tries, so its count starts
+// where the second one yields.
+Instruction* countIterations(const WaitingLoop& waiting) {
+  BasicBlock* header = waiting.loop->getHeader();
+  IRBuilder<> builder(header, header->getFirstNonPHIIt());
+  PHINode* count = builder.CreatePHI(builder.getInt32Ty(), 2);
+  Value* first = builder.getInt32(waiting.isBounded ? kIterationsPerYield - 2 : 0);
+  Value* next = builder.CreateAdd(count, builder.getInt32(1));
+  for (BasicBlock* from : predecessors(header)) {
+    count->addIncoming(waiting.loop->contains(from) ? next : first, from);
+  }
+  return cast<Instruction>(next);
+}
+
+// Returns a place before `place` that is reached if `count` is a multiple of `period`.
+Instruction& nowAndThen(Instruction& place, Value& count, unsigned period) {
+  IRBuilder<> builder(&place);
+  Value* isDue = builder.CreateIsNull(builder.CreateAnd(&count, period - 1));
+  MDNode* seldom = MDBuilder(place.getContext()).createBranchWeights(1, period);
+  return *SplitBlockAndInsertIfThen(isDue, &place, false, seldom);
+}
+
+void restBefore(Instruction& place, Value& count) {
+  IRBuilder<> builder(&place);
+  Type* word = builder.getInt64Ty();
+  FunctionCallee host = place.getModule()->getOrInsertFunction(
+      "__heddle_host_call", word, builder.getInt32Ty(), word, word, word, word);
+  Value* isFirst = builder.CreateICmpEQ(&count, builder.getInt32(kIterationsPerRest));
+  Value* unused = builder.getInt64(0);
+  CallInst* call = builder.CreateCall(
+      host,
+      {builder.getInt32(kHeddleRest), builder.CreateZExt(isFirst, word), unused, unused, unused});
+  call->setCallingConv(cast<Function>(host.getCallee())->getCallingConv());
+}
+
+class Waits {
+ public:
+  explicit Waits(Function& kernel) : facts_(kernel), postDominators_(kernel) {
+    SmallPtrSet<const Loop*, 4> retries;
+    for (const Instruction* mark : callsTo(Primitive::Retry, kernel)) {
+      retries.insert(facts_.loops.getLoopFor(mark->getParent()));
+    }
+    for (const Loop* loop : facts_.loops.getLoopsInPreorder()) {
+      if (!retries.contains(loop)) examine(*loop);
+    }
+  }
+
+  bool reachBeyondGroup() const { return reachBeyondGroup_; }
+
+  void addYields() {
+    // New blocks would be in no loop, so all counting comes first.
+    SmallVector<Instruction*> counts;
+    for (const WaitingLoop& waiting : loops_) {
+      counts.push_back(countIterations(waiting));
+    }
+    for (auto [waiting, count] : zip_equal(loops_, counts)) {
+      Instruction& place = nowAndThen(*count->getNextNode(), *count, kIterationsPerYield);
+      callBefore(place, "__heddle_yield");
+      if (waiting.mayRest) restBefore(nowAndThen(place, *count, kIterationsPerRest), *count);
+    }
+  }
+
+ private:
+  void examine(const Loop& loop) {
+    SmallVector<Poll> polls = findPolls(loop, postDominators_);
+    if (polls.empty()) return;
+
+    // At a barrier the rest of the group runs anyway, and may learn through memory what was seen.
+    const bool hasBarrier = hasBarrierIn(loop);
+    const bool isBounded = facts_.isBounded(loop);
+    erase_if(polls, [&](const Poll& poll) {
+      return (isBounded && !poll.isSpin) || (!hasBarrier && !poll.steersBranch);
+    });
+    if (polls.empty()) return;
+
+    const bool isBeyondGroup = any_of(polls, looksBeyondGroup);
+    reachBeyondGroup_ |= isBeyondGroup;
+    if (!hasBarrier) loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
+  }
+
+  LoopFacts facts_;
+  PostDominatorTree postDominators_;
+  SmallVector<WaitingLoop> loops_;
+  bool reachBeyondGroup_ = false;
+};
+
+}  // namespace
+
+bool waitsForOthers(Function& function) {
+  if (none_of(instructions(function), mayPoll)) return false;
+
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  PostDominatorTree postDominators(function);
+  return any_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
+    return !hasBarrierIn(*loop) && any_of(findPolls(*loop, postDominators),
+                                          [](const Poll& poll) { return poll.steersBranch; });
+  });
+}
+
+bool addYields(Function& kernel) {
+  bool mayWait = false;
+  if (any_of(instructions(kernel), mayPoll)) {
+    Waits waits(kernel);
+    waits.addYields();
+    mayWait = waits.reachBeyondGroup();
+  }
+
+  const bool yields = !callsTo(Primitive::Yield, kernel).empty();
+  for (Instruction* mark : callsTo(Primitive::LineUp, kernel)) {
+    if (yields) callBefore(*mark, "__heddle_barrier");
+    mark->eraseFromParent();
+  }
+  for (Instruction* mark : callsTo(Primitive::Retry, kernel)) {
+    mark->eraseFromParent();
+  }
+  return mayWait;
+}
+
+}  // namespace heddle::compiler

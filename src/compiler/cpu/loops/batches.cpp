@@ -1,0 +1,273 @@
+#include "compiler/cpu/loops/batches.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/cpu/loops/iteration_function.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// Vectors of narrow integers and of truth values are awkward to store.
+Type* storedType(Type* type) {
+  const bool isNarrow = type->isIntOrIntVectorTy() && type->getScalarSizeInBits() < 32;
+  return isNarrow ? type->getWithNewBitWidth(32) : type;
+}
+
+void takeShortcut(BasicBlock* fork, BasicBlock* join) {
+  ReplaceInstWithInst(fork->getTerminator(), BranchInst::Create(join));
+}
+
+void discard(Instruction* instruction) {
+  if (instruction->isTerminator()) return;
+  if (!instruction->use_empty())
+    instruction->replaceAllUsesWith(PoisonValue::get(instruction->getType()));
+  instruction->eraseFromParent();
+}
+
+class StepWriter {
+ public:
+  StepWriter(const Loop& loop, const Foresight& sight)
+      : loop_(loop), sight_(sight), builder_(loop.getLoopPreheader()->getTerminator()) {}
+
+  // The call's last arguments are yet to be given: the first step's place in the batch, the last
+  // one's, the counters at the batch's start, and a buffer for each result.
+  CallInst* write(bool mayPassTheEnd) {
+    for (Instruction* instruction : concat<Instruction* const>(sight_.repeated, sight_.ahead)) {
+      if (instruction->getParent() == loop_.getHeader() && isa<PHINode>(instruction)) continue;
+      for_each(instruction->operand_values(), [&](Value* operand) { addInput(operand); });
+    }
+
+    SmallVector<Type*> pending(2, builder_.getInt64Ty());
+    for (const auto& [variable, counter] : sight_.counters) {
+      pending.push_back(variable->getType());
+    }
+    pending.append(sight_.results.size(), builder_.getPtrTy());
+    CallInst* call = callNewStep(builder_, inputs_.getArrayRef(), copies_, pending);
+    step_ = call->getCalledFunction();
+    nextParameter_ = step_->arg_size() - pending.size();
+    writeBody(mayPassTheEnd);
+    return call;
+  }
+
+ private:
+  void addInput(Value* value) {
+    if (!isa<Instruction, Argument>(value) || !loop_.isLoopInvariant(value)) return;
+    // Narrow addressing needs a root in the buffer, which half a sum may not be.
+    if (auto* address = dyn_cast<GetElementPtrInst>(value)) {
+      for_each(address->operand_values(), [&](Value* operand) { addInput(operand); });
+      addresses_.insert(address);
+    } else {
+      inputs_.insert(value);
+    }
+  }
+
+  Value* nextParameter() { return step_->getArg(nextParameter_++); }
+
+  template <typename Original>
+  Original* copyOf(Original* original) {
+    return cast<Original>(copies_[original]);
+  }
+
+  void writeBody(bool mayPassTheEnd) {
+    BasicBlock* entry = BasicBlock::Create(builder_.getContext(), "", step_);
+    builder_.SetInsertPoint(entry);
+    for (Instruction* address : addresses_) {
+      copies_[address] = builder_.Insert(address->clone());
+      RemapInstruction(copyOf(address), copies_, RF_NoModuleLevelChanges);
+    }
+    Value* slot = builder_.CreateZExt(step_->getArg(kSlot), builder_.getInt64Ty());
+    Value* place = builder_.CreateNUWAdd(nextParameter(), slot);
+    Value* isTaken =
+        builder_.CreateICmpULE(builder_.CreateTrunc(place, builder_.getInt32Ty()),
+                               builder_.CreateTrunc(nextParameter(), builder_.getInt32Ty()));
+
+    copyLoop();
+    BasicBlock* end = BasicBlock::Create(builder_.getContext(), "end", step_);
+    for (const auto& [variable, counter] : sight_.counters) {
+      copyOf(variable)->replaceAllUsesWith(counter.advance(builder_, nextParameter(), place));
+    }
+    builder_.CreateCondBr(mayPassTheEnd ? isTaken : builder_.getTrue(), copyOf(loop_.getHeader()),
+                          end);
+    takeShortcut(copyOf(loop_.getLoopLatch()), end);
+
+    builder_.SetInsertPoint(end);
+    for (Instruction* result : sight_.results) {
+      storeResult(copyOf(result), nextParameter(), place);
+    }
+    builder_.CreateRetVoid();
+    dropOrderedWork();
+  }
+
+  void copyLoop() {
+    SmallVector<BasicBlock*> blocks;
+    for (BasicBlock* block : loop_.blocks()) {
+      blocks.push_back(CloneBasicBlock(block, copies_, "", step_));
+      copies_[block] = blocks.back();
+    }
+    remapInstructionsInBlocks(blocks, copies_);
+  }
+
+  // Stored by all lanes at the end, since a store under a mask is slow to read back.
+  void storeResult(Instruction* result, Value* buffer, Value* place) {
+    auto* variable = new AllocaInst(result->getType(), 0, "", step_->front().begin());
+    new StoreInst(result, variable, *result->getInsertionPointAfterDef());
+
+    Type* type = storedType(result->getType());
+    Value* value = builder_.CreateZExt(builder_.CreateLoad(result->getType(), variable), type);
+    builder_.CreateStore(value, builder_.CreateInBoundsGEP(type, buffer, place));
+  }
+
+  void dropOrderedWork() {
+    for (const auto& [fork, join] : sight_.shortcutsAhead) {
+      takeShortcut(copyOf(fork), copyOf(join));
+    }
+    for (Instruction* instruction : sight_.ordered) {
+      if (!instruction->isTerminator()) discard(copyOf(instruction));
+    }
+    for (PHINode& variable : make_early_inc_range(copyOf(loop_.getHeader())->phis())) {
+      discard(&variable);
+    }
+    EliminateUnreachableBlocks(*step_);
+  }
+
+  const Loop& loop_;
+  const Foresight& sight_;
+  IRBuilder<> builder_;
+  SetVector<Value*> inputs_;
+  SetVector<Instruction*> addresses_;
+  ValueToValueMapTy copies_;
+  Function* step_ = nullptr;
+  unsigned nextParameter_ = 0;
+};
+
+// Writes these blocks:
+//
+//   batch:  takes up to kLongBatch of the steps that remain
+//   ahead:  does their work ahead, a vector at a time
+//   (the loop itself, for the batch's steps)
+//   next:   goes to `batch` if steps remain
+class LoopBatcher {
+ public:
+  LoopBatcher(const Loop& loop, const Foresight& sight)
+      : sight_(sight),
+        preheader_(loop.getLoopPreheader()),
+        header_(loop.getHeader()),
+        latch_(loop.getLoopLatch()),
+        exit_(loop.getExitBlock()),
+        builder_(header_->getContext()) {}
+
+  void rewrite(Value* lastStep, CallInst& call, unsigned lanes) {
+    BasicBlock* batch = newBlock("batch");
+    BasicBlock* next = newBlock("next");
+    preheader_->getTerminator()->replaceSuccessorWith(header_, batch);
+    exit_->replacePhiUsesWith(latch_, next);
+
+    builder_.SetInsertPoint(batch);
+    for (PHINode& variable : header_->phis()) {
+      PHINode* atBatch = phi(variable.getIncomingValueForBlock(preheader_), preheader_);
+      atBatch->addIncoming(variable.getIncomingValueForBlock(latch_), next);
+      variable.setIncomingValueForBlock(preheader_, atBatch);
+    }
+    PHINode* stepsAfterFirst = phi(lastStep, preheader_);
+    lastPlace_ = builder_.CreateBinaryIntrinsic(Intrinsic::umin, stepsAfterFirst,
+                                                builder_.getInt64(kLongBatch - 1));
+    writeAhead(call, lanes);
+    keepOrderedWork(next);
+
+    builder_.SetInsertPoint(next);
+    Value* length = builder_.getInt64(kLongBatch);
+    stepsAfterFirst->addIncoming(builder_.CreateSub(stepsAfterFirst, length), next);
+    builder_.CreateCondBr(builder_.CreateICmpUGE(stepsAfterFirst, length), batch, exit_);
+  }
+
+ private:
+  BasicBlock* newBlock(StringRef name) {
+    return BasicBlock::Create(builder_.getContext(), name, header_->getParent(), header_);
+  }
+
+  PHINode* phi(Value* value, BasicBlock* from) {
+    PHINode* node = builder_.CreatePHI(value->getType(), 2);
+    node->addIncoming(value, from);
+    return node;
+  }
+
+  // Goes round with the next `place` while the batch lasts, and then to `after`.
+  void repeatThroughBatch(PHINode* place, unsigned stride, BasicBlock* after) {
+    Value* later = builder_.CreateNUWAdd(place, builder_.getInt64(stride));
+    place->addIncoming(later, builder_.GetInsertBlock());
+    builder_.CreateCondBr(builder_.CreateICmpULE(later, lastPlace_), place->getParent(), after);
+  }
+
+  void writeAhead(CallInst& call, unsigned lanes) {
+    BasicBlock* batch = builder_.GetInsertBlock();
+    BasicBlock* ahead = newBlock("ahead");
+    start_ = newBlock("start");
+    builder_.CreateBr(ahead);
+
+    builder_.SetInsertPoint(ahead);
+    PHINode* place = phi(builder_.getInt64(0), batch);
+    SmallVector<Value*> pending{place, lastPlace_};
+    for (const auto& [variable, counter] : sight_.counters) {
+      pending.push_back(variable->getIncomingValueForBlock(preheader_));
+    }
+    for (const Instruction* result : sight_.results) {
+      Type* type = ArrayType::get(storedType(result->getType()), kLongBatch);
+      buffers_.push_back(new AllocaInst(type, 0, "", ahead->getParent()->front().begin()));
+    }
+    append_range(pending, buffers_);
+    for (auto [index, value] : enumerate(pending)) {
+      call.setArgOperand(call.arg_size() - pending.size() + index, value);
+    }
+    call.moveBefore(*ahead, ahead->end());
+    repeatThroughBatch(place, lanes, start_);
+
+    BranchInst::Create(header_, start_);
+    header_->replacePhiUsesWith(preheader_, start_);
+  }
+
+  // All results are fetched in the header, so that the conditions can merge there to be sifted.
+  void keepOrderedWork(BasicBlock* next) {
+    builder_.SetInsertPoint(header_->getFirstNonPHIIt());
+    PHINode* place = phi(builder_.getInt64(0), start_);
+    for (auto [result, buffer] : zip_equal(sight_.results, buffers_)) {
+      Type* type = storedType(result->getType());
+      Value* value = builder_.CreateLoad(type, builder_.CreateInBoundsGEP(type, buffer, place));
+      result->replaceAllUsesWith(builder_.CreateTrunc(value, result->getType()));
+    }
+
+    for_each(sight_.ahead, discard);
+    for (const auto& [fork, join] : sight_.shortcutsInOrder) {
+      takeShortcut(fork, join);
+    }
+    latch_->getTerminator()->eraseFromParent();
+    builder_.SetInsertPoint(latch_);
+    repeatThroughBatch(place, 1, next);
+  }
+
+  const Foresight& sight_;
+  BasicBlock* preheader_;
+  BasicBlock* header_;
+  BasicBlock* latch_;
+  BasicBlock* exit_;
+  BasicBlock* start_ = nullptr;
+  IRBuilder<> builder_;
+  Value* lastPlace_ = nullptr;
+  SmallVector<Value*> buffers_;
+};
+
+}  // namespace
+
+CallInst* writeStepAhead(const Loop& loop, const Foresight& sight, bool mayPassTheEnd) {
+  return StepWriter(loop, sight).write(mayPassTheEnd);
+}
+
+void runInBatches(const Loop& loop, const Foresight& sight, Value* lastStep, CallInst& call,
+                  unsigned lanes) {
+  LoopBatcher(loop, sight).rewrite(lastStep, call, lanes);
+}
+
+}  // namespace heddle::compiler

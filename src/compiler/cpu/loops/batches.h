@@ -1,0 +1,17 @@
+// Splits a loop into the two halves of its Foresight.
+#pragma once
+
+#include "compiler/cpu/loops/partition.h"
+
+namespace heddle::compiler {
+
+// Writes the function that does one step's work ahead, and returns a call of it from before the
+// loop. Erasing the call undoes this.
+llvm::CallInst* writeStepAhead(const llvm::Loop& loop, const Foresight& sight, bool mayPassTheEnd);
+
+// Wraps the loop in one over batches. Each runs `call` for `lanes` steps at a time, and then what
+// is left of the loop on the results. `lastStep` counts from 0.
+void runInBatches(const llvm::Loop& loop, const Foresight& sight, llvm::Value* lastStep,
+                  llvm::CallInst& call, unsigned lanes);
+
+}  // namespace heddle::compiler

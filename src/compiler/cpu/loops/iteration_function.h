@@ -1,0 +1,27 @@
+// A step of a loop as a function. It has the form of a work-item, whose slot is the step's place
+// among those that run together, so the vectorizer takes it as it is.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+#include "compiler/cpu/plan/plan.h"
+
+namespace heddle::compiler {
+
+// Calls a new function that has no body yet. `copies` learns the parameter of each input. After
+// the inputs come arguments of the `pending` types, which are to be given later.
+llvm::CallInst* callNewStep(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> inputs,
+                            llvm::ValueToValueMapTy& copies,
+                            llvm::ArrayRef<llvm::Type*> pending = {});
+
+// Simplifies the step that `call` calls, and describes it to the vectorizer.
+WorkItem prepareStep(llvm::CallInst& call, const WorkItem& item, Optimizer& optimizer);
+
+PassPlan planSteps(unsigned steps, const Target& target);
+
+// Puts vector code for the plan's steps in the place of `call`.
+void inlineSteps(llvm::CallInst& call, const WorkItem& step, const PassPlan& plan,
+                 const Target& target, Optimizer& optimizer);
+
+}  // namespace heddle::compiler

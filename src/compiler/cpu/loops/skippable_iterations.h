@@ -1,0 +1,40 @@
+// Finds the loops in which many steps may do nothing but test, as in a search or under a cutoff.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+
+#include "compiler/cpu/analysis/lookahead.h"
+
+namespace heddle::compiler {
+
+// An idle step goes from the header straight to the latch and round again. It writes nothing, and
+// changes only counters. Whether a step is idle does not depend on what the others do.
+struct IdleSteps {
+  struct Condition {
+    llvm::Value* value = nullptr;
+    bool whenIdle = false;
+  };
+
+  // A load that moves evenly, from memory that no step changes for a later one.
+  struct Walk {
+    llvm::LoadInst* load = nullptr;
+    const llvm::SCEV* start = nullptr;
+    std::int64_t stride = 0;
+  };
+
+  llvm::DenseMap<const llvm::PHINode*, Counter> counters;
+  // A step is idle if all of them hold.
+  llvm::SmallVector<Condition, 2> conditions;
+  // All that computes them but for addresses, with operands first.
+  llvm::SetVector<llvm::Instruction*> test;
+  llvm::SmallVector<Walk> walks;
+  // The walks may be read up to this step. Null if that is not known.
+  const llvm::SCEV* lastReadableStep = nullptr;
+  // How many steps to test at once.
+  unsigned batch = 0;
+};
+
+// Nothing unless testing ahead is right and promises a gain.
+std::optional<IdleSteps> findIdleSteps(llvm::Loop& loop, LoopFacts& facts);
+
+}  // namespace heddle::compiler

@@ -1,0 +1,184 @@
+#include "compiler/cpu/memory/atomic_privatization.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "compiler/cpu/workgroup/kernel_entry.h"
+#include "compiler/support/address_space.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// They are on the stack.
+constexpr unsigned kBytesOfAllLedgers = 16 << 10;
+constexpr unsigned kLineBytes = 64;
+constexpr std::size_t kMaxTallies = 16;
+
+bool commutes(const AtomicRMWInst& update) {
+  using enum AtomicRMWInst::BinOp;
+  return is_contained({Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
+}
+
+// None if the buffer has any other use.
+SmallVector<AtomicRMWInst*> blindUpdatesOf(Argument& buffer) {
+  SmallVector<AtomicRMWInst*> updates;
+  SmallSetVector<Value*, 8> pointers;
+  pointers.insert(&buffer);
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    for (User* user : pointers[next]->users()) {
+      auto* update = dyn_cast<AtomicRMWInst>(user);
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) {
+        pointers.insert(user);
+      } else if (update && update->use_empty() && commutes(*update)) {
+        updates.push_back(update);
+      } else {
+        return {};
+      }
+    }
+  }
+  return updates;
+}
+
+APInt identityOf(const Tally& tally) {
+  const unsigned bits = tally.type->getIntegerBitWidth();
+  switch (tally.operation) {
+    case AtomicRMWInst::And:
+    case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
+    case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
+    case AtomicRMWInst::Max: return APInt::getSignedMinValue(bits);
+    default: return APInt::getZero(bits);
+  }
+}
+
+// For each of the buffer's first elements, the operand of the one update that it is still owed.
+class Ledger {
+ public:
+  Ledger(Function& loops, const Tally& tally, unsigned bytes)
+      : tally_(tally),
+        builder_(&loops.front().front()),
+        buffer_(loops.getArg(kBodyFirstArgument + tally.argument)),
+        bytes_(bytes),
+        size_(tally.type->getIntegerBitWidth() / 8),
+        lineType_(FixedVectorType::get(tally.type, kLineBytes / size_)),
+        operands_(builder_.CreateAlloca(ArrayType::get(lineType_, bytes / kLineBytes))) {
+    builder_.SetInsertPoint(loops.front().getTerminator());
+    Value* line = enterLoop(bytes_ / kLineBytes, kLineBytes);
+    builder_.CreateStore(identity(lineType_), operandAt(line));
+  }
+
+  void absorb(AtomicRMWInst& update) {
+    builder_.SetInsertPoint(&update);
+    Value* offset = builder_.CreateSub(
+        builder_.CreatePtrToInt(update.getPointerOperand(), builder_.getInt64Ty()),
+        builder_.CreatePtrToInt(buffer_, builder_.getInt64Ty()));
+    Instruction* within = nullptr;
+    Instruction* beyond = nullptr;
+    SplitBlockAndInsertIfThenElse(builder_.CreateICmpULT(offset, builder_.getInt64(bytes_)),
+                                  &update, &within, &beyond);
+    update.replaceAllUsesWith(PoisonValue::get(tally_.type));
+    update.moveBefore(beyond->getIterator());
+    update.setSyncScopeID(SyncScope::System);
+
+    builder_.SetInsertPoint(within);
+    const auto combination =
+        tally_.operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : tally_.operation;
+    Value* owed = builder_.CreateLoad(tally_.type, operandAt(offset));
+    builder_.CreateStore(buildAtomicRMWValue(combination, builder_, owed, update.getValOperand()),
+                         operandAt(offset));
+  }
+
+  // Only touches elements that the kernel did, since the buffer may be shorter than the ledger.
+  void settleBefore(Instruction& place) {
+    builder_.SetInsertPoint(&place);
+    Value* line = enterLoop(bytes_ / kLineBytes, kLineBytes);
+    Value* operands = builder_.CreateLoad(lineType_, operandAt(line));
+    enterIf(builder_.CreateOrReduce(builder_.CreateICmpNE(operands, identity(lineType_))));
+
+    Value* offset = builder_.CreateAdd(line, enterLoop(kLineBytes / size_, size_));
+    Value* owed = builder_.CreateLoad(tally_.type, operandAt(offset));
+    enterIf(builder_.CreateICmpNE(owed, identity(tally_.type)));
+    builder_.CreateAtomicRMW(tally_.operation, builder_.CreatePtrAdd(buffer_, offset), owed,
+                             MaybeAlign(), AtomicOrdering::Monotonic);
+  }
+
+ private:
+  Value* identity(Type* type) const { return ConstantInt::get(type, identityOf(tally_)); }
+  Value* operandAt(Value* offset) { return builder_.CreatePtrAdd(operands_, offset); }
+
+  // Returns the multiples of `step`.
+  Value* enterLoop(unsigned count, unsigned step) {
+    const auto [inside, index] =
+        SplitBlockAndInsertSimpleForLoop(builder_.getInt64(count), builder_.GetInsertPoint());
+    builder_.SetInsertPoint(inside);
+    return builder_.CreateMul(index, builder_.getInt64(step));
+  }
+
+  void enterIf(Value* condition) {
+    builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false));
+  }
+
+  const Tally& tally_;
+  IRBuilder<> builder_;
+  Value* buffer_;
+  unsigned bytes_;
+  unsigned size_;
+  Type* lineType_;
+  Value* operands_;
+};
+
+}  // namespace
+
+std::vector<Tally> markTallies(const WorkItem& item) {
+  std::vector<Tally> tallies;
+  for (Argument& buffer : drop_begin(item.function->args(), kFirstArgument)) {
+    if (buffer.getType() != PointerType::get(buffer.getContext(), kGlobalSpace)) continue;
+    const SmallVector<AtomicRMWInst*> updates = blindUpdatesOf(buffer);
+    if (updates.empty()) continue;
+
+    const AtomicRMWInst& first = *updates.front();
+    const auto isAlike = [&](const AtomicRMWInst* update) {
+      return update->getOperation() == first.getOperation() && update->getType() == first.getType();
+    };
+    if (!all_of(updates, isAlike) || tallies.size() == kMaxTallies) continue;
+
+    const SyncScope::ID mark =
+        buffer.getContext().getOrInsertSyncScopeID("tally" + std::to_string(tallies.size()));
+    const bool hasFewPlaces = all_of(updates, [&](const AtomicRMWInst* update) {
+      return update->getPointerOperand()->stripInBoundsConstantOffsets() == &buffer;
+    });
+    tallies.push_back({buffer.getArgNo() - kFirstArgument, mark, first.getOperation(),
+                       first.getType(), hasFewPlaces});
+    for (AtomicRMWInst* update : updates) {
+      update->setSyncScopeID(mark);
+    }
+  }
+  return tallies;
+}
+
+void collectTallies(Function& loops, ArrayRef<Tally> tallies) {
+  for (const Tally& tally : tallies) {
+    SmallVector<AtomicRMWInst*> updates;
+    SmallVector<Instruction*> returns;
+    for (Instruction& instruction : instructions(loops)) {
+      auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+      if (update && update->getSyncScopeID() == tally.mark) updates.push_back(update);
+      if (isa<ReturnInst>(instruction)) returns.push_back(&instruction);
+    }
+
+    const unsigned share = kBytesOfAllLedgers / PowerOf2Ceil(tallies.size());
+    Ledger ledger(loops, tally, tally.hasFewPlaces ? kLineBytes : share);
+    for (AtomicRMWInst* update : updates) {
+      ledger.absorb(*update);
+    }
+    for (Instruction* end : returns) {
+      ledger.settleBefore(*end);
+    }
+  }
+}
+
+}  // namespace heddle::compiler

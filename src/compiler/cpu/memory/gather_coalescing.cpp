@@ -1,0 +1,165 @@
+#include "compiler/cpu/memory/gather_coalescing.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/cpu/analysis/access_pattern.h"
+#include "compiler/cpu/analysis/lookahead.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/support/address_space.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kWordBytes = 4;
+constexpr unsigned kWords = 4;
+constexpr unsigned kWindowBytes = kWords * kWordBytes;
+static_assert(kWindowBytes <= kLongBatch, "canReadAhead looks no further");
+// Each takes registers, and its code some build time.
+constexpr unsigned kMaxWindows = 16;
+
+unsigned sizeOf(const LoadInst& load) {
+  return load.getDataLayout().getTypeStoreSize(load.getType());
+}
+
+// LLVM knows where other memory ends, and may take a load past that for dead code.
+bool readsBuffer(const LoadInst& load) {
+  const unsigned space = load.getPointerAddressSpace();
+  return (space == kGlobalSpace || space == kConstantSpace) &&
+         isa<Argument>(getUnderlyingObjectAggressive(load.getPointerOperand()));
+}
+
+// The window is variables in memory until the end.
+class Window {
+ public:
+  Window(LoadInst& load, BasicBlock& preheader, std::vector<AllocaInst*>& variables)
+      : load_(load), builder_(preheader.getTerminator()), variables_(variables) {
+    place_ = declare(builder_.getInt32(0));
+    isEmpty_ = declare(PoisonValue::get(builder_.getInt1Ty()));
+    for (AllocaInst*& word : words_) {
+      word = declare(PoisonValue::get(builder_.getInt32Ty()));
+    }
+  }
+
+  void serveLoad() {
+    builder_.SetInsertPoint(&load_);
+    Value* place = read(place_);
+    builder_.CreateStore(builder_.CreateAdd(place, builder_.getInt32(sizeOf(load_))), place_);
+    Value* inWord = builder_.CreateAnd(place, kWordBytes - 1);
+
+    if (sizeOf(load_) < kWordBytes) enter(builder_.CreateIsNull(inWord));
+    for (unsigned word = 0; word + 1 < kWords; ++word) {
+      builder_.CreateStore(read(words_[word + 1]), words_[word]);
+    }
+    enter(builder_.CreateIsNull(builder_.CreateAnd(place, kWindowBytes - 1)));
+    fill();
+
+    builder_.SetInsertPoint(&load_);
+    Value* bits = builder_.CreateLShr(read(words_[0]), builder_.CreateShl(inWord, 3));
+    bits = builder_.CreateTrunc(bits, builder_.getIntNTy(8 * sizeOf(load_)));
+    AllocaInst* element = declare(builder_.CreateBitCast(bits, load_.getType()));
+    enter(read(isEmpty_), MDBuilder(load_.getContext()).createUnlikelyBranchWeights());
+    builder_.CreateStore(builder_.Insert(load_.clone()), element);
+
+    builder_.SetInsertPoint(&load_);
+    load_.replaceAllUsesWith(read(element));
+    load_.eraseFromParent();
+  }
+
+ private:
+  // A window that would reach into the next page stays empty, and its lane loads each element.
+  void fill() {
+    Value* pointer = load_.getPointerOperand();
+    Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+    Value* inPage =
+        builder_.CreateAnd(builder_.CreateTrunc(address, builder_.getInt32Ty()), kPageBytes - 1);
+    Value* crosses = builder_.CreateICmpUGT(inPage, builder_.getInt32(kPageBytes - kWindowBytes));
+    builder_.CreateStore(crosses, isEmpty_);
+
+    // Reading something else instead spares a mask.
+    Value* retreat =
+        builder_.CreateSelect(crosses, builder_.getInt32(-kWindowBytes), builder_.getInt32(0));
+    pointer = builder_.CreatePtrAdd(pointer, builder_.CreateSExt(retreat, address->getType()));
+    for (auto [index, word] : enumerate(words_)) {
+      Value* from = builder_.CreatePtrAdd(pointer, builder_.getInt64(index * kWordBytes));
+      builder_.CreateStore(builder_.CreateAlignedLoad(builder_.getInt32Ty(), from, Align(1)), word);
+    }
+  }
+
+  void enter(Value* condition, MDNode* weights = nullptr) {
+    builder_.SetInsertPoint(
+        SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false, weights));
+  }
+
+  AllocaInst* declare(Value* initial) {
+    BasicBlock& entry = load_.getFunction()->getEntryBlock();
+    variables_.push_back(new AllocaInst(initial->getType(), 0, "", entry.begin()));
+    builder_.CreateStore(initial, variables_.back());
+    return variables_.back();
+  }
+
+  Value* read(AllocaInst* variable) {
+    return builder_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  LoadInst& load_;
+  IRBuilder<> builder_;
+  std::vector<AllocaInst*>& variables_;
+  // In bytes since the loop began, and so the same in all lanes.
+  AllocaInst* place_;
+  AllocaInst* isEmpty_;
+  std::array<AllocaInst*, kWords> words_{};
+};
+
+}  // namespace
+
+unsigned stepsPerWindow(LoadInst& load, const ShapeAnalysis& shapes, const AccessGroups& groups,
+                        LoopFacts& facts) {
+  const Loop* loop = facts.loops.getLoopFor(load.getParent());
+  const AccessGroup* group = groups.of(load);
+  const unsigned size = sizeOf(load);
+  if (loop == nullptr || group == nullptr || group->members.size() > 1 || size > kWordBytes)
+    return 0;
+
+  // Where all lanes stay together on even rows, the loop is unrolled instead.
+  Value* pointer = load.getPointerOperand();
+  if (shapes.of(pointer).isAffine() && !shapes.isDivergent(loop)) return 0;
+
+  const auto* step = dyn_cast_or_null<SCEVConstant>(facts.stepOf(pointer, *loop));
+  const AccessPattern pattern =
+      findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U});
+  const bool walks = step && step->getAPInt() == size &&
+                     pattern.kind == AccessPattern::Kind::Scattered &&
+                     facts.dominates(load, *loop->getLoopLatch()->getTerminator());
+  return walks && readsBuffer(load) && canReadAhead(load, *loop, facts) ? kWindowBytes / size : 0;
+}
+
+unsigned readWalksThroughWindows(Function& item, const WorkItem& facts, const PassPlan& plan) {
+  const ControlFlow flow(item);
+  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  const AccessGroups groups(item, shapes, facts);
+  LoopFacts loopFacts(item);
+
+  SmallVector<std::pair<LoadInst*, BasicBlock*>> walks;
+  for (Instruction& instruction : instructions(item)) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    if (load && walks.size() < kMaxWindows && stepsPerWindow(*load, shapes, groups, loopFacts) != 0)
+      walks.emplace_back(load, flow.loops().getLoopFor(load->getParent())->getLoopPreheader());
+  }
+
+  std::vector<AllocaInst*> variables;
+  for (const auto [load, preheader] : walks) {
+    Window(*load, *preheader, variables).serveLoad();
+  }
+  DominatorTree dominators(item);
+  PromoteMemToReg(variables, dominators);
+  return walks.size();
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,30 @@
+// prefetching: the processor foresees only accesses that move through a page in order, at an even
+// pace. A GPU kernel often jumps or pauses: a grid-stride loop, the tiles of a matrix, a
+// transposition, a barrier.
+//
+// A prefetch cannot fault and changes no value, so its address may be any guess. The arithmetic
+// that leads to it must not trap, which is why steps that hold a division are left alone.
+#pragma once
+
+#include "compiler/cpu/memory/streaming.h"
+
+namespace llvm {
+class CallInst;
+}
+
+namespace heddle::compiler {
+
+class PassWriter;
+
+// Asks ahead for what such an access will need in a later iteration, pass or group.
+unsigned insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+                          const Streams& streams, const Target& target);
+
+// Writes one for each cache line that the lanes name, if their addresses are affine.
+void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);
+
+// prefetch-spreading: deals a burst of them out over the rest of their block, since few misses can
+// be on their way at once. They only move later, so their addresses are ready.
+unsigned spreadPrefetches(llvm::Function& function);
+
+}  // namespace heddle::compiler

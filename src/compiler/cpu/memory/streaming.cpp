@@ -1,0 +1,148 @@
+#include "compiler/cpu/memory/streaming.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/cpu/analysis/shape_analysis.h"
+#include "compiler/cpu/loops/boundary_versioning.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/lowering/real_calls.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/loop_facts.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+using Accesses = SmallVector<Instruction*>;
+
+constexpr std::int64_t kLineSize = 64;
+
+std::int64_t sizeOf(const Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
+
+SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
+  SmallMapVector<const Value*, Accesses, 4> buffers;
+  for (Instruction& access : instructions(item)) {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    if (pointer && pointer->getType()->getPointerAddressSpace() == kGlobalSpace)
+      buffers[getUnderlyingObject(pointer)].push_back(&access);
+  }
+  return buffers;
+}
+
+// How often the launch makes `access`, each time to `bytes` new bytes. 0 if it may come back, or if
+// that is not known.
+unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
+  const Loop* loop = facts.loops.getLoopFor(access.getParent());
+  if (loop == nullptr) return 1;
+
+  const auto* step =
+      dyn_cast_or_null<SCEVConstant>(facts.stepOf(getLoadStorePointerOperand(&access), *loop));
+  if (step == nullptr || !loop->isOutermost() || step->getAPInt().abs().roundToDouble() < bytes)
+    return 0;
+
+  // The bound is near the true count only if no argument and nothing in memory can end it sooner.
+  const SCEV* count = facts.evolution.getBackedgeTakenCount(loop);
+  const auto isData = [](const SCEV* term) {
+    const auto* value = dyn_cast<SCEVUnknown>(term);
+    const auto* parameter = value ? dyn_cast<Argument>(value->getValue()) : nullptr;
+    return value && (parameter == nullptr || parameter->getArgNo() >= kFirstArgument);
+  };
+  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, isData)) return 0;
+  return facts.mostSteps(*loop);
+}
+
+// Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
+bool mayPublish(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return (store && !store->isSimple()) || realCallee(instruction) != nullptr;
+}
+
+// Whether each pass goes on where the last one ended, and so completes its cache lines.
+bool walksInOrder(const WorkItem& facts, const PassPlan& plan) {
+  const bool isRow = (*facts.globalSize)[1] * (*facts.globalSize)[2] == 1;
+  return plan.order[0] == 0 && (facts.positions == Positions::Global || isRow);
+}
+
+// Whether one pass writes whole lines of several rows, as in a transposition.
+bool coversLines(const Shape& shape, std::int64_t size, PassLayout layout) {
+  if (shape.kind != Shape::Kind::Shared || shape.offset(1) != size) return false;
+  SmallMapVector<std::int64_t, std::int64_t, 16> written;
+  for (unsigned slot = 0; slot < layout.slots(); ++slot) {
+    written[shape.offset(slot) & -kLineSize] += size;
+  }
+  return written.size() > 1 &&
+         all_of(make_second_range(written), [](std::int64_t bytes) { return bytes == kLineSize; });
+}
+
+// Whether all lanes run `block`, but for those at the end of the data.
+bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeAnalysis& shapes) {
+  if (shapes.isConvergent(&block) || flow.loops().isLoopHeader(&block)) return true;
+  const BasicBlock* guard = block.getSinglePredecessor();
+  const auto* branch = guard ? dyn_cast<BranchInst>(guard->getTerminator()) : nullptr;
+  return branch && branch->isConditional() && isEdgeTest(branch->getCondition(), shapes) &&
+         shapes.isConvergent(guard);
+}
+
+}  // namespace
+
+Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan,
+                    std::uint64_t cacheBytes) {
+  if (!facts.globalSize) return {};
+  const ControlFlow flow(item);
+  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  LoopFacts loopFacts(item);
+  const auto [width, height, depth] = *facts.globalSize;
+  const double items = static_cast<double>(width) * height * depth;
+
+  Streams streams;
+  double total = 0;
+  for (const auto& [buffer, accesses] : accessesByBuffer(item)) {
+    double most = 0;
+    for (Instruction* access : accesses) {
+      const std::int64_t stride = shapes.of(getLoadStorePointerOperand(access)).offset(1);
+      // Lanes that run down a column share their lines with the next columns.
+      const std::int64_t widest = plan.order[0] == 0 ? kLineSize : sizeOf(*access);
+      const double bytes = items * std::clamp<double>(stride, 0, widest);
+      const unsigned sweeps = sweepsOf(*access, bytes, loopFacts);
+      if (sweeps != 0) streams.insert(access);
+      most = std::max(most, bytes * sweeps);
+    }
+    total += most;
+  }
+  return total > static_cast<double>(cacheBytes) ? streams : Streams{};
+}
+
+unsigned markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
+                             const Streams& streams) {
+  if (streams.empty() || any_of(instructions(item), mayPublish)) return 0;
+  const ControlFlow flow(item);
+  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  const auto fills = [&](Instruction* access) {
+    const Shape shape = shapes.of(getLoadStorePointerOperand(access));
+    return isa<StoreInst>(access) && streams.contains(access) && shape.isAffine() &&
+           isMostlyFull(*access->getParent(), flow, shapes) &&
+           (walksInOrder(facts, plan) || coversLines(shape, sizeOf(*access), plan.layout));
+  };
+
+  LLVMContext& context = item.getContext();
+  MDNode* mark =
+      MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1)));
+  unsigned count = 0;
+  for (const auto& [buffer, accesses] : accessesByBuffer(item)) {
+    const auto* argument = dyn_cast<Argument>(buffer);
+    if (argument == nullptr || !argument->hasNoAliasAttr() || !all_of(accesses, fills)) continue;
+    for (Instruction* store : accesses) {
+      store->setMetadata(LLVMContext::MD_nontemporal, mark);
+    }
+    count += accesses.size();
+  }
+  return count;
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,446 @@
+#include "compiler/cpu/plan/cost_model.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "compiler/cpu/analysis/access_groups.h"
+#include "compiler/cpu/analysis/access_pattern.h"
+#include "compiler/cpu/analysis/lookup_tables.h"
+#include "compiler/cpu/memory/gather_coalescing.h"
+#include "compiler/cpu/plan/critical_path.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/cpu/target/x86/vector_math.h"
+#include "compiler/lowering/real_calls.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/loop_facts.h"
+#include "compiler/support/primitives.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using Dependence = CostModel::Dependence;
+using Stretch = CostModel::Stretch;
+
+constexpr Dependence kEveryDimension = 7;
+
+// All in cycles, for one register.
+constexpr double kScalarWork = 0.25;
+constexpr double kVectorWork = 0.5;
+constexpr double kGatherPerLane = 1.2;
+// A gather waits for its slowest lane, which in a buffer is seldom in the first cache.
+constexpr double kGatherLatency = 30;
+constexpr double kBufferGatherLatency = 110;
+constexpr double kScatterPerLane = 2;
+constexpr double kRowPerLane = 0.3;
+constexpr double kWindowStep = 2;
+constexpr double kWindowFillPerLane = 3;
+constexpr double kPageJump = 20;
+// Lanes that are whole rows of a matrix apart compete for the same few places in the cache.
+constexpr double kFarRowPerLane = 2.5;
+constexpr std::int64_t kFar = 1024;
+
+struct Cost {
+  double work;
+  double latency;
+};
+
+Cost arithmeticCost(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (instruction.isIntDivRem())
+    return isa<Constant>(instruction.getOperand(1)) ? Cost{3, 14} : Cost{10, 40};
+  if (instruction.getOpcode() == Instruction::FDiv ||
+      (call && call->getIntrinsicID() == Intrinsic::sqrt))
+    return {11, 18};
+  if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction()))
+    return {20, 20};
+  if (const Function* callee = realCallee(instruction)) {
+    const double work = kVectorWork * callee->getInstructionCount();
+    return {work, work};
+  }
+  if (instruction.getOpcode() == Instruction::Mul) return {1, 10};
+  if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, BranchInst>(instruction))
+    return {0, 0};
+  if (isa<SelectInst>(instruction)) return {kVectorWork, 1};
+  if (isa<CmpInst>(instruction)) return {1, 3};
+  return {kVectorWork, instruction.getType()->isFloatingPointTy() ? 4.0 : 1.0};
+}
+
+DenseMap<const Value*, Dependence> findDependences(const Function& item, const ControlFlow& flow,
+                                                   const ShapeAnalysis& shapes) {
+  DenseMap<const Value*, Dependence> dependences{{item.getArg(kPosition), 1},
+                                                 {item.getArg(kPosition + 1), 2},
+                                                 {item.getArg(kPosition + 2), 4},
+                                                 {item.getArg(kSlot), kEveryDimension}};
+  // The second round carries them over back edges.
+  for (unsigned round = 0; round < 2; ++round) {
+    for (const BasicBlock* block : flow.order()) {
+      for (const Instruction& instruction : *block) {
+        const bool isOwn = isa<AllocaInst, AtomicRMWInst>(instruction) || realCallee(instruction) ||
+                           (isa<PHINode>(instruction) && !shapes.of(&instruction).isAffine());
+        Dependence dependence = isOwn ? kEveryDimension : 0;
+        for (const Value* operand : instruction.operand_values()) {
+          dependence |= dependences.lookup(operand);
+        }
+        dependences[&instruction] = dependence;
+      }
+    }
+  }
+  return dependences;
+}
+
+bool retriesExchange(const Loop& loop) {
+  const auto* branch = dyn_cast<BranchInst>(loop.getHeader()->getTerminator());
+  if (branch == nullptr || !branch->isConditional() || !loop.isLoopExiting(loop.getHeader()))
+    return false;
+  const auto* success = dyn_cast<ExtractValueInst>(branch->getCondition());
+  return success && isa<AtomicCmpXchgInst>(success->getAggregateOperand());
+}
+
+// The same pass and its neighbour along `dimension`, to learn the strides that way.
+PassPlan doubled(PassPlan plan, unsigned dimension) {
+  plan.extent[dimension] *= 2;
+  plan.layout.parts = 2;
+  return plan;
+}
+
+class Measurer {
+ public:
+  Measurer(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+           const Target& target)
+      : flow_(flow),
+        target_(target),
+        isHot_(item.isHot),
+        hasWindows_(mayHaveWindows(item)),
+        lanes_(single.layout.lanes),
+        across_(single.order[1]),
+        shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
+        pairs_(*item.function, flow, doubled(single, across_).layout,
+               parameterShapes(item, doubled(single, across_))),
+        groups_(*item.function, shapes_, item),
+        dependences_(findDependences(*item.function, flow, shapes_)),
+        probabilities_(*item.function, flow.loops()),
+        frequencies_(*item.function, probabilities_, flow.loops()),
+        loopFacts_(*item.function) {}
+
+  std::vector<Stretch> measure() {
+    std::vector<Stretch> stretches;
+    SmallVector<Instruction*> code;
+    const auto close = [&] {
+      if (!code.empty()) stretches.push_back(measure(code));
+      code.clear();
+    };
+    for (BasicBlock* block : flow_.order()) {
+      if (!code.empty() && loopOf(*code.back()) != flow_.loops().getLoopFor(block)) close();
+      for (Instruction& instruction : *block) {
+        code.push_back(&instruction);
+        if (primitiveOf(instruction) == Primitive::Barrier) close();
+      }
+    }
+    close();
+    return stretches;
+  }
+
+  double wideWork = 0;
+  double narrowWork = 0;
+
+ private:
+  const Loop* loopOf(const Instruction& instruction) const {
+    return flow_.loops().getLoopFor(instruction.getParent());
+  }
+
+  double frequencyOf(const Instruction& instruction) const {
+    return static_cast<double>(frequencies_.getBlockFreq(instruction.getParent()).getFrequency()) /
+           static_cast<double>(frequencies_.getEntryFreq().getFrequency());
+  }
+
+  bool isVector(const Value* value) const { return !shapes_.of(value).isAffine(); }
+
+  double registersFor(const Value* value) const {
+    const unsigned bits =
+        value->getType()->isPointerTy() ? 32 : value->getType()->getScalarSizeInBits();
+    if (bits == 1 && target_.hasMaskRegisters()) return 0.5;
+    return std::max(1.0, bits * lanes_ / (8.0 * target_.registerBytes()));
+  }
+
+  Stretch measure(ArrayRef<Instruction*> code) {
+    Stretch stretch;
+    for (const Instruction* instruction : code) {
+      stretch.frequency = std::max(stretch.frequency, frequencyOf(*instruction));
+    }
+    const Loop* loop = loopOf(*code.front());
+    stretch.isDivergentLoop = loop && shapes_.isDivergent(loop);
+
+    SmallVector<Instruction*> usual;
+    Chains::Cycles latencies;
+    for (Instruction* instruction : code) {
+      const double share = frequencyOf(*instruction) / stretch.frequency;
+      if (share < 0.2) continue;
+      usual.push_back(instruction);
+      latencies[instruction] = add(*instruction, share, stretch).latency;
+    }
+    measureLatency(usual, latencies, stretch);
+    measureRegisters(usual, stretch);
+
+    // A loop that retries an exchange mostly succeeds at once.
+    if (loop && loop->getLoopPreheader() && retriesExchange(*loop))
+      stretch.frequency = frequencyOf(loop->getLoopPreheader()->front());
+    return stretch;
+  }
+
+  Cost add(Instruction& instruction, double share, Stretch& stretch) {
+    Cost cost = arithmeticCost(instruction);
+    stretch.scalarWork +=
+        share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, kScalarWork));
+    stretch.isDivergent |= !shapes_.isConvergent(instruction.getParent());
+
+    if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+      cost = {accessWork(instruction, share, stretch), 6};
+    } else if (realCallee(instruction) ||
+               (!instruction.getType()->isVoidTy() && isVector(&instruction))) {
+      const bool isWide = (isa<CmpInst>(instruction) &&
+                           instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64) ||
+                          instruction.getType()->getScalarSizeInBits() == 64;
+      // An index is widened only to become an address.
+      if (!isa<ZExtInst, SExtInst>(instruction))
+        (isWide ? wideWork : narrowWork) += share * stretch.frequency * cost.work;
+      cost.work *= std::max(1.0, registersFor(&instruction));
+    } else {
+      // Addresses of parts differ by constants, which cost nothing.
+      const bool isShared = shapes_.of(&instruction).kind == Shape::Kind::Shared &&
+                            !shapes_.of(&instruction).isUniform();
+      cost = {isShared ? 0 : std::min(cost.work, kScalarWork), 0};
+    }
+
+    // Under a mask, both sides of a branch run.
+    if (!shapes_.isConvergent(instruction.getParent())) share = std::min(1.0, 1.8 * share);
+    const Dependence dependence = dependences_.lookup(&instruction);
+    stretch.work[dependence] += share * cost.work;
+    if (cost.work > 0) stretch.instructions[dependence] += share;
+    return cost;
+  }
+
+  double accessWork(Instruction& access, double share, Stretch& stretch) {
+    Value* pointer = getLoadStorePointerOperand(&access);
+    if (pointer == nullptr) pointer = access.getOperand(0);
+    if (jumpsEachIteration(access, pointer)) stretch.jumps += share * kPageJump;
+    // One lane wins each round, and the others try again.
+    if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
+      return kScatterPerLane * lanes_ * lanes_ / 2;
+    if (access.isAtomic()) return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
+
+    const AccessGroup* group = groups_.of(access);
+    if (group == nullptr) return kVectorWork;
+    const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
+    if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
+      if (hasFlatIndex(pointer)) return kVectorWork;
+      noteScattered(access);
+      return work;
+    }
+
+    const std::vector<unsigned> fields = group->fields();
+    const Shape shape = shapes_.of(group->pointer);
+    const AccessPattern pattern =
+        findPattern(shape, shapes_.layout(), 0, group->elementSize, fields);
+    const double test = shape.isAffine() ? 0 : 2.0 / static_cast<double>(fields.size());
+    if (pattern.kind == AccessPattern::Kind::Windows) {
+      return test + (2.0 * static_cast<double>(pattern.windows.size()) /
+                     static_cast<double>(fields.size()));
+    }
+    if (pattern.kind != AccessPattern::Kind::Scattered)
+      return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
+    if (fields.size() > 1) {
+      noteScattered(access);
+      const bool isFar = shape.isAffine() && std::abs(shape.offset(1)) >= kFar;
+      const double far =
+          isFar && !loopOf(access) ? kFarRowPerLane / static_cast<double>(fields.size()) : 0;
+      return std::max(kRowPerLane, far) * lanes_;
+    }
+
+    auto* load = dyn_cast<LoadInst>(&access);
+    if (const auto table = load ? findTable(*load, shapes_, isHot_, target_) : std::nullopt)
+      return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
+
+    const unsigned steps =
+        load && hasWindows_ ? stepsPerWindow(*load, shapes_, groups_, loopFacts_) : 0;
+    if (steps != 0) return kWindowStep + (kWindowFillPerLane * lanes_ / steps);
+
+    noteScattered(access);
+    const Shape pair = pairs_.of(pointer);
+    if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
+      stretch.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
+    }
+    return work;
+  }
+
+  void noteScattered(const Instruction& access) {
+    const auto* load = dyn_cast<LoadInst>(&access);
+    if (load && isVector(load->getPointerOperand())) gathers_.insert(load);
+  }
+
+  bool hasFlatIndex(const Value* pointer) const {
+    const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+    return step == nullptr ||
+           (hasFlatIndex(step->getPointerOperand()) &&
+            all_of(step->indices(), [&](const Value* index) { return shapes_.isFlat(index); }));
+  }
+
+  bool jumpsEachIteration(const Instruction& access, Value* pointer) {
+    const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
+    if (loop == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace)
+      return false;
+    const SCEV* step = loopFacts_.stepOf(pointer, *loop);
+    const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
+    return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
+  }
+
+  void measureLatency(ArrayRef<Instruction*> code, const Chains::Cycles& latencies,
+                      Stretch& stretch) const {
+    Chains::Cycles inLanes = latencies;
+    for (const Instruction* instruction : code) {
+      const auto* load = dyn_cast<LoadInst>(instruction);
+      if (!gathers_.contains(load)) continue;
+      const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
+      inLanes[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
+    }
+    const Chains chains(code, std::move(inLanes), /*hasMasks=*/true);
+    stretch.longestPath = chains.longest();
+
+    const Loop* loop = loopOf(*code.front());
+    if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
+    stretch.recurrence =
+        std::max(chains.throughValues(*loop, shapes_), chains.throughMasks(*loop, gathers_));
+    stretch.scalarRecurrence =
+        Chains(code, latencies, /*hasMasks=*/false).throughValues(*loop, shapes_);
+  }
+
+  // Only what the stretch computes counts. The rest can be an operand in memory.
+  void measureRegisters(ArrayRef<Instruction*> code, Stretch& stretch) const {
+    DenseSet<const Value*> live;
+    CostModel::ByDependence count{};
+    const DenseSet<const Value*> inside(code.begin(), code.end());
+    const auto use = [&](const Value* value) {
+      if (!inside.contains(value) || !isVector(value) || !live.insert(value).second) return;
+      count[dependences_.lookup(value)] += registersFor(value);
+    };
+    for (const Instruction* instruction : code) {
+      const auto* phi = dyn_cast<PHINode>(instruction);
+      if (phi && flow_.loops().isLoopHeader(phi->getParent())) for_each(phi->operand_values(), use);
+    }
+
+    for (const Instruction* instruction : reverse(code)) {
+      if (live.erase(instruction)) {
+        if (stretch.live.empty() || stretch.live.back() != count) stretch.live.push_back(count);
+        count[dependences_.lookup(instruction)] -= registersFor(instruction);
+      }
+      if (!isa<PHINode>(instruction)) for_each(instruction->operand_values(), use);
+    }
+  }
+
+  const ControlFlow& flow_;
+  const Target& target_;
+  bool isHot_;
+  bool hasWindows_;
+  unsigned lanes_;
+  unsigned across_;
+  ShapeAnalysis shapes_;
+  ShapeAnalysis pairs_;
+  AccessGroups groups_;
+  DenseMap<const Value*, Dependence> dependences_;
+  BranchProbabilityInfo probabilities_;
+  BlockFrequencyInfo frequencies_;
+  LoopFacts loopFacts_;
+  DenseSet<const Value*> gathers_;
+};
+
+double total(const CostModel::ByDependence& amounts, const Extent& copies) {
+  double sum = 0;
+  for (Dependence dependence = 0; dependence < amounts.size(); ++dependence) {
+    double amount = amounts[dependence];
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      if ((dependence >> dimension & 1) != 0) amount *= copies[dimension];
+    }
+    sum += amount;
+  }
+  return sum;
+}
+
+}  // namespace
+
+CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+                     const Target& target)
+    : single_(single), registers_(target.registerCount()) {
+  Measurer measurer(item, flow, single, target);
+  stretches_ = measurer.measure();
+  wideWork_ = measurer.wideWork;
+  narrowWork_ = measurer.narrowWork;
+}
+
+double CostModel::cycles(const Stretch& stretch, const Extent& copies) const {
+  constexpr double kOverhead = 1.5;
+  // About as many instructions wait in the processor for their operands.
+  constexpr double kWindow = 60;
+  const double parts = copies[0] * copies[1] * copies[2];
+
+  double work = total(stretch.work, copies) + kOverhead;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    // A whole cache line for each lane is best.
+    if (copies[dimension] >= 4)
+      work -= stretch.transposable[dimension] * parts * (1 - (0.8 / copies[dimension]));
+  }
+
+  // Each result that finds no register is stored and loaded again.
+  for (const ByDependence& live : stretch.live) {
+    const double needed = total(live, copies) + 3;
+    if (needed > registers_) work += 4 * parts * (1 - (registers_ / needed));
+  }
+
+  const double instructions = total(stretch.instructions, copies);
+  const double waiting = stretch.longestPath * instructions / (instructions + kWindow);
+  double result = std::max({work, waiting, stretch.recurrence}) + (0.2 * std::min(work, waiting));
+  result += stretch.jumps * std::sqrt(copies[single_.order[0]]);
+
+  if (stretch.isDivergentLoop) result *= 1.5;
+  if (stretch.isDivergent) result *= 1 + (0.1 * std::log2(parts));
+  return result;
+}
+
+double CostModel::cycles(const Extent& copies) const {
+  double sum = 0;
+  for (const Stretch& stretch : stretches_) {
+    sum += stretch.frequency * cycles(stretch, copies);
+  }
+  return sum / (single_.layout.lanes * copies[0] * copies[1] * copies[2]);
+}
+
+double CostModel::busyCycles() const {
+  double sum = 0;
+  for (const Stretch& stretch : stretches_) {
+    sum += stretch.frequency * total(stretch.work, {1, 1, 1});
+  }
+  return sum / single_.layout.lanes;
+}
+
+double CostModel::independentOperations() const {
+  double chains = 0;
+  for (const Stretch& stretch : stretches_) {
+    chains += stretch.frequency * stretch.longestPath;
+  }
+  return busyCycles() * single_.layout.lanes / (kVectorWork * std::max(chains, 1.0));
+}
+
+double CostModel::scalarCycles() const {
+  double sum = 0;
+  for (const Stretch& stretch : stretches_) {
+    // Loops that differ in length are short, and the next work-item's overlaps with this one's.
+    const double recurrence = stretch.scalarRecurrence / (stretch.isDivergentLoop ? 2 : 1);
+    sum += stretch.frequency * (std::max(stretch.scalarWork + 1, recurrence) + stretch.jumps);
+  }
+  return sum;
+}
+
+}  // namespace heddle::compiler

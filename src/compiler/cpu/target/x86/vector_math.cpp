@@ -1,0 +1,119 @@
+#include "compiler/cpu/target/x86/vector_math.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/Module.h>
+
+#include <bit>
+
+#include "compiler/cpu/target/target.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using protocol::Isa;
+
+constexpr StringLiteral kSleefPrefix = "__heddle_sleef_";
+constexpr StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
+// The floats in the narrowest register.
+constexpr unsigned kFewestLanes = 4;
+
+// SLEEF's "finz" and "cinz" functions give each lane a result that its neighbours cannot change.
+std::string sleefName(StringRef primitive, unsigned lanes, Isa isa) {
+  const auto [function, accuracy] = primitive.drop_front(kSleefPrefix.size()).rsplit('_');
+  const char* family = isa == Isa::Sse42 ? "cinz" : "finz";
+  const char* extension = isa == Isa::Avx512 ? "avx512f" : isa == Isa::Avx2 ? "avx2" : "sse4";
+  return ("Sleef_" + Twine(family) + "_" + function + Twine(lanes) + "_" + accuracy + extension)
+      .str();
+}
+
+Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> operands, Isa isa) {
+  auto* type = cast<FixedVectorType>(operands.front()->getType());
+  const SmallVector<Type*> parameters(operands.size(), type);
+  const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      sleefName(primitive, type->getNumElements(), isa),
+      FunctionType::get(type, parameters, false));
+  CallInst* call = builder.CreateCall(callee, operands);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
+// An estimate has the same bits at any width.
+Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Isa isa) {
+  using namespace Intrinsic;
+  const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
+  const unsigned width = Log2_32(lanes / kFewestLanes);
+  if (isa != Isa::Avx512) {
+    constexpr std::array kByWidth{x86_sse_rsqrt_ps, x86_avx_rsqrt_ps_256};
+    return builder.CreateIntrinsic(kByWidth.at(width), {x});
+  }
+
+  constexpr std::array kByWidth{x86_avx512_rsqrt14_ps_128, x86_avx512_rsqrt14_ps_256,
+                                x86_avx512_rsqrt14_ps_512};
+  Value* allLanes = Constant::getAllOnesValue(builder.getIntNTy(std::max(lanes, 8U)));
+  return builder.CreateIntrinsic(kByWidth.at(width),
+                                 {x, Constant::getNullValue(x->getType()), allLanes});
+}
+
+// The register's worth of lanes that starts at `first`. Short values are repeated to fill it.
+Value* registerAt(IRBuilder<>& builder, Value* value, unsigned first, unsigned lanes) {
+  auto* type = dyn_cast<FixedVectorType>(value->getType());
+  if (type == nullptr) return builder.CreateVectorSplat(lanes, value);
+
+  SmallVector<int> picks;
+  for (unsigned lane = first; lane < first + lanes; ++lane) {
+    picks.push_back(lane % type->getNumElements());
+  }
+  return builder.CreateShuffleVector(value, picks);
+}
+
+Value* lower(CallInst& call, StringRef primitive, const Target& target) {
+  IRBuilder<> builder(&call);
+  auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
+  const unsigned length = vectorType ? vectorType->getNumElements() : 1;
+  const bool isEstimate = primitive.starts_with(kRoughRsqrt);
+  unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
+  // One 512-bit instruction closes a port of Intel's cores to the scalar code around it.
+  if (isEstimate) lanes = std::clamp(std::bit_ceil(length), kFewestLanes, lanes);
+
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < length; first += lanes) {
+    SmallVector<Value*> operands;
+    for (Value* operand : call.args()) {
+      operands.push_back(registerAt(builder, operand, first, lanes));
+    }
+    results.push_back(isEstimate ? estimateRsqrt(builder, operands.front(), target.isa())
+                                 : callSleef(builder, primitive, operands, target.isa()));
+  }
+
+  if (vectorType == nullptr) return builder.CreateExtractElement(results.front(), uint64_t{0});
+  Value* whole = results.size() == 1 ? results.front() : concatenateVectors(builder, results);
+  return registerAt(builder, whole, 0, length);
+}
+
+}  // namespace
+
+bool isMathPrimitive(const Function& function) {
+  return function.getName().starts_with(kSleefPrefix) ||
+         function.getName().starts_with(kRoughRsqrt);
+}
+
+void lowerMathPrimitives(Module& module, const Target& target) {
+  for (Function& function : make_early_inc_range(module)) {
+    if (!isMathPrimitive(function)) continue;
+
+    // The vectorizer names its declarations "<primitive>.<lanes>".
+    const StringRef primitive = function.getName().split('.').first;
+    for (User* user : make_early_inc_range(function.users())) {
+      auto& call = cast<CallInst>(*user);
+      call.replaceAllUsesWith(lower(call, primitive, target));
+      call.eraseFromParent();
+    }
+  }
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,32 @@
+// Operations that combine the lanes of one part, in registers.
+#pragma once
+
+#include "compiler/cpu/vectorize/packet_writer.h"
+#include "compiler/support/primitives.h"
+
+namespace heddle::compiler {
+
+// A call to the ballot, shuffle, reduce or scan primitive.
+void writeAcrossLanes(PassWriter& writer, llvm::CallInst& call);
+
+class LaneCombiner {
+ public:
+  LaneCombiner(PassWriter& writer, LaneOperation operation)
+      : writer_(writer), operation_(operation) {}
+
+  llvm::Value* combine(llvm::Value* a, llvm::Value* b) const;
+  // A part of `original`, with the operation's identity in the inactive lanes.
+  llvm::Value* activeLanes(llvm::Value* original, unsigned part) const;
+  // Gives every lane the result of its cluster.
+  llvm::Value* reduce(llvm::Value* vector, unsigned cluster) const;
+  llvm::Value* scan(llvm::Value* vector, bool inclusive) const;
+
+ private:
+  llvm::Constant* identity(llvm::Type* type) const;
+  llvm::Value* shiftUp(llvm::Value* vector, unsigned distance) const;
+
+  PassWriter& writer_;
+  LaneOperation operation_;
+};
+
+}  // namespace heddle::compiler

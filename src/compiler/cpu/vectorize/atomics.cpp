@@ -1,0 +1,109 @@
+#include "compiler/cpu/vectorize/atomics.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "compiler/cpu/vectorize/across_lanes.h"
+#include "compiler/cpu/vectorize/addresses.h"
+#include "compiler/cpu/vectorize/widen.h"
+#include "compiler/support/address_space.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// How the operands of several updates make one.
+std::optional<LaneOperation> combinationFor(AtomicRMWInst::BinOp operation) {
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return LaneOperation::Add;
+    case AtomicRMWInst::And: return LaneOperation::And;
+    case AtomicRMWInst::Or: return LaneOperation::Or;
+    case AtomicRMWInst::Xor: return LaneOperation::Xor;
+    case AtomicRMWInst::Min: return LaneOperation::Min;
+    case AtomicRMWInst::Max: return LaneOperation::Max;
+    case AtomicRMWInst::UMin: return LaneOperation::UnsignedMin;
+    case AtomicRMWInst::UMax: return LaneOperation::UnsignedMax;
+    default: return std::nullopt;
+  }
+}
+
+Value* update(PassWriter& writer, const AtomicRMWInst& original, Value* pointer, Value* operand) {
+  return writer.builder.CreateAtomicRMW(original.getOperation(), pointer, operand,
+                                        original.getAlign(), original.getOrdering(),
+                                        original.getSyncScopeID());
+}
+
+Value* writeCombined(PassWriter& writer, AtomicRMWInst& original, const LaneCombiner& combiner,
+                     unsigned part) {
+  IRBuilder<>& builder = writer.builder;
+  Value* operands = combiner.activeLanes(original.getValOperand(), part);
+  Value* total =
+      builder.CreateExtractElement(combiner.reduce(operands, writer.layout.lanes), uint64_t{0});
+  Value* pointer = writer.safePointer(writer.scalar(original.getPointerOperand(), part), part);
+  Value* old =
+      builder.CreateVectorSplat(writer.layout.lanes, update(writer, original, pointer, total));
+
+  Value* before = combiner.scan(operands, false);
+  return original.getOperation() == AtomicRMWInst::Sub ? builder.CreateSub(old, before)
+                                                       : combiner.combine(old, before);
+}
+
+Value* writeUnrolled(PassWriter& writer, AtomicRMWInst& original, unsigned part) {
+  Addresses addresses(writer, original.getPointerOperand(), part);
+  Value* results = PoisonValue::get(writer.wide(original.getType()));
+  for (unsigned lane = 0; lane < writer.layout.lanes; ++lane) {
+    Value* operand = writer.lane(original.getValOperand(), part, writer.builder.getInt32(lane));
+    Value* old = update(writer, original, addresses.ofLane(lane, !writer.mask.isFull), operand);
+    results = writer.builder.CreateInsertElement(results, old, lane);
+  }
+  return results;
+}
+
+}  // namespace
+
+void writeAtomic(PassWriter& writer, AtomicRMWInst& update) {
+  const std::optional<LaneOperation> operation = combinationFor(update.getOperation());
+  const bool combines = operation && writer.shapes.isFlat(update.getPointerOperand()) &&
+                        writer.optimizations.fires("atomic-combining");
+  const bool unrolls = writer.mask.isFull && update.getPointerAddressSpace() == kLocalSpace;
+  if (!combines && !unrolls) return runPerLane(writer, update);
+
+  Widened result;
+  for (unsigned part = 0; part < writer.layout.parts; ++part) {
+    result.vectors.push_back(combines ? writeCombined(writer, update, {writer, *operation}, part)
+                                      : writeUnrolled(writer, update, part));
+  }
+  writer.define(&update, std::move(result));
+}
+
+void writeAtomic(PassWriter& writer, LoadInst& load) {
+  Value* pointer = load.getPointerOperand();
+  if (!writer.shapes.isFlat(pointer) || !writer.optimizations.fires("atomic-combining"))
+    return runPerLane(writer, load);
+
+  Widened result;
+  for (unsigned part = 0; part < writer.layout.parts; ++part) {
+    Instruction* once = load.clone();
+    once->setOperand(0, writer.safePointer(writer.scalar(pointer, part), part));
+    result.vectors.push_back(
+        writer.builder.CreateVectorSplat(writer.layout.lanes, writer.builder.Insert(once)));
+  }
+  writer.define(&load, std::move(result));
+}
+
+unsigned unlockLocalAtomics(Function& function) {
+  unsigned count = 0;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+      if (update->getPointerAddressSpace() == kLocalSpace) count += lowerAtomicRMWInst(update);
+    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      if (exchange->getPointerAddressSpace() == kLocalSpace)
+        count += lowerAtomicCmpXchgInst(exchange);
+    }
+  }
+  return count;
+}
+
+}  // namespace heddle::compiler

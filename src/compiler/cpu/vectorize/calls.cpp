@@ -1,0 +1,83 @@
+#include "compiler/cpu/vectorize/calls.h"
+
+#include "compiler/cpu/analysis/shape_rules.h"
+#include "compiler/cpu/vectorize/packet_writer.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// Past this many, all further calls of a function share one form.
+constexpr std::size_t kMaxForms = 3;
+
+// A stride survives the call as a likely one, which the callee tests at run time.
+Shape shapeInPart(const PassWriter& writer, const Value& argument, unsigned part) {
+  if (writer.shapes.isFlat(&argument)) return Shape::uniform();
+
+  const unsigned lanes = writer.layout.lanes;
+  Shape shape = algebraOf(*argument.getType(), writer.layout).likely(writer.shapes.of(&argument));
+  if (!shape.offsets.empty())
+    shape.offsets = ArrayRef(shape.offsets).slice(part * lanes, lanes).vec();
+  return algebraOf(*argument.getType(), {.lanes = lanes}).normalize(shape);
+}
+
+Signature signatureOf(const PassWriter& writer, const CallInst& call, unsigned part) {
+  Signature signature{.lanes = writer.layout.lanes, .isMasked = !writer.mask.isFull};
+  for (const Value* argument : call.args()) {
+    signature.parameters.push_back(shapeInPart(writer, *argument, part));
+  }
+  signature.parameters[kSlot] = Shape::slots(signature.lanes);
+  return signature;
+}
+
+Signature generalized(Signature signature) {
+  std::fill_n(&signature.parameters[kPosition], 3, Shape::varying());
+  std::ranges::fill(drop_begin(signature.parameters, kFirstArgument), Shape::varying());
+  signature.isMasked = true;
+  return signature;
+}
+
+}  // namespace
+
+VectorForms::Form VectorForms::formFor(Function& callee, Signature signature) {
+  const auto find = [&]() -> const Form* {
+    const std::vector<Form>& forms = forms_[&callee];
+    const auto found = std::ranges::find(forms, signature, &Form::signature);
+    return found == forms.end() ? nullptr : &*found;
+  };
+  if (!find() && forms_[&callee].size() >= kMaxForms) signature = generalized(signature);
+  if (const Form* known = find()) return *known;
+
+  Function* function = vectorize_(callee, signature);
+  return forms_[&callee].emplace_back(Form{std::move(signature), function});
+}
+
+void VectorForms::writeCall(PassWriter& writer, CallInst& call) {
+  IRBuilder<>& builder = writer.builder;
+  Widened result;
+  for (unsigned part = 0; part < writer.layout.parts; ++part) {
+    const Form form = formFor(*call.getCalledFunction(), signatureOf(writer, call, part));
+    Values arguments;
+    for (auto [argument, shape] : zip_equal(call.args(), form.signature.parameters)) {
+      arguments.push_back(shape.isExact() ? writer.scalar(argument, part)
+                                          : writer.vector(argument, part));
+    }
+    Value* mask = writer.mask.parts[part];
+    if (form.signature.isMasked)
+      arguments.push_back(builder.CreateSExt(mask, writer.wide(builder.getInt32Ty())));
+
+    Type* type = form.function->getReturnType();
+    const auto run = [&] {
+      Value* value = builder.CreateCall(form.function, arguments);
+      return type->isVoidTy() ? Values{} : Values{value};
+    };
+    const auto skip = [&] { return type->isVoidTy() ? Values{} : Values{PoisonValue::get(type)}; };
+    const bool hasActiveLane = writer.mask.isFull || writer.layout.parts == 1;
+    append_range(result.vectors,
+                 hasActiveLane ? run() : writer.choose(writer.any(mask), run, skip));
+  }
+  writer.define(&call, std::move(result));
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,429 @@
+#include "compiler/cpu/vectorize/vectorizer.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "compiler/cpu/analysis/access_groups.h"
+#include "compiler/cpu/debug/explanation.h"
+#include "compiler/cpu/vectorize/memory_access.h"
+#include "compiler/cpu/vectorize/packet_writer.h"
+#include "compiler/cpu/vectorize/widen.h"
+#include "compiler/lowering/real_calls.h"
+#include "compiler/support/primitives.h"
+#include "compiler/support/stages.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+// Writes the dominator tree out in order, so that each definition still dominates its uses. Phis
+// and the masks of joins are variables in memory until the end.
+class ControlWriter {
+ public:
+  ControlWriter(PassWriter& writer, const ControlFlow& flow, const AccessGroups& groups,
+                VectorForms& forms)
+      : writer_(writer), builder_(writer.builder), flow_(flow), groups_(groups), forms_(forms) {}
+
+  void write(Function& item, Function& pass, const Mask& mask) {
+    entry_ = builder_.GetInsertBlock();
+    // A pass returns whether it has run, and a callee its result, if it has one.
+    Type* type = pass.getReturnType();
+    if (!type->isVoidTy()) {
+      result_ = newVariable(type, item.getReturnType()->isVoidTy()
+                                      ? static_cast<Value*>(builder_.getTrue())
+                                      : PoisonValue::get(type));
+    }
+    writeSubtree(&item.front(), mask);
+    builder_.CreateRet(result_ ? read(result_) : nullptr);
+
+    EliminateUnreachableBlocks(pass);
+    for_each(variables_, promote);
+  }
+
+ private:
+  // Looks only between the variable's declaration and its uses. PromoteMemToReg would search all
+  // that follows, which takes time by the square of a kernel's length.
+  static void promote(AllocaInst* variable) {
+    const auto accesses = map_to_vector(variable->users(), CastTo<Instruction>);
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+  }
+
+  AllocaInst* newVariable(Type* type, Value* initial) {
+    variables_.push_back(new AllocaInst(type, 0, "", entry_->begin()));
+    builder_.CreateStore(initial, variables_.back());
+    return variables_.back();
+  }
+
+  Value* read(Value* variable) {
+    return builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable);
+  }
+
+  Values read(const Values& variables) {
+    Values values;
+    for (Value* variable : variables) {
+      values.push_back(read(variable));
+    }
+    return values;
+  }
+
+  BranchInst* writeIf(Value* condition, function_ref<void()> ifTrue,
+                      function_ref<void()> ifFalse = {}) {
+    BasicBlock* yes = writer_.newBlock("then");
+    BasicBlock* no = writer_.newBlock("else");
+    BasicBlock* join = ifFalse ? writer_.newBlock("endif") : no;
+    BranchInst* branch = builder_.CreateCondBr(condition, yes, no);
+
+    builder_.SetInsertPoint(yes);
+    ifTrue();
+    builder_.CreateBr(join);
+    if (ifFalse) {
+      builder_.SetInsertPoint(no);
+      ifFalse();
+      builder_.CreateBr(join);
+    }
+    builder_.SetInsertPoint(join);
+    return branch;
+  }
+
+  // `block` and all that it dominates in its graph.
+  void writeSubtree(BasicBlock* block, const Mask& mask) {
+    while (block != nullptr) {
+      block = writeUpToReconvergence(block, mask);
+    }
+  }
+
+  // Returns the block that follows unconditionally with the same lanes, if `block` dominates one.
+  BasicBlock* writeUpToReconvergence(BasicBlock* block, const Mask& mask) {
+    writeInstructions(*block, mask);
+
+    SmallVector<BasicBlock*> joins = joinsBelow(block);
+    BasicBlock* last = is_contained(joins, flow_.reconvergence(block)) ? joins.back() : nullptr;
+    for (BasicBlock* join : joins) {
+      declarePhis(*join);
+      if (join != last) declareArrivals(join, writer_.shapes.losesLanes(join));
+    }
+
+    auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    if (branch == nullptr) return nullptr;
+    if (branch->isUnconditional()) {
+      BasicBlock* next = branch->getSuccessor(0);
+      if (isInnerHeader(block, next)) return writeLoop(*flow_.loops().getLoopFor(next), mask);
+      if (isSoleWayTo(block, next)) return next;
+      arrive(block, next, mask);
+    } else {
+      writeBranch(*branch, mask);
+    }
+
+    for (BasicBlock* join : joins) {
+      if (join != last) writeJoin(join, mask);
+    }
+    return last;
+  }
+
+  SmallVector<BasicBlock*> joinsBelow(BasicBlock* block) const {
+    SmallVector<BasicBlock*> joins;
+    for (const DomTreeNode* node : flow_.dominators()[block]->children()) {
+      BasicBlock* child = node->getBlock();
+      const Loop* level = flow_.loops().getLoopFor(block);
+      if (!child->getSinglePredecessor() && !flow_.loops().isLoopHeader(child) &&
+          !ControlFlow::isEnd(child, level)) {
+        joins.push_back(child);
+      }
+    }
+    sort(joins, [&](BasicBlock* a, BasicBlock* b) { return flow_.rank(a) < flow_.rank(b); });
+    return joins;
+  }
+
+  bool isInnerHeader(BasicBlock* from, BasicBlock* to) const {
+    return flow_.loops().isLoopHeader(to) && !flow_.loops().getLoopFor(to)->contains(from);
+  }
+
+  bool isSoleWayTo(BasicBlock* from, BasicBlock* to) const {
+    return to->getSinglePredecessor() && !ControlFlow::isEnd(to, flow_.loops().getLoopFor(from));
+  }
+
+  void writeBranch(BranchInst& branch, const Mask& mask) {
+    BasicBlock* block = branch.getParent();
+    const auto follow = [&](BasicBlock* next, const Mask& lanes) {
+      if (isSoleWayTo(block, next)) {
+        writeSubtree(next, lanes);
+      } else {
+        arrive(block, next, lanes);
+      }
+    };
+
+    Value* condition = branch.getCondition();
+    if (writer_.shapes.of(condition).isUniform()) {
+      writeIf(
+          writer_.scalar(condition, 0), [&] { follow(branch.getSuccessor(0), mask); },
+          [&] { follow(branch.getSuccessor(1), mask); })
+          ->copyMetadata(branch, {LLVMContext::MD_prof});
+      return;
+    }
+
+    // A side that leads straight to a join goes first, so that only the other has to blend.
+    const std::array sides{writer_.where(condition, true), writer_.where(condition, false)};
+    for (const unsigned side : {0, 1}) {
+      BasicBlock* next = branch.getSuccessor(side);
+      // Lanes that stay in a loop will overwrite what they leave at its exit.
+      const bool isExit = !flow_.loops().isLoopHeader(next) &&
+                          ControlFlow::isEnd(next, flow_.loops().getLoopFor(block));
+      if (!isSoleWayTo(block, next)) arrive(block, next, isExit ? mask : sides[side]);
+    }
+    for (const unsigned side : {0, 1}) {
+      BasicBlock* next = branch.getSuccessor(side);
+      if (!isSoleWayTo(block, next)) continue;
+      BranchInst* guard =
+          writeIf(writer_.any(sides[side]), [&] { writeSubtree(next, sides[side]); });
+      guard->copyMetadata(branch, {LLVMContext::MD_prof});
+      if (side == 1) guard->swapProfMetadata();
+    }
+  }
+
+  // Either the lanes that came, or only whether they all did.
+  void declareArrivals(const BasicBlock* block, bool byLane) {
+    Type* type = byLane ? writer_.wide(builder_.getInt1Ty()) : builder_.getInt1Ty();
+    Values& arrivals = arrivals_[block];
+    for (unsigned part = 0; part < (byLane ? writer_.layout.parts : 1); ++part) {
+      arrivals.push_back(newVariable(type, Constant::getNullValue(type)));
+    }
+  }
+
+  void declarePhis(BasicBlock& block) {
+    for (PHINode& phi : block.phis()) {
+      const Shape shape = writer_.shapes.of(&phi);
+      Type* wide = writer_.wide(phi.getType());
+      Widened& variables = phis_[&phi];
+      for (unsigned part = 0; part < writer_.baseCount(shape); ++part) {
+        variables.bases.push_back(newVariable(phi.getType(), PoisonValue::get(phi.getType())));
+      }
+      for (unsigned part = 0; part < writer_.vectorCount(shape); ++part) {
+        variables.vectors.push_back(newVariable(wide, PoisonValue::get(wide)));
+      }
+    }
+  }
+
+  // `lanes` may be none. That does no harm: only at a divergent join can others have come before.
+  void arrive(BasicBlock* from, BasicBlock* to, const Mask& lanes) {
+    writer_.mask = lanes;
+    const bool mixes = writer_.shapes.isDivergentJoin(to);
+    for (PHINode& phi : to->phis()) {
+      Value* incoming = phi.getIncomingValueForBlock(from);
+      if (isa<UndefValue>(incoming) && mixes) continue;
+
+      const Widened& variables = phis_.at(&phi);
+      for (auto [part, variable] : enumerate(variables.bases)) {
+        builder_.CreateStore(writer_.scalar(incoming, part), variable);
+      }
+      for (auto [part, variable] : enumerate(variables.vectors)) {
+        Value* value = writer_.vector(incoming, part);
+        if (mixes) value = writer_.blend(lanes.parts[part], value, read(variable));
+        builder_.CreateStore(value, variable);
+      }
+    }
+
+    if (BasicBlock* target = jumps_.lookup(to)) {
+      builder_.CreateBr(target);
+      builder_.SetInsertPoint(writer_.newBlock("unreachable"));
+    }
+    for (auto [part, variable] : enumerate(arrivals_.lookup(to))) {
+      Value* before = read(variable);
+      Value* now = before->getType()->isVectorTy() ? lanes.parts[part] : builder_.getTrue();
+      if (!before->getType()->isVectorTy() && isDivergentBranch(from)) now = writer_.any(lanes);
+      builder_.CreateStore(builder_.CreateOr(before, now), variable);
+    }
+  }
+
+  bool isDivergentBranch(const BasicBlock* block) const {
+    const auto* branch = cast<BranchInst>(block->getTerminator());
+    return branch->isConditional() && !writer_.shapes.of(branch->getCondition()).isUniform();
+  }
+
+  void writeJoin(BasicBlock* join, const Mask& dominatorMask) {
+    const Values arrivals = read(arrivals_.at(join));
+    if (writer_.shapes.losesLanes(join)) {
+      const Mask lanes{arrivals};
+      writeIf(writer_.any(lanes), [&] { writeSubtree(join, lanes); });
+    } else {
+      writeIf(arrivals.front(), [&] { writeSubtree(join, dominatorMask); });
+    }
+  }
+
+  // Returns the exit, which all lanes that enter reach.
+  BasicBlock* writeLoop(const Loop& loop, const Mask& mask) {
+    BasicBlock* header = loop.getHeader();
+    BasicBlock* exit = loop.getUniqueExitBlock();
+    const bool isDivergent = writer_.shapes.isDivergent(&loop);
+    if (exit) declarePhis(*exit);
+    declarePhis(*header);
+    if (isDivergent) declareArrivals(header, true);
+    if (isDivergent) remark(builder_.getContext(), loop.getStartLoc(), Finding::DivergentLoop);
+    arrive(loop.getLoopPreheader(), header, mask);
+
+    BasicBlock* top = writer_.newBlock("loop");
+    BasicBlock* after = writer_.newBlock("loop.exit");
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    if (isDivergent) {
+      const Values arrivals = arrivals_.at(header);
+      const Mask lanes{read(arrivals)};
+      for (Value* variable : arrivals) {
+        builder_.CreateStore(Constant::getNullValue(lanes.parts.front()->getType()), variable);
+      }
+      writeSubtree(header, lanes);
+      builder_.CreateCondBr(writer_.any(Mask{read(arrivals)}), top, after);
+    } else {
+      jumps_[header] = top;
+      if (exit) jumps_[exit] = after;
+      writeSubtree(header, mask);
+      builder_.CreateUnreachable();
+    }
+    builder_.SetInsertPoint(after);
+    return exit;
+  }
+
+  void writeInstructions(BasicBlock& block, const Mask& mask) {
+    writer_.mask = mask;
+    for (Instruction& instruction : block) {
+      builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+      if (auto* phi = dyn_cast<PHINode>(&instruction)) {
+        const Widened& variables = phis_.at(phi);
+        writer_.define(phi, {read(variables.bases), read(variables.vectors)});
+        // Else the old value would stay alive round the loop, for the case that the loop ends.
+        for (Value* variable : concat<Value* const>(variables.bases, variables.vectors)) {
+          builder_.CreateStore(PoisonValue::get(read(variable)->getType()), variable);
+        }
+      } else if (const AccessGroup* group = groups_.of(instruction)) {
+        if (&instruction == group->place) writeAccess(writer_, *group);
+      } else if (primitiveOf(instruction) >= Primitive::Agree) {
+        writeSpeculation(cast<CallInst>(instruction));
+      } else if (realCallee(instruction) != nullptr) {
+        forms_.writeCall(writer_, cast<CallInst>(instruction));
+      } else if (auto* end = dyn_cast<ReturnInst>(&instruction); end && end->getReturnValue()) {
+        builder_.CreateStore(writer_.vector(end->getReturnValue(), 0), result_);
+      } else if (!instruction.isTerminator()) {
+        widen(writer_, instruction);
+      }
+    }
+  }
+
+  void writeSpeculation(CallInst& call) {
+    Value* condition = call.getArgOperand(0);
+    Value* someFail = writer_.any(writer_.where(condition, false));
+    Value* givesUp = someFail;
+    if (primitiveOf(call) == Primitive::Agree) {
+      givesUp = builder_.CreateAnd(someFail, writer_.any(writer_.where(condition, true)));
+      writer_.define(&call, {.bases = {builder_.CreateNot(someFail)}});
+    }
+
+    BasicBlock* quit = writer_.newBlock("give.up");
+    BasicBlock* next = writer_.newBlock("agreed");
+    builder_.CreateCondBr(givesUp, quit, next,
+                          MDBuilder(builder_.getContext()).createBranchWeights(1, 15));
+    ReturnInst::Create(builder_.getContext(), builder_.getFalse(), quit);
+    builder_.SetInsertPoint(next);
+  }
+
+  PassWriter& writer_;
+  IRBuilder<>& builder_;
+  const ControlFlow& flow_;
+  const AccessGroups& groups_;
+  VectorForms& forms_;
+  AllocaInst* result_ = nullptr;
+  BasicBlock* entry_ = nullptr;
+  std::vector<AllocaInst*> variables_;
+  DenseMap<const PHINode*, Widened> phis_;
+  DenseMap<const BasicBlock*, Values> arrivals_;
+  // Where all lanes go round a loop or leave it together, nothing is left to run, so they jump.
+  DenseMap<const BasicBlock*, BasicBlock*> jumps_;
+};
+
+// Outside loop exits, a phi with one input is only another name for it.
+void foldTrivialPhis(Function& item, const ControlFlow& flow) {
+  for (BasicBlock& block : item) {
+    const BasicBlock* from = block.getSinglePredecessor();
+    if (from == nullptr || ControlFlow::isEnd(&block, flow.loops().getLoopFor(from))) continue;
+    for (PHINode& phi : make_early_inc_range(block.phis())) {
+      phi.replaceAllUsesWith(phi.getIncomingValue(0));
+      phi.eraseFromParent();
+    }
+  }
+}
+
+Mask entryMask(PassWriter& writer, Function& item, const PassPlan& plan) {
+  Mask mask{.isFull = !plan.isPartial, .hasFirstSlot = true};
+  for (unsigned part = 0; part < plan.layout.parts; ++part) {
+    Value* lanes = ConstantInt::getTrue(writer.wide(writer.builder.getInt1Ty()));
+    if (plan.isPartial) {
+      lanes = writer.builder.CreateICmpSLT(writer.vector(item.getArg(kSlot), part),
+                                           writer.vector(item.getArg(kCount), part));
+    }
+    mask.parts.push_back(lanes);
+  }
+  return mask;
+}
+
+Function* declareLike(Function& scalar, FunctionType* type, StringRef suffix) {
+  Function* vector = Function::Create(type, GlobalValue::InternalLinkage, 0,
+                                      scalar.getName() + suffix, scalar.getParent());
+  vector->addFnAttrs(AttrBuilder(scalar.getContext(), scalar.getAttributes().getFnAttrs()));
+  return vector;
+}
+
+}  // namespace
+
+Vectorizer::Vectorizer(const WorkItem& facts, const Target& target, Optimizer& optimizer)
+    : facts_(facts),
+      target_(target),
+      optimizer_(optimizer),
+      forms_([this](Function& callee, const Signature& signature) {
+        return vectorizeCallee(callee, signature);
+      }) {}
+
+Function* Vectorizer::vectorize(Function& item, const PassPlan& plan) {
+  auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
+                                 item.getFunctionType()->params(), false);
+  Function* pass = declareLike(item, type, ".pass");
+  write(item, *pass, plan.layout, parameterShapes(facts_, plan),
+        [&](PassWriter& writer) { return entryMask(writer, item, plan); });
+  return pass;
+}
+
+Function* Vectorizer::vectorizeCallee(Function& callee, const Signature& signature) {
+  const unsigned lanes = signature.lanes;
+  SmallVector<Type*> types;
+  for (const auto& [type, shape] :
+       zip_equal(callee.getFunctionType()->params(), signature.parameters)) {
+    types.push_back(shape.isExact() ? type : wideType(type, lanes));
+  }
+  if (signature.isMasked) types.push_back(wideType(Type::getInt32Ty(callee.getContext()), lanes));
+
+  Function* form = declareLike(
+      callee, FunctionType::get(wideType(callee.getReturnType(), lanes), types, false), ".vector");
+  write(callee, *form, {.lanes = lanes}, signature.parameters, [&](PassWriter& writer) {
+    if (!signature.isMasked) return entryMask(writer, callee, PassPlan{.layout = writer.layout});
+    return Mask{.parts = {writer.builder.CreateIsNeg(form->getArg(callee.arg_size()))}};
+  });
+  return form;
+}
+
+void Vectorizer::write(Function& scalar, Function& vector, PassLayout layout,
+                       ArrayRef<Shape> parameters, function_ref<Mask(PassWriter&)> firstMask) {
+  normalizeControlFlow(scalar, optimizer_);
+  const ControlFlow flow(scalar);
+  foldTrivialPhis(scalar, flow);
+
+  const ShapeAnalysis shapes(scalar, flow, layout, parameters);
+  if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
+  const AccessGroups groups(scalar, shapes, facts_);
+
+  PassWriter writer(scalar, vector, shapes, target_, facts_);
+  ControlWriter(writer, flow, groups, forms_).write(scalar, vector, firstMask(writer));
+}
+
+}  // namespace heddle::compiler

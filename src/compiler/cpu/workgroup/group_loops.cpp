@@ -1,0 +1,409 @@
+#include "compiler/cpu/workgroup/group_loops.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <map>
+
+#include "compiler/cpu/item/launch_fields.h"
+#include "compiler/cpu/workgroup/kernel_entry.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using protocol::Launch;
+using Triple = std::array<Value*, 3>;
+
+class LoopWriter {
+ public:
+  LoopWriter(const WorkItem& item, const Plan& plan, const Passes& passes, Function& body)
+      : item_(item),
+        plan_(plan),
+        passes_(passes),
+        body_(body),
+        builder_(BasicBlock::Create(body.getContext(), "entry", &body)),
+        arguments_(item.function->arg_size()),
+        // A pass that may be out of step keeps its point after its variables.
+        pointOffset_(alignTo(passes.memorySize, 4)),
+        passStride_(passes.regions ? alignTo(pointOffset_ + (passes.regions->inStep ? 0 : 4),
+                                             protocol::kMemoryAlignment)
+                                   : 0) {}
+
+  std::uint64_t passStride() const { return passStride_; }
+
+  void write() {
+    readLaunch();
+    forEachGroup([&] { passes_.regions ? runRegions(*passes_.regions) : runPasses(); });
+    builder_.CreateRetVoid();
+
+    for (CallInst* call : calls_) {
+      InlineFunctionInfo info;
+      InlineFunction(*call, info);
+    }
+  }
+
+ private:
+  Value* number(unsigned value) { return builder_.getInt32(value); }
+  Value* minimum(Value* a, Value* b) {
+    return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
+  }
+  BasicBlock* newBlock(const Twine& name) {
+    return BasicBlock::Create(body_.getContext(), name, &body_);
+  }
+  AllocaInst* newVariable(Type* type) { return new AllocaInst(type, 0, "", body_.front().begin()); }
+  Value* read(AllocaInst* variable) {
+    return builder_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  // Runs at least once. `body` returns how far to advance.
+  void loop(Value* begin, Value* end, function_ref<Value*(Value*)> body) {
+    BasicBlock* before = builder_.GetInsertBlock();
+    BasicBlock* top = newBlock("loop");
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    PHINode* index = builder_.CreatePHI(begin->getType(), 2);
+    index->addIncoming(begin, before);
+
+    Value* next = builder_.CreateNUWAdd(index, body(index));
+    index->addIncoming(next, builder_.GetInsertBlock());
+    BasicBlock* after = newBlock("loop.end");
+    builder_.CreateCondBr(builder_.CreateICmpULT(next, end), top, after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void loop(Value* begin, Value* end, unsigned step, function_ref<void(Value*)> body) {
+    loop(begin, end, [&](Value* index) {
+      body(index);
+      return ConstantInt::get(begin->getType(), step);
+    });
+  }
+
+  void readLaunch() {
+    Value* launch = body_.getArg(kBodyLaunch);
+    const auto field = [&](Type* type, std::size_t array, unsigned index) {
+      const std::size_t size = array == offsetof(Launch, localSize) ? 4 : 8;
+      return readField(builder_, type, launch, array + (index * size));
+    };
+    Type* size = item_.function->getArg(kGlobalSize)->getType();
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      arguments_[kGlobalSize + dimension] = field(size, offsetof(Launch, globalSize), dimension);
+      arguments_[kGlobalOffset + dimension] =
+          field(size, offsetof(Launch, globalOffset), dimension);
+      arguments_[kGroupCount + dimension] = field(size, offsetof(Launch, groupCount), dimension);
+      arguments_[kEnqueuedSize + dimension] =
+          item_.groupSize ? number((*item_.groupSize)[dimension])
+                          : field(builder_.getInt32Ty(), offsetof(Launch, localSize), dimension);
+      if (item_.globalSize) {
+        arguments_[kGlobalSize + dimension] =
+            ConstantInt::get(size, (*item_.globalSize)[dimension]);
+        arguments_[kGlobalOffset + dimension] = ConstantInt::get(size, 0);
+      }
+    }
+
+    arguments_[kDimensions] = field(builder_.getInt32Ty(), offsetof(Launch, dimensions), 0);
+    arguments_[kSlot] = number(0);
+    arguments_[kLaunch] = launch;
+    arguments_[kScratch] = body_.getArg(kBodyLocalMemory);
+    arguments_[kSink] = body_.getArg(kBodyPrivateMemory);
+    firstPassMemory_ =
+        builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), arguments_[kSink], kSinkSize);
+    for (unsigned index = kFirstArgument; index < arguments_.size(); ++index) {
+      arguments_[index] = body_.getArg(kBodyFirstArgument + index - kFirstArgument);
+    }
+  }
+
+  void forEachGroup(function_ref<void()> runGroup) {
+    Type* size = arguments_[kGroupCount]->getType();
+    std::array<AllocaInst*, 3> ids{};
+    Value* rest = body_.getArg(kBodyFirstGroup);
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      Value* count = builder_.CreateZExt(arguments_[kGroupCount + dimension], rest->getType());
+      ids[dimension] = newVariable(size);
+      Value* id = dimension < 2 ? builder_.CreateURem(rest, count) : rest;
+      builder_.CreateStore(builder_.CreateTrunc(id, size), ids[dimension]);
+      if (dimension < 2) rest = builder_.CreateUDiv(rest, count);
+    }
+
+    loop(body_.getArg(kBodyFirstGroup), body_.getArg(kBodyEndGroup), 1, [&](Value*) {
+      Value* carry = builder_.getTrue();
+      for (unsigned dimension = 0; dimension < 3; ++dimension) {
+        Value* id = read(ids[dimension]);
+        enterGroup(dimension, id);
+
+        Value* next = builder_.CreateAdd(id, builder_.CreateZExt(carry, size));
+        carry = builder_.CreateICmpEQ(next, arguments_[kGroupCount + dimension]);
+        builder_.CreateStore(builder_.CreateSelect(carry, ConstantInt::get(size, 0), next),
+                             ids[dimension]);
+      }
+      if (item_.positions == Positions::Linear) {
+        end_ = {builder_.CreateMul(builder_.CreateMul(end_[0], end_[1]), end_[2]), number(1),
+                number(1)};
+      }
+      runGroup();
+    });
+  }
+
+  void enterGroup(unsigned dimension, Value* id) {
+    Value* enqueued = builder_.CreateZExt(arguments_[kEnqueuedSize + dimension], id->getType());
+    Value* start = builder_.CreateNUWMul(id, enqueued);
+    Value* origin = builder_.CreateNUWAdd(start, arguments_[kGlobalOffset + dimension]);
+    Value* left = builder_.CreateSub(arguments_[kGlobalSize + dimension], start);
+    Value* size = builder_.CreateTrunc(item_.groupSize ? enqueued : minimum(enqueued, left),
+                                       builder_.getInt32Ty());
+
+    arguments_[kGroupId + dimension] = id;
+    arguments_[kOrigin + dimension] = origin;
+    arguments_[kLocalSize + dimension] = size;
+    begin_[dimension] = item_.positions == Positions::Global ? origin : number(0);
+    end_[dimension] = builder_.CreateNUWAdd(begin_[dimension], size);
+  }
+
+  // `position` is in the order of the plan.
+  Value* call(Function* pass, const PassPlan& plan, const Triple& position, Value* count,
+              Value* memory, ArrayRef<Value*> more = {}) {
+    SmallVector<Value*> arguments(arguments_);
+    for (unsigned rank = 0; rank < 3; ++rank) {
+      arguments[kPosition + plan.order[rank]] = position[rank];
+    }
+    arguments[kCount] = count;
+    arguments[kPassMemory] = memory;
+    append_range(arguments, more);
+    return calls_.emplace_back(builder_.CreateCall(pass, arguments));
+  }
+
+  void forEachPass(const PassPlan& plan, function_ref<void(const Triple&, Value* count)> body) {
+    const auto along = [&](unsigned rank, function_ref<void(Value*)> inner) {
+      const unsigned dimension = plan.order[rank];
+      loop(begin_[dimension], end_[dimension], plan.extent[dimension], inner);
+    };
+    along(2, [&](Value* plane) {
+      along(1, [&](Value* row) {
+        along(0, [&](Value* column) {
+          Value* left = builder_.CreateSub(end_[plan.order[0]], column);
+          body({column, row, plane}, minimum(left, number(plan.layout.slots())));
+        });
+      });
+    });
+  }
+
+  void runPasses() {
+    if (plan_.whole && plan_.partial) return runWholeAndPartial(*plan_.whole);
+    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
+      call(plan_.whole ? passes_.whole : passes_.partial, plan_.largest(), position, count,
+           firstPassMemory_);
+    });
+  }
+
+  // Walks the group in blocks. One that is cut short, or whose pass gives up, goes row by row.
+  void runWholeAndPartial(const PassPlan& plan) {
+    const auto [inner, middle, outer] = plan.order;
+    const unsigned width = plan.extent[inner];
+    const unsigned height = plan.extent[middle];
+
+    loop(begin_[outer], end_[outer], 1, [&](Value* plane) {
+      loop(begin_[middle], end_[middle], height, [&](Value* row) {
+        Value* rows = height == 1 ? number(1)
+                                  : minimum(builder_.CreateSub(end_[middle], row), number(height));
+        loop(begin_[inner], end_[inner], [&](Value* column) {
+          Value* toBoundary =
+              builder_.CreateSub(number(width), builder_.CreateAnd(column, width - 1));
+          Value* columns = minimum(toBoundary, builder_.CreateSub(end_[inner], column));
+          Value* isWhole = builder_.CreateAnd(builder_.CreateICmpEQ(columns, number(width)),
+                                              builder_.CreateICmpEQ(rows, number(height)));
+
+          BasicBlock* whole = newBlock("whole");
+          BasicBlock* partial = newBlock("partial");
+          BasicBlock* done = newBlock("done");
+          BasicBlock* finished = newBlock("finished");
+          MDNode* likely = MDBuilder(body_.getContext()).createBranchWeights(63, 1);
+          builder_.CreateCondBr(isWhole, whole, partial, likely);
+
+          builder_.SetInsertPoint(whole);
+          builder_.CreateCondBr(
+              call(passes_.whole, plan, {column, row, plane}, columns, firstPassMemory_), finished,
+              partial, likely);
+          builder_.SetInsertPoint(finished);
+          builder_.CreateBr(done);
+
+          builder_.SetInsertPoint(partial);
+          runPartial({column, row, plane}, columns, rows);
+          BasicBlock* partialEnd = builder_.GetInsertBlock();
+          builder_.CreateBr(done);
+
+          // A constant step frees the next pass from waiting for this one's arithmetic.
+          builder_.SetInsertPoint(done);
+          PHINode* step = builder_.CreatePHI(columns->getType(), 2);
+          step->addIncoming(number(width), finished);
+          step->addIncoming(columns, partialEnd);
+          return step;
+        });
+      });
+    });
+  }
+
+  void runPartial(const Triple& corner, Value* columns, Value* rows) {
+    const PassPlan& plan = *plan_.partial;
+    Value* endColumn = builder_.CreateNUWAdd(corner[0], columns);
+    loop(corner[1], builder_.CreateNUWAdd(corner[1], rows), 1, [&](Value* row) {
+      loop(corner[0], endColumn, plan.layout.lanes, [&](Value* column) {
+        Value* count = minimum(builder_.CreateSub(endColumn, column), number(plan.layout.lanes));
+        call(passes_.partial, plan, {column, row, corner[2]}, count, firstPassMemory_);
+      });
+    });
+  }
+
+  // The state machine: a block for each region, left for the region of the point that was reached.
+  void runRegions(const Regions& regions) {
+    point_ = newVariable(builder_.getInt32Ty());
+    builder_.CreateStore(number(0), point_);
+    for (Type* type : regions.sharedTypes) {
+      shared_.push_back(newVariable(type));
+      builder_.CreateStore(PoisonValue::get(type), shared_.back());
+    }
+
+    std::map<std::uint32_t, BasicBlock*> states{{kEndPoint, newBlock("group.end")}};
+    for (const Region& region : regions.regions) {
+      BasicBlock* state = newBlock("region");
+      for (const std::uint32_t point : region.entries) {
+        states[point] = state;
+      }
+    }
+    const auto dispatch = [&](const auto& points) {
+      const std::uint32_t fallback = points.empty() ? kEndPoint : *points.begin();
+      SwitchInst* choice = builder_.CreateSwitch(read(point_), states[fallback]);
+      for (const std::uint32_t point : points) {
+        if (states[point] != states[fallback])
+          choice->addCase(builder_.getInt32(point), states[point]);
+      }
+    };
+
+    BasicBlock* anyState = regions.inStep ? nullptr : newBlock("next.region");
+    if (!regions.inStep) {
+      forEachPassMemory([&](const Triple&, Value*, Value* memory) {
+        builder_.CreateStore(number(0), pointIn(memory));
+      });
+    }
+    builder_.CreateBr(states[0]);
+
+    for (const Region& region : regions.regions) {
+      builder_.SetInsertPoint(states[region.entries.front()]);
+      if (regions.inStep) {
+        runInStep(region);
+        dispatch(region.exits);
+      } else {
+        runOutOfStep(region, regions.yields);
+        builder_.CreateBr(anyState);
+      }
+    }
+    if (!regions.inStep) {
+      builder_.SetInsertPoint(anyState);
+      dispatch(make_first_range(states));
+    }
+    builder_.SetInsertPoint(states[kEndPoint]);
+  }
+
+  void forEachPassMemory(function_ref<void(const Triple&, Value* count, Value* memory)> body) {
+    AllocaInst* next = newVariable(firstPassMemory_->getType());
+    builder_.CreateStore(firstPassMemory_, next);
+    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
+      Value* memory = read(next);
+      builder_.CreateStore(
+          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), memory, passStride_), next);
+      body(position, count, memory);
+    });
+  }
+
+  Value* pointIn(Value* memory) {
+    return builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), memory, pointOffset_);
+  }
+
+  Value* currentPoint(const Region& region) {
+    return region.entries.size() == 1 ? number(region.entries.front()) : read(point_);
+  }
+
+  // All passes start from the same shared values and end with the same, so the last one's are kept.
+  void runInStep(const Region& region) {
+    SmallVector<Value*> inputs{currentPoint(region)};
+    for (const unsigned index : region.reads) {
+      inputs.push_back(read(shared_[index]));
+    }
+
+    Value* result = nullptr;
+    forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
+      result = call(region.function, plan_.largest(), position, count, memory, inputs);
+      builder_.CreateStore(builder_.CreateExtractValue(result, 0), point_);
+      for (auto [field, index] : enumerate(region.writes)) {
+        builder_.CreateStore(builder_.CreateExtractValue(result, field + 1), shared_[index]);
+      }
+    });
+  }
+
+  // Runs the passes that wait at the current point or at a yield. The earliest point that any waits
+  // at is next.
+  void runOutOfStep(const Region& region, std::uint32_t yields) {
+    Value* last =
+        builder_.CreateBinaryIntrinsic(Intrinsic::umax, currentPoint(region), number(yields));
+    builder_.CreateStore(number(kEndPoint), point_);
+    forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
+      BasicBlock* run = newBlock("run");
+      BasicBlock* done = newBlock("ran");
+      Value* waiting = builder_.CreateLoad(last->getType(), pointIn(memory));
+      builder_.CreateCondBr(builder_.CreateICmpULE(waiting, last), run, done);
+
+      builder_.SetInsertPoint(run);
+      Value* result = call(region.function, plan_.largest(), position, count, memory, waiting);
+      builder_.CreateStore(builder_.CreateExtractValue(result, 0), pointIn(memory));
+      builder_.CreateBr(done);
+
+      builder_.SetInsertPoint(done);
+      waiting = builder_.CreateLoad(last->getType(), pointIn(memory));
+      builder_.CreateStore(minimum(read(point_), waiting), point_);
+    });
+  }
+
+  const WorkItem& item_;
+  const Plan& plan_;
+  const Passes& passes_;
+  Function& body_;
+  IRBuilder<> builder_;
+  // Of a pass, as far as they are known at this depth of the loops.
+  SmallVector<Value*> arguments_;
+  std::uint64_t pointOffset_;
+  std::uint64_t passStride_;
+  Value* firstPassMemory_ = nullptr;
+  Triple begin_{};
+  Triple end_{};
+  AllocaInst* point_ = nullptr;
+  SmallVector<AllocaInst*> shared_;
+  SmallVector<CallInst*> calls_;
+};
+
+}  // namespace
+
+Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const Passes& passes,
+                          protocol::KernelT& description) {
+  Function* body = declareBody(item, description);
+  LoopWriter writer(item, plan, passes, *body);
+  writer.write();
+
+  const PassPlan& largest = plan.largest();
+  description.lanes = largest.order[0] == 0 ? largest.layout.lanes : 1;
+  description.pass_shape.assign(largest.extent.begin(), largest.extent.end());
+  // Tiles are long in dimension 0 anyway.
+  if (largest.order[0] != 0) description.pass_shape[largest.order[0]] *= 8;
+  description.private_size_fixed = kSinkSize + (passes.regions ? 0 : passes.memorySize);
+  if (const std::optional<Extent> range = positionRange(item)) {
+    std::uint64_t count = 1;
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      count *= divideCeil((*range)[dimension], largest.extent[dimension]);
+    }
+    description.private_size_fixed += count * writer.passStride();
+  } else {
+    description.private_size_per_pass = writer.passStride();
+  }
+  return body;
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,156 @@
+#include "compiler/support/optimizer.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include "compiler/cpu/target/target.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/combine.h"
+#include "compiler/support/loop_facts.h"
+#include "compiler/support/wrapping_indices.h"
+
+namespace heddle::compiler {
+
+using namespace llvm;
+
+struct Optimizer::Managers {
+  explicit Managers(TargetMachine& machine) : builder(&machine) {
+    // Kernels have no C library, and a function of theirs may bear the name of one in it.
+    TargetLibraryInfoImpl library(machine.getTargetTriple());
+    library.disableAllFunctions();
+    functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+
+    builder.registerPipelineParsingCallback(
+        [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
+          if (name == "combine") {
+            passes.addPass(CombinePass());
+          } else if (name == "resolve-generic") {
+            passes.addPass(InferAddressSpacesPass(kGenericSpace));
+          } else if (name == "requested-unroll") {
+            passes.addPass(
+                LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setRuntime(true)));
+          } else {
+            return false;
+          }
+          return true;
+        });
+  }
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+};
+
+Optimizer::Optimizer(const Target& target, bool isThorough)
+    : managers_(std::make_unique<Managers>(target.machine())), isThorough_(isThorough) {}
+
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Function& function, std::string_view passes) {
+  FunctionPassManager manager;
+  cantFail(managers_->builder.parsePassPipeline(manager, passes));
+  manager.run(function, managers_->functions);
+  // Heddle's passes change functions behind the managers' back.
+  managers_->functions.clear();
+}
+
+void Optimizer::tidy(Function& function) {
+  run(function, "sroa,early-cse,simplifycfg<no-speculate-blocks>,resolve-generic,sroa,adce");
+}
+
+void Optimizer::runOnLoops(Function& function, std::string_view passes) {
+  const std::size_t loops = countLoops(function);
+  if (loops != 0 && loops <= kMaxAnalyzedLoops) run(function, passes);
+}
+
+void Optimizer::prepareLoops(Function& item) {
+  run(item, "sroa,combine,simplifycfg");
+  if (!isThorough_) return;
+  runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
+}
+
+void Optimizer::unrollAsRequested(Function& item) {
+  run(item, "requested-unroll,sroa,early-cse,combine,simplifycfg,loop-simplify");
+}
+
+void Optimizer::splitVectors(Function& item) {
+  run(item, "scalarizer<load-store;variable-insert-extract>");
+}
+
+void Optimizer::simplifyItem(Function& item) {
+  if (!isThorough_) return run(item, "resolve-generic,sroa,combine,simplifycfg");
+  run(item, "resolve-generic,sroa,early-cse<memssa>,correlated-propagation,combine,simplifycfg");
+  runOnLoops(item, "loop-mssa(licm,loop-deletion)");
+  run(item, "gvn<no-pre;no-load-pre>,dse,bdce,combine,adce,simplifycfg");
+}
+
+void Optimizer::prepareForBarriers(Function& pass) {
+  run(pass, "early-cse,instsimplify,simplifycfg,adce");
+}
+
+void Optimizer::finish(Function& function) {
+  if (!isThorough_) return run(function, "sroa,adce,simplifycfg");
+  // Threading takes time by the square of the number of blocks.
+  constexpr std::size_t kMaxThreadedBlocks = 1000;
+  run(function, "sroa,early-cse<memssa>,simplifycfg,combine");
+  if (function.size() <= kMaxThreadedBlocks) run(function, "jump-threading");
+  run(function, "simplifycfg");
+  runOnLoops(function, "loop-mssa(licm,loop-rotate),loop(indvars,loop-deletion)");
+  run(function, "early-cse<memssa>,combine,adce,simplifycfg");
+}
+
+bool Optimizer::vectorizeWithinItems(Function& function) {
+  const auto countVectors = [&] {
+    return count_if(instructions(function),
+                    [](const Value& value) { return value.getType()->isVectorTy(); });
+  };
+  runOnLoops(function, "gvn,loop-mssa(licm)");
+  const auto before = countVectors();
+  hideWrappingIndices(function);
+  runOnLoops(function, "loop-vectorize,loop-load-elim,combine,simplifycfg");
+  run(function, "slp-vectorizer,vector-combine,early-cse,combine");
+  return countVectors() > before;
+}
+
+bool Optimizer::unrollWithinItems(Function& function) {
+  // Where the data decides a loop's length, its end is mispredicted. A loop for the remainder would
+  // be mispredicted as well.
+  LoopFacts facts(function);
+  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
+    if (facts.hasErraticLength(*loop))
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+  }
+  const unsigned before = function.getInstructionCount();
+  runOnLoops(function, "loop-unroll<O3;runtime;partial>,gvn,combine,simplifycfg");
+  return function.getInstructionCount() > before;
+}
+
+void Optimizer::dropUnused(Module& module) {
+  run(module, "globaldce");
+}
+
+void Optimizer::dropUnusedParameters(Module& module) {
+  run(module, "deadargelim");
+}
+
+void Optimizer::run(Module& module, std::string_view passes) {
+  ModulePassManager manager;
+  cantFail(managers_->builder.parsePassPipeline(manager, passes));
+  manager.run(module, managers_->modules);
+  managers_->modules.clear();
+}
+
+}  // namespace heddle::compiler
