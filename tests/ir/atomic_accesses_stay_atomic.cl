@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx2 --options=-cl-std=CL3.0 --print-stage=pass
+// FLAGS: --isa=avx2 --options=-cl-std=CL3.0 --print-stage=packet
 // CHECK-NOT: load <8 x i32>
 // CHECK: load atomic i32, {{.*}} acquire, align 4
 // CHECK-NOT: store <8 x i32>

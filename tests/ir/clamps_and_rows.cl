@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --global=1000000,1,1
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --global=1000000,1,1
 // CHECK-LABEL: define
 // CHECK-NOT: gather
 // CHECK-LABEL: define

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // Whole passes need no mask and give up at the edge, where partial ones take over.
 // CHECK-LABEL: define
 // CHECK-NOT: masked

@@ -1,4 +1,4 @@
-// FLAGS: --kernel=k --isa=avx512 --local=64,1,1 --global=4096,1,1 --print-stage=pass
+// FLAGS: --kernel=k --isa=avx512 --local=64,1,1 --global=4096,1,1 --print-stage=packet
 // CHECK: @llvm.prefetch
 kernel void k(global const float* in, global float* out) {
   local float tile[64];

@@ -1,4 +1,4 @@
-// FLAGS: --kernel=k --isa=avx512 --local=1,1,1 --disjoint --print-stage=pass
+// FLAGS: --kernel=k --isa=avx512 --local=1,1,1 --disjoint --print-stage=packet
 // CHECK: define
 // CHECK-NOT: <16 x float>
 kernel void k(global float* sums, global const float* x, global const int* places, int n) {

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --local=16,16,1
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --local=16,16,1
 // CHECK-LABEL: define
 // CHECK-NOT: masked.{{load|gather}}
 // CHECK: load <4 x float>, ptr addrspace(3)

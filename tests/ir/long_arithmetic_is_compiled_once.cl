@@ -1,6 +1,6 @@
 // FLAGS: --isa=avx512 --print-stage=plan --kernel=k --disjoint
 // CHECK-NOT: in 1 of 16{{$}}
-// CHECK: k.item: 16x1x1 along 0 in 1 of 16, partial
+// CHECK: k.item: 16x1x1 along 0 in 1 of 16, masked
 #define FOUR(x) x x x x
 
 kernel void k(global uint16* values) {

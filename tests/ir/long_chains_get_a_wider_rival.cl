@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --disjoint --rival
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --disjoint --rival
 // CHECK: define
 // CHECK-COUNT-4: load <16 x i32>
 // CHECK: ret

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // CHECK-NOT: {{gather|scatter|x i8>}}
 // CHECK: call void @llvm.memcpy{{.*}} i64 1024
 kernel void k(global float* data) {

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --disjoint --global=4096,1,1 --fix=2=2000
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --disjoint --global=4096,1,1 --fix=2=2000
 // CHECK-COUNT-32: call void @llvm.prefetch
 kernel void k(global const float* rows, global float* sums, int width) {
   const int row = get_global_id(0);

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --options=-cl-std=CL3.0
+// FLAGS: --isa=avx512 --print-stage=packet --options=-cl-std=CL3.0
 // CHECK: @llvm.masked.gather.v16i32
 // CHECK-NOT: load i8
 kernel void k(global int* values, global const uchar* bytes) {

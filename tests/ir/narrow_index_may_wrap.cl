@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // An 8-bit index is tested at run time, and gathers where it wraps.
 kernel void k(global int* out, global const int* in, uchar shift) {
   // CHECK: br i1 {{.*}}label %fast, label %slow

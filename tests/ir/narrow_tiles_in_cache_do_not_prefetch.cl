@@ -1,4 +1,4 @@
-// FLAGS: --kernel=k --isa=avx512 --local=16,16,1 --global=256,256,1 --print-stage=pass
+// FLAGS: --kernel=k --isa=avx512 --local=16,16,1 --global=256,256,1 --print-stage=packet
 // CHECK: define
 // CHECK-NOT: @llvm.prefetch
 kernel void k(global const float* in, global float* out) {

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // A pass that has stored cannot start again.
 // CHECK: store
 // CHECK-NOT: ret i1 false

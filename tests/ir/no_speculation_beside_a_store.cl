@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // Either side may run after the other has stored, so neither can give up.
 // CHECK: define
 // CHECK-NOT: ret i1 false

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // CHECK-NOT: {{alloca|gather|scatter}}
 // CHECK: store <16 x i32>
 // CHECK-NOT: {{alloca|gather|scatter}}

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx2 --kernel=k --local=8,1,1 --print-stage=pass
+// FLAGS: --isa=avx2 --kernel=k --local=8,1,1 --print-stage=packet
 // AVX2 has no masked store of shorts, but the other lanes' places are this thread's too.
 // CHECK: [[OLD:%[0-9]+]] = load <8 x i16>, ptr [[PLACE:%[0-9]+]],
 // CHECK-NEXT: [[NEW:%[0-9]+]] = select <8 x i1> {{.*}}, <8 x i16> [[OLD]]

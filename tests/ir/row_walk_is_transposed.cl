@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --global=4096,1,1 --fix=2=512
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --global=4096,1,1 --fix=2=512
 // CHECK-LABEL: define
 // CHECK-NOT: gather
 // CHECK: load <4 x float>

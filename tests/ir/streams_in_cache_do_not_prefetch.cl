@@ -1,4 +1,4 @@
-// FLAGS: --kernel=k --isa=avx512 --global=4096,1,1 --disjoint --print-stage=pass
+// FLAGS: --kernel=k --isa=avx512 --global=4096,1,1 --disjoint --print-stage=packet
 // CHECK-NOT: @llvm.prefetch
 // CHECK: ret i1
 // CHECK-NOT: @llvm.prefetch

@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --local=16,1,1 --options=-cl-std=CL3.0
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --local=16,1,1 --options=-cl-std=CL3.0
 // CHECK: load <16 x i32>
 // CHECK-NOT: {{store|barrier}}
 // CHECK: shufflevector <16 x i32>

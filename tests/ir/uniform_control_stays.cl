@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass --kernel=k --local=16,1,1
+// FLAGS: --isa=avx512 --print-stage=packet --kernel=k --local=16,1,1
 // CHECK-NOT: x i1>
 // CHECK: @llvm.fma.v16f32
 // CHECK-NOT: x i1>

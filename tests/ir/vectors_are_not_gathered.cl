@@ -1,4 +1,4 @@
-// FLAGS: --isa=avx512 --print-stage=pass
+// FLAGS: --isa=avx512 --print-stage=packet
 // CHECK-NOT: {{gather|scatter}}
 // CHECK: shufflevector <16 x float>
 // CHECK-NOT: {{gather|scatter}}

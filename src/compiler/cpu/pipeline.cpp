@@ -89,23 +89,24 @@ class KernelCompiler {
 
     const Plan plan = shapeForPlan();
     description_.rereads_columns = rereadsColumns(item_);
-    description_.has_rival = item_.isHot && plan.hasRival;
-    if (item_.isHot && plan.isScalar()) batchSteps(plan);
+    description_.has_rival = item_.isHot && plan.hasCandidate;
+    if (item_.isHot && plan.isScalar()) batchIterations(plan);
     description_.has_rival &= optimizations_.allows("autotuning");
     if (explanation) explanation->notePlan(item_, plan);
 
-    std::vector<Tally> tallies;
+    std::vector<PrivatizedBuffer> privatized;
     if (item_.isHot && variant_->disjoint_buffers) {
-      optional("atomic-privatization", [&] { return (tallies = markTallies(item_)).size(); });
+      optional("atomic-privatization",
+               [&] { return (privatized = markPrivatizedAtomics(item_)).size(); });
     }
 
     prepareCallees(plan);
-    if (plan.whole) passes_.whole = makePass(*plan.whole, plan.partial.has_value());
-    if (plan.partial) passes_.partial = makePass(*plan.partial, false);
+    if (plan.unmasked) packets_.unmasked = makePacket(*plan.unmasked, plan.masked.has_value());
+    if (plan.masked) packets_.masked = makePacket(*plan.masked, false);
     if (item_.traits.hasBarrier) cutAtBarriers(plan);
 
     Function& loops = writeLoops(plan);
-    collectTallies(loops, tallies);
+    privatizeAtomics(loops, privatized);
     showStage("loops", loops);
     requireValid(loops);
     for (Function* callee : realCallees(loops)) {
@@ -142,37 +143,39 @@ class KernelCompiler {
   }
 
   void makeItem(Function& kernel) {
-    optional("image-constants", settleImages, kernel, variant_, description_);
+    optional("image-constants", foldImageDescriptions, kernel, variant_, description_);
     item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_, optimizations_);
   }
 
   // Planning splits the item's vectors and unrolls its loops, which scalar code is better without.
   Plan shapeForPlan() {
     ValueToValueMapTy copies;
-    Function* whole = mustBeScalar(item_) ? nullptr : CloneFunction(item_.function, copies);
-    const Optimizations firedOnWhole = optimizations_;
-    if (whole) optimizer_.splitVectors(*item_.function);
+    Function* unsplit = mustBeScalar(item_) ? nullptr : CloneFunction(item_.function, copies);
+    const Optimizations firedOnUnsplit = optimizations_;
+    if (unsplit) optimizer_.splitVectors(*item_.function);
     optimizer_.simplifyItem(*item_.function);
     // What ruled out vectors may be gone now.
-    if (!whole && !mustBeScalar(item_)) return shapeForPlan();
+    if (!unsplit && !mustBeScalar(item_)) return shapeForPlan();
     showStage("item", *item_.function);
 
     const Plan plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
-    if (whole && plan.isScalar()) {
-      item_.function = whole;
-      optimizations_ = firedOnWhole;
-      optimizer_.simplifyItem(*whole);
+    if (unsplit && plan.isScalar()) {
+      item_.function = unsplit;
+      optimizations_ = firedOnUnsplit;
+      optimizer_.simplifyItem(*unsplit);
     }
     return plan;
   }
 
   // The data decides whether batches pay. If the plan has no rival, that is code without them.
-  void batchSteps(const Plan& plan) {
-    if (item_.isRival && !plan.hasRival) return;
-    const bool worksAhead = optional("loop-distribution", workAhead, item_, target_, optimizer_);
-    const bool sifts = (worksAhead || !plan.hasRival) &&
-                       optional("vectorized-search", siftLoops, item_, target_, optimizer_);
-    description_.has_rival |= worksAhead || sifts;
+  void batchIterations(const Plan& plan) {
+    if (item_.isCandidate && !plan.hasCandidate) return;
+    const bool isDistributed =
+        optional("loop-distribution", distributeLoops, item_, target_, optimizer_);
+    const bool hasSearches =
+        (isDistributed || !plan.hasCandidate) &&
+        optional("vectorized-search", vectorizeSearches, item_, target_, optimizer_);
+    description_.has_rival |= isDistributed || hasSearches;
   }
 
   // A callee runs one part at a time, and its variables come first in the memory of the pass.
@@ -183,55 +186,56 @@ class KernelCompiler {
       optional("unrolling", unrollShortLoops, *callee, item_.isHot, optimizer_);
       if (!plan.isScalar()) optimizer_.splitVectors(*callee);
       optimizer_.simplifyItem(*callee);
-      calleeMemory_ = placePrivateVariables(*callee, plan.largest().layout.lanes, calleeMemory_,
-                                            optimizations_);
+      calleeMemory_ =
+          placePrivateVariables(*callee, plan.largest().simd.lanes, calleeMemory_, optimizations_);
     }
   }
 
-  Function* makePass(const PassPlan& plan, bool mayGiveUp) {
+  Function* makePacket(const PacketLayout& plan, bool mayGiveUp) {
     ValueToValueMapTy copies;
-    Function& pass = *CloneFunction(item_.function, copies);
-    if (mayGiveUp) optional("boundary-versioning", speculate, pass, item_, plan, optimizer_);
-    if (!plan.isPartial && !plan.isScalar()) {
-      normalizeControlFlow(pass, optimizer_);
-      const Streams streams = findStreams(pass, item_, plan, cacheBytes_);
-      optional("streaming-stores", markStreamingStores, pass, item_, plan, streams);
-      optional("prefetching", insertPrefetches, pass, item_, plan, streams, target_);
+    Function& packet = *CloneFunction(item_.function, copies);
+    if (mayGiveUp)
+      optional("boundary-versioning", versionForInterior, packet, item_, plan, optimizer_);
+    if (!plan.isMasked && !plan.isScalar()) {
+      normalizeControlFlow(packet, optimizer_);
+      const Streams streams = findStreams(packet, item_, plan, cacheBytes_);
+      optional("streaming-stores", markStreamingStores, packet, item_, plan, streams);
+      optional("prefetching", insertPrefetches, packet, item_, plan, streams, target_);
     }
-    if (mayHaveWindows(item_) && !plan.isScalar()) {
-      normalizeControlFlow(pass, optimizer_);
-      optional("gather-coalescing", readWalksThroughWindows, pass, item_, plan);
+    if (mayCoalesceGathers(item_) && !plan.isScalar()) {
+      normalizeControlFlow(packet, optimizer_);
+      optional("gather-coalescing", coalesceGathers, packet, item_, plan);
     }
-    return finishPass(&pass, plan);
+    return finishPacket(&packet, plan);
   }
 
-  Function* finishPass(Function* pass, const PassPlan& plan) {
+  Function* finishPacket(Function* packet, const PacketLayout& plan) {
     const std::uint64_t memorySize =
-        placePrivateVariables(*pass, plan.layout.slots(), calleeMemory_, optimizations_);
-    passes_.memorySize = std::max(passes_.memorySize, memorySize);
-    description_.private_size_per_item = memorySize / plan.layout.slots();
+        placePrivateVariables(*packet, plan.simd.slots(), calleeMemory_, optimizations_);
+    packets_.memorySize = std::max(packets_.memorySize, memorySize);
+    description_.private_size_per_item = memorySize / plan.simd.slots();
 
     if (plan.isScalar()) {
-      pass->setAttributes({});
+      packet->setAttributes({});
     } else {
-      pass = vectorizer_.vectorize(*pass, plan);
+      packet = vectorizer_.vectorize(*packet, plan);
     }
-    showStage("pass", *pass);
-    return pass;
+    showStage("packet", *packet);
+    return packet;
   }
 
   void cutAtBarriers(const Plan& plan) {
-    Function& pass = *(plan.whole ? passes_.whole : passes_.partial);
-    const bool isOnePass = plan.whole && positionRange(item_) == plan.whole->extent;
-    if (isOnePass && optimizations_.fires("barrier-removal")) return removeBarriers(pass);
+    Function& packet = *(plan.unmasked ? packets_.unmasked : packets_.masked);
+    const bool isOnePacket = plan.unmasked && positionRange(item_) == plan.unmasked->extent;
+    if (isOnePacket && optimizations_.fires("barrier-removal")) return removeBarriers(packet);
 
-    optimizer_.prepareForBarriers(pass);
-    passes_.regions = splitAtBarriers(pass, passes_.memorySize, optimizer_, optimizations_);
+    optimizer_.prepareForBarriers(packet);
+    packets_.regions = splitAtBarriers(packet, packets_.memorySize, optimizer_, optimizations_);
   }
 
   Function& writeLoops(const Plan& plan) {
     if (optimizations_.hasFired("blended-stores")) letLocalArraysAlias(item_);
-    return *writeGroupLoops(item_, plan, passes_, description_);
+    return *writeGroupLoops(item_, plan, packets_, description_);
   }
 
   // The loops over a group, or a function that they call.
@@ -257,7 +261,7 @@ class KernelCompiler {
   // LLVM's own passes would undo these.
   void prepareForCodeGeneration(Function& function) {
     forgetAlignment(function);
-    optional("x86-forms", restoreX86Forms, function, target_);
+    optional("x86-forms", restoreMachineForms, function, target_);
     optional("wide-masks", widenMasks, function, target_);
     optional("ternary-logic", fuseBitwiseLogic, function, target_);
     optional("invariant-sums", hoistInvariantTerms, function);
@@ -266,19 +270,19 @@ class KernelCompiler {
 
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
   Function& compilePlainly(DebugFrame* frame) {
-    Plan plan{.whole = PassPlan{}};
+    Plan plan{.unmasked = PacketLayout{}};
     if (item_.traits.usesSubGroups) {
       optimizer_.splitVectors(*item_.function);
       plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
     }
     if (frame) frame->placeFirst();
-    Function* pass = finishPass(item_.function, plan.largest());
-    (plan.whole ? passes_.whole : passes_.partial) = pass;
+    Function* packet = finishPacket(item_.function, plan.largest());
+    (plan.unmasked ? packets_.unmasked : packets_.masked) = packet;
     if (item_.traits.hasBarrier) {
-      passes_.regions = splitAtBarriers(*pass, passes_.memorySize, optimizer_, optimizations_);
+      packets_.regions = splitAtBarriers(*packet, packets_.memorySize, optimizer_, optimizations_);
     }
 
-    if (frame) DebugFrame::announce(passes_);
+    if (frame) DebugFrame::announce(packets_);
     Function& loops = writeLoops(plan);
     if (frame) frame->describe(loops);
     requireValid(loops);
@@ -294,7 +298,7 @@ class KernelCompiler {
   WorkItem item_;
   Vectorizer vectorizer_{item_, target_, optimizer_};
   std::uint64_t calleeMemory_ = 0;
-  Passes passes_;
+  PacketFunctions packets_;
 };
 
 // A block literal still names its function, which was inlined wherever it is called.

@@ -65,7 +65,7 @@ void guardDivisions(Function& function) {
   }
 }
 
-void settleArithmetic(Function& function, const Target& target) {
+void fixArithmetic(Function& function, const Target& target) {
   guardDivisions(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);

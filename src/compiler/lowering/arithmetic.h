@@ -13,6 +13,6 @@ void guardDivisions(llvm::Function& function);
 
 // Pins down arithmetic before any optimizer sees it. Divisions are guarded, and each a * b + c is
 // fused or not for good, so that all variants of a kernel give the same bits.
-void settleArithmetic(llvm::Function& function, const Target& target);
+void fixArithmetic(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler

@@ -67,8 +67,8 @@ class Description {
 
 }  // namespace
 
-unsigned settleImages(Function& kernel, const protocol::VariantT* variant,
-                      const protocol::KernelT& description) {
+unsigned foldImageDescriptions(Function& kernel, const protocol::VariantT* variant,
+                               const protocol::KernelT& description) {
   DenseMap<const Value*, std::unique_ptr<Description>> images;
   for (Argument& argument : kernel.args()) {
     if (description.arguments[argument.getArgNo()]->kind != protocol::ArgumentKind::Image) continue;

@@ -13,7 +13,7 @@ class Function;
 namespace heddle::compiler {
 
 // `kernel` has all calls inlined. Returns the number of images.
-unsigned settleImages(llvm::Function& kernel, const protocol::VariantT* variant,
-                      const protocol::KernelT& description);
+unsigned foldImageDescriptions(llvm::Function& kernel, const protocol::VariantT* variant,
+                               const protocol::KernelT& description);
 
 }  // namespace heddle::compiler

@@ -94,7 +94,7 @@ class Inliner {
         prefersCalls_(prefersCalls) {}
 
   // Callees first, so that each is tidied once and not at every call.
-  void flatten(Function& function) {
+  void inlineInto(Function& function) {
     if (done_.contains(&function)) return;
     if (!started_.insert(&function).second) {
       throw BuildError("function " + quoted(function) + " is recursive, which OpenCL forbids");
@@ -103,7 +103,7 @@ class Inliner {
     dropHazards(function);
     optimizations_.run("volatile-removal", [&] { return dropPrivateVolatility(function); });
     defineUnspecifiedValues(function);
-    settleArithmetic(function, target_);
+    fixArithmetic(function, target_);
 
     // Tidying turns the call of a block into a direct one.
     SmallVector<CallInst*> calls = callsToDefinitions(function);
@@ -128,7 +128,7 @@ class Inliner {
     if (callee.getFunctionType() != call.getFunctionType()) {
       throw BuildError("function " + quoted(callee) + " is called with other types than it has");
     }
-    flatten(callee);
+    inlineInto(callee);
 
     call.setCalledFunction(&callee);
     if (kept_.contains(&callee)) return;
@@ -172,7 +172,7 @@ void inlineCalls(std::span<Function* const> kernels, const Target& target, Optim
                  Optimizations& optimizations, bool prefersCalls) {
   Inliner inliner(target, optimizer, optimizations, prefersCalls);
   for (Function* kernel : kernels) {
-    inliner.flatten(*kernel);
+    inliner.inlineInto(*kernel);
     requireDefinitions(*kernel, *kernel);
     for (Function* callee : realCallees(*kernel)) {
       requireDefinitions(*callee, *kernel);

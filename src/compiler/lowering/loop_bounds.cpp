@@ -19,7 +19,7 @@ using protocol::LoopBounds;
 constexpr unsigned kShortNest = 64;
 
 bool isShortNest(const Loop& loop, LoopFacts& facts, unsigned limit = kShortNest) {
-  const unsigned iterations = facts.mostSteps(loop);
+  const unsigned iterations = facts.maxTripCount(loop);
   return iterations != 0 && iterations <= limit && all_of(loop, [&](const Loop* inner) {
            return isShortNest(*inner, facts, limit / iterations);
          });

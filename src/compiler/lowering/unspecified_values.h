@@ -15,7 +15,7 @@ namespace heddle::compiler {
 // - a variable of a number or vector type that was never set;
 // - what the producer of the module has already folded to poison.
 //
-// settleArithmetic sees to integer division.
+// fixArithmetic sees to integer division.
 void defineUnspecifiedValues(llvm::Function& function);
 
 }  // namespace heddle::compiler

@@ -39,12 +39,12 @@ class LoopFacts {
   }
 
   // 0 unless that is a known constant.
-  unsigned stepCount(const llvm::Loop& loop) {
+  unsigned tripCount(const llvm::Loop& loop) {
     return isAffordable_ ? evolution.getSmallConstantTripCount(&loop) : 0;
   }
 
   // 0 unless it has a constant bound.
-  unsigned mostSteps(const llvm::Loop& loop) {
+  unsigned maxTripCount(const llvm::Loop& loop) {
     return isAffordable_ ? evolution.getSmallConstantMaxTripCount(&loop) : 0;
   }
 
@@ -54,7 +54,7 @@ class LoopFacts {
   }
 
   // Whether its number of steps changes unevenly from one run of it to the next.
-  bool hasErraticLength(const llvm::Loop& loop) {
+  bool hasIrregularTripCount(const llvm::Loop& loop) {
     if (!isAffordable_ || loop.isOutermost()) return false;
     const llvm::SCEV* length = evolution.getBackedgeTakenCount(&loop);
     return !isa<llvm::SCEVCouldNotCompute>(length) &&
@@ -69,7 +69,7 @@ class LoopFacts {
   }
 
   // How many bytes `pointer` moves with each iteration of `loop`, modulo 2^32. Null if uneven.
-  const llvm::SCEV* stepOf(llvm::Value* pointer, const llvm::Loop& loop) {
+  const llvm::SCEV* strideOf(llvm::Value* pointer, const llvm::Loop& loop) {
     if (!isAffordable_) return nullptr;
     const llvm::SCEV* address = evolution.getSCEV(pointer);
     if (!evolution.isLoopInvariant(evolution.getPointerBase(address), &loop)) return nullptr;

@@ -97,8 +97,8 @@ void Optimizer::simplifyItem(Function& item) {
   run(item, "gvn<no-pre;no-load-pre>,dse,bdce,combine,adce,simplifycfg");
 }
 
-void Optimizer::prepareForBarriers(Function& pass) {
-  run(pass, "early-cse,instsimplify,simplifycfg,adce");
+void Optimizer::prepareForBarriers(Function& packet) {
+  run(packet, "early-cse,instsimplify,simplifycfg,adce");
 }
 
 void Optimizer::finish(Function& function) {
@@ -130,7 +130,7 @@ bool Optimizer::unrollWithinItems(Function& function) {
   // be mispredicted as well.
   LoopFacts facts(function);
   for (Loop* loop : facts.loops.getLoopsInPreorder()) {
-    if (facts.hasErraticLength(*loop))
+    if (facts.hasIrregularTripCount(*loop))
       addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
   }
   const unsigned before = function.getInstructionCount();

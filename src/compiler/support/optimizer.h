@@ -30,7 +30,7 @@ class Optimizer {
   // which the vectorizer depends on.
   void simplifyItem(llvm::Function& item);
   // Leaves few values alive across the barriers of a pass.
-  void prepareForBarriers(llvm::Function& pass);
+  void prepareForBarriers(llvm::Function& packet);
   // Optimizes the loops around the passes and what is in them.
   void finish(llvm::Function& function);
 

@@ -13,7 +13,8 @@ using namespace llvm;
 
 cl::list<std::string> wantedStages(
     "print-stage", cl::CommaSeparated,
-    cl::desc("Print each kernel at these stages: item, plan, shapes, pass, regions, loops, final"));
+    cl::desc(
+        "Print each kernel at these stages: item, plan, shapes, packet, regions, loops, final"));
 
 }  // namespace
 

@@ -16,7 +16,7 @@ bool hasStride(const std::vector<std::int64_t>& lanes, std::int64_t stride) {
 
 }  // namespace
 
-AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part,
+AccessPattern findPattern(const Shape& address, SimdLayout layout, unsigned vectorIndex,
                           unsigned elementSize, std::span<const unsigned> fields) {
   using Kind = AccessPattern::Kind;
   constexpr std::int64_t kFarthest = protocol::kMaxLaneDistance;
@@ -24,7 +24,7 @@ AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part
 
   AccessPattern pattern;
   std::set<std::int64_t> wanted;
-  const unsigned first = part * layout.lanes;
+  const unsigned first = vectorIndex * layout.lanes;
   for (unsigned lane = 0; lane < layout.lanes; ++lane) {
     const auto bytes = static_cast<std::int64_t>(
         static_cast<std::uint64_t>(address.offset(first + lane)) - address.offset(first));
@@ -39,19 +39,19 @@ AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part
   if (hasStride(pattern.lanes, 1)) return {Kind::Dense};
 
   for (const std::int64_t element : wanted) {
-    if (pattern.windows.empty() || element >= pattern.windows.back() + layout.lanes) {
-      pattern.windows.push_back(element);
+    if (pattern.chunks.empty() || element >= pattern.chunks.back() + layout.lanes) {
+      pattern.chunks.push_back(element);
     }
   }
-  const std::size_t count = pattern.windows.size();
+  const std::size_t count = pattern.chunks.size();
   pattern.isInterleaved = std::has_single_bit(count) && fields.back() < count &&
                           hasStride(pattern.lanes, static_cast<std::int64_t>(count)) &&
-                          hasStride(pattern.windows, layout.lanes);
+                          hasStride(pattern.chunks, layout.lanes);
   // Past this, the shuffles cost more than fetching each lane's own.
   const bool usesMostFields = pattern.isInterleaved && fields.size() > count / 2;
   if (count > layout.lanes / 2 && !usesMostFields) return {};
 
-  pattern.kind = Kind::Windows;
+  pattern.kind = Kind::Chunks;
   pattern.last = *wanted.rbegin();
   return pattern;
 }

@@ -12,13 +12,13 @@ struct AccessPattern {
     Scattered,
     Broadcast,  // All lanes have one address.
     Dense,      // Lane after lane.
-    Windows,    // A few vectors' worth of memory hold them all.
+    Chunks,     // A few vectors' worth of memory hold them all.
   };
 
   Kind kind = Kind::Scattered;
   // All in elements from the first lane's address.
   std::vector<std::int64_t> lanes;
-  std::vector<std::int64_t> windows;
+  std::vector<std::int64_t> chunks;
   std::int64_t last = 0;
   // Several lanes want one element.
   bool repeats = false;
@@ -28,7 +28,7 @@ struct AccessPattern {
 };
 
 // Each lane wants the elements at `fields` from its address. They ascend from 0.
-AccessPattern findPattern(const Shape& address, PassLayout layout, unsigned part,
+AccessPattern findPattern(const Shape& address, SimdLayout layout, unsigned vectorIndex,
                           unsigned elementSize, std::span<const unsigned> fields);
 
 }  // namespace heddle::compiler

@@ -55,7 +55,7 @@ class Expansion {
 };
 
 bool startsInBuffer(const Value& pointer) {
-  if (const auto* step = dyn_cast<GEPOperator>(&pointer)) return step->isInBounds();
+  if (const auto* gep = dyn_cast<GEPOperator>(&pointer)) return gep->isInBounds();
   if (const auto* parameter = dyn_cast<Argument>(&pointer))
     return !parameter->getAttributes().hasAttribute(kMayStrayAttribute);
   // No pass makes an IntToPtrInst of an address, so that is the program's own pointer.
@@ -72,16 +72,15 @@ LinearAddress splitAddress(Value* pointer, function_ref<bool(Value*)> isRoot) {
       continue;
     }
 
-    auto* step = dyn_cast<GetElementPtrInst>(address.root);
+    auto* gep = dyn_cast<GetElementPtrInst>(address.root);
     SmallMapVector<Value*, APInt, 4> indices;
     APInt constant(64, 0);
-    if (step == nullptr || !step->collectOffset(step->getDataLayout(), 64, indices, constant))
-      break;
+    if (gep == nullptr || !gep->collectOffset(gep->getDataLayout(), 64, indices, constant)) break;
     for (const auto& [index, size] : indices) {
       address.terms.emplace_back(index, size.getSExtValue());
     }
     address.constant += constant.getSExtValue();
-    address.root = step->getPointerOperand();
+    address.root = gep->getPointerOperand();
   }
   return address;
 }

@@ -43,8 +43,8 @@ bool spares(Instruction& writer, LoadInst& load, const Loop& loop, LoopFacts& fa
 
   auto* store = dyn_cast<StoreInst>(&writer);
   if (store == nullptr) return false;
-  const auto writing = EvenAddress::of(store->getPointerOperand(), loop, facts);
-  const auto reading = EvenAddress::of(load.getPointerOperand(), loop, facts);
+  const auto writing = StridedAddress::of(store->getPointerOperand(), loop, facts);
+  const auto reading = StridedAddress::of(load.getPointerOperand(), loop, facts);
   if (!writing || !reading || writing->stride != reading->stride) return false;
   if (writing->start->getType() != reading->start->getType()) return false;
   const auto distance = facts.evolution.computeConstantDifference(writing->start, reading->start);
@@ -62,7 +62,7 @@ bool spares(Instruction& writer, LoadInst& load, const Loop& loop, LoopFacts& fa
 
 }  // namespace
 
-std::optional<Counter> Counter::of(const PHINode& variable, const Loop& loop) {
+std::optional<InductionVariable> InductionVariable::of(const PHINode& variable, const Loop& loop) {
   const auto* next = dyn_cast<Instruction>(variable.getIncomingValueForBlock(loop.getLoopLatch()));
   if (next == nullptr || next->getNumOperands() != 2 || next->getOperand(0) != &variable)
     return std::nullopt;
@@ -71,19 +71,19 @@ std::optional<Counter> Counter::of(const PHINode& variable, const Loop& loop) {
   if (const auto* address = dyn_cast<GetElementPtrInst>(next)) {
     APInt offset(64, 0);
     if (!address->accumulateConstantOffset(next->getDataLayout(), offset)) return std::nullopt;
-    return Counter(opcode, offset.getSExtValue());
+    return InductionVariable(opcode, offset.getSExtValue());
   }
 
   const auto* amount = dyn_cast<ConstantInt>(next->getOperand(1));
   if (amount == nullptr || !variable.getType()->isIntegerTy() || amount->getBitWidth() > 64)
     return std::nullopt;
   if (opcode != Instruction::Add && !next->isLogicalShift()) return std::nullopt;
-  return Counter(opcode, amount->getSExtValue());
+  return InductionVariable(opcode, amount->getSExtValue());
 }
 
-Value* Counter::advance(IRBuilder<>& builder, Value* value, Value* steps) const {
-  Value* amount =
-      builder.CreateMul(builder.CreateZExt(steps, builder.getInt64Ty()), builder.getInt64(amount_));
+Value* InductionVariable::advance(IRBuilder<>& builder, Value* value, Value* iterations) const {
+  Value* amount = builder.CreateMul(builder.CreateZExt(iterations, builder.getInt64Ty()),
+                                    builder.getInt64(amount_));
   if (opcode_ == Instruction::GetElementPtr) return builder.CreatePtrAdd(value, amount);
 
   Type* type = value->getType();
@@ -94,12 +94,13 @@ Value* Counter::advance(IRBuilder<>& builder, Value* value, Value* steps) const 
   return builder.CreateSelect(keepsBits, result, Constant::getNullValue(type));
 }
 
-std::optional<EvenAddress> EvenAddress::of(Value* pointer, const Loop& loop, LoopFacts& facts) {
+std::optional<StridedAddress> StridedAddress::of(Value* pointer, const Loop& loop,
+                                                 LoopFacts& facts) {
   const auto* address = dyn_cast<SCEVAddRecExpr>(facts.evolution.getSCEV(pointer));
   if (address == nullptr || address->getLoop() != &loop) return std::nullopt;
   const auto* stride = dyn_cast<SCEVConstant>(address->getStepRecurrence(facts.evolution));
   if (stride == nullptr || !stride->getAPInt().isSignedIntN(32)) return std::nullopt;
-  return EvenAddress{address->getStart(), stride->getAPInt().getSExtValue()};
+  return StridedAddress{address->getStart(), stride->getAPInt().getSExtValue()};
 }
 
 bool canReadAhead(LoadInst& load, const Loop& loop, LoopFacts& facts) {

@@ -18,24 +18,25 @@ class LoopFacts;
 inline constexpr unsigned kLongBatch = 32;
 
 // A variable of a loop that each step changes by a constant, whatever else the step does.
-class Counter {
+class InductionVariable {
  public:
-  static std::optional<Counter> of(const llvm::PHINode& variable, const llvm::Loop& loop);
+  static std::optional<InductionVariable> of(const llvm::PHINode& variable, const llvm::Loop& loop);
 
   // What it is `steps` after it was `value`.
-  llvm::Value* advance(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Value* steps) const;
+  llvm::Value* advance(llvm::IRBuilder<>& builder, llvm::Value* value,
+                       llvm::Value* iterations) const;
 
  private:
-  Counter(unsigned opcode, std::int64_t amount) : opcode_(opcode), amount_(amount) {}
+  InductionVariable(unsigned opcode, std::int64_t amount) : opcode_(opcode), amount_(amount) {}
 
   unsigned opcode_;
   std::int64_t amount_;
 };
 
 // An address that each step moves by a constant number of bytes.
-struct EvenAddress {
-  static std::optional<EvenAddress> of(llvm::Value* pointer, const llvm::Loop& loop,
-                                       LoopFacts& facts);
+struct StridedAddress {
+  static std::optional<StridedAddress> of(llvm::Value* pointer, const llvm::Loop& loop,
+                                          LoopFacts& facts);
 
   const llvm::SCEV* start = nullptr;
   std::int64_t stride = 0;

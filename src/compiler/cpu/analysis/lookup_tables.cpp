@@ -21,7 +21,7 @@ unsigned registersPerPermute(const Target& target) {
 }
 
 // Words, padded to a power of two of registers.
-Values loadWhole(PassWriter& writer, Value* start, unsigned size) {
+Values loadWhole(PacketWriter& writer, Value* start, unsigned size) {
   IRBuilder<>& builder = writer.builder;
   const unsigned step = writer.target.registerBytes();
 
@@ -37,7 +37,7 @@ Values loadWhole(PassWriter& writer, Value* start, unsigned size) {
   return registers;
 }
 
-Value* pickWords(PassWriter& writer, ArrayRef<Value*> registers, Value* indices) {
+Value* pickWords(PacketWriter& writer, ArrayRef<Value*> registers, Value* indices) {
   IRBuilder<>& builder = writer.builder;
   if (registers.size() > registersPerPermute(writer.target)) {
     const std::size_t half = registers.size() / 2;
@@ -58,12 +58,13 @@ Value* pickWords(PassWriter& writer, ArrayRef<Value*> registers, Value* indices)
                                  {registers.front(), indices});
 }
 
-Value* permute(PassWriter& writer, const Table& table, Value* start, unsigned part, Type* element) {
+Value* permute(PacketWriter& writer, const Table& table, Value* start, unsigned vectorIndex,
+               Type* element) {
   IRBuilder<>& builder = writer.builder;
   Type* type = writer.wide(builder.getInt32Ty());
   Value* distances = ConstantInt::getSigned(type, table.address.constant - table.first, true);
   for (const auto& [index, factor] : table.address.terms) {
-    Value* narrow = builder.CreateSExtOrTrunc(writer.vector(index, part), type);
+    Value* narrow = builder.CreateSExtOrTrunc(writer.vector(index, vectorIndex), type);
     distances = builder.CreateAdd(
         builder.CreateMul(narrow, ConstantInt::getSigned(type, factor, true)), distances);
   }
@@ -132,12 +133,12 @@ std::optional<Table> findTable(LoadInst& load, const ShapeAnalysis& shapes, bool
   return suits(reached) ? std::optional(reached) : std::nullopt;
 }
 
-Value* lookUp(PassWriter& writer, const Table& table, unsigned part, Type* element,
+Value* lookUp(PacketWriter& writer, const Table& table, unsigned vectorIndex, Type* element,
               function_ref<Values()> gather) {
   IRBuilder<>& builder = writer.builder;
   Value* start =
       builder.CreatePtrAdd(writer.scalar(table.address.root, 0), builder.getInt64(table.first));
-  const auto permuted = [&] { return Values{permute(writer, table, start, part, element)}; };
+  const auto permuted = [&] { return Values{permute(writer, table, start, vectorIndex, element)}; };
   if (!table.mayBeShorter) return permuted().front();
 
   // Some lane reads from it, so all of it can be read if it lies within one page.

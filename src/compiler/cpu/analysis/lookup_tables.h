@@ -28,7 +28,7 @@ std::optional<Table> findTable(llvm::LoadInst& load, const ShapeAnalysis& shapes
                                const Target& target);
 
 // `gather` serves where not all of the table can be read.
-llvm::Value* lookUp(PassWriter& writer, const Table& table, unsigned part, llvm::Type* element,
-                    llvm::function_ref<Values()> gather);
+llvm::Value* lookUp(PacketWriter& writer, const Table& table, unsigned vectorIndex,
+                    llvm::Type* element, llvm::function_ref<Values()> gather);
 
 }  // namespace heddle::compiler

@@ -38,7 +38,7 @@ Shape Shape::slots(unsigned count) {
   return shape;
 }
 
-bool Shape::hasFlatOffsets(PassLayout layout) const {
+bool Shape::hasFlatOffsets(SimdLayout layout) const {
   for (unsigned slot = 0; slot < offsets.size(); ++slot) {
     if (offsets[slot] != offsets[slot - (slot % layout.lanes)]) return false;
   }
@@ -47,7 +47,7 @@ bool Shape::hasFlatOffsets(PassLayout layout) const {
 
 std::string Shape::describe() const {
   if (isUniform()) return "uniform";
-  constexpr std::array kNames{"unknown", "shared", "per-part", "likely", "varying"};
+  constexpr std::array kNames{"unknown", "shared", "per-vector", "likely", "varying"};
   std::string text = kNames.at(static_cast<std::size_t>(kind));
   if (!offsets.empty()) text += fmt::format(" [{}]", fmt::join(offsets, " "));
   if (isAffine() && !isExact()) text += fmt::format(" mod 2^{}", precision);
@@ -58,7 +58,7 @@ Shape ShapeAlgebra::normalize(Shape shape) const {
   if (shape.kind == Kind::Unknown || shape.kind == Kind::Varying) return {shape.kind};
 
   if (shape.precision >= bits_) shape.precision = Shape::kExact;
-  if (shape.kind == Kind::PerPart && layout_.parts == 1) shape.kind = Kind::Shared;
+  if (shape.kind == Kind::PerVector && layout_.interleaveFactor == 1) shape.kind = Kind::Shared;
   if (shape.isAffine() && shape.precision < Shape::kAddressPrecision) return likely(shape);
 
   for (std::int64_t& offset : shape.offsets) {
@@ -77,10 +77,10 @@ Shape ShapeAlgebra::normalize(Shape shape) const {
   return shape;
 }
 
-Shape ShapeAlgebra::perPart(Shape shape) const {
+Shape ShapeAlgebra::perVector(Shape shape) const {
   if (shape.kind != Kind::Shared) return shape;
 
-  shape.kind = Kind::PerPart;
+  shape.kind = Kind::PerVector;
   for (unsigned first = 0; first < shape.offsets.size(); first += layout_.lanes) {
     const std::uint64_t base = shape.offsets[first];
     shape.knownBits = std::min(shape.knownBits, trailingZeros(base));
@@ -95,15 +95,15 @@ Shape ShapeAlgebra::perPart(Shape shape) const {
 
 Shape ShapeAlgebra::likely(Shape shape) const {
   if (!shape.isAffine()) return shape;
-  return normalize({Kind::Likely, perPart(std::move(shape)).offsets});
+  return normalize({Kind::Likely, perVector(std::move(shape)).offsets});
 }
 
 Shape ShapeAlgebra::add(Shape a, Shape b) const {
   const Kind kind = std::max(a.kind, b.kind);
   if (kind == Kind::Varying) return Shape::varying();
   if (kind != Kind::Shared) {
-    a = perPart(std::move(a));
-    b = perPart(std::move(b));
+    a = perVector(std::move(a));
+    b = perVector(std::move(b));
   }
 
   Shape sum{.kind = kind,
@@ -134,8 +134,8 @@ Shape ShapeAlgebra::join(Shape a, Shape b) const {
   if (a.kind == Kind::Varying || b.kind == Kind::Varying) return Shape::varying();
 
   if (a.kind != b.kind || a.offsets != b.offsets) {
-    a = perPart(std::move(a));
-    b = perPart(std::move(b));
+    a = perVector(std::move(a));
+    b = perVector(std::move(b));
   }
   if (a.offsets != b.offsets) {
     // As in `x < n ? x : 0`, the flat side is taken to be the rare one.

@@ -9,20 +9,20 @@ namespace heddle::compiler {
 
 // A pass runs `parts` vectors of `lanes` work-items each. Slot s is lane s % lanes of part s /
 // lanes.
-struct PassLayout {
+struct SimdLayout {
   unsigned lanes = 1;
-  unsigned parts = 1;
+  unsigned interleaveFactor = 1;
 
-  unsigned slots() const { return lanes * parts; }
+  unsigned slots() const { return lanes * interleaveFactor; }
 };
 
 // Each slot's value is a base plus an offset that is known at compile time.
 struct Shape {
   enum class Kind : std::uint8_t {
-    Unknown,  // Not analysed yet.
-    Shared,   // The base is the value of the pass's first slot.
-    PerPart,  // Each part has its own base, the value of its first lane.
-    Likely,   // Probably as PerPart. Worth a test at run time.
+    Unknown,    // Not analysed yet.
+    Shared,     // The base is the value of the pass's first slot.
+    PerVector,  // Each part has its own base, the value of its first lane.
+    Likely,     // Probably as PerVector. Worth a test at run time.
     Varying,
   };
 
@@ -48,13 +48,13 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 
   std::int64_t offset(unsigned slot) const { return offsets.empty() ? 0 : offsets[slot]; }
-  bool isAffine() const { return kind == Kind::Shared || kind == Kind::PerPart; }
+  bool isAffine() const { return kind == Kind::Shared || kind == Kind::PerVector; }
   bool isExact() const { return isAffine() && precision == kExact; }
   bool isUniform() const { return kind == Kind::Shared && isExact() && offsets.empty(); }
   // The lanes of each part have one offset.
-  bool hasFlatOffsets(PassLayout layout) const;
+  bool hasFlatOffsets(SimdLayout layout) const;
   // The lanes of each part have one value.
-  bool isFlat(PassLayout layout) const { return isExact() && hasFlatOffsets(layout); }
+  bool isFlat(SimdLayout layout) const { return isExact() && hasFlatOffsets(layout); }
 
   std::string describe() const;
 };
@@ -62,7 +62,7 @@ struct Shape {
 // Arithmetic on the shapes of integers that are `bits` wide.
 class ShapeAlgebra {
  public:
-  ShapeAlgebra(PassLayout layout, unsigned bits) : layout_(layout), bits_(bits) {}
+  ShapeAlgebra(SimdLayout layout, unsigned bits) : layout_(layout), bits_(bits) {}
 
   Shape add(Shape a, Shape b) const;
   Shape scale(Shape shape, std::int64_t factor) const;
@@ -72,7 +72,7 @@ class ShapeAlgebra {
   // Widens a value of `bits` bits.
   Shape extend(Shape shape, bool isSigned) const;
 
-  Shape perPart(Shape shape) const;
+  Shape perVector(Shape shape) const;
   Shape likely(Shape shape) const;
   // Wraps the numbers to the width, and gives equal shapes one spelling.
   Shape normalize(Shape shape) const;
@@ -81,7 +81,7 @@ class ShapeAlgebra {
   bool staysBelow(const Shape& shape, unsigned bit) const;
 
  private:
-  PassLayout layout_;
+  SimdLayout layout_;
   unsigned bits_;
 };
 

@@ -11,7 +11,7 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-ShapeAnalysis::ShapeAnalysis(Function& function, const ControlFlow& flow, PassLayout layout,
+ShapeAnalysis::ShapeAnalysis(Function& function, const ControlFlow& flow, SimdLayout layout,
                              ArrayRef<Shape> parameters,
                              const DenseSet<const Instruction*>& varying)
     : flow_(flow), layout_(layout) {

@@ -14,11 +14,11 @@ class ShapeAnalysis {
  public:
   // `parameters` has the shapes of the first parameters. The others are uniform. The `varying`
   // instructions are so whatever their operands.
-  ShapeAnalysis(llvm::Function& function, const ControlFlow& flow, PassLayout layout,
+  ShapeAnalysis(llvm::Function& function, const ControlFlow& flow, SimdLayout layout,
                 llvm::ArrayRef<Shape> parameters,
                 const llvm::DenseSet<const llvm::Instruction*>& varying = {});
 
-  PassLayout layout() const { return layout_; }
+  SimdLayout layout() const { return layout_; }
   Shape of(const llvm::Value* value) const;
   bool isFlat(const llvm::Value* value) const { return of(value).isFlat(layout_); }
 
@@ -40,7 +40,7 @@ class ShapeAnalysis {
   void markJoin(const llvm::BasicBlock* block);
 
   const ControlFlow& flow_;
-  PassLayout layout_;
+  SimdLayout layout_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   // By rank, the blocks with an instruction in `stale_`.
   std::set<unsigned> pending_;

@@ -39,12 +39,12 @@ std::optional<APInt> evaluate(unsigned opcode, const APInt& a, const APInt& b) {
 
 class Rules {
  public:
-  // With `byPart`, no operand is taken to share its base between parts.
-  Rules(const Instruction& instruction, PassLayout layout, ShapeLookup shapeOf, bool byPart)
+  // With `byVector`, no operand is taken to share its base between parts.
+  Rules(const Instruction& instruction, SimdLayout layout, ShapeLookup shapeOf, bool byVector)
       : instruction_(instruction),
         layout_(layout),
         shapeOf_(shapeOf),
-        byPart_(byPart),
+        byVector_(byVector),
         bits_(widthOf(*instruction.getType())),
         algebra_(layout, bits_) {}
 
@@ -59,7 +59,7 @@ class Rules {
 
  private:
   Shape of(const Value* value) const {
-    return byPart_ ? algebra_.perPart(shapeOf_(value)) : shapeOf_(value);
+    return byVector_ ? algebra_.perVector(shapeOf_(value)) : shapeOf_(value);
   }
   Shape operand(unsigned index) const { return of(instruction_.getOperand(index)); }
   const ConstantInt* constantOperand() const {
@@ -235,7 +235,7 @@ class Rules {
     if (!condition.isExact() || !condition.offsets.empty()) return eitherOf(operand(1), operand(2));
 
     Shape either = algebra_.join(operand(1), operand(2));
-    return condition.isUniform() ? either : algebra_.perPart(std::move(either));
+    return condition.isUniform() ? either : algebra_.perVector(std::move(either));
   }
 
   Shape ofAddress() const {
@@ -263,8 +263,8 @@ class Rules {
     const ShapeAlgebra algebra = algebraOf(type, layout_);
     const Shape agreed{std::max(a.kind, b.kind)};
     if (a.kind != b.kind) {
-      a = algebra.perPart(std::move(a));
-      b = algebra.perPart(std::move(b));
+      a = algebra.perVector(std::move(a));
+      b = algebra.perVector(std::move(b));
     }
 
     CmpInst::Predicate predicate = cast<ICmpInst>(instruction_).getPredicate();
@@ -282,25 +282,25 @@ class Rules {
   }
 
   const Instruction& instruction_;
-  PassLayout layout_;
+  SimdLayout layout_;
   ShapeLookup shapeOf_;
-  bool byPart_;
+  bool byVector_;
   unsigned bits_;
   ShapeAlgebra algebra_;
 };
 
-std::optional<Shape> ofPrimitive(const Instruction& call, PassLayout layout, ShapeLookup shapeOf) {
-  Shape onePerPart = ShapeAlgebra(layout, 64).normalize({Kind::PerPart});
+std::optional<Shape> ofPrimitive(const Instruction& call, SimdLayout layout, ShapeLookup shapeOf) {
+  Shape onePerVector = ShapeAlgebra(layout, 64).normalize({Kind::PerVector});
   switch (primitiveOf(call)) {
     case Primitive::Agree: return Shape::uniform();
     case Primitive::First:
-    case Primitive::Ballot: return onePerPart;
+    case Primitive::Ballot: return onePerVector;
     case Primitive::Scan: return Shape::varying();
     case Primitive::Shuffle:
-      return shapeOf(call.getOperand(1)).isFlat(layout) ? onePerPart : Shape::varying();
+      return shapeOf(call.getOperand(1)).isFlat(layout) ? onePerVector : Shape::varying();
     case Primitive::Reduce: {
       const auto* cluster = dyn_cast<ConstantInt>(call.getOperand(2));
-      return cluster && cluster->isZero() ? onePerPart : Shape::varying();
+      return cluster && cluster->isZero() ? onePerVector : Shape::varying();
     }
     default: return std::nullopt;
   }
@@ -308,21 +308,21 @@ std::optional<Shape> ofPrimitive(const Instruction& call, PassLayout layout, Sha
 
 }  // namespace
 
-ShapeAlgebra algebraOf(const Type& type, PassLayout layout) {
+ShapeAlgebra algebraOf(const Type& type, SimdLayout layout) {
   return {layout, widthOf(type)};
 }
 
-Shape shapeFromOperands(const Instruction& instruction, PassLayout layout, ShapeLookup shapeOf) {
+Shape shapeFromOperands(const Instruction& instruction, SimdLayout layout, ShapeLookup shapeOf) {
   if (auto shape = ofPrimitive(instruction, layout, shapeOf)) return *shape;
   if (instruction.mayWriteToMemory() || isa<AllocaInst>(instruction)) return Shape::varying();
 
   Shape shape = Rules(instruction, layout, shapeOf, false).apply();
-  if (shape.isExact() || layout.parts == 1) return shape;
+  if (shape.isExact() || layout.interleaveFactor == 1) return shape;
 
-  Shape byPart = Rules(instruction, layout, shapeOf, true).apply();
-  const bool isBetter =
-      byPart.isExact() ? !shape.isAffine() || byPart.offsets.empty() : byPart.kind < shape.kind;
-  return isBetter ? byPart : shape;
+  Shape byVector = Rules(instruction, layout, shapeOf, true).apply();
+  const bool isBetter = byVector.isExact() ? !shape.isAffine() || byVector.offsets.empty()
+                                           : byVector.kind < shape.kind;
+  return isBetter ? byVector : shape;
 }
 
 }  // namespace heddle::compiler

@@ -16,9 +16,9 @@ using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;
 
 // The shape of an instruction other than a phi, given those of its operands. An affine result
 // holds for inactive lanes too, if the instruction runs without its promises (`nsw` and the like).
-Shape shapeFromOperands(const llvm::Instruction& instruction, PassLayout layout,
+Shape shapeFromOperands(const llvm::Instruction& instruction, SimdLayout layout,
                         ShapeLookup shapeOf);
 
-ShapeAlgebra algebraOf(const llvm::Type& type, PassLayout layout);
+ShapeAlgebra algebraOf(const llvm::Type& type, SimdLayout layout);
 
 }  // namespace heddle::compiler

@@ -255,10 +255,10 @@ void DebugFrame::placeFirst() {
   builder.CreatePtrToInt(block_, builder.getInt64Ty());
 }
 
-void DebugFrame::announce(const Passes& passes) {
-  SmallVector<Function*> functions{passes.whole, passes.partial};
-  if (passes.regions) {
-    for (const Region& region : passes.regions->regions) {
+void DebugFrame::announce(const PacketFunctions& packets) {
+  SmallVector<Function*> functions{packets.unmasked, packets.masked};
+  if (packets.regions) {
+    for (const Region& region : packets.regions->regions) {
       functions.push_back(region.function);
     }
   }
@@ -268,7 +268,7 @@ void DebugFrame::announce(const Passes& passes) {
     builder.SetCurrentDebugLocation({});
     builder.CreateCall(function->getParent()->getOrInsertFunction(
                            kAnnouncement, builder.getVoidTy(), builder.getPtrTy()),
-                       function->getArg(kPassMemory));
+                       function->getArg(kPacketMemory));
   }
 }
 

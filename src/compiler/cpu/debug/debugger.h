@@ -20,7 +20,7 @@ class Module;
 
 namespace heddle::compiler {
 
-struct Passes;
+struct PacketFunctions;
 
 // Whether it was built with -g. Line tables alone do not count.
 bool isDebuggable(const llvm::Function& function);
@@ -42,7 +42,7 @@ class DebugFrame {
   // Before the item's variables are placed.
   void placeFirst();
   // Before the passes are inlined.
-  static void announce(const Passes& passes);
+  static void announce(const PacketFunctions& packets);
   void describe(llvm::Function& loops);
 
  private:

@@ -60,10 +60,10 @@ StringRef wordsFor(Finding finding) {
 }
 
 std::string describe(const WorkItem& item, const Plan& plan) {
-  const PassPlan& pass = plan.largest();
-  if (!pass.isScalar()) {
+  const PacketLayout& packet = plan.largest();
+  if (!packet.isScalar()) {
     return formatv("vectorized along dimension {0} with {1} lanes, {2} work-items at once",
-                   pass.order[0], pass.layout.lanes, pass.layout.slots());
+                   packet.order[0], packet.simd.lanes, packet.simd.slots());
   }
   if (!item.optimizations->allows("vectorization"))
     return "scalar, since vectorization is disabled";

@@ -198,7 +198,7 @@ std::uint64_t placePrivateVariables(Function& item, unsigned slots, std::uint64_
         slots > 1 ? static_cast<Value*>(item.getArg(kSlot)) : builder.getInt32(0),
         builder.getInt64Ty());
     Value* first =
-        alignUp(builder, builder.CreatePtrAdd(item.getArg(kPassMemory), builder.getInt64(total)),
+        alignUp(builder, builder.CreatePtrAdd(item.getArg(kPacketMemory), builder.getInt64(total)),
                 alignment);
     first = builder.CreatePtrAdd(
         first, builder.CreateMul(slot, builder.getInt64(granule ? granule : size)));

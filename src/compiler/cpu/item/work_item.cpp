@@ -59,7 +59,7 @@ class ItemBuilder {
     item_.optimizations = &optimizations;
     item_.wideAddressing = description.wide_addressing;
     item_.isHot = variant && isSpecialized(*variant) && optimizations.fires("variants");
-    item_.isRival = item_.isHot && variant->rival && optimizations.fires("autotuning");
+    item_.isCandidate = item_.isHot && variant->rival && optimizations.fires("autotuning");
     if (variant) item_.computeUnits = std::max(variant->compute_units, 1U);
     if (item_.traits.usesGroups) item_.groupSize = knownGroupSize(variant, description);
     if (variant && !variant->global_size.empty()) {
@@ -114,7 +114,7 @@ class ItemBuilder {
     if (item_.wideAddressing) {
       std::fill(&types[kGroupId], &types[kEnqueuedSize], builder_.getInt64Ty());
     }
-    types[kPassMemory] = types[kLaunch] = types[kSink] = builder_.getPtrTy();
+    types[kPacketMemory] = types[kLaunch] = types[kSink] = builder_.getPtrTy();
     types[kScratch] = localPointer;
     append_range(types, kernel_.getFunctionType()->params());
     types.append(localVariables, localPointer);

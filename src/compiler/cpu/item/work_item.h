@@ -18,7 +18,7 @@ enum Parameter : unsigned {
   kPosition = 0,  // Three. What they count is told by Positions.
   kSlot = 3,      // Which work-item of its pass this is.
   kCount,         // How many work-items a partial pass has.
-  kPassMemory,    // Private variables, and what the pass keeps across barriers.
+  kPacketMemory,  // Private variables, and what the pass keeps across barriers.
 
   // Those from here on are the same for a whole group. Sizes and ids come in threes.
   kLocalSize,
@@ -59,7 +59,7 @@ struct WorkItem {
   // A variant of a kernel that has run long, and so is worth more code.
   bool isHot = false;
   // To be run in the way that seems slower.
-  bool isRival = false;
+  bool isCandidate = false;
   unsigned computeUnits = 1;
   // Of every group, if it is known.
   std::optional<Extent> groupSize;

@@ -28,27 +28,28 @@ void discard(Instruction* instruction) {
   instruction->eraseFromParent();
 }
 
-class StepWriter {
+class IterationWriter {
  public:
-  StepWriter(const Loop& loop, const Foresight& sight)
-      : loop_(loop), sight_(sight), builder_(loop.getLoopPreheader()->getTerminator()) {}
+  IterationWriter(const Loop& loop, const LoopPartition& partition)
+      : loop_(loop), partition_(partition), builder_(loop.getLoopPreheader()->getTerminator()) {}
 
   // The call's last arguments are yet to be given: the first step's place in the batch, the last
   // one's, the counters at the batch's start, and a buffer for each result.
   CallInst* write(bool mayPassTheEnd) {
-    for (Instruction* instruction : concat<Instruction* const>(sight_.repeated, sight_.ahead)) {
+    for (Instruction* instruction :
+         concat<Instruction* const>(partition_.repeated, partition_.ahead)) {
       if (instruction->getParent() == loop_.getHeader() && isa<PHINode>(instruction)) continue;
       for_each(instruction->operand_values(), [&](Value* operand) { addInput(operand); });
     }
 
     SmallVector<Type*> pending(2, builder_.getInt64Ty());
-    for (const auto& [variable, counter] : sight_.counters) {
+    for (const auto& [variable, induction] : partition_.inductions) {
       pending.push_back(variable->getType());
     }
-    pending.append(sight_.results.size(), builder_.getPtrTy());
-    CallInst* call = callNewStep(builder_, inputs_.getArrayRef(), copies_, pending);
-    step_ = call->getCalledFunction();
-    nextParameter_ = step_->arg_size() - pending.size();
+    pending.append(partition_.results.size(), builder_.getPtrTy());
+    CallInst* call = callNewIteration(builder_, inputs_.getArrayRef(), copies_, pending);
+    iteration_ = call->getCalledFunction();
+    nextParameter_ = iteration_->arg_size() - pending.size();
     writeBody(mayPassTheEnd);
     return call;
   }
@@ -65,7 +66,7 @@ class StepWriter {
     }
   }
 
-  Value* nextParameter() { return step_->getArg(nextParameter_++); }
+  Value* nextParameter() { return iteration_->getArg(nextParameter_++); }
 
   template <typename Original>
   Original* copyOf(Original* original) {
@@ -73,29 +74,29 @@ class StepWriter {
   }
 
   void writeBody(bool mayPassTheEnd) {
-    BasicBlock* entry = BasicBlock::Create(builder_.getContext(), "", step_);
+    BasicBlock* entry = BasicBlock::Create(builder_.getContext(), "", iteration_);
     builder_.SetInsertPoint(entry);
     for (Instruction* address : addresses_) {
       copies_[address] = builder_.Insert(address->clone());
       RemapInstruction(copyOf(address), copies_, RF_NoModuleLevelChanges);
     }
-    Value* slot = builder_.CreateZExt(step_->getArg(kSlot), builder_.getInt64Ty());
+    Value* slot = builder_.CreateZExt(iteration_->getArg(kSlot), builder_.getInt64Ty());
     Value* place = builder_.CreateNUWAdd(nextParameter(), slot);
     Value* isTaken =
         builder_.CreateICmpULE(builder_.CreateTrunc(place, builder_.getInt32Ty()),
                                builder_.CreateTrunc(nextParameter(), builder_.getInt32Ty()));
 
     copyLoop();
-    BasicBlock* end = BasicBlock::Create(builder_.getContext(), "end", step_);
-    for (const auto& [variable, counter] : sight_.counters) {
-      copyOf(variable)->replaceAllUsesWith(counter.advance(builder_, nextParameter(), place));
+    BasicBlock* end = BasicBlock::Create(builder_.getContext(), "end", iteration_);
+    for (const auto& [variable, induction] : partition_.inductions) {
+      copyOf(variable)->replaceAllUsesWith(induction.advance(builder_, nextParameter(), place));
     }
     builder_.CreateCondBr(mayPassTheEnd ? isTaken : builder_.getTrue(), copyOf(loop_.getHeader()),
                           end);
     takeShortcut(copyOf(loop_.getLoopLatch()), end);
 
     builder_.SetInsertPoint(end);
-    for (Instruction* result : sight_.results) {
+    for (Instruction* result : partition_.results) {
       storeResult(copyOf(result), nextParameter(), place);
     }
     builder_.CreateRetVoid();
@@ -105,7 +106,7 @@ class StepWriter {
   void copyLoop() {
     SmallVector<BasicBlock*> blocks;
     for (BasicBlock* block : loop_.blocks()) {
-      blocks.push_back(CloneBasicBlock(block, copies_, "", step_));
+      blocks.push_back(CloneBasicBlock(block, copies_, "", iteration_));
       copies_[block] = blocks.back();
     }
     remapInstructionsInBlocks(blocks, copies_);
@@ -113,7 +114,7 @@ class StepWriter {
 
   // Stored by all lanes at the end, since a store under a mask is slow to read back.
   void storeResult(Instruction* result, Value* buffer, Value* place) {
-    auto* variable = new AllocaInst(result->getType(), 0, "", step_->front().begin());
+    auto* variable = new AllocaInst(result->getType(), 0, "", iteration_->front().begin());
     new StoreInst(result, variable, *result->getInsertionPointAfterDef());
 
     Type* type = storedType(result->getType());
@@ -122,25 +123,25 @@ class StepWriter {
   }
 
   void dropOrderedWork() {
-    for (const auto& [fork, join] : sight_.shortcutsAhead) {
+    for (const auto& [fork, join] : partition_.shortcutsAhead) {
       takeShortcut(copyOf(fork), copyOf(join));
     }
-    for (Instruction* instruction : sight_.ordered) {
+    for (Instruction* instruction : partition_.ordered) {
       if (!instruction->isTerminator()) discard(copyOf(instruction));
     }
     for (PHINode& variable : make_early_inc_range(copyOf(loop_.getHeader())->phis())) {
       discard(&variable);
     }
-    EliminateUnreachableBlocks(*step_);
+    EliminateUnreachableBlocks(*iteration_);
   }
 
   const Loop& loop_;
-  const Foresight& sight_;
+  const LoopPartition& partition_;
   IRBuilder<> builder_;
   SetVector<Value*> inputs_;
   SetVector<Instruction*> addresses_;
   ValueToValueMapTy copies_;
-  Function* step_ = nullptr;
+  Function* iteration_ = nullptr;
   unsigned nextParameter_ = 0;
 };
 
@@ -152,15 +153,15 @@ class StepWriter {
 //   next:   goes to `batch` if steps remain
 class LoopBatcher {
  public:
-  LoopBatcher(const Loop& loop, const Foresight& sight)
-      : sight_(sight),
+  LoopBatcher(const Loop& loop, const LoopPartition& partition)
+      : partition_(partition),
         preheader_(loop.getLoopPreheader()),
         header_(loop.getHeader()),
         latch_(loop.getLoopLatch()),
         exit_(loop.getExitBlock()),
         builder_(header_->getContext()) {}
 
-  void rewrite(Value* lastStep, CallInst& call, unsigned lanes) {
+  void rewrite(Value* lastIteration, CallInst& call, unsigned lanes) {
     BasicBlock* batch = newBlock("batch");
     BasicBlock* next = newBlock("next");
     preheader_->getTerminator()->replaceSuccessorWith(header_, batch);
@@ -172,16 +173,16 @@ class LoopBatcher {
       atBatch->addIncoming(variable.getIncomingValueForBlock(latch_), next);
       variable.setIncomingValueForBlock(preheader_, atBatch);
     }
-    PHINode* stepsAfterFirst = phi(lastStep, preheader_);
-    lastPlace_ = builder_.CreateBinaryIntrinsic(Intrinsic::umin, stepsAfterFirst,
+    PHINode* iterationsLeft = phi(lastIteration, preheader_);
+    lastPlace_ = builder_.CreateBinaryIntrinsic(Intrinsic::umin, iterationsLeft,
                                                 builder_.getInt64(kLongBatch - 1));
     writeAhead(call, lanes);
     keepOrderedWork(next);
 
     builder_.SetInsertPoint(next);
     Value* length = builder_.getInt64(kLongBatch);
-    stepsAfterFirst->addIncoming(builder_.CreateSub(stepsAfterFirst, length), next);
-    builder_.CreateCondBr(builder_.CreateICmpUGE(stepsAfterFirst, length), batch, exit_);
+    iterationsLeft->addIncoming(builder_.CreateSub(iterationsLeft, length), next);
+    builder_.CreateCondBr(builder_.CreateICmpUGE(iterationsLeft, length), batch, exit_);
   }
 
  private:
@@ -211,10 +212,10 @@ class LoopBatcher {
     builder_.SetInsertPoint(ahead);
     PHINode* place = phi(builder_.getInt64(0), batch);
     SmallVector<Value*> pending{place, lastPlace_};
-    for (const auto& [variable, counter] : sight_.counters) {
+    for (const auto& [variable, induction] : partition_.inductions) {
       pending.push_back(variable->getIncomingValueForBlock(preheader_));
     }
-    for (const Instruction* result : sight_.results) {
+    for (const Instruction* result : partition_.results) {
       Type* type = ArrayType::get(storedType(result->getType()), kLongBatch);
       buffers_.push_back(new AllocaInst(type, 0, "", ahead->getParent()->front().begin()));
     }
@@ -233,14 +234,14 @@ class LoopBatcher {
   void keepOrderedWork(BasicBlock* next) {
     builder_.SetInsertPoint(header_->getFirstNonPHIIt());
     PHINode* place = phi(builder_.getInt64(0), start_);
-    for (auto [result, buffer] : zip_equal(sight_.results, buffers_)) {
+    for (auto [result, buffer] : zip_equal(partition_.results, buffers_)) {
       Type* type = storedType(result->getType());
       Value* value = builder_.CreateLoad(type, builder_.CreateInBoundsGEP(type, buffer, place));
       result->replaceAllUsesWith(builder_.CreateTrunc(value, result->getType()));
     }
 
-    for_each(sight_.ahead, discard);
-    for (const auto& [fork, join] : sight_.shortcutsInOrder) {
+    for_each(partition_.ahead, discard);
+    for (const auto& [fork, join] : partition_.shortcutsInOrder) {
       takeShortcut(fork, join);
     }
     latch_->getTerminator()->eraseFromParent();
@@ -248,7 +249,7 @@ class LoopBatcher {
     repeatThroughBatch(place, 1, next);
   }
 
-  const Foresight& sight_;
+  const LoopPartition& partition_;
   BasicBlock* preheader_;
   BasicBlock* header_;
   BasicBlock* latch_;
@@ -261,13 +262,14 @@ class LoopBatcher {
 
 }  // namespace
 
-CallInst* writeStepAhead(const Loop& loop, const Foresight& sight, bool mayPassTheEnd) {
-  return StepWriter(loop, sight).write(mayPassTheEnd);
+CallInst* writeIterationAhead(const Loop& loop, const LoopPartition& partition,
+                              bool mayPassTheEnd) {
+  return IterationWriter(loop, partition).write(mayPassTheEnd);
 }
 
-void runInBatches(const Loop& loop, const Foresight& sight, Value* lastStep, CallInst& call,
-                  unsigned lanes) {
-  LoopBatcher(loop, sight).rewrite(lastStep, call, lanes);
+void runInBatches(const Loop& loop, const LoopPartition& partition, Value* lastIteration,
+                  CallInst& call, unsigned lanes) {
+  LoopBatcher(loop, partition).rewrite(lastIteration, call, lanes);
 }
 
 }  // namespace heddle::compiler

@@ -7,11 +7,12 @@ namespace heddle::compiler {
 
 // Writes the function that does one step's work ahead, and returns a call of it from before the
 // loop. Erasing the call undoes this.
-llvm::CallInst* writeStepAhead(const llvm::Loop& loop, const Foresight& sight, bool mayPassTheEnd);
+llvm::CallInst* writeIterationAhead(const llvm::Loop& loop, const LoopPartition& partition,
+                                    bool mayPassTheEnd);
 
 // Wraps the loop in one over batches. Each runs `call` for `lanes` steps at a time, and then what
-// is left of the loop on the results. `lastStep` counts from 0.
-void runInBatches(const llvm::Loop& loop, const Foresight& sight, llvm::Value* lastStep,
-                  llvm::CallInst& call, unsigned lanes);
+// is left of the loop on the results. `lastIteration` counts from 0.
+void runInBatches(const llvm::Loop& loop, const LoopPartition& partition,
+                  llvm::Value* lastIteration, llvm::CallInst& call, unsigned lanes);
 
 }  // namespace heddle::compiler

@@ -44,9 +44,9 @@ SmallVector<Instruction*> beforeAnyEffect(const ControlFlow& flow) {
   return instructions;
 }
 
-class Speculator {
+class BoundaryVersioner {
  public:
-  Speculator(Function& item, const ControlFlow& flow, const ShapeAnalysis& shapes)
+  BoundaryVersioner(Function& item, const ControlFlow& flow, const ShapeAnalysis& shapes)
       : module_(*item.getParent()), builder_(item.getContext()), flow_(flow), shapes_(shapes) {}
 
   // Returns whether later instructions may now have better shapes.
@@ -80,7 +80,7 @@ class Speculator {
       // In a loop, `j < i` is no edge: every pass would meet it, and late.
       return false;
     } else if (auto* branch = dyn_cast<BranchInst>(&instruction)) {
-      if (!branch->isConditional() || !divergesAtEdge(branch->getCondition())) return false;
+      if (!branch->isConditional() || !divergesAtBoundary(branch->getCondition())) return false;
       branch->setCondition(call("agree", branch->getCondition(), builder_.getInt1Ty()));
       return true;
     } else if (auto* select = dyn_cast<SelectInst>(&instruction)) {
@@ -95,19 +95,19 @@ class Speculator {
     return true;
   }
 
-  bool steps(const Value* value) const {
+  bool hasStride(const Value* value) const {
     return shapes_.of(value).isAffine() && !shapes_.of(value).hasFlatOffsets(shapes_.layout());
   }
 
   // Along the lanes, or at least from part to part, while the limit stands still.
   bool moves(const Value* index, const Value* limit) const {
-    if (steps(index)) return shapes_.isFlat(limit);
+    if (hasStride(index)) return shapes_.isFlat(limit);
     return !shapes_.of(index).offsets.empty() && shapes_.of(index).isAffine() &&
            shapes_.of(limit).isUniform();
   }
 
-  bool divergesAtEdge(const Value* condition) const {
-    return !shapes_.of(condition).isUniform() && isEdgeTest(condition, shapes_);
+  bool divergesAtBoundary(const Value* condition) const {
+    return !shapes_.of(condition).isUniform() && isBoundaryTest(condition, shapes_);
   }
 
   Value* call(StringRef name, Value* operand, Type* result) {
@@ -127,7 +127,7 @@ class Speculator {
   Value* unclamped(MinMaxIntrinsic& clamp) {
     Value* index = clamp.getLHS();
     Value* limit = clamp.getRHS();
-    if (steps(limit)) std::swap(index, limit);
+    if (hasStride(limit)) std::swap(index, limit);
     if (!moves(index, limit)) return nullptr;
 
     expect(builder_.CreateICmp(CmpInst::getNonStrictPredicate(clamp.getPredicate()), index, limit));
@@ -148,22 +148,22 @@ class Speculator {
     Value* ifTrue = select.getTrueValue();
     Value* ifFalse = select.getFalseValue();
     if (select.getType()->isIntegerTy(1) || shapes_.isFlat(condition) ||
-        !isEdgeTest(condition, shapes_))
+        !isBoundaryTest(condition, shapes_))
       return nullptr;
     if (!shapes_.of(ifTrue).isAffine() || !shapes_.of(ifFalse).isAffine()) return nullptr;
 
-    if (steps(ifTrue) == steps(ifFalse)) {
+    if (hasStride(ifTrue) == hasStride(ifFalse)) {
       return builder_.CreateSelect(call("agree", condition, builder_.getInt1Ty()), ifTrue, ifFalse);
     }
-    expect(steps(ifTrue) ? condition : builder_.CreateNot(condition));
-    return steps(ifTrue) ? ifTrue : ifFalse;
+    expect(hasStride(ifTrue) ? condition : builder_.CreateNot(condition));
+    return hasStride(ifTrue) ? ifTrue : ifFalse;
   }
 
   Value* withinRow(Instruction& division) {
     Value* index = division.getOperand(0);
     Value* width = division.getOperand(1);
     const auto* constant = dyn_cast<ConstantInt>(width);
-    if (!steps(index) || !shapes_.of(width).isUniform()) return nullptr;
+    if (!hasStride(index) || !shapes_.of(width).isUniform()) return nullptr;
     if (constant && constant->getValue().ult(4 * shapes_.layout().slots())) return nullptr;
 
     // With neither negative, signed and unsigned division agree and nothing wraps.
@@ -187,7 +187,7 @@ class Speculator {
 
 }  // namespace
 
-bool isEdgeTest(const Value* condition, const ShapeAnalysis& shapes, unsigned depth) {
+bool isBoundaryTest(const Value* condition, const ShapeAnalysis& shapes, unsigned depth) {
   const auto* instruction = dyn_cast<Instruction>(condition);
   if (shapes.of(condition).isUniform()) return true;
   if (instruction == nullptr || depth > 8) return false;
@@ -197,11 +197,11 @@ bool isEdgeTest(const Value* condition, const ShapeAnalysis& shapes, unsigned de
   }
   return isa<BinaryOperator, SelectInst, FreezeInst>(instruction) &&
          all_of(instruction->operand_values(),
-                [&](auto* value) { return isEdgeTest(value, shapes, depth + 1); });
+                [&](auto* value) { return isBoundaryTest(value, shapes, depth + 1); });
 }
 
-unsigned speculate(Function& item, const WorkItem& facts, const PassPlan& plan,
-                   Optimizer& optimizer) {
+unsigned versionForInterior(Function& item, const WorkItem& facts, const PacketLayout& plan,
+                            Optimizer& optimizer) {
   normalizeControlFlow(item, optimizer);
   const ControlFlow flow(item);
 
@@ -210,13 +210,13 @@ unsigned speculate(Function& item, const WorkItem& facts, const PassPlan& plan,
   unsigned count = 0;
   bool changed = true;
   for (unsigned round = 0; round < kRounds && changed; ++round) {
-    const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
-    Speculator speculator(item, flow, shapes);
+    const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
+    BoundaryVersioner versioner(item, flow, shapes);
     const unsigned before = count;
     for (Instruction* instruction : beforeAnyEffect(flow)) {
-      if (speculator.visit(*instruction)) ++count;
+      if (versioner.visit(*instruction)) ++count;
     }
-    speculator.eraseReplaced();
+    versioner.eraseReplaced();
     changed = count != before;
   }
   return count;

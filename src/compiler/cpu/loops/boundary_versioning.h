@@ -8,7 +8,7 @@ class Optimizer;
 class ShapeAnalysis;
 
 // Whether it hangs only on ids and on what all work-items share.
-bool isEdgeTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsigned depth = 0);
+bool isBoundaryTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsigned depth = 0);
 
 // boundary-versioning: rewrites `item` for passes that lie away from every edge: where all lanes
 // take `if (x < width)` alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass
@@ -22,7 +22,7 @@ bool isEdgeTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsig
 //   agree(condition)   is the condition, and gives up unless it is the same in all lanes
 //   expect(condition)  gives up unless it holds in all lanes
 //   first(value)       is the value of the part's first lane
-unsigned speculate(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
-                   Optimizer& optimizer);
+unsigned versionForInterior(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
+                            Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -22,48 +22,48 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kFewestSteps = 8;
+constexpr unsigned kMinTripCount = 8;
 constexpr std::size_t kLeastWork = 10;
 constexpr std::size_t kMostWork = 3000;
 // The cycles of a step that the ordered work would have hidden anyway.
 constexpr double kHiddenCycles = 2;
 constexpr double kLeastSpeedUp = 1.5;
 
-bool isWorthTrying(const Foresight& sight) {
+bool isWorthTrying(const LoopPartition& partition) {
   // Code that brings its own wide vectors has little to gain.
   const auto isWide = [](const Value* value) {
     return value->getType()->getPrimitiveSizeInBits() > 128;
   };
   const auto isStorable = [](const Value* value) { return value->getType()->isSingleValueType(); };
-  return sight.ahead.size() >= kLeastWork && sight.ahead.size() <= kMostWork &&
-         none_of(sight.ahead, isWide) && all_of(sight.results, isStorable);
+  return partition.ahead.size() >= kLeastWork && partition.ahead.size() <= kMostWork &&
+         none_of(partition.ahead, isWide) && all_of(partition.results, isStorable);
 }
 
 // LLVM's loop vectorizer needs no buffers where it can run whole steps at once.
-bool suitsLlvm(Loop& loop, const Foresight& sight, LoopFacts& facts) {
+bool suitsLlvm(Loop& loop, const LoopPartition& partition, LoopFacts& facts) {
   const auto isUnknownToIt = [](Instruction* instruction) {
     return instruction->getType()->isVectorTy() ||
            (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction));
   };
   const auto allowsAnyOrder = [&](Instruction* instruction) {
     if (auto* store = dyn_cast<StoreInst>(instruction))
-      return EvenAddress::of(store->getPointerOperand(), loop, facts).has_value();
+      return StridedAddress::of(store->getPointerOperand(), loop, facts).has_value();
     auto* variable = dyn_cast<PHINode>(instruction);
     if (variable == nullptr) return !instruction->mayReadOrWriteMemory();
     RecurrenceDescriptor reduction;
     return RecurrenceDescriptor::isReductionPHI(variable, &loop, reduction) &&
            !reduction.hasExactFPMath();
   };
-  return loop.getNumBlocks() == 1 && none_of(sight.ahead, isUnknownToIt) &&
-         all_of(sight.ordered, allowsAnyOrder);
+  return loop.getNumBlocks() == 1 && none_of(partition.ahead, isUnknownToIt) &&
+         all_of(partition.ordered, allowsAnyOrder);
 }
 
 // A vector goes into a branch if any of its lanes does.
-void expectBranchesTaken(Function& step) {
-  const PostDominatorTree postDominators(step);
-  const DominatorTree dominators(step);
+void expectBranchesTaken(Function& iteration) {
+  const PostDominatorTree postDominators(iteration);
+  const DominatorTree dominators(iteration);
   const LoopInfo loops(dominators);
-  for (BasicBlock& block : step) {
+  for (BasicBlock& block : iteration) {
     auto* branch = dyn_cast<BranchInst>(block.getTerminator());
     if (!branch || branch->isUnconditional() || branch->hasMetadata(LLVMContext::MD_prof)) continue;
     if (const Loop* loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block)) continue;
@@ -71,21 +71,22 @@ void expectBranchesTaken(Function& step) {
     const auto weight = [&](unsigned side) {
       return postDominators.dominates(branch->getSuccessor(side), &block) ? 1 : 4;
     };
-    branch->setMetadata(LLVMContext::MD_prof,
-                        MDBuilder(step.getContext()).createBranchWeights(weight(0), weight(1)));
+    branch->setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(iteration.getContext()).createBranchWeights(weight(0), weight(1)));
   }
 }
 
-bool promisesGain(const WorkItem& step, const PassPlan& plan, const Target& target,
+bool promisesGain(const WorkItem& iteration, const PacketLayout& plan, const Target& target,
                   Optimizer& optimizer) {
-  normalizeControlFlow(*step.function, optimizer);
-  unrollForRows(step, plan, optimizer);
-  expectBranchesTaken(*step.function);
-  const CostModel model(step, ControlFlow(*step.function), plan, target);
+  normalizeControlFlow(*iteration.function, optimizer);
+  unrollForRows(iteration, plan, optimizer);
+  expectBranchesTaken(*iteration.function);
+  const CostModel model(iteration, ControlFlow(*iteration.function), plan, target);
   const double alone = model.scalarCycles();
   const double ahead = model.cycles({1, 1, 1});
   if (raw_ostream* output = stageOutput("plan")) {
-    *output << fmt::format("  a step: {:.2f} cycles, or {:.2f} ahead\n", alone, ahead);
+    *output << fmt::format("  an iteration: {:.2f} cycles, or {:.2f} ahead\n", alone, ahead);
   }
   return alone > (kLeastSpeedUp * ahead) + kHiddenCycles;
 }
@@ -93,43 +94,44 @@ bool promisesGain(const WorkItem& step, const PassPlan& plan, const Target& targ
 bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
              Optimizer& optimizer) {
   if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return false;
-  const unsigned mostSteps = facts.mostSteps(loop);
-  if (mostSteps != 0 && mostSteps < kFewestSteps) return false;
+  const unsigned maxTripCount = facts.maxTripCount(loop);
+  if (maxTripCount != 0 && maxTripCount < kMinTripCount) return false;
 
   Instruction* before = loop.getLoopPreheader()->getTerminator();
   SCEVExpander expander(facts.evolution, "ahead");
-  const SCEV* lastStep = facts.evolution.getBackedgeTakenCount(&loop);
-  if (isa<SCEVCouldNotCompute>(lastStep) || !expander.isSafeToExpandAt(lastStep, before))
+  const SCEV* lastIteration = facts.evolution.getBackedgeTakenCount(&loop);
+  if (isa<SCEVCouldNotCompute>(lastIteration) || !expander.isSafeToExpandAt(lastIteration, before))
     return false;
 
   // That fails only within an endless loop.
   const PostDominatorTree postDominators(*item.function);
   if (!postDominators.dominates(loop.getExitBlock(), loop.getHeader())) return false;
-  const Foresight sight = foresee(loop, facts, postDominators);
-  if (!isWorthTrying(sight) || suitsLlvm(loop, sight, facts)) return false;
+  const LoopPartition partition = partitionLoop(loop, facts, postDominators);
+  if (!isWorthTrying(partition) || suitsLlvm(loop, partition, facts)) return false;
 
-  const unsigned steps = facts.stepCount(loop);
-  CallInst* call = writeStepAhead(loop, sight, steps == 0 || steps % target.lanes() != 0);
-  const WorkItem step = prepareStep(*call, item, optimizer);
-  const PassPlan plan = planSteps(target.lanes(), target);
-  if (!promisesGain(step, plan, target, optimizer)) {
+  const unsigned tripCount = facts.tripCount(loop);
+  CallInst* call =
+      writeIterationAhead(loop, partition, tripCount == 0 || tripCount % target.lanes() != 0);
+  const WorkItem iteration = prepareIteration(*call, item, optimizer);
+  const PacketLayout plan = layoutOfIterations(target.lanes(), target);
+  if (!promisesGain(iteration, plan, target, optimizer)) {
     call->eraseFromParent();
     return false;
   }
 
   IRBuilder<> builder(before);
-  Value* last = builder.CreateZExtOrTrunc(expander.expandCodeFor(lastStep, nullptr, before),
+  Value* last = builder.CreateZExtOrTrunc(expander.expandCodeFor(lastIteration, nullptr, before),
                                           builder.getInt64Ty());
   expander.clear();
-  runInBatches(loop, sight, last, *call, target.lanes());
-  inlineSteps(*call, step, plan, target, optimizer);
+  runInBatches(loop, partition, last, *call, target.lanes());
+  inlineIterations(*call, iteration, plan, target, optimizer);
   EliminateUnreachableBlocks(*item.function);
   return true;
 }
 
 }  // namespace
 
-unsigned workAhead(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+unsigned distributeLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
   Function& function = *item.function;
   if (countLoops(function) > kMaxAnalyzedLoops || isIrreducible(function)) return 0;
   optimizer.run(function, "loop-simplify,lcssa");

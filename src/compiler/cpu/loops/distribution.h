@@ -21,6 +21,6 @@ class Optimizer;
 class Target;
 
 // Returns the number of loops that gain by it.
-unsigned workAhead(const WorkItem& item, const Target& target, Optimizer& optimizer);
+unsigned distributeLoops(const WorkItem& item, const Target& target, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

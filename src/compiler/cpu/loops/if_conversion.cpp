@@ -37,7 +37,7 @@ BasicBlock* beyond(BasicBlock* side) {
   return isShort ? side->getSingleSuccessor() : side;
 }
 
-bool flatten(BranchInst& branch) {
+bool ifConvert(BranchInst& branch) {
   BasicBlock* block = branch.getParent();
   std::array sides{branch.getSuccessor(0), branch.getSuccessor(1)};
   BasicBlock* join = beyond(sides[0]);
@@ -74,16 +74,16 @@ bool flatten(BranchInst& branch) {
 
 }  // namespace
 
-unsigned flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) {
+unsigned ifConvertShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) {
   SmallVector<BranchInst*> branches;
   for (BasicBlock* block : reverse(flow.order())) {
     auto* branch = dyn_cast<BranchInst>(block->getTerminator());
     if (branch == nullptr || branch->isUnconditional() || hasProfMD(*branch)) continue;
     const Loop* loop = flow.loops().getLoopFor(block);
     const bool leavesLoop = loop && loop->isLoopExiting(block);
-    if (!leavesLoop && !isEdgeTest(branch->getCondition(), shapes)) branches.push_back(branch);
+    if (!leavesLoop && !isBoundaryTest(branch->getCondition(), shapes)) branches.push_back(branch);
   }
-  return count_if(branches, [](BranchInst* branch) { return flatten(*branch); });
+  return count_if(branches, [](BranchInst* branch) { return ifConvert(*branch); });
 }
 
 }  // namespace heddle::compiler

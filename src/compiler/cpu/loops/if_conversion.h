@@ -13,6 +13,6 @@ class ShapeAnalysis;
 
 // Turns branches on data into selects, where their sides are short and have no effects. Returns
 // how many. Any outdates `flow` and `shapes`.
-unsigned flattenShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
+unsigned ifConvertShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
 
 }  // namespace heddle::compiler

@@ -27,8 +27,8 @@ bool regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
     for (Use& term : additions[next]->operands()) {
       if (loop.isLoopInvariant(term)) {
         invariants.push_back(&term);
-      } else if (auto* part = cast<Instruction>(term); isPartialSum(*part)) {
-        additions.push_back(part);
+      } else if (auto* inner = cast<Instruction>(term); isPartialSum(*inner)) {
+        additions.push_back(inner);
       }
     }
   }

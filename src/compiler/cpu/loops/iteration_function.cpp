@@ -12,8 +12,8 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-CallInst* callNewStep(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValueMapTy& copies,
-                      ArrayRef<Type*> pending) {
+CallInst* callNewIteration(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValueMapTy& copies,
+                           ArrayRef<Type*> pending) {
   Function& item = *builder.GetInsertBlock()->getParent();
   SmallVector<Value*> arguments(make_pointer_range(item.args()));
   arguments.truncate(kFirstArgument);
@@ -22,37 +22,37 @@ CallInst* callNewStep(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValu
   append_range(arguments, map_range(pending, PoisonValue::get));
 
   const auto types = map_to_vector(arguments, std::mem_fn(&Value::getType));
-  Function* step =
-      Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
-                       GlobalValue::InternalLinkage, 0, item.getName() + ".step", item.getParent());
-  step->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
-  for (auto [parameter, argument] : zip_equal(step->args(), arguments)) {
+  Function* iteration = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
+                                         GlobalValue::InternalLinkage, 0,
+                                         item.getName() + ".iteration", item.getParent());
+  iteration->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
+  for (auto [parameter, argument] : zip_equal(iteration->args(), arguments)) {
     if (argument->getType()->isPointerTy() && !liesInBuffer(argument))
       parameter.addAttr(Attribute::get(item.getContext(), kMayStrayAttribute));
   }
   for (auto [index, input] : enumerate(inputs)) {
-    copies[input] = step->getArg(kFirstArgument + index);
+    copies[input] = iteration->getArg(kFirstArgument + index);
   }
-  return builder.CreateCall(step, arguments);
+  return builder.CreateCall(iteration, arguments);
 }
 
-WorkItem prepareStep(CallInst& call, const WorkItem& item, Optimizer& optimizer) {
-  Function& step = *call.getCalledFunction();
-  optimizer.splitVectors(step);
-  optimizer.simplifyItem(step);
-  return {.function = &step,
+WorkItem prepareIteration(CallInst& call, const WorkItem& item, Optimizer& optimizer) {
+  Function& iteration = *call.getCalledFunction();
+  optimizer.splitVectors(iteration);
+  optimizer.simplifyItem(iteration);
+  return {.function = &iteration,
           .optimizations = item.optimizations,
           .wideAddressing = item.wideAddressing,
           .isHot = true};
 }
 
-PassPlan planSteps(unsigned steps, const Target& target) {
-  return {.extent = {steps, 1, 1}, .layout = {target.lanes(), steps / target.lanes()}};
+PacketLayout layoutOfIterations(unsigned tripCount, const Target& target) {
+  return {.extent = {tripCount, 1, 1}, .simd = {target.lanes(), tripCount / target.lanes()}};
 }
 
-void inlineSteps(CallInst& call, const WorkItem& step, const PassPlan& plan, const Target& target,
-                 Optimizer& optimizer) {
-  Function* whole = Vectorizer(step, target, optimizer).vectorize(*step.function, plan);
+void inlineIterations(CallInst& call, const WorkItem& iteration, const PacketLayout& plan,
+                      const Target& target, Optimizer& optimizer) {
+  Function* whole = Vectorizer(iteration, target, optimizer).vectorize(*iteration.function, plan);
   const SmallVector<Value*> arguments(call.args());
   InlineFunctionInfo inlining;
   InlineFunction(*IRBuilder<>(&call).CreateCall(whole, arguments), inlining);

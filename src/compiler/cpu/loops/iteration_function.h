@@ -11,17 +11,17 @@ namespace heddle::compiler {
 
 // Calls a new function that has no body yet. `copies` learns the parameter of each input. After
 // the inputs come arguments of the `pending` types, which are to be given later.
-llvm::CallInst* callNewStep(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> inputs,
-                            llvm::ValueToValueMapTy& copies,
-                            llvm::ArrayRef<llvm::Type*> pending = {});
+llvm::CallInst* callNewIteration(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> inputs,
+                                 llvm::ValueToValueMapTy& copies,
+                                 llvm::ArrayRef<llvm::Type*> pending = {});
 
 // Simplifies the step that `call` calls, and describes it to the vectorizer.
-WorkItem prepareStep(llvm::CallInst& call, const WorkItem& item, Optimizer& optimizer);
+WorkItem prepareIteration(llvm::CallInst& call, const WorkItem& item, Optimizer& optimizer);
 
-PassPlan planSteps(unsigned steps, const Target& target);
+PacketLayout layoutOfIterations(unsigned tripCount, const Target& target);
 
 // Puts vector code for the plan's steps in the place of `call`.
-void inlineSteps(llvm::CallInst& call, const WorkItem& step, const PassPlan& plan,
-                 const Target& target, Optimizer& optimizer);
+void inlineIterations(llvm::CallInst& call, const WorkItem& iteration, const PacketLayout& plan,
+                      const Target& target, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

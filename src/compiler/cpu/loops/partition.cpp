@@ -19,9 +19,9 @@ bool isFork(const Instruction& instruction) {
   return instruction.isTerminator() && instruction.getNumSuccessors() > 1;
 }
 
-class Seer {
+class Partitioner {
  public:
-  Seer(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators)
+  Partitioner(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators)
       : loop_(loop), facts_(facts), postDominators_(postDominators) {
     LoopBlocksRPO blocks(&loop);
     blocks.perform(&facts.loops);
@@ -34,10 +34,10 @@ class Seer {
     }
   }
 
-  Foresight foresee() {
+  LoopPartition partitionLoop() {
     for (PHINode& variable : loop_.getHeader()->phis()) {
-      if (const auto counter = Counter::of(variable, loop_))
-        found_.counters.insert({&variable, *counter});
+      if (const auto induction = InductionVariable::of(variable, loop_))
+        found_.inductions.insert({&variable, *induction});
     }
     findOrdered();
     divideTheRest();
@@ -74,7 +74,7 @@ class Seer {
   bool isOrderedByItself(Instruction& instruction) const {
     if (auto* load = dyn_cast<LoadInst>(&instruction)) return !canReadAhead(*load, loop_, facts_);
     if (auto* variable = dyn_cast<PHINode>(&instruction))
-      return variable->getParent() == loop_.getHeader() && !found_.counters.contains(variable);
+      return variable->getParent() == loop_.getHeader() && !found_.inductions.contains(variable);
     if (instruction.isTerminator()) {
       const Loop* inner = innerLoopOf(instruction.getParent());
       return inner != nullptr && inner->getUniqueExitBlock() == nullptr;
@@ -119,7 +119,7 @@ class Seer {
 
   // How far `instruction` is from the counters, if it is cheap to compute from them alone.
   std::optional<unsigned> depthOf(Instruction& instruction) const {
-    if (found_.counters.contains(dyn_cast<PHINode>(&instruction))) return 0;
+    if (found_.inductions.contains(dyn_cast<PHINode>(&instruction))) return 0;
     const bool isCheap = isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) &&
                          instruction.getType()->isIntOrPtrTy() && !instruction.isIntDivRem();
     if (!isCheap || innerLoopOf(instruction.getParent()) != nullptr) return std::nullopt;
@@ -171,13 +171,13 @@ class Seer {
   SetVector<Instruction*> work_;
   DenseSet<const Loop*> orderedLoops_;
   DenseMap<const Value*, unsigned> depths_;
-  Foresight found_;
+  LoopPartition found_;
 };
 
 }  // namespace
 
-Foresight foresee(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators) {
-  return Seer(loop, facts, postDominators).foresee();
+LoopPartition partitionLoop(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators) {
+  return Partitioner(loop, facts, postDominators).partitionLoop();
 }
 
 }  // namespace heddle::compiler

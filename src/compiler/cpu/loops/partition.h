@@ -16,7 +16,7 @@ namespace heddle::compiler {
 using Shortcuts = llvm::MapVector<llvm::BasicBlock*, llvm::BasicBlock*>;
 
 // Each instruction of the loop is in one of three sets, but for jumps and the latch's branch.
-struct Foresight {
+struct LoopPartition {
   // What writes, or hangs on earlier steps by its operands, by memory or by a branch.
   llvm::SetVector<llvm::Instruction*> ordered;
   // Counters and the indices and addresses close to them, which both sides compute.
@@ -26,13 +26,13 @@ struct Foresight {
 
   // The values from ahead that the ordered work uses, or the code after the loop.
   llvm::SetVector<llvm::Instruction*> results;
-  llvm::MapVector<llvm::PHINode*, Counter> counters;
+  llvm::MapVector<llvm::PHINode*, InductionVariable> inductions;
   Shortcuts shortcutsAhead;
   Shortcuts shortcutsInOrder;
 };
 
 // `loop` is reducible, in LCSSA form, and is left only at its latch.
-Foresight foresee(llvm::Loop& loop, LoopFacts& facts,
-                  const llvm::PostDominatorTree& postDominators);
+LoopPartition partitionLoop(llvm::Loop& loop, LoopFacts& facts,
+                            const llvm::PostDominatorTree& postDominators);
 
 }  // namespace heddle::compiler

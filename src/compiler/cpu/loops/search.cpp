@@ -20,36 +20,39 @@ using namespace llvm;
 //   last
 //
 // The latch returns to `skip`.
-class LoopSifter {
+class SearchVectorizer {
  public:
-  LoopSifter(Loop& loop, const IdleSteps& idle, ScalarEvolution& evolution)
-      : idle_(idle),
+  SearchVectorizer(Loop& loop, const SkippableIterations& skippable, ScalarEvolution& evolution)
+      : skippable_(skippable),
         header_(loop.getHeader()),
         preheader_(loop.getLoopPreheader()),
         latch_(loop.getLoopLatch()),
         item_(*header_->getParent()),
         builder_(preheader_->getTerminator()) {
-    SCEVExpander expander(evolution, "sift");
+    SCEVExpander expander(evolution, "search");
     const auto expand = [&](const SCEV* value) {
       return expander.expandCodeFor(value, nullptr, preheader_->getTerminator());
     };
-    if (idle.lastReadableStep) {
-      lastReadableStep_ = builder_.CreateZExtOrTrunc(expand(idle.lastReadableStep), wordType());
+    if (skippable.lastReadableIteration) {
+      lastReadableIteration_ =
+          builder_.CreateZExtOrTrunc(expand(skippable.lastReadableIteration), wordType());
     }
 
     // The vectorizer combines the fields of a record only if they share a pointer.
-    for (const IdleSteps::Walk& walk : idle.walks) {
-      Reading reading{.stride = walk.stride};
-      for (const auto& [earlier, shared] : zip(idle.walks, readings_)) {
-        if (earlier.stride != walk.stride || earlier.start->getType() != walk.start->getType())
+    for (const SkippableIterations::StridedLoad& strided : skippable.loads) {
+      Reading reading{.stride = strided.stride};
+      for (const auto& [earlier, shared] : zip(skippable.loads, readings_)) {
+        if (earlier.stride != strided.stride ||
+            earlier.start->getType() != strided.start->getType())
           continue;
-        if (const auto distance = evolution.computeConstantDifference(walk.start, earlier.start)) {
+        if (const auto distance =
+                evolution.computeConstantDifference(strided.start, earlier.start)) {
           reading = shared.second;
           reading.offset += distance->getSExtValue();
         }
       }
-      if (reading.start == nullptr) reading.start = expand(walk.start);
-      readings_.insert({walk.load, reading});
+      if (reading.start == nullptr) reading.start = expand(strided.start);
+      readings_.insert({strided.load, reading});
     }
   }
 
@@ -65,8 +68,9 @@ class LoopSifter {
     for (PHINode& variable : header_->phis()) {
       atBatch_[&variable] = phi(variable.getIncomingValueForBlock(preheader_), preheader_);
     }
-    firstStep_ = phi(builder_.getInt64(0), preheader_);
-    firstStep_->addIncoming(builder_.CreateAdd(firstStep_, builder_.getInt64(idle_.batch)), skip);
+    firstIteration_ = phi(builder_.getInt64(0), preheader_);
+    firstIteration_->addIncoming(
+        builder_.CreateAdd(firstIteration_, builder_.getInt64(skippable_.batch)), skip);
     Value* notes = writeBatch();
     writeSkip(skip, notes);
     return call_;
@@ -92,22 +96,23 @@ class LoopSifter {
     return node;
   }
 
-  Value* moved(Value* pointer, Value* steps, std::int64_t stride) {
-    return builder_.CreatePtrAdd(pointer, builder_.CreateMul(steps, builder_.getInt64(stride)));
+  Value* moved(Value* pointer, Value* iterations, std::int64_t stride) {
+    return builder_.CreatePtrAdd(pointer,
+                                 builder_.CreateMul(iterations, builder_.getInt64(stride)));
   }
 
   Value* mayReadBatch() {
-    if (lastReadableStep_) {
-      Value* last = builder_.CreateAdd(firstStep_, builder_.getInt64(idle_.batch - 1));
-      return builder_.CreateICmpULE(last, lastReadableStep_);
+    if (lastReadableIteration_) {
+      Value* last = builder_.CreateAdd(firstIteration_, builder_.getInt64(skippable_.batch - 1));
+      return builder_.CreateICmpULE(last, lastReadableIteration_);
     }
 
     // The first step is sure to be taken, so the pages that it reads are there.
     Value* differences = builder_.getInt64(0);
     for (const auto& [load, reading] : readings_) {
-      Value* first =
-          builder_.CreatePtrToInt(moved(reading.start, firstStep_, reading.stride), wordType());
-      const std::int64_t span = reading.stride * (idle_.batch - 1);
+      Value* first = builder_.CreatePtrToInt(moved(reading.start, firstIteration_, reading.stride),
+                                             wordType());
+      const std::int64_t span = reading.stride * (skippable_.batch - 1);
       const std::int64_t size = item_.getDataLayout().getTypeStoreSize(load->getType());
       const auto at = [&](std::int64_t distance) {
         return builder_.CreateAdd(first, builder_.getInt64(reading.offset + distance));
@@ -127,12 +132,12 @@ class LoopSifter {
     builder_.CreateCondBr(mayReadBatch(), test, tested);
 
     builder_.SetInsertPoint(test);
-    Type* type = FixedVectorType::get(builder_.getInt8Ty(), idle_.batch);
+    Type* type = FixedVectorType::get(builder_.getInt8Ty(), skippable_.batch);
     auto* answers = new AllocaInst(type, 0, "", item_.front().begin());
     callTest(answers);
     Value* areBusy = builder_.CreateIsNotNull(builder_.CreateLoad(type, answers));
-    Value* bits = builder_.CreateBitCast(areBusy, builder_.getIntNTy(idle_.batch));
-    const std::uint64_t end = std::uint64_t{1} << idle_.batch;
+    Value* bits = builder_.CreateBitCast(areBusy, builder_.getIntNTy(skippable_.batch));
+    const std::uint64_t end = std::uint64_t{1} << skippable_.batch;
     bits = builder_.CreateOr(builder_.CreateZExt(bits, wordType()), end);
     builder_.CreateBr(tested);
 
@@ -145,8 +150,8 @@ class LoopSifter {
   void callTest(Value* answers) {
     SetVector<Value*> inputs;
     inputs.insert(answers);
-    inputs.insert(firstStep_);
-    for (Instruction* instruction : idle_.test) {
+    inputs.insert(firstIteration_);
+    for (Instruction* instruction : skippable_.test) {
       if (const auto* variable = dyn_cast<PHINode>(instruction)) {
         inputs.insert(atBatch_[variable]);
       } else if (auto* load = dyn_cast<LoadInst>(instruction)) {
@@ -155,15 +160,15 @@ class LoopSifter {
         inputs.insert_range(instruction->operands());
       }
     }
-    for (const IdleSteps::Condition& condition : idle_.conditions) {
+    for (const SkippableIterations::Condition& condition : skippable_.conditions) {
       inputs.insert(condition.value);
     }
     inputs.remove_if([&](Value* value) {
-      return isa<Constant>(value) || idle_.test.contains(dyn_cast<Instruction>(value));
+      return isa<Constant>(value) || skippable_.test.contains(dyn_cast<Instruction>(value));
     });
 
     ValueToValueMapTy copies;
-    call_ = callNewStep(builder_, inputs.getArrayRef(), copies);
+    call_ = callNewIteration(builder_, inputs.getArrayRef(), copies);
     Function* test = call_->getCalledFunction();
     const IRBuilder<>::InsertPointGuard guard(builder_);
     builder_.SetInsertPoint(BasicBlock::Create(item_.getContext(), "", test));
@@ -172,13 +177,14 @@ class LoopSifter {
 
   void writeTest(Function& test, ValueToValueMapTy& copies) {
     Value* slot = builder_.CreateZExt(test.getArg(kSlot), wordType());
-    for (Instruction* instruction : idle_.test) {
+    for (Instruction* instruction : skippable_.test) {
       if (const auto* variable = dyn_cast<PHINode>(instruction)) {
         Value* first = copies[atBatch_[variable]];
-        copies[variable] = idle_.counters.at(variable).advance(builder_, first, slot);
+        copies[variable] = skippable_.inductions.at(variable).advance(builder_, first, slot);
       } else if (auto* load = dyn_cast<LoadInst>(instruction)) {
         const Reading& reading = readings_[load];
-        Value* first = moved(MapValue(reading.start, copies), copies[firstStep_], reading.stride);
+        Value* first =
+            moved(MapValue(reading.start, copies), copies[firstIteration_], reading.stride);
         Value* address = builder_.CreatePtrAdd(moved(first, slot, reading.stride),
                                                builder_.getInt64(reading.offset));
         copies[load] = builder_.CreateAlignedLoad(load->getType(), address, load->getAlign());
@@ -193,9 +199,9 @@ class LoopSifter {
     }
 
     Value* isBusy = builder_.getFalse();
-    for (const auto [value, whenIdle] : idle_.conditions) {
+    for (const auto [value, whenSkipped] : skippable_.conditions) {
       Value* holds = builder_.CreateFreeze(MapValue(value, copies));
-      isBusy = builder_.CreateOr(isBusy, whenIdle ? builder_.CreateNot(holds) : holds);
+      isBusy = builder_.CreateOr(isBusy, whenSkipped ? builder_.CreateNot(holds) : holds);
     }
     builder_.CreateStore(builder_.CreateSExt(isBusy, builder_.getInt8Ty()),
                          builder_.CreatePtrAdd(test.getArg(kFirstArgument), slot));
@@ -214,59 +220,61 @@ class LoopSifter {
       variables.emplace_back(&variable, current);
     }
     PHINode* notes = phi(freshNotes, tested);
-    Value* idleSteps = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, notes, builder_.getTrue());
-    Value* laterNotes = builder_.CreateLShr(builder_.CreateLShr(notes, 1), idleSteps);
+    Value* skippedCount =
+        builder_.CreateBinaryIntrinsic(Intrinsic::cttz, notes, builder_.getTrue());
+    Value* laterNotes = builder_.CreateLShr(builder_.CreateLShr(notes, 1), skippedCount);
     notes->addIncoming(laterNotes, latch_);
 
     for (const auto [variable, current] : variables) {
-      const auto counter = idle_.counters.find(variable);
-      Value* advanced = counter == idle_.counters.end()
+      const auto induction = skippable_.inductions.find(variable);
+      Value* advanced = induction == skippable_.inductions.end()
                             ? current
-                            : counter->second.advance(builder_, current, idleSteps);
+                            : induction->second.advance(builder_, current, skippedCount);
       atBatch_[variable]->addIncoming(advanced, skip);
       variable->replaceAllUsesWith(advanced);
       variable->eraseFromParent();
     }
-    builder_.CreateCondBr(builder_.CreateIsNull(laterNotes), firstStep_->getParent(), header_);
+    builder_.CreateCondBr(builder_.CreateIsNull(laterNotes), firstIteration_->getParent(), header_);
   }
 
-  const IdleSteps& idle_;
+  const SkippableIterations& skippable_;
   BasicBlock* header_;
   BasicBlock* preheader_;
   BasicBlock* latch_;
   Function& item_;
   IRBuilder<> builder_;
   MapVector<LoadInst*, Reading> readings_;
-  Value* lastReadableStep_ = nullptr;
+  Value* lastReadableIteration_ = nullptr;
   // The loop's variables and the number of the step where a batch begins.
   DenseMap<const PHINode*, PHINode*> atBatch_;
-  PHINode* firstStep_ = nullptr;
+  PHINode* firstIteration_ = nullptr;
   CallInst* call_ = nullptr;
 };
 
 }  // namespace
 
-unsigned siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+unsigned vectorizeSearches(const WorkItem& item, const Target& target, Optimizer& optimizer) {
   Function& function = *item.function;
   if (countLoops(function) > kMaxAnalyzedLoops) return 0;
   optimizer.run(function, "loop-simplify");
 
   // A loop that was sifted does not qualify again, since its steps hang on the notes.
-  const auto siftOne = [&] {
+  const auto vectorizeOne = [&] {
     LoopFacts facts(function);
     for (Loop* loop : facts.loops.getLoopsInPreorder()) {
-      const std::optional<IdleSteps> idle = findIdleSteps(*loop, facts);
-      if (!idle) continue;
-      CallInst* call = LoopSifter(*loop, *idle, facts.evolution).rewrite();
-      const WorkItem test = prepareStep(*call, item, optimizer);
-      inlineSteps(*call, test, planSteps(idle->batch, target), target, optimizer);
+      const std::optional<SkippableIterations> skippable = findSkippableIterations(*loop, facts);
+      if (!skippable) continue;
+      CallInst* call = SearchVectorizer(*loop, *skippable, facts.evolution).rewrite();
+      const WorkItem test = prepareIteration(*call, item, optimizer);
+      inlineIterations(*call, test, layoutOfIterations(skippable->batch, target), target,
+                       optimizer);
       return true;
     }
     return false;
   };
 
   unsigned count = 0;
-  while (siftOne()) {
+  while (vectorizeOne()) {
     ++count;
   }
   if (count != 0) optimizer.tidy(function);

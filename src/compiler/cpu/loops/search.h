@@ -16,6 +16,6 @@ class Optimizer;
 class Target;
 
 // Returns the number of such loops.
-unsigned siftLoops(const WorkItem& item, const Target& target, Optimizer& optimizer);
+unsigned vectorizeSearches(const WorkItem& item, const Target& target, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -9,7 +9,7 @@ namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-using Walk = IdleSteps::Walk;
+using StridedLoad = SkippableIterations::StridedLoad;
 
 // Each batch costs a mispredicted branch, but a search wastes what lies past its end.
 constexpr unsigned kShortBatch = 16;
@@ -26,59 +26,61 @@ bool mayReadVariable(const LoadInst& load) {
   return any_of(objects, IsaPred<AllocaInst, GlobalVariable>);
 }
 
-class IdleStepFinder {
+class SkippableIterationFinder {
  public:
-  IdleStepFinder(Loop& loop, LoopFacts& facts)
+  SkippableIterationFinder(Loop& loop, LoopFacts& facts)
       : loop_(loop),
         facts_(facts),
         evolution_(facts.evolution),
         header_(*loop.getHeader()),
         latch_(*loop.getLoopLatch()) {}
 
-  std::optional<IdleSteps> find() {
-    if (!findCounters()) return std::nullopt;
-    if (&header_ != &latch_ && !followIdlePath(header_, latch_)) return std::nullopt;
-    if (!followIdlePath(latch_, header_)) return std::nullopt;
+  std::optional<SkippableIterations> find() {
+    if (!findInductions()) return std::nullopt;
+    if (&header_ != &latch_ && !followSkipPath(header_, latch_)) return std::nullopt;
+    if (!followSkipPath(latch_, header_)) return std::nullopt;
 
     const bool isSearch = isa<SCEVCouldNotCompute>(evolution_.getBackedgeTakenCount(&loop_));
-    const unsigned mostSteps = facts_.mostSteps(loop_);
-    if (mostSteps != 0 && mostSteps < kShortBatch) return std::nullopt;
-    if (found_.walks.empty() && found_.test.size() < kShortestComputedTest) return std::nullopt;
+    const unsigned maxTripCount = facts_.maxTripCount(loop_);
+    if (maxTripCount != 0 && maxTripCount < kShortBatch) return std::nullopt;
+    if (found_.loads.empty() && found_.test.size() < kShortestComputedTest) return std::nullopt;
     if (!isSearch && (&header_ == &latch_ || !needsItsOrder())) return std::nullopt;
 
-    const bool isShort = isSearch || (mostSteps != 0 && mostSteps < kLongBatch);
+    const bool isShort = isSearch || (maxTripCount != 0 && maxTripCount < kLongBatch);
     found_.batch = isShort ? kShortBatch : kLongBatch;
     if (!isSearch) {
-      found_.lastReadableStep = evolution_.getBackedgeTakenCount(&loop_);
-    } else if (mostSteps != 0 && all_of(found_.walks, [&](const Walk& walk) {
-                 return facts_.isAlwaysReadable(*walk.load, loop_);
+      found_.lastReadableIteration = evolution_.getBackedgeTakenCount(&loop_);
+    } else if (maxTripCount != 0 && all_of(found_.loads, [&](const StridedLoad& strided) {
+                 return facts_.isAlwaysReadable(*strided.load, loop_);
                })) {
-      found_.lastReadableStep = evolution_.getConstantMaxBackedgeTakenCount(&loop_);
+      found_.lastReadableIteration = evolution_.getConstantMaxBackedgeTakenCount(&loop_);
     }
-    const bool mayReadPastEnd = found_.lastReadableStep == nullptr;
-    if (mayReadPastEnd &&
-        any_of(found_.walks, [](const Walk& walk) { return mayReadVariable(*walk.load); }))
+    const bool mayReadPastEnd = found_.lastReadableIteration == nullptr;
+    if (mayReadPastEnd && any_of(found_.loads, [](const StridedLoad& strided) {
+          return mayReadVariable(*strided.load);
+        }))
       return std::nullopt;
     return canBeComputedBefore() ? std::optional(std::move(found_)) : std::nullopt;
   }
 
  private:
   // False unless an idle step leaves all other variables as they were.
-  bool findCounters() {
+  bool findInductions() {
     for (PHINode& variable : header_.phis()) {
-      if (const std::optional<Counter> counter = Counter::of(variable, loop_)) {
-        found_.counters.insert({&variable, *counter});
+      if (const std::optional<InductionVariable> induction =
+              InductionVariable::of(variable, loop_)) {
+        found_.inductions.insert({&variable, *induction});
         continue;
       }
       const auto* next = dyn_cast<PHINode>(variable.getIncomingValueForBlock(&latch_));
       if (next == nullptr || next->getParent() != &latch_ || &latch_ == &header_) return false;
-      const int idleSide = next->getBasicBlockIndex(&header_);
-      if (idleSide < 0 || next->getIncomingValue(idleSide) != &variable) return false;
+      const int skipSide = next->getBasicBlockIndex(&header_);
+      if (skipSide < 0 || next->getIncomingValue(skipSide) != &variable) return false;
     }
     return true;
   }
 
-  bool followIdlePath(BasicBlock& from, const BasicBlock& to) {
+  bool followSkipPath(BasicBlock& from, const BasicBlock& to) {
     const auto* branch = dyn_cast<BranchInst>(from.getTerminator());
     if (branch == nullptr || !is_contained(successors(&from), &to)) return false;
     if (any_of(from, std::mem_fn(&Instruction::mayHaveSideEffects))) return false;
@@ -94,9 +96,9 @@ class IdleStepFinder {
 
     bool isKnownAhead = false;
     if (const auto* variable = dyn_cast<PHINode>(instruction)) {
-      isKnownAhead = found_.counters.contains(variable);
+      isKnownAhead = found_.inductions.contains(variable);
     } else if (auto* load = dyn_cast<LoadInst>(instruction)) {
-      isKnownAhead = addWalk(*load);
+      isKnownAhead = addLoad(*load);
     } else {
       isKnownAhead =
           isSafeToSpeculativelyExecuteWithVariableReplaced(instruction) &&
@@ -107,13 +109,13 @@ class IdleStepFinder {
     return isKnownAhead;
   }
 
-  bool addWalk(LoadInst& load) {
+  bool addLoad(LoadInst& load) {
     // Only what the header reads is sure to be there in every step that begins.
     if (load.getParent() != &header_) return false;
-    const auto address = EvenAddress::of(load.getPointerOperand(), loop_, facts_);
+    const auto address = StridedAddress::of(load.getPointerOperand(), loop_, facts_);
     if (!address || std::abs(address->stride) > kMaxStride) return false;
     if (!canReadAhead(load, loop_, facts_)) return false;
-    found_.walks.push_back({&load, address->start, address->stride});
+    found_.loads.push_back({&load, address->start, address->stride});
     return true;
   }
 
@@ -124,13 +126,13 @@ class IdleStepFinder {
       return value == nullptr ||
              expander.isSafeToExpandAt(value, loop_.getLoopPreheader()->getTerminator());
     };
-    return isSafe(found_.lastReadableStep) &&
-           all_of(found_.walks, [&](const Walk& walk) { return isSafe(walk.start); });
+    return isSafe(found_.lastReadableIteration) &&
+           all_of(found_.loads, [&](const StridedLoad& strided) { return isSafe(strided.start); });
   }
 
   // If not, LLVM's loop vectorizer may run whole steps at once, which is better.
   bool needsItsOrder() const {
-    return !loop_.isInnermost() || found_.counters.size() < range_size(header_.phis()) ||
+    return !loop_.isInnermost() || found_.inductions.size() < range_size(header_.phis()) ||
            any_of(
                loop_.blocks(),
                [](const BasicBlock* block) {
@@ -143,14 +145,14 @@ class IdleStepFinder {
   ScalarEvolution& evolution_;
   BasicBlock& header_;
   BasicBlock& latch_;
-  IdleSteps found_;
+  SkippableIterations found_;
 };
 
 }  // namespace
 
-std::optional<IdleSteps> findIdleSteps(Loop& loop, LoopFacts& facts) {
+std::optional<SkippableIterations> findSkippableIterations(Loop& loop, LoopFacts& facts) {
   if (loop.getLoopPreheader() == nullptr || loop.getLoopLatch() == nullptr) return std::nullopt;
-  return IdleStepFinder(loop, facts).find();
+  return SkippableIterationFinder(loop, facts).find();
 }
 
 }  // namespace heddle::compiler

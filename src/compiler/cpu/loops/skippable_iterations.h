@@ -9,32 +9,32 @@ namespace heddle::compiler {
 
 // An idle step goes from the header straight to the latch and round again. It writes nothing, and
 // changes only counters. Whether a step is idle does not depend on what the others do.
-struct IdleSteps {
+struct SkippableIterations {
   struct Condition {
     llvm::Value* value = nullptr;
-    bool whenIdle = false;
+    bool whenSkipped = false;
   };
 
   // A load that moves evenly, from memory that no step changes for a later one.
-  struct Walk {
+  struct StridedLoad {
     llvm::LoadInst* load = nullptr;
     const llvm::SCEV* start = nullptr;
     std::int64_t stride = 0;
   };
 
-  llvm::DenseMap<const llvm::PHINode*, Counter> counters;
+  llvm::DenseMap<const llvm::PHINode*, InductionVariable> inductions;
   // A step is idle if all of them hold.
   llvm::SmallVector<Condition, 2> conditions;
   // All that computes them but for addresses, with operands first.
   llvm::SetVector<llvm::Instruction*> test;
-  llvm::SmallVector<Walk> walks;
+  llvm::SmallVector<StridedLoad> loads;
   // The walks may be read up to this step. Null if that is not known.
-  const llvm::SCEV* lastReadableStep = nullptr;
+  const llvm::SCEV* lastReadableIteration = nullptr;
   // How many steps to test at once.
   unsigned batch = 0;
 };
 
 // Nothing unless testing ahead is right and promises a gain.
-std::optional<IdleSteps> findIdleSteps(llvm::Loop& loop, LoopFacts& facts);
+std::optional<SkippableIterations> findSkippableIterations(llvm::Loop& loop, LoopFacts& facts);
 
 }  // namespace heddle::compiler

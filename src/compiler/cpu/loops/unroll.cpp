@@ -43,28 +43,28 @@ unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
 }
 
 // Its number of steps, or in a hot kernel the most that a short search can take. 0 if neither.
-unsigned stepsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
-  constexpr unsigned kMaxSearchSteps = 8;
-  const unsigned steps = facts.stepCount(loop);
-  if (steps != 0 || !isHot) return steps;
-  const unsigned most = facts.mostSteps(loop);
-  return most <= kMaxSearchSteps && loop.getExitingBlock() == nullptr ? most : 0;
+unsigned iterationsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
+  constexpr unsigned kMaxSearchTripCount = 8;
+  const unsigned iterations = facts.tripCount(loop);
+  if (iterations != 0 || !isHot) return iterations;
+  const unsigned most = facts.maxTripCount(loop);
+  return most <= kMaxSearchTripCount && loop.getExitingBlock() == nullptr ? most : 0;
 }
 
-void requestUnrolling(Loop& loop, unsigned steps) {
+void requestUnrolling(Loop& loop, unsigned iterations) {
   LLVMContext& context = loop.getHeader()->getContext();
   MDNode* request = MDNode::get(
       context, {MDString::get(context, "llvm.loop.unroll.count"),
-                ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), steps))});
+                ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), iterations))});
   loop.setLoopID(
       makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
 }
 
 // Inner loops first. Returns how many it asked for.
 unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
-  constexpr unsigned kMaxSteps = 80;
+  constexpr unsigned kMaxTripCount = 80;
   // The halving loops around barriers, rather than those over the tiles of a matrix.
-  constexpr unsigned kMaxBarrierSteps = 14;
+  constexpr unsigned kMaxBarrierTripCount = 14;
 
   LoopFacts facts(item);
   SmallPtrSet<const Loop*, 8> aroundChosen;
@@ -77,13 +77,14 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
     const bool hasBarrier = any_of(instructions, [](const Instruction* instruction) {
       return primitiveOf(*instruction) == Primitive::Barrier;
     });
-    const unsigned steps = stepsToUnroll(*loop, isHot, facts);
-    const std::int64_t size = std::int64_t{steps} * instructions.size();
-    if (steps == 0 || steps > (hasBarrier ? kMaxBarrierSteps : kMaxSteps)) continue;
+    const unsigned iterations = iterationsToUnroll(*loop, isHot, facts);
+    const std::int64_t size = std::int64_t{iterations} * instructions.size();
+    if (iterations == 0 || iterations > (hasBarrier ? kMaxBarrierTripCount : kMaxTripCount))
+      continue;
     if (size > budget || size > allowance(*loop, isHot, facts)) continue;
 
     budget -= size;
-    requestUnrolling(*loop, steps);
+    requestUnrolling(*loop, iterations);
     ++count;
     for (const Loop* outer = loop; outer != nullptr; outer = outer->getParentLoop()) {
       aroundChosen.insert(outer);
@@ -93,16 +94,17 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
 }
 
 // How many steps fill a cache line, or 0 if the lanes do not each walk a row.
-unsigned stepsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
-                      LoopFacts& facts) {
+unsigned iterationsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
+                           LoopFacts& facts) {
   Value* pointer = getLoadStorePointerOperand(&access);
   if (pointer == nullptr || access.getParent() != loop.getHeader()) return 0;
   if (isa<AllocaInst>(getUnderlyingObject(pointer))) return 0;
 
   const unsigned size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
   const auto kind = findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U}).kind;
-  const auto* step = dyn_cast_or_null<SCEVConstant>(facts.stepOf(pointer, loop));
-  if (kind != AccessPattern::Kind::Scattered || step == nullptr || step->getAPInt().abs() != size)
+  const auto* stride = dyn_cast_or_null<SCEVConstant>(facts.strideOf(pointer, loop));
+  if (kind != AccessPattern::Kind::Scattered || stride == nullptr ||
+      stride->getAPInt().abs() != size)
     return 0;
   return std::min(64 / size, 16U);
 }
@@ -129,7 +131,7 @@ unsigned unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
   return total;
 }
 
-unsigned unrollRowWalks(Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer) {
+unsigned unrollRowLoops(Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer) {
   constexpr unsigned kMaxUnrolledSize = 400;
   LoopFacts facts(item);
   unsigned count = 0;
@@ -137,15 +139,15 @@ unsigned unrollRowWalks(Function& item, const ShapeAnalysis& shapes, Optimizer& 
     // In one block, and with the same number of steps for all lanes.
     if (loop->getNumBlocks() != 1 || shapes.isDivergentJoin(loop->getUniqueExitBlock())) continue;
 
-    unsigned steps = 0;
+    unsigned iterations = 0;
     for (Instruction& instruction : *loop->getHeader()) {
-      steps = std::max(steps, stepsPerLine(instruction, *loop, shapes, facts));
+      iterations = std::max(iterations, iterationsPerLine(instruction, *loop, shapes, facts));
     }
-    while (steps * loop->getHeader()->size() > kMaxUnrolledSize) {
-      steps /= 2;
+    while (iterations * loop->getHeader()->size() > kMaxUnrolledSize) {
+      iterations /= 2;
     }
-    if (steps < 2) continue;
-    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", steps);
+    if (iterations < 2) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", iterations);
     ++count;
   }
 

@@ -20,6 +20,6 @@ unsigned unrollShortLoops(llvm::Function& item, bool isHot, Optimizer& optimizer
 
 // row-unrolling: where each lane walks along a row of its own, takes several steps at once, so that
 // the loads become an AccessGroup.
-unsigned unrollRowWalks(llvm::Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer);
+unsigned unrollRowLoops(llvm::Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

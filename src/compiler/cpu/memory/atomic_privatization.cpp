@@ -15,9 +15,9 @@ namespace {
 using namespace llvm;
 
 // They are on the stack.
-constexpr unsigned kBytesOfAllLedgers = 16 << 10;
+constexpr unsigned kBytesOfAllCopies = 16 << 10;
 constexpr unsigned kLineBytes = 64;
-constexpr std::size_t kMaxTallies = 16;
+constexpr std::size_t kMaxPrivatizedBuffers = 16;
 
 bool commutes(const AtomicRMWInst& update) {
   using enum AtomicRMWInst::BinOp;
@@ -44,9 +44,9 @@ SmallVector<AtomicRMWInst*> blindUpdatesOf(Argument& buffer) {
   return updates;
 }
 
-APInt identityOf(const Tally& tally) {
-  const unsigned bits = tally.type->getIntegerBitWidth();
-  switch (tally.operation) {
+APInt identityOf(const PrivatizedBuffer& privatized) {
+  const unsigned bits = privatized.type->getIntegerBitWidth();
+  switch (privatized.operation) {
     case AtomicRMWInst::And:
     case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
     case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
@@ -56,15 +56,15 @@ APInt identityOf(const Tally& tally) {
 }
 
 // For each of the buffer's first elements, the operand of the one update that it is still owed.
-class Ledger {
+class PrivateCopy {
  public:
-  Ledger(Function& loops, const Tally& tally, unsigned bytes)
-      : tally_(tally),
+  PrivateCopy(Function& loops, const PrivatizedBuffer& privatized, unsigned bytes)
+      : privatized_(privatized),
         builder_(&loops.front().front()),
-        buffer_(loops.getArg(kBodyFirstArgument + tally.argument)),
+        buffer_(loops.getArg(kBodyFirstArgument + privatized.argument)),
         bytes_(bytes),
-        size_(tally.type->getIntegerBitWidth() / 8),
-        lineType_(FixedVectorType::get(tally.type, kLineBytes / size_)),
+        size_(privatized.type->getIntegerBitWidth() / 8),
+        lineType_(FixedVectorType::get(privatized.type, kLineBytes / size_)),
         operands_(builder_.CreateAlloca(ArrayType::get(lineType_, bytes / kLineBytes))) {
     builder_.SetInsertPoint(loops.front().getTerminator());
     Value* line = enterLoop(bytes_ / kLineBytes, kLineBytes);
@@ -80,14 +80,14 @@ class Ledger {
     Instruction* beyond = nullptr;
     SplitBlockAndInsertIfThenElse(builder_.CreateICmpULT(offset, builder_.getInt64(bytes_)),
                                   &update, &within, &beyond);
-    update.replaceAllUsesWith(PoisonValue::get(tally_.type));
+    update.replaceAllUsesWith(PoisonValue::get(privatized_.type));
     update.moveBefore(beyond->getIterator());
     update.setSyncScopeID(SyncScope::System);
 
     builder_.SetInsertPoint(within);
     const auto combination =
-        tally_.operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : tally_.operation;
-    Value* owed = builder_.CreateLoad(tally_.type, operandAt(offset));
+        privatized_.operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : privatized_.operation;
+    Value* owed = builder_.CreateLoad(privatized_.type, operandAt(offset));
     builder_.CreateStore(buildAtomicRMWValue(combination, builder_, owed, update.getValOperand()),
                          operandAt(offset));
   }
@@ -100,14 +100,14 @@ class Ledger {
     enterIf(builder_.CreateOrReduce(builder_.CreateICmpNE(operands, identity(lineType_))));
 
     Value* offset = builder_.CreateAdd(line, enterLoop(kLineBytes / size_, size_));
-    Value* owed = builder_.CreateLoad(tally_.type, operandAt(offset));
-    enterIf(builder_.CreateICmpNE(owed, identity(tally_.type)));
-    builder_.CreateAtomicRMW(tally_.operation, builder_.CreatePtrAdd(buffer_, offset), owed,
+    Value* owed = builder_.CreateLoad(privatized_.type, operandAt(offset));
+    enterIf(builder_.CreateICmpNE(owed, identity(privatized_.type)));
+    builder_.CreateAtomicRMW(privatized_.operation, builder_.CreatePtrAdd(buffer_, offset), owed,
                              MaybeAlign(), AtomicOrdering::Monotonic);
   }
 
  private:
-  Value* identity(Type* type) const { return ConstantInt::get(type, identityOf(tally_)); }
+  Value* identity(Type* type) const { return ConstantInt::get(type, identityOf(privatized_)); }
   Value* operandAt(Value* offset) { return builder_.CreatePtrAdd(operands_, offset); }
 
   // Returns the multiples of `step`.
@@ -122,7 +122,7 @@ class Ledger {
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false));
   }
 
-  const Tally& tally_;
+  const PrivatizedBuffer& privatized_;
   IRBuilder<> builder_;
   Value* buffer_;
   unsigned bytes_;
@@ -133,8 +133,8 @@ class Ledger {
 
 }  // namespace
 
-std::vector<Tally> markTallies(const WorkItem& item) {
-  std::vector<Tally> tallies;
+std::vector<PrivatizedBuffer> markPrivatizedAtomics(const WorkItem& item) {
+  std::vector<PrivatizedBuffer> buffers;
   for (Argument& buffer : drop_begin(item.function->args(), kFirstArgument)) {
     if (buffer.getType() != PointerType::get(buffer.getContext(), kGlobalSpace)) continue;
     const SmallVector<AtomicRMWInst*> updates = blindUpdatesOf(buffer);
@@ -144,39 +144,39 @@ std::vector<Tally> markTallies(const WorkItem& item) {
     const auto isAlike = [&](const AtomicRMWInst* update) {
       return update->getOperation() == first.getOperation() && update->getType() == first.getType();
     };
-    if (!all_of(updates, isAlike) || tallies.size() == kMaxTallies) continue;
+    if (!all_of(updates, isAlike) || buffers.size() == kMaxPrivatizedBuffers) continue;
 
     const SyncScope::ID mark =
-        buffer.getContext().getOrInsertSyncScopeID("tally" + std::to_string(tallies.size()));
+        buffer.getContext().getOrInsertSyncScopeID("privatized" + std::to_string(buffers.size()));
     const bool hasFewPlaces = all_of(updates, [&](const AtomicRMWInst* update) {
       return update->getPointerOperand()->stripInBoundsConstantOffsets() == &buffer;
     });
-    tallies.push_back({buffer.getArgNo() - kFirstArgument, mark, first.getOperation(),
+    buffers.push_back({buffer.getArgNo() - kFirstArgument, mark, first.getOperation(),
                        first.getType(), hasFewPlaces});
     for (AtomicRMWInst* update : updates) {
       update->setSyncScopeID(mark);
     }
   }
-  return tallies;
+  return buffers;
 }
 
-void collectTallies(Function& loops, ArrayRef<Tally> tallies) {
-  for (const Tally& tally : tallies) {
+void privatizeAtomics(Function& loops, ArrayRef<PrivatizedBuffer> buffers) {
+  for (const PrivatizedBuffer& privatized : buffers) {
     SmallVector<AtomicRMWInst*> updates;
     SmallVector<Instruction*> returns;
     for (Instruction& instruction : instructions(loops)) {
       auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-      if (update && update->getSyncScopeID() == tally.mark) updates.push_back(update);
+      if (update && update->getSyncScopeID() == privatized.mark) updates.push_back(update);
       if (isa<ReturnInst>(instruction)) returns.push_back(&instruction);
     }
 
-    const unsigned share = kBytesOfAllLedgers / PowerOf2Ceil(tallies.size());
-    Ledger ledger(loops, tally, tally.hasFewPlaces ? kLineBytes : share);
+    const unsigned share = kBytesOfAllCopies / PowerOf2Ceil(buffers.size());
+    PrivateCopy privateCopy(loops, privatized, privatized.hasFewPlaces ? kLineBytes : share);
     for (AtomicRMWInst* update : updates) {
-      ledger.absorb(*update);
+      privateCopy.absorb(*update);
     }
     for (Instruction* end : returns) {
-      ledger.settleBefore(*end);
+      privateCopy.settleBefore(*end);
     }
   }
 }

@@ -13,7 +13,7 @@
 
 namespace heddle::compiler {
 
-struct Tally {
+struct PrivatizedBuffer {
   unsigned argument;
   // Marks the updates, and survives their vectorization.
   llvm::SyncScope::ID mark;
@@ -23,9 +23,9 @@ struct Tally {
 };
 
 // The item's buffers must be disjoint, and out of the reach of the host and other kernels.
-std::vector<Tally> markTallies(const WorkItem& item);
+std::vector<PrivatizedBuffer> markPrivatizedAtomics(const WorkItem& item);
 
 // The ledgers are settled before `loops` returns.
-void collectTallies(llvm::Function& loops, llvm::ArrayRef<Tally> tallies);
+void privatizeAtomics(llvm::Function& loops, llvm::ArrayRef<PrivatizedBuffer> privatized);
 
 }  // namespace heddle::compiler

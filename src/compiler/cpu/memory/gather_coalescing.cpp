@@ -19,10 +19,10 @@ using namespace llvm;
 
 constexpr unsigned kWordBytes = 4;
 constexpr unsigned kWords = 4;
-constexpr unsigned kWindowBytes = kWords * kWordBytes;
-static_assert(kWindowBytes <= kLongBatch, "canReadAhead looks no further");
+constexpr unsigned kFetchBytes = kWords * kWordBytes;
+static_assert(kFetchBytes <= kLongBatch, "canReadAhead looks no further");
 // Each takes registers, and its code some build time.
-constexpr unsigned kMaxWindows = 16;
+constexpr unsigned kMaxCoalescedGathers = 16;
 
 unsigned sizeOf(const LoadInst& load) {
   return load.getDataLayout().getTypeStoreSize(load.getType());
@@ -36,9 +36,9 @@ bool readsBuffer(const LoadInst& load) {
 }
 
 // The window is variables in memory until the end.
-class Window {
+class LaneBuffer {
  public:
-  Window(LoadInst& load, BasicBlock& preheader, std::vector<AllocaInst*>& variables)
+  LaneBuffer(LoadInst& load, BasicBlock& preheader, std::vector<AllocaInst*>& variables)
       : load_(load), builder_(preheader.getTerminator()), variables_(variables) {
     place_ = declare(builder_.getInt32(0));
     isEmpty_ = declare(PoisonValue::get(builder_.getInt1Ty()));
@@ -57,7 +57,7 @@ class Window {
     for (unsigned word = 0; word + 1 < kWords; ++word) {
       builder_.CreateStore(read(words_[word + 1]), words_[word]);
     }
-    enter(builder_.CreateIsNull(builder_.CreateAnd(place, kWindowBytes - 1)));
+    enter(builder_.CreateIsNull(builder_.CreateAnd(place, kFetchBytes - 1)));
     fill();
 
     builder_.SetInsertPoint(&load_);
@@ -79,12 +79,12 @@ class Window {
     Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
     Value* inPage =
         builder_.CreateAnd(builder_.CreateTrunc(address, builder_.getInt32Ty()), kPageBytes - 1);
-    Value* crosses = builder_.CreateICmpUGT(inPage, builder_.getInt32(kPageBytes - kWindowBytes));
+    Value* crosses = builder_.CreateICmpUGT(inPage, builder_.getInt32(kPageBytes - kFetchBytes));
     builder_.CreateStore(crosses, isEmpty_);
 
     // Reading something else instead spares a mask.
     Value* retreat =
-        builder_.CreateSelect(crosses, builder_.getInt32(-kWindowBytes), builder_.getInt32(0));
+        builder_.CreateSelect(crosses, builder_.getInt32(-kFetchBytes), builder_.getInt32(0));
     pointer = builder_.CreatePtrAdd(pointer, builder_.CreateSExt(retreat, address->getType()));
     for (auto [index, word] : enumerate(words_)) {
       Value* from = builder_.CreatePtrAdd(pointer, builder_.getInt64(index * kWordBytes));
@@ -119,8 +119,8 @@ class Window {
 
 }  // namespace
 
-unsigned stepsPerWindow(LoadInst& load, const ShapeAnalysis& shapes, const AccessGroups& groups,
-                        LoopFacts& facts) {
+unsigned iterationsPerFetch(LoadInst& load, const ShapeAnalysis& shapes, const AccessGroups& groups,
+                            LoopFacts& facts) {
   const Loop* loop = facts.loops.getLoopFor(load.getParent());
   const AccessGroup* group = groups.of(load);
   const unsigned size = sizeOf(load);
@@ -131,31 +131,32 @@ unsigned stepsPerWindow(LoadInst& load, const ShapeAnalysis& shapes, const Acces
   Value* pointer = load.getPointerOperand();
   if (shapes.of(pointer).isAffine() && !shapes.isDivergent(loop)) return 0;
 
-  const auto* step = dyn_cast_or_null<SCEVConstant>(facts.stepOf(pointer, *loop));
+  const auto* stride = dyn_cast_or_null<SCEVConstant>(facts.strideOf(pointer, *loop));
   const AccessPattern pattern =
       findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U});
-  const bool walks = step && step->getAPInt() == size &&
+  const bool walks = stride && stride->getAPInt() == size &&
                      pattern.kind == AccessPattern::Kind::Scattered &&
                      facts.dominates(load, *loop->getLoopLatch()->getTerminator());
-  return walks && readsBuffer(load) && canReadAhead(load, *loop, facts) ? kWindowBytes / size : 0;
+  return walks && readsBuffer(load) && canReadAhead(load, *loop, facts) ? kFetchBytes / size : 0;
 }
 
-unsigned readWalksThroughWindows(Function& item, const WorkItem& facts, const PassPlan& plan) {
+unsigned coalesceGathers(Function& item, const WorkItem& facts, const PacketLayout& plan) {
   const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
   const AccessGroups groups(item, shapes, facts);
   LoopFacts loopFacts(item);
 
   SmallVector<std::pair<LoadInst*, BasicBlock*>> walks;
   for (Instruction& instruction : instructions(item)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load && walks.size() < kMaxWindows && stepsPerWindow(*load, shapes, groups, loopFacts) != 0)
+    if (load && walks.size() < kMaxCoalescedGathers &&
+        iterationsPerFetch(*load, shapes, groups, loopFacts) != 0)
       walks.emplace_back(load, flow.loops().getLoopFor(load->getParent())->getLoopPreheader());
   }
 
   std::vector<AllocaInst*> variables;
   for (const auto [load, preheader] : walks) {
-    Window(*load, *preheader, variables).serveLoad();
+    LaneBuffer(*load, *preheader, variables).serveLoad();
   }
   DominatorTree dominators(item);
   PromoteMemToReg(variables, dominators);

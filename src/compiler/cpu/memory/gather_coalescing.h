@@ -17,15 +17,15 @@
 namespace heddle::compiler {
 
 // Windows lengthen the build, so only a variant has them.
-inline bool mayHaveWindows(const WorkItem& item) {
+inline bool mayCoalesceGathers(const WorkItem& item) {
   return item.isHot && !item.wideAddressing && item.optimizations->allows("gather-coalescing");
 }
 
 // How many steps one fetch would serve, if `load` is such a walk. Otherwise 0.
-unsigned stepsPerWindow(llvm::LoadInst& load, const ShapeAnalysis& shapes,
-                        const AccessGroups& groups, LoopFacts& facts);
+unsigned iterationsPerFetch(llvm::LoadInst& load, const ShapeAnalysis& shapes,
+                            const AccessGroups& groups, LoopFacts& facts);
 
 // Returns the number of walks.
-unsigned readWalksThroughWindows(llvm::Function& item, const WorkItem& facts, const PassPlan& plan);
+unsigned coalesceGathers(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan);
 
 }  // namespace heddle::compiler

@@ -25,10 +25,10 @@ void collectUses(Value& pointer, const ConstantRange& offset, const DataLayout& 
     return offset.add({APInt(64, 0), APInt(64, layout.getTypeStoreSize(type))});
   };
   for (User* user : pointer.users()) {
-    if (auto* step = dyn_cast<GetElementPtrInst>(user)) {
+    if (auto* gep = dyn_cast<GetElementPtrInst>(user)) {
       APInt distance(64, 0);
-      const bool isKnown = step->accumulateConstantOffset(layout, distance);
-      collectUses(*step, isKnown ? offset.add(distance) : ConstantRange::getFull(64), layout, uses);
+      const bool isKnown = gep->accumulateConstantOffset(layout, distance);
+      collectUses(*gep, isKnown ? offset.add(distance) : ConstantRange::getFull(64), layout, uses);
     } else if (auto* load = dyn_cast<LoadInst>(user)) {
       uses.read = uses.read.unionWith(bytesOf(load->getType()));
     } else if (auto* store = dyn_cast<StoreInst>(user);

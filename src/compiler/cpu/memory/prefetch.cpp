@@ -21,9 +21,9 @@ constexpr std::int64_t kJump = 1024;
 constexpr unsigned kLinesInFlight = 32;
 
 // For each base of the shape, the offsets of the lines that its slots touch.
-std::vector<std::set<std::int64_t>> linesOf(const Shape& shape, PassLayout layout) {
+std::vector<std::set<std::int64_t>> linesOf(const Shape& shape, SimdLayout layout) {
   const bool isShared = shape.kind == Shape::Kind::Shared;
-  std::vector<std::set<std::int64_t>> lines(isShared ? 1 : layout.parts);
+  std::vector<std::set<std::int64_t>> lines(isShared ? 1 : layout.interleaveFactor);
   for (unsigned slot = 0; slot < layout.slots(); ++slot) {
     lines[isShared ? 0 : slot / layout.lanes].insert(shape.offset(slot) & -kLineSize);
   }
@@ -36,13 +36,14 @@ bool isBarrier(const Instruction& instruction) {
 
 class Prefetcher {
  public:
-  Prefetcher(Function& item, const WorkItem& facts, const PassPlan& plan, const Streams& streams)
+  Prefetcher(Function& item, const WorkItem& facts, const PacketLayout& plan,
+             const Streams& streams)
       : item_(item),
         facts_(facts),
         plan_(plan),
         streams_(streams),
         flow_(item),
-        shapes_(item, flow_, plan.layout, parameterShapes(facts, plan)),
+        shapes_(item, flow_, plan.simd, parameterShapes(facts, plan)),
         neighbours_(item, flow_, {.lanes = 2}, thisAndNext()),
         loopFacts_(item),
         hasBarrier_(any_of(instructions(item), isBarrier)) {}
@@ -56,29 +57,31 @@ class Prefetcher {
 
     SCEVExpander expander(loopFacts_.evolution, "ahead");
     unsigned count = 0;
-    for (const Wish& wish : wishes_) {
+    for (const Request& request : requests_) {
       // Past the other accesses, which could else not be grouped.
-      Instruction* place = wish.access;
+      Instruction* place = request.access;
       while (!place->isTerminator() && !isBarrier(*place)) {
         place = place->getNextNode();
       }
       // After a barrier the misses overlap with the work on this tile.
       const bool isDeferred = isBarrier(*place);
       if (isDeferred) place = place->getNextNode();
-      if (!expander.isSafeToExpandAt(wish.step, place)) continue;
+      if (!expander.isSafeToExpandAt(request.stride, place)) continue;
 
       IRBuilder<> builder(place);
-      Value* step = builder.CreateSExt(expander.expandCodeFor(wish.step, nullptr, place),
-                                       builder.getInt64Ty());
+      Value* stride = builder.CreateSExt(expander.expandCodeFor(request.stride, nullptr, place),
+                                         builder.getInt64Ty());
       // Memory is far, and the second cache can wait for more lines.
-      const bool isFar = wish.loop && (streams_.contains(wish.access) ||
-                                       walksManyRows(getLoadStorePointerOperand(wish.access)));
-      Value* distance = builder.CreateMul(step, builder.getInt64(stepsAhead(wish, isFar)));
-      Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(wish.access), distance);
+      const bool isFar =
+          request.loop && (streams_.contains(request.access) ||
+                           readsManyRows(getLoadStorePointerOperand(request.access)));
+      Value* distance =
+          builder.CreateMul(stride, builder.getInt64(prefetchDistance(request, isFar)));
+      Value* pointer = builder.CreatePtrAdd(getLoadStorePointerOperand(request.access), distance);
       // That work needs the first cache, but Intel's cores still gain by fetching into it.
       const bool sparesFirstCache = isFar || (isDeferred && !target.isForIntel());
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
-                              {pointer, builder.getInt32(isa<StoreInst>(wish.access) ? 1 : 0),
+                              {pointer, builder.getInt32(isa<StoreInst>(request.access) ? 1 : 0),
                                builder.getInt32(sparesFirstCache ? 2 : 3), builder.getInt32(1)});
       ++count;
     }
@@ -86,21 +89,22 @@ class Prefetcher {
   }
 
  private:
-  struct Wish {
+  struct Request {
     Instruction* access;
     const Loop* loop;
-    const SCEV* step;
+    const SCEV* stride;
     LinearAddress address;
   };
 
-  unsigned stepsAhead(const Wish& wish, bool isFar) const {
-    unsigned steps = (isFar ? 4 : 1) * kLinesInFlight / lines_.lookup(wish.loop);
-    if (wish.loop == nullptr) {
+  unsigned prefetchDistance(const Request& request, bool isFar) const {
+    unsigned iterations = (isFar ? 4 : 1) * kLinesInFlight / lines_.lookup(request.loop);
+    if (request.loop == nullptr) {
       // Neighbours that share their lines are soon done.
-      const std::uint64_t step = cast<SCEVConstant>(wish.step)->getAPInt().abs().getZExtValue();
-      if (step <= kLineSize) steps = std::max<unsigned>(steps, 4 * kLineSize / step);
+      const std::uint64_t stride =
+          cast<SCEVConstant>(request.stride)->getAPInt().abs().getZExtValue();
+      if (stride <= kLineSize) iterations = std::max<unsigned>(iterations, 4 * kLineSize / stride);
     }
-    return std::clamp(steps, 1U, 8U);
+    return std::clamp(iterations, 1U, 8U);
   }
 
   // As two lanes: a work-item, and the one in its place in the next pass or group.
@@ -124,43 +128,42 @@ class Prefetcher {
 
     const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
     const bool isMasked = !shapes_.isConvergent(access.getParent());
-    const SCEV* step = loop ? stepInLoop(pointer, *loop, isMasked) : stepToNeighbour(access);
-    if (step == nullptr) return;
+    const SCEV* stride = loop ? strideInLoop(pointer, *loop, isMasked) : strideToNeighbour(access);
+    if (stride == nullptr) return;
 
     const LinearAddress address = canonicalAddress(pointer, true);
-    const bool isCovered = any_of(wishes_, [&](const Wish& other) {
+    const bool isCovered = any_of(requests_, [&](const Request& other) {
       return other.address.root == address.root && other.address.terms == address.terms &&
              std::abs(other.address.constant - address.constant) < kLineSize;
     });
     unsigned lines = 0;
-    for (const auto& offsets : linesOf(shape, plan_.layout)) {
+    for (const auto& offsets : linesOf(shape, plan_.simd)) {
       lines += offsets.size();
     }
     if (isCovered || lines_[loop] + lines > 4 * kLinesInFlight) return;
 
     lines_[loop] += lines;
-    wishes_.push_back({&access, loop, step, address});
+    requests_.push_back({&access, loop, stride, address});
   }
 
   // More of them than the processor's own prefetcher can follow.
-  bool walksManyRows(const Value* pointer) const {
-    return plan_.layout.slots() >= kLinesInFlight &&
-           std::abs(shapes_.of(pointer).offset(1)) >= kJump;
+  bool readsManyRows(const Value* pointer) const {
+    return plan_.simd.slots() >= kLinesInFlight && std::abs(shapes_.of(pointer).offset(1)) >= kJump;
   }
 
-  const SCEV* stepInLoop(Value* pointer, const Loop& loop, bool isMasked) {
-    const SCEV* step = loopFacts_.stepOf(pointer, loop);
-    const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
+  const SCEV* strideInLoop(Value* pointer, const Loop& loop, bool isMasked) {
+    const SCEV* stride = loopFacts_.strideOf(pointer, loop);
+    const auto* constant = dyn_cast_or_null<SCEVConstant>(stride);
     // Between two barriers the whole group takes its turn, on many rows at once.
     const bool hasBarrier =
         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
     // The processor fetches short steps ahead by itself, but Zen 5 does not under a loop's mask.
     const std::int64_t least =
-        hasBarrier || isMasked || walksManyRows(pointer) ? kLineSize / 2 : kJump;
-    return constant && constant->getAPInt().abs().ult(least) ? nullptr : step;
+        hasBarrier || isMasked || readsManyRows(pointer) ? kLineSize / 2 : kJump;
+    return constant && constant->getAPInt().abs().ult(least) ? nullptr : stride;
   }
 
-  const SCEV* stepToNeighbour(Instruction& access) {
+  const SCEV* strideToNeighbour(Instruction& access) {
     const Shape shape = neighbours_.of(getLoadStorePointerOperand(&access));
     const Extent block = facts_.groupSize.value_or(plan_.extent);
     // Each work-item may well have some dozen bytes of a stream.
@@ -181,33 +184,33 @@ class Prefetcher {
 
   Function& item_;
   const WorkItem& facts_;
-  const PassPlan& plan_;
+  const PacketLayout& plan_;
   const Streams& streams_;
   ControlFlow flow_;
   ShapeAnalysis shapes_;
   ShapeAnalysis neighbours_;
   LoopFacts loopFacts_;
   bool hasBarrier_;
-  std::vector<Wish> wishes_;
+  std::vector<Request> requests_;
   DenseMap<const Loop*, unsigned> lines_;
 };
 
 }  // namespace
 
-unsigned insertPrefetches(Function& item, const WorkItem& facts, const PassPlan& plan,
+unsigned insertPrefetches(Function& item, const WorkItem& facts, const PacketLayout& plan,
                           const Streams& streams, const Target& target) {
   return Prefetcher(item, facts, plan, streams).run(target);
 }
 
-void writePrefetch(PassWriter& writer, CallInst& prefetch) {
+void writePrefetch(PacketWriter& writer, CallInst& prefetch) {
   Value* pointer = prefetch.getArgOperand(0);
   const Shape shape = writer.shapes.of(pointer);
   if (!shape.isAffine()) return;
 
-  for (const auto& [part, offsets] : enumerate(linesOf(shape, writer.layout))) {
+  for (const auto& [vectorIndex, offsets] : enumerate(linesOf(shape, writer.layout))) {
     for (const std::int64_t offset : offsets) {
       Instruction* copy = prefetch.clone();
-      copy->setOperand(0, writer.builder.CreatePtrAdd(writer.scalar(pointer, part),
+      copy->setOperand(0, writer.builder.CreatePtrAdd(writer.scalar(pointer, vectorIndex),
                                                       writer.builder.getInt64(offset)));
       writer.builder.Insert(copy);
     }

@@ -14,14 +14,14 @@ class CallInst;
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 
 // Asks ahead for what such an access will need in a later iteration, pass or group.
-unsigned insertPrefetches(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+unsigned insertPrefetches(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
                           const Streams& streams, const Target& target);
 
 // Writes one for each cache line that the lanes name, if their addresses are affine.
-void writePrefetch(PassWriter& writer, llvm::CallInst& prefetch);
+void writePrefetch(PacketWriter& writer, llvm::CallInst& prefetch);
 
 // prefetch-spreading: deals a burst of them out over the rest of their block, since few misses can
 // be on their way at once. They only move later, so their addresses are ready.

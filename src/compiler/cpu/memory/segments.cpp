@@ -20,7 +20,7 @@ constexpr std::int64_t kLineSize = 64;
 const SCEV* startOfWalk(Value* value, const Loop& loop, LoopFacts& facts) {
   auto* load = dyn_cast<LoadInst>(value);
   if (load == nullptr || load->getPointerAddressSpace() != kGlobalSpace) return nullptr;
-  const auto address = EvenAddress::of(load->getPointerOperand(), loop, facts);
+  const auto address = StridedAddress::of(load->getPointerOperand(), loop, facts);
   return address && address->stride > 0 && address->stride <= kMaxStride ? address->start : nullptr;
 }
 
@@ -51,7 +51,7 @@ unsigned prefetchSegments(Function& function, Optimizer& optimizer) {
   SCEVExpander expander(facts.evolution, "segment");
   unsigned count = 0;
   for (const Loop* loop : facts.loops.getLoopsInPreorder()) {
-    if (loop->getLoopPreheader() == nullptr || !facts.hasErraticLength(*loop)) continue;
+    if (loop->getLoopPreheader() == nullptr || !facts.hasIrregularTripCount(*loop)) continue;
 
     Instruction* place = loop->getLoopPreheader()->getTerminator();
     IRBuilder<> builder(place);

@@ -41,9 +41,9 @@ unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
   const Loop* loop = facts.loops.getLoopFor(access.getParent());
   if (loop == nullptr) return 1;
 
-  const auto* step =
-      dyn_cast_or_null<SCEVConstant>(facts.stepOf(getLoadStorePointerOperand(&access), *loop));
-  if (step == nullptr || !loop->isOutermost() || step->getAPInt().abs().roundToDouble() < bytes)
+  const auto* stride =
+      dyn_cast_or_null<SCEVConstant>(facts.strideOf(getLoadStorePointerOperand(&access), *loop));
+  if (stride == nullptr || !loop->isOutermost() || stride->getAPInt().abs().roundToDouble() < bytes)
     return 0;
 
   // The bound is near the true count only if no argument and nothing in memory can end it sooner.
@@ -54,7 +54,7 @@ unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
     return value && (parameter == nullptr || parameter->getArgNo() >= kFirstArgument);
   };
   if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, isData)) return 0;
-  return facts.mostSteps(*loop);
+  return facts.maxTripCount(*loop);
 }
 
 // Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
@@ -64,13 +64,13 @@ bool mayPublish(const Instruction& instruction) {
 }
 
 // Whether each pass goes on where the last one ended, and so completes its cache lines.
-bool walksInOrder(const WorkItem& facts, const PassPlan& plan) {
+bool runsInOrder(const WorkItem& facts, const PacketLayout& plan) {
   const bool isRow = (*facts.globalSize)[1] * (*facts.globalSize)[2] == 1;
   return plan.order[0] == 0 && (facts.positions == Positions::Global || isRow);
 }
 
 // Whether one pass writes whole lines of several rows, as in a transposition.
-bool coversLines(const Shape& shape, std::int64_t size, PassLayout layout) {
+bool coversLines(const Shape& shape, std::int64_t size, SimdLayout layout) {
   if (shape.kind != Shape::Kind::Shared || shape.offset(1) != size) return false;
   SmallMapVector<std::int64_t, std::int64_t, 16> written;
   for (unsigned slot = 0; slot < layout.slots(); ++slot) {
@@ -85,17 +85,17 @@ bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeA
   if (shapes.isConvergent(&block) || flow.loops().isLoopHeader(&block)) return true;
   const BasicBlock* guard = block.getSinglePredecessor();
   const auto* branch = guard ? dyn_cast<BranchInst>(guard->getTerminator()) : nullptr;
-  return branch && branch->isConditional() && isEdgeTest(branch->getCondition(), shapes) &&
+  return branch && branch->isConditional() && isBoundaryTest(branch->getCondition(), shapes) &&
          shapes.isConvergent(guard);
 }
 
 }  // namespace
 
-Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan,
+Streams findStreams(Function& item, const WorkItem& facts, const PacketLayout& plan,
                     std::uint64_t cacheBytes) {
   if (!facts.globalSize) return {};
   const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
   LoopFacts loopFacts(item);
   const auto [width, height, depth] = *facts.globalSize;
   const double items = static_cast<double>(width) * height * depth;
@@ -118,16 +118,16 @@ Streams findStreams(Function& item, const WorkItem& facts, const PassPlan& plan,
   return total > static_cast<double>(cacheBytes) ? streams : Streams{};
 }
 
-unsigned markStreamingStores(Function& item, const WorkItem& facts, const PassPlan& plan,
+unsigned markStreamingStores(Function& item, const WorkItem& facts, const PacketLayout& plan,
                              const Streams& streams) {
   if (streams.empty() || any_of(instructions(item), mayPublish)) return 0;
   const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.layout, parameterShapes(facts, plan));
+  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
   const auto fills = [&](Instruction* access) {
     const Shape shape = shapes.of(getLoadStorePointerOperand(access));
     return isa<StoreInst>(access) && streams.contains(access) && shape.isAffine() &&
            isMostlyFull(*access->getParent(), flow, shapes) &&
-           (walksInOrder(facts, plan) || coversLines(shape, sizeOf(*access), plan.layout));
+           (runsInOrder(facts, plan) || coversLines(shape, sizeOf(*access), plan.simd));
   };
 
   LLVMContext& context = item.getContext();

@@ -16,11 +16,11 @@ namespace heddle::compiler {
 // The accesses that meet new memory each time, in a launch that outgrows the caches.
 using Streams = llvm::DenseSet<const llvm::Instruction*>;
 
-Streams findStreams(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+Streams findStreams(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
                     std::uint64_t cacheBytes);
 
 // Marks the stores that should bypass the caches as `nontemporal`. Returns their number.
-unsigned markStreamingStores(llvm::Function& item, const WorkItem& facts, const PassPlan& plan,
+unsigned markStreamingStores(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
                              const Streams& streams);
 
 }  // namespace heddle::compiler

@@ -24,7 +24,7 @@ namespace {
 
 using namespace llvm;
 using Dependence = CostModel::Dependence;
-using Stretch = CostModel::Stretch;
+using CodeSection = CostModel::CodeSection;
 
 constexpr Dependence kEveryDimension = 7;
 
@@ -37,8 +37,8 @@ constexpr double kGatherLatency = 30;
 constexpr double kBufferGatherLatency = 110;
 constexpr double kScatterPerLane = 2;
 constexpr double kRowPerLane = 0.3;
-constexpr double kWindowStep = 2;
-constexpr double kWindowFillPerLane = 3;
+constexpr double kCoalescedLoad = 2;
+constexpr double kCoalescedFetchPerLane = 3;
 constexpr double kPageJump = 20;
 // Lanes that are whole rows of a matrix apart compete for the same few places in the cache.
 constexpr double kFarRowPerLane = 2.5;
@@ -102,24 +102,24 @@ bool retriesExchange(const Loop& loop) {
 }
 
 // The same pass and its neighbour along `dimension`, to learn the strides that way.
-PassPlan doubled(PassPlan plan, unsigned dimension) {
+PacketLayout doubled(PacketLayout plan, unsigned dimension) {
   plan.extent[dimension] *= 2;
-  plan.layout.parts = 2;
+  plan.simd.interleaveFactor = 2;
   return plan;
 }
 
 class Measurer {
  public:
-  Measurer(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+  Measurer(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
            const Target& target)
       : flow_(flow),
         target_(target),
         isHot_(item.isHot),
-        hasWindows_(mayHaveWindows(item)),
-        lanes_(single.layout.lanes),
+        coalescesGathers_(mayCoalesceGathers(item)),
+        lanes_(single.simd.lanes),
         across_(single.order[1]),
-        shapes_(*item.function, flow, single.layout, parameterShapes(item, single)),
-        pairs_(*item.function, flow, doubled(single, across_).layout,
+        shapes_(*item.function, flow, single.simd, parameterShapes(item, single)),
+        pairs_(*item.function, flow, doubled(single, across_).simd,
                parameterShapes(item, doubled(single, across_))),
         groups_(*item.function, shapes_, item),
         dependences_(findDependences(*item.function, flow, shapes_)),
@@ -127,11 +127,11 @@ class Measurer {
         frequencies_(*item.function, probabilities_, flow.loops()),
         loopFacts_(*item.function) {}
 
-  std::vector<Stretch> measure() {
-    std::vector<Stretch> stretches;
+  std::vector<CodeSection> measure() {
+    std::vector<CodeSection> sections;
     SmallVector<Instruction*> code;
     const auto close = [&] {
-      if (!code.empty()) stretches.push_back(measure(code));
+      if (!code.empty()) sections.push_back(measure(code));
       code.clear();
     };
     for (BasicBlock* block : flow_.order()) {
@@ -142,7 +142,7 @@ class Measurer {
       }
     }
     close();
-    return stretches;
+    return sections;
   }
 
   double wideWork = 0;
@@ -167,39 +167,39 @@ class Measurer {
     return std::max(1.0, bits * lanes_ / (8.0 * target_.registerBytes()));
   }
 
-  Stretch measure(ArrayRef<Instruction*> code) {
-    Stretch stretch;
+  CodeSection measure(ArrayRef<Instruction*> code) {
+    CodeSection section;
     for (const Instruction* instruction : code) {
-      stretch.frequency = std::max(stretch.frequency, frequencyOf(*instruction));
+      section.frequency = std::max(section.frequency, frequencyOf(*instruction));
     }
     const Loop* loop = loopOf(*code.front());
-    stretch.isDivergentLoop = loop && shapes_.isDivergent(loop);
+    section.isDivergentLoop = loop && shapes_.isDivergent(loop);
 
     SmallVector<Instruction*> usual;
-    Chains::Cycles latencies;
+    CriticalPath::Cycles latencies;
     for (Instruction* instruction : code) {
-      const double share = frequencyOf(*instruction) / stretch.frequency;
+      const double share = frequencyOf(*instruction) / section.frequency;
       if (share < 0.2) continue;
       usual.push_back(instruction);
-      latencies[instruction] = add(*instruction, share, stretch).latency;
+      latencies[instruction] = add(*instruction, share, section).latency;
     }
-    measureLatency(usual, latencies, stretch);
-    measureRegisters(usual, stretch);
+    measureLatency(usual, latencies, section);
+    measureRegisters(usual, section);
 
     // A loop that retries an exchange mostly succeeds at once.
     if (loop && loop->getLoopPreheader() && retriesExchange(*loop))
-      stretch.frequency = frequencyOf(loop->getLoopPreheader()->front());
-    return stretch;
+      section.frequency = frequencyOf(loop->getLoopPreheader()->front());
+    return section;
   }
 
-  Cost add(Instruction& instruction, double share, Stretch& stretch) {
+  Cost add(Instruction& instruction, double share, CodeSection& section) {
     Cost cost = arithmeticCost(instruction);
-    stretch.scalarWork +=
+    section.scalarWork +=
         share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, kScalarWork));
-    stretch.isDivergent |= !shapes_.isConvergent(instruction.getParent());
+    section.isDivergent |= !shapes_.isConvergent(instruction.getParent());
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      cost = {accessWork(instruction, share, stretch), 6};
+      cost = {accessWork(instruction, share, section), 6};
     } else if (realCallee(instruction) ||
                (!instruction.getType()->isVoidTy() && isVector(&instruction))) {
       const bool isWide = (isa<CmpInst>(instruction) &&
@@ -207,7 +207,7 @@ class Measurer {
                           instruction.getType()->getScalarSizeInBits() == 64;
       // An index is widened only to become an address.
       if (!isa<ZExtInst, SExtInst>(instruction))
-        (isWide ? wideWork : narrowWork) += share * stretch.frequency * cost.work;
+        (isWide ? wideWork : narrowWork) += share * section.frequency * cost.work;
       cost.work *= std::max(1.0, registersFor(&instruction));
     } else {
       // Addresses of parts differ by constants, which cost nothing.
@@ -219,15 +219,15 @@ class Measurer {
     // Under a mask, both sides of a branch run.
     if (!shapes_.isConvergent(instruction.getParent())) share = std::min(1.0, 1.8 * share);
     const Dependence dependence = dependences_.lookup(&instruction);
-    stretch.work[dependence] += share * cost.work;
-    if (cost.work > 0) stretch.instructions[dependence] += share;
+    section.work[dependence] += share * cost.work;
+    if (cost.work > 0) section.instructions[dependence] += share;
     return cost;
   }
 
-  double accessWork(Instruction& access, double share, Stretch& stretch) {
+  double accessWork(Instruction& access, double share, CodeSection& section) {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
-    if (jumpsEachIteration(access, pointer)) stretch.jumps += share * kPageJump;
+    if (jumpsEachIteration(access, pointer)) section.jumps += share * kPageJump;
     // One lane wins each round, and the others try again.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
       return kScatterPerLane * lanes_ * lanes_ / 2;
@@ -247,8 +247,8 @@ class Measurer {
     const AccessPattern pattern =
         findPattern(shape, shapes_.layout(), 0, group->elementSize, fields);
     const double test = shape.isAffine() ? 0 : 2.0 / static_cast<double>(fields.size());
-    if (pattern.kind == AccessPattern::Kind::Windows) {
-      return test + (2.0 * static_cast<double>(pattern.windows.size()) /
+    if (pattern.kind == AccessPattern::Kind::Chunks) {
+      return test + (2.0 * static_cast<double>(pattern.chunks.size()) /
                      static_cast<double>(fields.size()));
     }
     if (pattern.kind != AccessPattern::Kind::Scattered)
@@ -266,13 +266,13 @@ class Measurer {
       return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
 
     const unsigned steps =
-        load && hasWindows_ ? stepsPerWindow(*load, shapes_, groups_, loopFacts_) : 0;
-    if (steps != 0) return kWindowStep + (kWindowFillPerLane * lanes_ / steps);
+        load && coalescesGathers_ ? iterationsPerFetch(*load, shapes_, groups_, loopFacts_) : 0;
+    if (steps != 0) return kCoalescedLoad + (kCoalescedFetchPerLane * lanes_ / steps);
 
     noteScattered(access);
     const Shape pair = pairs_.of(pointer);
     if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
-      stretch.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
+      section.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
     }
     return work;
   }
@@ -293,33 +293,33 @@ class Measurer {
     const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
     if (loop == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace)
       return false;
-    const SCEV* step = loopFacts_.stepOf(pointer, *loop);
+    const SCEV* step = loopFacts_.strideOf(pointer, *loop);
     const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
     return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
   }
 
-  void measureLatency(ArrayRef<Instruction*> code, const Chains::Cycles& latencies,
-                      Stretch& stretch) const {
-    Chains::Cycles inLanes = latencies;
+  void measureLatency(ArrayRef<Instruction*> code, const CriticalPath::Cycles& latencies,
+                      CodeSection& section) const {
+    CriticalPath::Cycles inLanes = latencies;
     for (const Instruction* instruction : code) {
       const auto* load = dyn_cast<LoadInst>(instruction);
       if (!gathers_.contains(load)) continue;
       const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
       inLanes[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
     }
-    const Chains chains(code, std::move(inLanes), /*hasMasks=*/true);
-    stretch.longestPath = chains.longest();
+    const CriticalPath chains(code, std::move(inLanes), /*hasMasks=*/true);
+    section.longestPath = chains.longest();
 
     const Loop* loop = loopOf(*code.front());
     if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
-    stretch.recurrence =
+    section.recurrence =
         std::max(chains.throughValues(*loop, shapes_), chains.throughMasks(*loop, gathers_));
-    stretch.scalarRecurrence =
-        Chains(code, latencies, /*hasMasks=*/false).throughValues(*loop, shapes_);
+    section.scalarRecurrence =
+        CriticalPath(code, latencies, /*hasMasks=*/false).throughValues(*loop, shapes_);
   }
 
   // Only what the stretch computes counts. The rest can be an operand in memory.
-  void measureRegisters(ArrayRef<Instruction*> code, Stretch& stretch) const {
+  void measureRegisters(ArrayRef<Instruction*> code, CodeSection& section) const {
     DenseSet<const Value*> live;
     CostModel::ByDependence count{};
     const DenseSet<const Value*> inside(code.begin(), code.end());
@@ -334,7 +334,7 @@ class Measurer {
 
     for (const Instruction* instruction : reverse(code)) {
       if (live.erase(instruction)) {
-        if (stretch.live.empty() || stretch.live.back() != count) stretch.live.push_back(count);
+        if (section.live.empty() || section.live.back() != count) section.live.push_back(count);
         count[dependences_.lookup(instruction)] -= registersFor(instruction);
       }
       if (!isa<PHINode>(instruction)) for_each(instruction->operand_values(), use);
@@ -344,7 +344,7 @@ class Measurer {
   const ControlFlow& flow_;
   const Target& target_;
   bool isHot_;
-  bool hasWindows_;
+  bool coalescesGathers_;
   unsigned lanes_;
   unsigned across_;
   ShapeAnalysis shapes_;
@@ -371,74 +371,74 @@ double total(const CostModel::ByDependence& amounts, const Extent& copies) {
 
 }  // namespace
 
-CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
                      const Target& target)
     : single_(single), registers_(target.registerCount()) {
   Measurer measurer(item, flow, single, target);
-  stretches_ = measurer.measure();
+  sections_ = measurer.measure();
   wideWork_ = measurer.wideWork;
   narrowWork_ = measurer.narrowWork;
 }
 
-double CostModel::cycles(const Stretch& stretch, const Extent& copies) const {
+double CostModel::cycles(const CodeSection& section, const Extent& copies) const {
   constexpr double kOverhead = 1.5;
   // About as many instructions wait in the processor for their operands.
-  constexpr double kWindow = 60;
-  const double parts = copies[0] * copies[1] * copies[2];
+  constexpr double kSchedulerEntries = 60;
+  const double interleaveFactor = copies[0] * copies[1] * copies[2];
 
-  double work = total(stretch.work, copies) + kOverhead;
+  double work = total(section.work, copies) + kOverhead;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     // A whole cache line for each lane is best.
     if (copies[dimension] >= 4)
-      work -= stretch.transposable[dimension] * parts * (1 - (0.8 / copies[dimension]));
+      work -= section.transposable[dimension] * interleaveFactor * (1 - (0.8 / copies[dimension]));
   }
 
   // Each result that finds no register is stored and loaded again.
-  for (const ByDependence& live : stretch.live) {
+  for (const ByDependence& live : section.live) {
     const double needed = total(live, copies) + 3;
-    if (needed > registers_) work += 4 * parts * (1 - (registers_ / needed));
+    if (needed > registers_) work += 4 * interleaveFactor * (1 - (registers_ / needed));
   }
 
-  const double instructions = total(stretch.instructions, copies);
-  const double waiting = stretch.longestPath * instructions / (instructions + kWindow);
-  double result = std::max({work, waiting, stretch.recurrence}) + (0.2 * std::min(work, waiting));
-  result += stretch.jumps * std::sqrt(copies[single_.order[0]]);
+  const double instructions = total(section.instructions, copies);
+  const double waiting = section.longestPath * instructions / (instructions + kSchedulerEntries);
+  double result = std::max({work, waiting, section.recurrence}) + (0.2 * std::min(work, waiting));
+  result += section.jumps * std::sqrt(copies[single_.order[0]]);
 
-  if (stretch.isDivergentLoop) result *= 1.5;
-  if (stretch.isDivergent) result *= 1 + (0.1 * std::log2(parts));
+  if (section.isDivergentLoop) result *= 1.5;
+  if (section.isDivergent) result *= 1 + (0.1 * std::log2(interleaveFactor));
   return result;
 }
 
 double CostModel::cycles(const Extent& copies) const {
   double sum = 0;
-  for (const Stretch& stretch : stretches_) {
-    sum += stretch.frequency * cycles(stretch, copies);
+  for (const CodeSection& section : sections_) {
+    sum += section.frequency * cycles(section, copies);
   }
-  return sum / (single_.layout.lanes * copies[0] * copies[1] * copies[2]);
+  return sum / (single_.simd.lanes * copies[0] * copies[1] * copies[2]);
 }
 
 double CostModel::busyCycles() const {
   double sum = 0;
-  for (const Stretch& stretch : stretches_) {
-    sum += stretch.frequency * total(stretch.work, {1, 1, 1});
+  for (const CodeSection& section : sections_) {
+    sum += section.frequency * total(section.work, {1, 1, 1});
   }
-  return sum / single_.layout.lanes;
+  return sum / single_.simd.lanes;
 }
 
 double CostModel::independentOperations() const {
   double chains = 0;
-  for (const Stretch& stretch : stretches_) {
-    chains += stretch.frequency * stretch.longestPath;
+  for (const CodeSection& section : sections_) {
+    chains += section.frequency * section.longestPath;
   }
-  return busyCycles() * single_.layout.lanes / (kVectorWork * std::max(chains, 1.0));
+  return busyCycles() * single_.simd.lanes / (kVectorWork * std::max(chains, 1.0));
 }
 
 double CostModel::scalarCycles() const {
   double sum = 0;
-  for (const Stretch& stretch : stretches_) {
+  for (const CodeSection& section : sections_) {
     // Loops that differ in length are short, and the next work-item's overlaps with this one's.
-    const double recurrence = stretch.scalarRecurrence / (stretch.isDivergentLoop ? 2 : 1);
-    sum += stretch.frequency * (std::max(stretch.scalarWork + 1, recurrence) + stretch.jumps);
+    const double recurrence = section.scalarRecurrence / (section.isDivergentLoop ? 2 : 1);
+    sum += section.frequency * (std::max(section.scalarWork + 1, recurrence) + section.jumps);
   }
   return sum;
 }

@@ -10,7 +10,7 @@ class ControlFlow;
 class CostModel {
  public:
   // `single` is a pass of one part.
-  CostModel(const WorkItem& item, const ControlFlow& flow, const PassPlan& single,
+  CostModel(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
             const Target& target);
 
   // With the pass repeated `copies` times along each dimension. More parts hide latency and share
@@ -32,7 +32,7 @@ class CostModel {
   using ByDependence = std::array<double, 8>;
 
   // Code between barriers and the boundaries of loops.
-  struct Stretch {
+  struct CodeSection {
     double frequency = 0;
     ByDependence work{};
     ByDependence instructions{};
@@ -52,11 +52,11 @@ class CostModel {
   };
 
  private:
-  double cycles(const Stretch& stretch, const Extent& copies) const;
+  double cycles(const CodeSection& section, const Extent& copies) const;
 
-  PassPlan single_;
+  PacketLayout single_;
   unsigned registers_;
-  std::vector<Stretch> stretches_;
+  std::vector<CodeSection> sections_;
   double wideWork_ = 0;
   double narrowWork_ = 0;
 };

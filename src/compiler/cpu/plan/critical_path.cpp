@@ -23,7 +23,7 @@ SmallVector<const Value*> inputsOf(const Instruction& instruction, bool hasMasks
 
 }  // namespace
 
-Chains::Cycles Chains::schedule(const Instruction* source) const {
+CriticalPath::Cycles CriticalPath::schedule(const Instruction* source) const {
   Cycles ready{{source, 0}};
   for (const Instruction* instruction : code_) {
     if (instruction == source) continue;
@@ -36,7 +36,7 @@ Chains::Cycles Chains::schedule(const Instruction* source) const {
   return ready;
 }
 
-double Chains::longest() const {
+double CriticalPath::longest() const {
   double longest = 0;
   for (const auto& [value, time] : schedule(nullptr)) {
     longest = std::max(longest, time);
@@ -44,7 +44,7 @@ double Chains::longest() const {
   return longest;
 }
 
-double Chains::throughValues(const Loop& loop, const ShapeAnalysis& shapes) const {
+double CriticalPath::throughValues(const Loop& loop, const ShapeAnalysis& shapes) const {
   double longest = 0;
   unsigned remaining = kMaxChains;
   for (const PHINode& phi : loop.getHeader()->phis()) {
@@ -56,7 +56,7 @@ double Chains::throughValues(const Loop& loop, const ShapeAnalysis& shapes) cons
   return longest;
 }
 
-double Chains::throughMasks(const Loop& loop, const DenseSet<const Value*>& gathers) const {
+double CriticalPath::throughMasks(const Loop& loop, const DenseSet<const Value*>& gathers) const {
   double longest = 0;
   unsigned remaining = kMaxChains;
   for (const Instruction* source : code_) {

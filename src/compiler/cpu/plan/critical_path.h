@@ -9,12 +9,12 @@
 
 namespace heddle::compiler {
 
-class Chains {
+class CriticalPath {
  public:
   using Cycles = llvm::DenseMap<const llvm::Value*, double>;
 
   // Vector code waits for the masks of branches, which scalar code predicts.
-  Chains(llvm::ArrayRef<llvm::Instruction*> code, Cycles latencies, bool hasMasks)
+  CriticalPath(llvm::ArrayRef<llvm::Instruction*> code, Cycles latencies, bool hasMasks)
       : code_(code), latencies_(std::move(latencies)), hasMasks_(hasMasks) {}
 
   double longest() const;

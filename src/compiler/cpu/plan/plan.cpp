@@ -57,12 +57,12 @@ unsigned volume(const Extent& extent) {
   return extent[0] * extent[1] * extent[2];
 }
 
-std::string describe(const PassPlan& plan) {
+std::string describe(const PacketLayout& plan) {
   return fmt::format("{} along {} in {} of {}{}", fmt::join(plan.extent, "x"), plan.order[0],
-                     plan.layout.parts, plan.layout.lanes, plan.isPartial ? ", partial" : "");
+                     plan.simd.interleaveFactor, plan.simd.lanes, plan.isMasked ? ", masked" : "");
 }
 
-void report(const PassPlan& plan, double cycles) {
+void report(const PacketLayout& plan, double cycles) {
   if (raw_ostream* output = stageOutput("plan")) {
     *output << fmt::format("  {}: {:.2f} cycles\n", describe(plan), cycles);
   }
@@ -74,22 +74,23 @@ class Planner {
       : item_(item),
         target_(target),
         range_(positionRange(item)),
-        single_(singlePart({0, 1, 2}, item.traits.usesSubGroups ? subGroupSize : target.lanes())) {}
+        single_(
+            singleVector({0, 1, 2}, item.traits.usesSubGroups ? subGroupSize : target.lanes())) {}
 
-  const PassPlan& single() const { return single_; }
+  const PacketLayout& single() const { return single_; }
   void measureAgain() { model_ = measure(single_); }
 
   // Their number, and the dimension that they run along.
   void chooseLanes() {
     model_ = measure(single_);
     if (model_->isMostlyWide() && target_.lanes() > 4) {
-      single_ = singlePart(single_.order, single_.layout.lanes / 2);
+      single_ = singleVector(single_.order, single_.simd.lanes / 2);
       measureAgain();
     }
 
     for (const Extent& order : {Extent{1, 0, 2}, Extent{2, 0, 1}}) {
       if (item_.function->getArg(kPosition + order[0])->use_empty()) continue;
-      const PassPlan other = singlePart(order, single_.layout.lanes);
+      const PacketLayout other = singleVector(order, single_.simd.lanes);
       CostModel model = measure(other);
       if (cheapest(model, other).cycles > 0.8 * cheapest(*model_, single_).cycles) continue;
       single_ = other;
@@ -103,94 +104,100 @@ class Planner {
 
     const double scalarCycles = model_->scalarCycles();
     const double vectorCycles = best.cycles / shareOfCoresUsed(best.plan);
-    report(PassPlan{}, scalarCycles);
+    report(PacketLayout{}, scalarCycles);
     if (isLongArithmetic(best.plan, *model_)) {
-      const std::optional<PassPlan> wider = widerRival(best.plan, *model_);
-      Plan plan = withEdges(item_.isRival && wider ? *wider : best.plan);
-      plan.hasRival = wider.has_value();
+      const std::optional<PacketLayout> wider = widerCandidate(best.plan, *model_);
+      Plan plan = withEdges(item_.isCandidate && wider ? *wider : best.plan);
+      plan.hasCandidate = wider.has_value();
       // Masks cost it next to nothing, so a pass without them is not worth compiling as well.
       const bool isLong = item_.function->getInstructionCount() > kMaxDuplicatedSize;
-      if (isLong && plan.whole && plan.partial && plan.whole->layout.parts == 1) plan.whole.reset();
+      if (isLong && plan.unmasked && plan.masked && plan.unmasked->simd.interleaveFactor == 1)
+        plan.unmasked.reset();
       return plan;
     }
 
     // With a few work-items, such as one for each core, a kernel brings its own vectors.
     const bool favoursScalar = waste(best.plan) >= 4 || scalarCycles < 0.8 * vectorCycles;
-    Plan plan = favoursScalar != item_.isRival ? Plan{.whole = PassPlan{}} : withEdges(best.plan);
-    plan.hasRival = scalarCycles < kMaxModelError * vectorCycles;
+    Plan plan = favoursScalar != item_.isCandidate ? Plan{.unmasked = PacketLayout{}}
+                                                   : withEdges(best.plan);
+    plan.hasCandidate = scalarCycles < kMaxModelError * vectorCycles;
     return plan;
   }
 
  private:
   // Scalar code has no chance against it.
-  bool isLongArithmetic(const PassPlan& plan, const CostModel& model) const {
+  bool isLongArithmetic(const PacketLayout& plan, const CostModel& model) const {
     const double speedUp =
         model.scalarCycles() * shareOfCoresUsed(plan) / (model.busyCycles() * waste(plan));
-    return speedUp >= kSafeSpeedUpPerLane * plan.layout.lanes &&
+    return speedUp >= kSafeSpeedUpPerLane * plan.simd.lanes &&
            item_.function->getInstructionCount() >= kShortestLongChain;
   }
 
   // The open question is whether few parts hide the latency of long chains. That differs between
   // processors, and more parts may spill.
-  std::optional<PassPlan> widerRival(const PassPlan& plan, const CostModel& model) const {
-    if (plan.layout.parts > 2) return std::nullopt;
+  std::optional<PacketLayout> widerCandidate(const PacketLayout& plan,
+                                             const CostModel& model) const {
+    if (plan.simd.interleaveFactor > 2) return std::nullopt;
     // With twice the work that the processor can start, there is no latency left to hide.
-    if (plan.layout.parts * model.independentOperations() >= 2 * target_.operationsInFlight())
+    if (plan.simd.interleaveFactor * model.independentOperations() >=
+        2 * target_.operationsInFlight())
       return std::nullopt;
     const unsigned along = plan.extent[plan.order[0]] / single_.extent[plan.order[0]];
-    return repeated(single_, 2 * plan.layout.parts, 2 * along);
+    return repeated(single_, 2 * plan.simd.interleaveFactor, 2 * along);
   }
 
   // Of `parts` copies, `along` lie along the lanes. Nothing if that does not fit.
-  std::optional<PassPlan> repeated(const PassPlan& single, unsigned parts, unsigned along) const {
-    PassPlan plan = single;
-    plan.layout.parts = parts;
+  std::optional<PacketLayout> repeated(const PacketLayout& single, unsigned interleaveFactor,
+                                       unsigned along) const {
+    PacketLayout plan = single;
+    plan.simd.interleaveFactor = interleaveFactor;
     plan.extent[single.order[0]] *= along;
-    plan.extent[single.order[1]] *= parts / along;
+    plan.extent[single.order[1]] *= interleaveFactor / along;
     // The slots of a part must be consecutive.
-    const bool keepsParts =
+    const bool keepsVectors =
         single.extent[single.order[2]] == 1 && (along == 1 || single.extent[single.order[1]] == 1);
-    return keepsParts && fits(plan) ? std::optional(plan) : std::nullopt;
+    return keepsVectors && fits(plan) ? std::optional(plan) : std::nullopt;
   }
 
-  Plan withEdges(const PassPlan& plan) const {
-    if (plan.isPartial) return {.partial = plan};
-    if (range_) return {.whole = plan};
-    return {plan, row(single_.order, single_.layout.lanes, true)};
+  Plan withEdges(const PacketLayout& plan) const {
+    if (plan.isMasked) return {.masked = plan};
+    if (range_) return {.unmasked = plan};
+    return {plan, row(single_.order, single_.simd.lanes, true)};
   }
 
   // A pass runs on one core, where its work-items might have had one each.
-  double shareOfCoresUsed(const PassPlan& plan) const {
+  double shareOfCoresUsed(const PacketLayout& plan) const {
     const auto& global = item_.globalSize;
     if (!global || item_.traits.usesGroups) return 1;
 
     const std::uint64_t items = (*global)[0] * (*global)[1] * (*global)[2];
     const std::uint64_t cores = std::min<std::uint64_t>(item_.computeUnits, items);
-    const std::uint64_t passes = divideCeil(items, volume(plan.extent));
-    return static_cast<double>(std::min(cores, passes)) / static_cast<double>(cores);
+    const std::uint64_t packets = divideCeil(items, volume(plan.extent));
+    return static_cast<double>(std::min(cores, packets)) / static_cast<double>(cores);
   }
 
   struct Choice {
-    PassPlan plan;
+    PacketLayout plan;
     double cycles = 0;
   };
 
-  static PassPlan row(const Extent& order, unsigned lanes, bool isPartial) {
-    PassPlan plan{.order = order, .layout = {lanes, 1}, .isPartial = isPartial};
+  static PacketLayout row(const Extent& order, unsigned lanes, bool isMasked) {
+    PacketLayout plan{.order = order, .simd = {lanes, 1}, .isMasked = isMasked};
     plan.extent[order[0]] = lanes;
     return plan;
   }
 
-  PassPlan singlePart(const Extent& order, unsigned lanes) const {
+  PacketLayout singleVector(const Extent& order, unsigned lanes) const {
     if (range_) {
       const Extent extent = blockWithin(*range_, order, lanes);
-      return volume(extent) < lanes ? row(order, lanes, true) : PassPlan{extent, order, {lanes, 1}};
+      return volume(extent) < lanes ? row(order, lanes, true)
+                                    : PacketLayout{extent, order, {lanes, 1}};
     }
     const bool isLong = !item_.isHot && item_.function->getInstructionCount() > kMaxDuplicatedSize;
     return row(order, lanes, item_.traits.hasBarrier || item_.traits.usesSubGroups || isLong);
   }
 
-  CostModel measure(const PassPlan& single) const {
+  CostModel measure(const PacketLayout& single) const {
     return {item_, ControlFlow(*item_.function), single, target_};
   }
 
@@ -201,13 +208,14 @@ class Planner {
     return std::nullopt;
   }
 
-  bool fits(const PassPlan& plan) const {
-    const unsigned parts = plan.layout.parts;
+  bool fits(const PacketLayout& plan) const {
+    const unsigned interleaveFactor = plan.simd.interleaveFactor;
     if (!item_.optimizations->allows("interleaving")) return false;
     const unsigned size = item_.function->getInstructionCount();
-    if (parts * size > (item_.isHot ? 24000 : 8000)) return false;
-    if (item_.traits.usesSubGroups || parts * privateSize(*item_.function) > 2048) return false;
-    if (plan.isPartial && (item_.traits.usesGroups || plan.extent[plan.order[1]] > 1)) return false;
+    if (interleaveFactor * size > (item_.isHot ? 24000 : 8000)) return false;
+    if (item_.traits.usesSubGroups || interleaveFactor * privateSize(*item_.function) > 2048)
+      return false;
+    if (plan.isMasked && (item_.traits.usesGroups || plan.extent[plan.order[1]] > 1)) return false;
 
     for (const unsigned dimension : plan.order) {
       const unsigned extent = plan.extent[dimension];
@@ -223,25 +231,26 @@ class Planner {
   }
 
   // Accounts for the lanes that idle, and the slower passes at the edges.
-  double waste(const PassPlan& plan) const {
+  double waste(const PacketLayout& plan) const {
     const std::optional<std::uint64_t> width = length(plan.order[0]);
-    if (!width || (range_ && !plan.isPartial)) return 1;
+    if (!width || (range_ && !plan.isMasked)) return 1;
 
-    const auto lanes = static_cast<double>(alignTo(*width, plan.layout.lanes));
+    const auto lanes = static_cast<double>(alignTo(*width, plan.simd.lanes));
     const double atEdges = std::min(1.0, plan.extent[plan.order[0]] / lanes);
     return lanes / static_cast<double>(*width) * (1 + (0.4 * atEdges));
   }
 
-  Choice cheapest(const CostModel& model, const PassPlan& single) const {
+  Choice cheapest(const CostModel& model, const PacketLayout& single) const {
     Choice best{single, model.cycles({1, 1, 1}) * waste(single)};
     report(single, best.cycles);
-    for (unsigned parts = 2; parts <= kMaxParts; parts *= 2) {
+    for (unsigned interleaveFactor = 2; interleaveFactor <= kMaxInterleaveFactor;
+         interleaveFactor *= 2) {
       // More code must earn its keep, and much more must earn a lot.
       const bool isLong =
-          parts * item_.function->getInstructionCount() > (item_.isHot ? 3000 : 200);
+          interleaveFactor * item_.function->getInstructionCount() > (item_.isHot ? 3000 : 200);
       double limit = (isLong ? 0.75 : 0.96) * best.cycles;
-      for (unsigned along = parts; along >= 1; along /= 2) {
-        const std::optional<PassPlan> plan = repeated(single, parts, along);
+      for (unsigned along = interleaveFactor; along >= 1; along /= 2) {
+        const std::optional<PacketLayout> plan = repeated(single, interleaveFactor, along);
         if (!plan) continue;
 
         Extent copies{};
@@ -256,20 +265,21 @@ class Planner {
     return best;
   }
 
-  static constexpr unsigned kMaxParts = 16;
+  static constexpr unsigned kMaxInterleaveFactor = 16;
 
   const WorkItem& item_;
   const Target& target_;
   std::optional<Extent> range_;
-  PassPlan single_;
+  PacketLayout single_;
   std::optional<CostModel> model_;
 };
 
-void flattenForLanes(const WorkItem& item, const PassPlan& single, Optimizer& optimizer) {
+void ifConvert(const WorkItem& item, const PacketLayout& single, Optimizer& optimizer) {
   Function& function = *item.function;
   const ControlFlow flow(function);
-  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
-  if (!item.optimizations->run("if-conversion", [&] { return flattenShortBranches(flow, shapes); }))
+  const ShapeAnalysis shapes(function, flow, single.simd, parameterShapes(item, single));
+  if (!item.optimizations->run("if-conversion",
+                               [&] { return ifConvertShortBranches(flow, shapes); }))
     return;
   optimizer.run(function, "combine");
   normalizeControlFlow(function, optimizer);
@@ -278,13 +288,13 @@ void flattenForLanes(const WorkItem& item, const PassPlan& single, Optimizer& op
 Plan choosePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
                 Optimizer& optimizer) {
   Function& function = *item.function;
-  if (mustBeScalar(item)) return {.whole = PassPlan{}};
+  if (mustBeScalar(item)) return {.unmasked = PacketLayout{}};
 
   normalizeControlFlow(function, optimizer);
   Planner planner(item, subGroupSize, target);
   if (item.traits.usesSubGroups) return planner.finish();
 
-  flattenForLanes(item, planner.single(), optimizer);
+  ifConvert(item, planner.single(), optimizer);
   planner.chooseLanes();
   if (unrollForRows(item, planner.single(), optimizer)) planner.measureAgain();
   return planner.finish();
@@ -315,8 +325,8 @@ bool mustBeScalar(const WorkItem& item) {
   return isAlone || hasLargePrivateArrays(*item.function) || waitsForOthers(*item.function);
 }
 
-std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
-  const ShapeAlgebra algebra(plan.layout, 32);
+std::vector<Shape> parameterShapes(const WorkItem& item, const PacketLayout& plan) {
+  const ShapeAlgebra algebra(plan.simd, 32);
   const std::optional<Extent> range = positionRange(item);
   std::vector<Shape> shapes(kSlot + 1, Shape::uniform());
 
@@ -324,29 +334,29 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan) {
   for (const unsigned dimension : plan.order) {
     Shape& shape = shapes[kPosition + dimension];
     const unsigned extent = plan.extent[dimension];
-    for (unsigned slot = 0; slot < plan.layout.slots(); ++slot) {
+    for (unsigned slot = 0; slot < plan.simd.slots(); ++slot) {
       shape.offsets.push_back(slot / step % extent);
     }
     step *= extent;
 
     // Global ids start anywhere, but the loop over whole passes aligns them along the lanes.
     const bool isAligned =
-        item.positions != Positions::Global || (!plan.isPartial && dimension == plan.order[0]);
+        item.positions != Positions::Global || (!plan.isMasked && dimension == plan.order[0]);
     if (isAligned) shape.knownBits = std::countr_zero(extent);
     if (range && (*range)[dimension] <= extent) shape.knownBits = 64;
     shape = algebra.normalize(shape);
   }
 
-  shapes[kSlot] = Shape::slots(plan.layout.slots());
+  shapes[kSlot] = Shape::slots(plan.simd.slots());
   return shapes;
 }
 
-bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& optimizer) {
+bool unrollForRows(const WorkItem& item, const PacketLayout& single, Optimizer& optimizer) {
   Function& function = *item.function;
   const ControlFlow flow(function);
-  const ShapeAnalysis shapes(function, flow, single.layout, parameterShapes(item, single));
+  const ShapeAnalysis shapes(function, flow, single.simd, parameterShapes(item, single));
   if (!item.optimizations->run("row-unrolling",
-                               [&] { return unrollRowWalks(function, shapes, optimizer); }))
+                               [&] { return unrollRowLoops(function, shapes, optimizer); }))
     return false;
   normalizeControlFlow(function, optimizer);
   return true;
@@ -356,10 +366,10 @@ Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
               Optimizer& optimizer) {
   const Plan plan = choosePlan(item, subGroupSize, target, optimizer);
   if (!plan.isScalar()) item.optimizations->fires("vectorization");
-  if (plan.largest().layout.parts > 1) item.optimizations->fires("interleaving");
-  for (const std::optional<PassPlan>& pass : {plan.whole, plan.partial}) {
+  if (plan.largest().simd.interleaveFactor > 1) item.optimizations->fires("interleaving");
+  for (const std::optional<PacketLayout>& packet : {plan.unmasked, plan.masked}) {
     raw_ostream* output = stageOutput("plan");
-    if (pass && output) *output << item.function->getName() << ": " << describe(*pass) << '\n';
+    if (packet && output) *output << item.function->getName() << ": " << describe(*packet) << '\n';
   }
   return plan;
 }

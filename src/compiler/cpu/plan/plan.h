@@ -10,27 +10,27 @@ class Optimizer;
 class Target;
 
 // A pass is a block of work-items, whose sides are powers of two.
-struct PassPlan {
+struct PacketLayout {
   Extent extent{1, 1, 1};
   // The dimensions, from the one along which neighbouring slots lie to the slowest.
   Extent order{0, 1, 2};
-  PassLayout layout;
+  SimdLayout simd;
   // Only the first kCount slots are active. Such a pass lies in one row.
-  bool isPartial = false;
+  bool isMasked = false;
 
-  bool isScalar() const { return layout.slots() == 1; }
+  bool isScalar() const { return simd.slots() == 1; }
 };
 
 // At least one of the two. With both, partial passes do the edges and what whole ones give up.
 // A kernel with barriers has only one.
 struct Plan {
-  std::optional<PassPlan> whole;
-  std::optional<PassPlan> partial;
+  std::optional<PacketLayout> unmasked;
+  std::optional<PacketLayout> masked;
   // The choice was close enough to be wrong.
-  bool hasRival = false;
+  bool hasCandidate = false;
 
-  const PassPlan& largest() const { return whole ? *whole : *partial; }
-  bool isScalar() const { return whole && whole->isScalar(); }
+  const PacketLayout& largest() const { return unmasked ? *unmasked : *masked; }
+  bool isScalar() const { return unmasked && unmasked->isScalar(); }
 };
 
 // Whether work-items run one at a time whatever it costs.
@@ -42,13 +42,13 @@ Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
 
 // Unrolls the loops in which each lane of `single` walks along a row. Returns whether there were
 // any.
-bool unrollForRows(const WorkItem& item, const PassPlan& single, Optimizer& optimizer);
+bool unrollForRows(const WorkItem& item, const PacketLayout& single, Optimizer& optimizer);
 
 // Such an item runs alone.
 bool hasLargePrivateArrays(const llvm::Function& item);
 
 // Of the position and the slot.
-std::vector<Shape> parameterShapes(const WorkItem& item, const PassPlan& plan);
+std::vector<Shape> parameterShapes(const WorkItem& item, const PacketLayout& plan);
 
 // How far positions run in each dimension, if that is known.
 std::optional<Extent> positionRange(const WorkItem& item);

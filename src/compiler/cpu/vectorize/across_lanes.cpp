@@ -40,9 +40,9 @@ Constant* LaneCombiner::identity(Type* type) const {
   }
 }
 
-Value* LaneCombiner::activeLanes(Value* original, unsigned part) const {
-  Value* vector = writer_.vector(original, part);
-  return writer_.builder.CreateSelect(writer_.mask.parts[part], vector,
+Value* LaneCombiner::activeLanes(Value* original, unsigned vectorIndex) const {
+  Value* vector = writer_.vector(original, vectorIndex);
+  return writer_.builder.CreateSelect(writer_.mask.vectors[vectorIndex], vector,
                                       identity(vector->getType()));
 }
 
@@ -79,26 +79,26 @@ std::uint64_t constantArgument(const CallInst& call, unsigned index) {
   return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
 }
 
-Value* ballot(PassWriter& writer, CallInst& call, unsigned part) {
+Value* ballot(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
   IRBuilder<>& builder = writer.builder;
-  Value* votes = builder.CreateIsNotNull(writer.vector(call.getArgOperand(0), part));
-  votes = builder.CreateLogicalAnd(writer.mask.parts[part], votes);
+  Value* votes = builder.CreateIsNotNull(writer.vector(call.getArgOperand(0), vectorIndex));
+  votes = builder.CreateLogicalAnd(writer.mask.vectors[vectorIndex], votes);
   return builder.CreateZExt(writer.bits(votes), call.getType());
 }
 
 // Inactive lanes may be read, and must then give some value and not poison.
-Value* shuffle(PassWriter& writer, CallInst& call, unsigned part) {
+Value* shuffle(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
   IRBuilder<>& builder = writer.builder;
   const unsigned last = writer.layout.lanes - 1;
-  Value* source = builder.CreateFreeze(writer.vector(call.getArgOperand(0), part));
+  Value* source = builder.CreateFreeze(writer.vector(call.getArgOperand(0), vectorIndex));
   Value* index = call.getArgOperand(1);
   if (writer.shapes.isFlat(index)) {
     return builder.CreateExtractElement(source,
-                                        builder.CreateAnd(writer.scalar(index, part), last));
+                                        builder.CreateAnd(writer.scalar(index, vectorIndex), last));
   }
 
   // LLVM makes one permutation of this.
-  Value* indices = builder.CreateAnd(writer.vector(index, part), last);
+  Value* indices = builder.CreateAnd(writer.vector(index, vectorIndex), last);
   Value* result = PoisonValue::get(source->getType());
   for (unsigned lane = 0; lane <= last; ++lane) {
     Value* element =
@@ -108,7 +108,7 @@ Value* shuffle(PassWriter& writer, CallInst& call, unsigned part) {
   return result;
 }
 
-Value* reduce(PassWriter& writer, const LaneCombiner& combiner, Value* vector, Value* cluster) {
+Value* reduce(PacketWriter& writer, const LaneCombiner& combiner, Value* vector, Value* cluster) {
   const unsigned lanes = writer.layout.lanes;
   Value* result = combiner.reduce(vector, lanes);
   for (unsigned size = 1; size < lanes; size *= 2) {
@@ -118,25 +118,25 @@ Value* reduce(PassWriter& writer, const LaneCombiner& combiner, Value* vector, V
   return result;
 }
 
-Value* writePart(PassWriter& writer, CallInst& call, unsigned part) {
+Value* writeVector(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
   const Primitive primitive = primitiveOf(call);
-  if (primitive == Primitive::Ballot) return ballot(writer, call, part);
-  if (primitive == Primitive::Shuffle) return shuffle(writer, call, part);
+  if (primitive == Primitive::Ballot) return ballot(writer, call, vectorIndex);
+  if (primitive == Primitive::Shuffle) return shuffle(writer, call, vectorIndex);
 
   const LaneCombiner combiner(writer, static_cast<LaneOperation>(constantArgument(call, 1)));
-  Value* vector = combiner.activeLanes(call.getArgOperand(0), part);
+  Value* vector = combiner.activeLanes(call.getArgOperand(0), vectorIndex);
   if (primitive == Primitive::Scan) return combiner.scan(vector, constantArgument(call, 2) != 0);
-  Value* cluster = writer.lane(call.getArgOperand(2), part, writer.builder.getInt32(0));
+  Value* cluster = writer.lane(call.getArgOperand(2), vectorIndex, writer.builder.getInt32(0));
   return reduce(writer, combiner, vector, cluster);
 }
 
 }  // namespace
 
-void writeAcrossLanes(PassWriter& writer, CallInst& call) {
+void writeAcrossLanes(PacketWriter& writer, CallInst& call) {
   const bool isFlat = writer.shapes.isFlat(&call);
   Widened result;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
-    Value* value = writePart(writer, call, part);
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; ++vectorIndex) {
+    Value* value = writeVector(writer, call, vectorIndex);
     const bool isVector = value->getType()->isVectorTy();
     if (isFlat) {
       result.bases.push_back(isVector ? writer.builder.CreateExtractElement(value, uint64_t{0})

@@ -7,16 +7,16 @@
 namespace heddle::compiler {
 
 // A call to the ballot, shuffle, reduce or scan primitive.
-void writeAcrossLanes(PassWriter& writer, llvm::CallInst& call);
+void writeAcrossLanes(PacketWriter& writer, llvm::CallInst& call);
 
 class LaneCombiner {
  public:
-  LaneCombiner(PassWriter& writer, LaneOperation operation)
+  LaneCombiner(PacketWriter& writer, LaneOperation operation)
       : writer_(writer), operation_(operation) {}
 
   llvm::Value* combine(llvm::Value* a, llvm::Value* b) const;
   // A part of `original`, with the operation's identity in the inactive lanes.
-  llvm::Value* activeLanes(llvm::Value* original, unsigned part) const;
+  llvm::Value* activeLanes(llvm::Value* original, unsigned vectorIndex) const;
   // Gives every lane the result of its cluster.
   llvm::Value* reduce(llvm::Value* vector, unsigned cluster) const;
   llvm::Value* scan(llvm::Value* vector, bool inclusive) const;
@@ -25,7 +25,7 @@ class LaneCombiner {
   llvm::Constant* identity(llvm::Type* type) const;
   llvm::Value* shiftUp(llvm::Value* vector, unsigned distance) const;
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   LaneOperation operation_;
 };
 

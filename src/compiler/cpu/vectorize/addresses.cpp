@@ -13,18 +13,18 @@ using namespace llvm;
 
 using namespace llvm;
 
-Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int64_t bias)
+Addresses::Addresses(PacketWriter& writer, Value* pointer, unsigned vectorIndex, std::int64_t bias)
     : writer_(writer),
       builder_(writer.builder),
       pointer_(pointer),
-      part_(part),
+      vectorIndex_(vectorIndex),
       bias_(bias),
       shape_(writer.shapes.of(pointer)) {
   // A step that is `inbounds` also vouches for the pointer that it starts from.
   bool isVouchedFor = true;
   path_ = splitAddress(pointer, [&](Value* value) {
     isRooted_ = writer.shapes.isFlat(value) && (isVouchedFor || liesInBuffer(value));
-    if (const auto* step = dyn_cast<GetElementPtrInst>(value)) isVouchedFor &= step->isInBounds();
+    if (const auto* gep = dyn_cast<GetElementPtrInst>(value)) isVouchedFor &= gep->isInBounds();
     return isRooted_;
   });
 
@@ -43,7 +43,7 @@ Addresses::Addresses(PassWriter& writer, Value* pointer, unsigned part, std::int
 
 // An inactive lane's index may have wrapped, as `x - 1` does under `if (x > 0)`.
 bool Addresses::firstLaneIsRight() const {
-  const bool usesFirstSlot = shape_.kind == Shape::Kind::Shared || part_ == 0;
+  const bool usesFirstSlot = shape_.kind == Shape::Kind::Shared || vectorIndex_ == 0;
   return shape_.isExact() || writer_.mask.isFull || (writer_.mask.hasFirstSlot && usesFirstSlot);
 }
 
@@ -57,7 +57,7 @@ bool Addresses::areLanesClose() const {
 }
 
 std::int64_t Addresses::offsetOf(unsigned lane) const {
-  const unsigned first = part_ * writer_.layout.lanes;
+  const unsigned first = vectorIndex_ * writer_.layout.lanes;
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(shape_.offset(first + lane)) -
                                    shape_.offset(first));
 }
@@ -75,9 +75,9 @@ Value* Addresses::distance(bool ofAllLanes) {
   Values vectors;
   for (const auto& [value, factor] : path_.terms) {
     if (ofAllLanes && !writer_.shapes.isFlat(value)) {
-      vectors.push_back(scaled(writer_.vector(value, part_), factor));
+      vectors.push_back(scaled(writer_.vector(value, vectorIndex_), factor));
     } else {
-      shared = builder_.CreateAdd(scaled(writer_.scalar(value, part_), factor), shared);
+      shared = builder_.CreateAdd(scaled(writer_.scalar(value, vectorIndex_), factor), shared);
     }
   }
   if (!ofAllLanes) return shared;
@@ -91,7 +91,7 @@ Value* Addresses::distance(bool ofAllLanes) {
 
 Value* Addresses::root(std::int64_t offset) {
   Value* root =
-      builder_.CreateAddrSpaceCast(writer_.scalar(path_.root, part_), pointer_->getType());
+      builder_.CreateAddrSpaceCast(writer_.scalar(path_.root, vectorIndex_), pointer_->getType());
   return builder_.CreatePtrAdd(root, builder_.getInt64(bias_ + offset));
 }
 
@@ -112,8 +112,8 @@ Value* Addresses::haveShape() {
                                          return offsetOf(lane) / unit;
                                        }));
   if (isRooted_) indices_ = tested_;
-  Value* strays =
-      builder_.CreateAnd(writer_.mask.parts[part_], builder_.CreateICmpNE(actual, expected));
+  Value* strays = builder_.CreateAnd(writer_.mask.vectors[vectorIndex_],
+                                     builder_.CreateICmpNE(actual, expected));
   return builder_.CreateNot(writer_.any(strays));
 }
 
@@ -130,8 +130,8 @@ Value* Addresses::base() {
 
   // One register serves all parts that share a base.
   const bool isShared = shape_.kind == Shape::Kind::Shared;
-  const std::int64_t offset = isShared ? shape_.offset(part_ * writer_.layout.lanes) : 0;
-  return builder_.CreatePtrAdd(writer_.scalar(pointer_, isShared ? 0 : part_),
+  const std::int64_t offset = isShared ? shape_.offset(vectorIndex_ * writer_.layout.lanes) : 0;
+  return builder_.CreatePtrAdd(writer_.scalar(pointer_, isShared ? 0 : vectorIndex_),
                                builder_.getInt64(bias_ + offset));
 }
 
@@ -142,7 +142,7 @@ bool Addresses::areAllOwned() const {
   const auto isNear = [](std::int64_t offset) { return -kReach <= offset && offset <= kReach; };
   const auto* object = dyn_cast<Argument>(getUnderlyingObject(pointer_));
   const bool isInGroup = pointer_->getType()->getPointerAddressSpace() == kLocalSpace ||
-                         (object != nullptr && object->getArgNo() == kPassMemory);
+                         (object != nullptr && object->getArgNo() == kPacketMemory);
   return isInGroup && isCertain_ && shape_.kind == Shape::Kind::Shared &&
          all_of(shape_.offsets, isNear);
 }
@@ -155,14 +155,15 @@ Value* Addresses::vector(std::int64_t offset) {
                                  distances);
   }
   if (isRooted_) return fromRoot(indices_, offset);
-  return builder_.CreatePtrAdd(writer_.vector(pointer_, part_), builder_.getInt64(bias_ + offset));
+  return builder_.CreatePtrAdd(writer_.vector(pointer_, vectorIndex_),
+                               builder_.getInt64(bias_ + offset));
 }
 
 Value* Addresses::ofLane(unsigned lane, bool isMasked) {
   if (isMasked) {
     Value* sink =
         builder_.CreateVectorSplat(writer_.layout.lanes, writer_.sink(pointer_->getType()));
-    Value* safe = builder_.CreateSelect(writer_.mask.parts[part_], vector(0), sink);
+    Value* safe = builder_.CreateSelect(writer_.mask.vectors[vectorIndex_], vector(0), sink);
     return builder_.CreateExtractElement(safe, lane);
   }
   if (isCertain_) return builder_.CreatePtrAdd(base(), builder_.getInt64(offsetOf(lane)));

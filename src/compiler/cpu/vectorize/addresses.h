@@ -15,7 +15,8 @@ namespace heddle::compiler {
 class Addresses {
  public:
   // All are `bias` bytes past `pointer`.
-  Addresses(PassWriter& writer, llvm::Value* pointer, unsigned part, std::int64_t bias = 0);
+  Addresses(PacketWriter& writer, llvm::Value* pointer, unsigned vectorIndex,
+            std::int64_t bias = 0);
 
   const Shape& shape() const { return shape_; }
   // Whether the active lanes surely have the shape's offsets from base().
@@ -38,10 +39,10 @@ class Addresses {
   bool firstLaneIsRight() const;
   bool areLanesClose() const;
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   llvm::IRBuilder<>& builder_;
   llvm::Value* pointer_;
-  unsigned part_;
+  unsigned vectorIndex_;
   std::int64_t bias_;
   Shape shape_;
 

@@ -29,19 +29,20 @@ std::optional<LaneOperation> combinationFor(AtomicRMWInst::BinOp operation) {
   }
 }
 
-Value* update(PassWriter& writer, const AtomicRMWInst& original, Value* pointer, Value* operand) {
+Value* update(PacketWriter& writer, const AtomicRMWInst& original, Value* pointer, Value* operand) {
   return writer.builder.CreateAtomicRMW(original.getOperation(), pointer, operand,
                                         original.getAlign(), original.getOrdering(),
                                         original.getSyncScopeID());
 }
 
-Value* writeCombined(PassWriter& writer, AtomicRMWInst& original, const LaneCombiner& combiner,
-                     unsigned part) {
+Value* writeCombined(PacketWriter& writer, AtomicRMWInst& original, const LaneCombiner& combiner,
+                     unsigned vectorIndex) {
   IRBuilder<>& builder = writer.builder;
-  Value* operands = combiner.activeLanes(original.getValOperand(), part);
+  Value* operands = combiner.activeLanes(original.getValOperand(), vectorIndex);
   Value* total =
       builder.CreateExtractElement(combiner.reduce(operands, writer.layout.lanes), uint64_t{0});
-  Value* pointer = writer.safePointer(writer.scalar(original.getPointerOperand(), part), part);
+  Value* pointer =
+      writer.safePointer(writer.scalar(original.getPointerOperand(), vectorIndex), vectorIndex);
   Value* old =
       builder.CreateVectorSplat(writer.layout.lanes, update(writer, original, pointer, total));
 
@@ -50,11 +51,12 @@ Value* writeCombined(PassWriter& writer, AtomicRMWInst& original, const LaneComb
                                                        : combiner.combine(old, before);
 }
 
-Value* writeUnrolled(PassWriter& writer, AtomicRMWInst& original, unsigned part) {
-  Addresses addresses(writer, original.getPointerOperand(), part);
+Value* writeUnrolled(PacketWriter& writer, AtomicRMWInst& original, unsigned vectorIndex) {
+  Addresses addresses(writer, original.getPointerOperand(), vectorIndex);
   Value* results = PoisonValue::get(writer.wide(original.getType()));
   for (unsigned lane = 0; lane < writer.layout.lanes; ++lane) {
-    Value* operand = writer.lane(original.getValOperand(), part, writer.builder.getInt32(lane));
+    Value* operand =
+        writer.lane(original.getValOperand(), vectorIndex, writer.builder.getInt32(lane));
     Value* old = update(writer, original, addresses.ofLane(lane, !writer.mask.isFull), operand);
     results = writer.builder.CreateInsertElement(results, old, lane);
   }
@@ -63,7 +65,7 @@ Value* writeUnrolled(PassWriter& writer, AtomicRMWInst& original, unsigned part)
 
 }  // namespace
 
-void writeAtomic(PassWriter& writer, AtomicRMWInst& update) {
+void writeAtomic(PacketWriter& writer, AtomicRMWInst& update) {
   const std::optional<LaneOperation> operation = combinationFor(update.getOperation());
   const bool combines = operation && writer.shapes.isFlat(update.getPointerOperand()) &&
                         writer.optimizations.fires("atomic-combining");
@@ -71,22 +73,23 @@ void writeAtomic(PassWriter& writer, AtomicRMWInst& update) {
   if (!combines && !unrolls) return runPerLane(writer, update);
 
   Widened result;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
-    result.vectors.push_back(combines ? writeCombined(writer, update, {writer, *operation}, part)
-                                      : writeUnrolled(writer, update, part));
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; ++vectorIndex) {
+    result.vectors.push_back(combines
+                                 ? writeCombined(writer, update, {writer, *operation}, vectorIndex)
+                                 : writeUnrolled(writer, update, vectorIndex));
   }
   writer.define(&update, std::move(result));
 }
 
-void writeAtomic(PassWriter& writer, LoadInst& load) {
+void writeAtomic(PacketWriter& writer, LoadInst& load) {
   Value* pointer = load.getPointerOperand();
   if (!writer.shapes.isFlat(pointer) || !writer.optimizations.fires("atomic-combining"))
     return runPerLane(writer, load);
 
   Widened result;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; ++vectorIndex) {
     Instruction* once = load.clone();
-    once->setOperand(0, writer.safePointer(writer.scalar(pointer, part), part));
+    once->setOperand(0, writer.safePointer(writer.scalar(pointer, vectorIndex), vectorIndex));
     result.vectors.push_back(
         writer.builder.CreateVectorSplat(writer.layout.lanes, writer.builder.Insert(once)));
   }

@@ -8,14 +8,14 @@ class LoadInst;
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 
 // atomic-combining: the lanes of a part that all have one address make one access between them. For
 // an update, the operation must be associative on integers. Each lane then gets the old value with
 // the operands of the lanes before it, just as if they had gone in order with nobody between.
 // Otherwise each active lane makes an atomic access of its own.
-void writeAtomic(PassWriter& writer, llvm::AtomicRMWInst& update);
-void writeAtomic(PassWriter& writer, llvm::LoadInst& load);
+void writeAtomic(PacketWriter& writer, llvm::AtomicRMWInst& update);
+void writeAtomic(PacketWriter& writer, llvm::LoadInst& load);
 
 // local-atomics: one thread runs a whole group, so an update of local memory needs no lock. It
 // becomes a load and a store, which only the order of the passes keeps together. So this comes

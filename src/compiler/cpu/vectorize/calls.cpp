@@ -12,20 +12,20 @@ using namespace llvm;
 constexpr std::size_t kMaxForms = 3;
 
 // A stride survives the call as a likely one, which the callee tests at run time.
-Shape shapeInPart(const PassWriter& writer, const Value& argument, unsigned part) {
+Shape shapeInVector(const PacketWriter& writer, const Value& argument, unsigned vectorIndex) {
   if (writer.shapes.isFlat(&argument)) return Shape::uniform();
 
   const unsigned lanes = writer.layout.lanes;
   Shape shape = algebraOf(*argument.getType(), writer.layout).likely(writer.shapes.of(&argument));
   if (!shape.offsets.empty())
-    shape.offsets = ArrayRef(shape.offsets).slice(part * lanes, lanes).vec();
+    shape.offsets = ArrayRef(shape.offsets).slice(vectorIndex * lanes, lanes).vec();
   return algebraOf(*argument.getType(), {.lanes = lanes}).normalize(shape);
 }
 
-Signature signatureOf(const PassWriter& writer, const CallInst& call, unsigned part) {
+Signature signatureOf(const PacketWriter& writer, const CallInst& call, unsigned vectorIndex) {
   Signature signature{.lanes = writer.layout.lanes, .isMasked = !writer.mask.isFull};
   for (const Value* argument : call.args()) {
-    signature.parameters.push_back(shapeInPart(writer, *argument, part));
+    signature.parameters.push_back(shapeInVector(writer, *argument, vectorIndex));
   }
   signature.parameters[kSlot] = Shape::slots(signature.lanes);
   return signature;
@@ -53,17 +53,17 @@ VectorForms::Form VectorForms::formFor(Function& callee, Signature signature) {
   return forms_[&callee].emplace_back(Form{std::move(signature), function});
 }
 
-void VectorForms::writeCall(PassWriter& writer, CallInst& call) {
+void VectorForms::writeCall(PacketWriter& writer, CallInst& call) {
   IRBuilder<>& builder = writer.builder;
   Widened result;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
-    const Form form = formFor(*call.getCalledFunction(), signatureOf(writer, call, part));
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; ++vectorIndex) {
+    const Form form = formFor(*call.getCalledFunction(), signatureOf(writer, call, vectorIndex));
     Values arguments;
     for (auto [argument, shape] : zip_equal(call.args(), form.signature.parameters)) {
-      arguments.push_back(shape.isExact() ? writer.scalar(argument, part)
-                                          : writer.vector(argument, part));
+      arguments.push_back(shape.isExact() ? writer.scalar(argument, vectorIndex)
+                                          : writer.vector(argument, vectorIndex));
     }
-    Value* mask = writer.mask.parts[part];
+    Value* mask = writer.mask.vectors[vectorIndex];
     if (form.signature.isMasked)
       arguments.push_back(builder.CreateSExt(mask, writer.wide(builder.getInt32Ty())));
 
@@ -73,7 +73,7 @@ void VectorForms::writeCall(PassWriter& writer, CallInst& call) {
       return type->isVoidTy() ? Values{} : Values{value};
     };
     const auto skip = [&] { return type->isVoidTy() ? Values{} : Values{PoisonValue::get(type)}; };
-    const bool hasActiveLane = writer.mask.isFull || writer.layout.parts == 1;
+    const bool hasActiveLane = writer.mask.isFull || writer.layout.interleaveFactor == 1;
     append_range(result.vectors,
                  hasActiveLane ? run() : writer.choose(writer.any(mask), run, skip));
   }

@@ -17,7 +17,7 @@ class Function;
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 
 struct Signature {
   unsigned lanes = 0;
@@ -35,7 +35,7 @@ class VectorForms {
 
   explicit VectorForms(Vectorize vectorize) : vectorize_(std::move(vectorize)) {}
 
-  void writeCall(PassWriter& writer, llvm::CallInst& call);
+  void writeCall(PacketWriter& writer, llvm::CallInst& call);
 
  private:
   struct Form {

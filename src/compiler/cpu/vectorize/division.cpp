@@ -9,14 +9,14 @@ using namespace llvm;
 
 class Division {
  public:
-  Division(PassWriter& writer, Instruction& original, unsigned part)
+  Division(PacketWriter& writer, Instruction& original, unsigned vectorIndex)
       : writer_(writer),
         builder_(writer.builder),
         opcode_(cast<BinaryOperator>(original).getOpcode()),
         original_(original),
-        part_(part),
-        dividend_(writer.vector(original.getOperand(0), part)),
-        divisor_(writer.vector(original.getOperand(1), part)) {}
+        vectorIndex_(vectorIndex),
+        dividend_(writer.vector(original.getOperand(0), vectorIndex)),
+        divisor_(writer.vector(original.getOperand(1), vectorIndex)) {}
 
   Value* write() {
     const unsigned bits = original_.getType()->getIntegerBitWidth();
@@ -29,7 +29,8 @@ class Division {
     // Most 64-bit divisions are of indices.
     Value* large =
         builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(dividend_, divisor_), 31));
-    Value* anyLarge = writer_.any(builder_.CreateLogicalAnd(writer_.mask.parts[part_], large));
+    Value* anyLarge =
+        writer_.any(builder_.CreateLogicalAnd(writer_.mask.vectors[vectorIndex_], large));
     return writer_
         .choose(
             builder_.CreateNot(anyLarge),
@@ -46,7 +47,7 @@ class Division {
   bool isRemainder() const { return opcode_ == Instruction::URem || opcode_ == Instruction::SRem; }
 
   Value* laneByLane() {
-    return writer_.forEachLane(part_, original_.getType(), [&](Value* lane) {
+    return writer_.forEachLane(vectorIndex_, original_.getType(), [&](Value* lane) {
       return builder_.CreateBinOp(opcode_, builder_.CreateExtractElement(dividend_, lane),
                                   builder_.CreateExtractElement(divisor_, lane));
     });
@@ -73,7 +74,8 @@ class Division {
     };
     Values first = step(Constant::getNullValue(integers), magnitude(dividend_));
     Value* isSmall = builder_.CreateIsNull(builder_.CreateLShr(divisor, 16));
-    Value* anySmall = writer_.any(builder_.CreateLogicalAnd(writer_.mask.parts[part_], isSmall));
+    Value* anySmall =
+        writer_.any(builder_.CreateLogicalAnd(writer_.mask.vectors[vectorIndex_], isSmall));
     const Values last = writer_.choose(
         builder_.CreateNot(anySmall), [&] { return first; },
         [&] { return step(first[0], first[1]); });
@@ -104,8 +106,8 @@ class Division {
     if (writer_.shapes.isFlat(original_.getOperand(1))) {
       // Half a unit more keeps the error of the reciprocal from reaching an integer.
       Value* half = builder_.CreateCopySign(ConstantFP::get(x->getType(), 0.5), x);
-      Value* y =
-          toDouble(builder_.CreateTrunc(writer_.scalar(original_.getOperand(1), part_), integer));
+      Value* y = toDouble(
+          builder_.CreateTrunc(writer_.scalar(original_.getOperand(1), vectorIndex_), integer));
       Value* reciprocal = builder_.CreateFDiv(ConstantFP::get(y->getType(), 1.0), y);
       ratio = builder_.CreateFMul(builder_.CreateFAdd(x, half),
                                   builder_.CreateVectorSplat(writer_.layout.lanes, reciprocal));
@@ -119,19 +121,19 @@ class Division {
     return builder_.CreateZExt(result, dividend_->getType());
   }
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   IRBuilder<>& builder_;
   Instruction::BinaryOps opcode_;
   Instruction& original_;
-  unsigned part_;
+  unsigned vectorIndex_;
   Value* dividend_;
   Value* divisor_;
 };
 
 }  // namespace
 
-Value* divide(PassWriter& writer, Instruction& division, unsigned part) {
-  return Division(writer, division, part).write();
+Value* divide(PacketWriter& writer, Instruction& division, unsigned vectorIndex) {
+  return Division(writer, division, vectorIndex).write();
 }
 
 }  // namespace heddle::compiler

@@ -2,7 +2,7 @@
 // 32-bit integers exactly. Larger ones are found by a test at run time. They take two steps with
 // AVX-512, and else one division for each active lane.
 //
-// An active lane's divisor cannot trap, by settleArithmetic. An inactive lane's may be 0, but only
+// An active lane's divisor cannot trap, by fixArithmetic. An inactive lane's may be 0, but only
 // meets floating-point instructions, whose traps are masked while a kernel runs.
 #pragma once
 
@@ -13,9 +13,9 @@ class Value;
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 
 // An integer quotient or remainder for one part.
-llvm::Value* divide(PassWriter& writer, llvm::Instruction& division, unsigned part);
+llvm::Value* divide(PacketWriter& writer, llvm::Instruction& division, unsigned vectorIndex);
 
 }  // namespace heddle::compiler

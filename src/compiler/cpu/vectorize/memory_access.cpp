@@ -18,7 +18,7 @@ using Kind = AccessPattern::Kind;
 // Application memory may have any alignment, and x86 does not mind.
 constexpr Align kAnyAlignment;
 
-bool needsMask(const PassWriter& writer, const Addresses& addresses, bool isStore) {
+bool needsMask(const PacketWriter& writer, const Addresses& addresses, bool isStore) {
   if (writer.mask.isFull) return false;
   return isStore || !addresses.areAllOwned() || !writer.optimizations.fires("unmasked-loads");
 }
@@ -27,19 +27,20 @@ bool needsMask(const PassWriter& writer, const Addresses& addresses, bool isStor
 class Transfer {
  public:
   // A load if `stored` is empty.
-  Transfer(PassWriter& writer, Addresses& addresses, unsigned part, Type* element,
+  Transfer(PacketWriter& writer, Addresses& addresses, unsigned vectorIndex, Type* element,
            ArrayRef<unsigned> fields, Values stored)
       : writer_(writer),
         builder_(writer.builder),
         addresses_(addresses),
-        part_(part),
+        vectorIndex_(vectorIndex),
         lanes_(writer.layout.lanes),
         element_(element),
         size_(element->getPrimitiveSizeInBits() / 8),
         fields_(fields),
         stored_(std::move(stored)),
-        pattern_(findPattern(addresses.shape(), writer.layout, part, size_, fields)),
-        mask_(needsMask(writer, addresses, isStore()) ? writer.mask.parts[part] : nullptr) {}
+        pattern_(findPattern(addresses.shape(), writer.layout, vectorIndex, size_, fields)),
+        mask_(needsMask(writer, addresses, isStore()) ? writer.mask.vectors[vectorIndex]
+                                                      : nullptr) {}
 
   // Bypasses the caches if the lanes fill aligned vectors. Only the addresses tell that.
   Values stream() {
@@ -48,7 +49,7 @@ class Transfer {
 
     Value* address = builder_.CreatePtrToInt(addresses_.base(), builder_.getInt64Ty());
     const auto bypass = [&] {
-      const Values vectors = pattern_.kind == Kind::Dense ? stored_ : windowsToStore();
+      const Values vectors = pattern_.kind == Kind::Dense ? stored_ : chunksToStore();
       MDNode* mark =
           MDNode::get(builder_.getContext(), ConstantAsMetadata::get(builder_.getInt32(1)));
       for (auto [index, vector] : enumerate(vectors)) {
@@ -71,7 +72,7 @@ class Transfer {
     if (!table || !writer_.optimizations.fires("table-permutes")) return write();
 
     remark(builder_.getContext(), builder_.getCurrentDebugLocation(), Finding::Shuffled);
-    return {lookUp(writer_, *table, part_, element_, [&] { return scattered(); })};
+    return {lookUp(writer_, *table, vectorIndex_, element_, [&] { return scattered(); })};
   }
 
   Values write() {
@@ -96,13 +97,13 @@ class Transfer {
   Finding finding() const {
     if (pattern_.kind == Kind::Scattered) return isStore() ? Finding::Scatter : Finding::Gather;
     if (!addresses_.isCertain()) return Finding::Tested;
-    return pattern_.kind == Kind::Windows ? Finding::Shuffled : Finding::Contiguous;
+    return pattern_.kind == Kind::Chunks ? Finding::Shuffled : Finding::Contiguous;
   }
 
   // Each element from the first lane's address to the last one wanted is wanted once.
   bool leavesNoGap() const {
     if (pattern_.kind == Kind::Dense) return fields_.size() == 1;
-    return pattern_.kind == Kind::Windows && !pattern_.repeats && pattern_.windows.front() == 0 &&
+    return pattern_.kind == Kind::Chunks && !pattern_.repeats && pattern_.chunks.front() == 0 &&
            pattern_.last + 1 == std::ssize(fields_) * lanes_;
   }
 
@@ -148,10 +149,10 @@ class Transfer {
 
   Values patterned(Value* mask) {
     Value* base = addresses_.base();
-    if (pattern_.kind == Kind::Windows) {
-      return isStore() ? storeWindows(base, mask) : loadWindows(base, mask);
+    if (pattern_.kind == Kind::Chunks) {
+      return isStore() ? storeChunks(base, mask) : loadChunks(base, mask);
     }
-    if (pattern_.kind == Kind::Broadcast && mask_) base = writer_.safePointer(base, part_);
+    if (pattern_.kind == Kind::Broadcast && mask_) base = writer_.safePointer(base, vectorIndex_);
 
     Values loaded;
     for (auto [index, field] : enumerate(fields_)) {
@@ -179,11 +180,11 @@ class Transfer {
   }
 
   // For each element of a window: field index * lanes + the highest lane that wants it, or -1.
-  SmallVector<int> wantersOf(std::int64_t window) const {
+  SmallVector<int> wantersOf(std::int64_t chunk) const {
     SmallVector<int> wanters(lanes_, PoisonMaskElem);
     for (unsigned lane = 0; lane < lanes_; ++lane) {
       for (auto [index, field] : enumerate(fields_)) {
-        const std::uint64_t place = pattern_.lanes[lane] + field - window;
+        const std::uint64_t place = pattern_.lanes[lane] + field - chunk;
         if (place < lanes_) wanters[place] = static_cast<int>((index * lanes_) + lane);
       }
     }
@@ -194,7 +195,7 @@ class Transfer {
     return wanters.rend() - find_if(reverse(wanters), [](int wanter) { return wanter >= 0; });
   }
 
-  Value* windowMask(ArrayRef<int> wanters, Value* mask) {
+  Value* chunkMask(ArrayRef<int> wanters, Value* mask) {
     Type* type = writer_.wide(builder_.getInt1Ty());
     SmallVector<int> lanes;
     for (const int wanter : wanters) {
@@ -204,38 +205,38 @@ class Transfer {
                                         ConstantInt::getFalse(type), lanes);
   }
 
-  Value* loadWindow(Value* base, std::int64_t window, Value* mask) {
-    const SmallVector<int> wanters = wantersOf(window);
-    if (mask) return loadVector(at(base, window), windowMask(wanters, mask));
+  Value* loadChunk(Value* base, std::int64_t chunk, Value* mask) {
+    const SmallVector<int> wanters = wantersOf(chunk);
+    if (mask) return loadVector(at(base, chunk), chunkMask(wanters, mask));
 
     // Round the length up, moving back rather than reading past the last element.
-    const std::int64_t span = pattern_.last + 1 - pattern_.windows.front();
+    const std::int64_t span = pattern_.last + 1 - pattern_.chunks.front();
     const std::int64_t length = std::min<std::int64_t>(PowerOf2Ceil(wantedLength(wanters)), span);
-    const std::int64_t start = std::min(window, pattern_.last + 1 - length);
-    return slice(builder_, load(vectorOf(length), at(base, start)), window - start, lanes_);
+    const std::int64_t start = std::min(chunk, pattern_.last + 1 - length);
+    return slice(builder_, load(vectorOf(length), at(base, start)), chunk - start, lanes_);
   }
 
-  Values loadWindows(Value* base, Value* mask) {
-    Values windows;
-    for (const std::int64_t window : pattern_.windows) {
-      windows.push_back(loadWindow(base, window, mask));
+  Values loadChunks(Value* base, Value* mask) {
+    Values chunks;
+    for (const std::int64_t chunk : pattern_.chunks) {
+      chunks.push_back(loadChunk(base, chunk, mask));
     }
-    const Values fields = pattern_.isInterleaved ? deinterleave(builder_, windows) : Values{};
+    const Values fields = pattern_.isInterleaved ? deinterleave(builder_, chunks) : Values{};
 
     Values loaded;
     for (const unsigned field : fields_) {
       SmallVector<int> indices;
       for (const std::int64_t lane : pattern_.lanes) {
-        const auto window = std::prev(upper_bound(pattern_.windows, lane + field));
-        indices.push_back(((window - pattern_.windows.begin()) * lanes_) + lane + field - *window);
+        const auto chunk = std::prev(upper_bound(pattern_.chunks, lane + field));
+        indices.push_back(((chunk - pattern_.chunks.begin()) * lanes_) + lane + field - *chunk);
       }
-      loaded.push_back(pattern_.isInterleaved ? fields[field] : pick(builder_, windows, indices));
+      loaded.push_back(pattern_.isInterleaved ? fields[field] : pick(builder_, chunks, indices));
     }
-    if (holdsRecords()) writer_.records.noteLoad(loaded, windows);
+    if (holdsRecords()) writer_.records.noteLoad(loaded, chunks);
     return loaded;
   }
 
-  Values windowsToStore() {
+  Values chunksToStore() {
     if (holdsRecords()) {
       Values packed = writer_.records.computePacked(builder_, stored_);
       if (!packed.empty() && writer_.optimizations.fires("packed-records")) return packed;
@@ -243,21 +244,21 @@ class Transfer {
     if (pattern_.isInterleaved && leavesNoGap()) return interleave(builder_, stored_);
 
     Values vectors;
-    for (const std::int64_t window : pattern_.windows) {
-      vectors.push_back(pick(builder_, stored_, wantersOf(window)));
+    for (const std::int64_t chunk : pattern_.chunks) {
+      vectors.push_back(pick(builder_, stored_, wantersOf(chunk)));
     }
     return vectors;
   }
 
-  Values storeWindows(Value* base, Value* mask) {
-    const Values vectors = windowsToStore();
-    for (auto [vector, window] : zip_equal(vectors, pattern_.windows)) {
-      const SmallVector<int> wanters = wantersOf(window);
+  Values storeChunks(Value* base, Value* mask) {
+    const Values vectors = chunksToStore();
+    for (auto [vector, chunk] : zip_equal(vectors, pattern_.chunks)) {
+      const SmallVector<int> wanters = wantersOf(chunk);
       const unsigned length = wantedLength(wanters);
       if (mask || is_contained(ArrayRef(wanters).take_front(length), PoisonMaskElem)) {
-        storeVector(vector, at(base, window), windowMask(wanters, mask));
+        storeVector(vector, at(base, chunk), chunkMask(wanters, mask));
       } else {
-        storeVector(slice(builder_, vector, 0, length), at(base, window), nullptr);
+        storeVector(slice(builder_, vector, 0, length), at(base, chunk), nullptr);
       }
     }
     return {};
@@ -354,10 +355,10 @@ class Transfer {
     }
   }
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   IRBuilder<>& builder_;
   Addresses& addresses_;
-  unsigned part_;
+  unsigned vectorIndex_;
   unsigned lanes_;
   Type* element_;
   unsigned size_;
@@ -369,8 +370,8 @@ class Transfer {
 };
 
 // A uchar4 or ushort2 moves as one integer, and shifts take it apart.
-Values transferPacked(PassWriter& writer, Addresses& addresses, unsigned part, Type* element,
-                      unsigned count, const Values& stored) {
+Values transferPacked(PacketWriter& writer, Addresses& addresses, unsigned vectorIndex,
+                      Type* element, unsigned count, const Values& stored) {
   IRBuilder<>& builder = writer.builder;
   const unsigned bits = element->getIntegerBitWidth();
   Type* packed = builder.getIntNTy(bits * count);
@@ -382,7 +383,7 @@ Values transferPacked(PassWriter& writer, Addresses& addresses, unsigned part, T
     whole = {whole.empty() ? piece : builder.CreateOr(whole.front(), piece)};
   }
   constexpr std::array kOnlyField{0U};
-  whole = Transfer(writer, addresses, part, packed, kOnlyField, whole).write();
+  whole = Transfer(writer, addresses, vectorIndex, packed, kOnlyField, whole).write();
 
   Values loaded;
   for (unsigned index = 0; index < count && stored.empty(); ++index) {
@@ -392,14 +393,14 @@ Values transferPacked(PassWriter& writer, Addresses& addresses, unsigned part, T
   return loaded;
 }
 
-Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Type* element,
+Values transfer(PacketWriter& writer, const AccessGroup& group, unsigned vectorIndex, Type* element,
                 ArrayRef<unsigned> fields, const Values& stored) {
-  Addresses addresses(writer, group.pointer, part, group.lowestOffset());
+  Addresses addresses(writer, group.pointer, vectorIndex, group.lowestOffset());
   const std::size_t bytes = fields.size() * group.elementSize;
   const bool packs = fields.size() > 1 && fields.back() + 1 == fields.size() &&
                      (bytes == 2 || bytes == 4) && addresses.shape().offset(1) % bytes == 0;
-  if (packs) return transferPacked(writer, addresses, part, element, fields.size(), stored);
-  Transfer transfer(writer, addresses, part, element, fields, stored);
+  if (packs) return transferPacked(writer, addresses, vectorIndex, element, fields.size(), stored);
+  Transfer transfer(writer, addresses, vectorIndex, element, fields, stored);
   auto* load = dyn_cast<LoadInst>(group.members.front().access);
   if (load && fields.size() == 1 && group.members.size() == 1) return transfer.loadAlone(*load);
   return group.place->hasMetadata(LLVMContext::MD_nontemporal) ? transfer.stream()
@@ -408,39 +409,39 @@ Values transfer(PassWriter& writer, const AccessGroup& group, unsigned part, Typ
 
 // In a transposition each lane's elements lie next to each other in successive parts. Returns how
 // many parts, at most a cache line's worth, can then be moved as the fields of one.
-unsigned adjacentParts(PassWriter& writer, const AccessGroup& group) {
-  const auto [lanes, parts] = writer.layout;
+unsigned adjacentVectors(PacketWriter& writer, const AccessGroup& group) {
+  const auto [lanes, interleaveFactor] = writer.layout;
   const Shape shape = writer.shapes.of(group.pointer);
   const bool isCertain =
       shape.kind == Shape::Kind::Shared && (shape.isExact() || !writer.wideAddressing);
   if (!isCertain || group.members.size() != 1) return 1;
   if (needsMask(writer, Addresses(writer, group.pointer, 0), isa<StoreInst>(group.place))) return 1;
 
-  const unsigned run = std::min(parts, 64 / group.elementSize);
-  for (unsigned slot = 0; slot < lanes * parts; ++slot) {
+  const unsigned run = std::min(interleaveFactor, 64 / group.elementSize);
+  for (unsigned slot = 0; slot < lanes * interleaveFactor; ++slot) {
     const unsigned step = slot / lanes % run;
     if (shape.offset(slot) != shape.offset(slot - (step * lanes)) + (step * group.elementSize))
       return 1;
   }
   const Kind kind = findPattern(shape, writer.layout, 0, group.elementSize, std::array{0U}).kind;
-  const bool gains = run > 1 && (kind == Kind::Scattered || kind == Kind::Windows);
+  const bool gains = run > 1 && (kind == Kind::Scattered || kind == Kind::Chunks);
   return gains && writer.optimizations.fires("transposition") ? run : 1;
 }
 
 // Takes and returns the fields of each part.
-SmallVector<Values> transferParts(PassWriter& writer, const AccessGroup& group, Type* element,
-                                  ArrayRef<Values> stored) {
-  const unsigned run = adjacentParts(writer, group);
+SmallVector<Values> transferVectors(PacketWriter& writer, const AccessGroup& group, Type* element,
+                                    ArrayRef<Values> stored) {
+  const unsigned run = adjacentVectors(writer, group);
   std::vector<unsigned> fields = group.fields();
   append_range(fields, seq(1U, run));
 
   SmallVector<Values> loaded;
-  for (unsigned part = 0; part < writer.layout.parts; part += run) {
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; vectorIndex += run) {
     Values joined;
-    for (const Values& each : stored.slice(part, run)) {
+    for (const Values& each : stored.slice(vectorIndex, run)) {
       append_range(joined, each);
     }
-    const Values results = transfer(writer, group, part, element, fields, joined);
+    const Values results = transfer(writer, group, vectorIndex, element, fields, joined);
     const std::size_t each = results.size() / run;
     for (unsigned step = 0; step < run; ++step) {
       loaded.emplace_back(ArrayRef(results).slice(step * each, each));
@@ -451,7 +452,7 @@ SmallVector<Values> transferParts(PassWriter& writer, const AccessGroup& group, 
 
 }  // namespace
 
-void writeAccess(PassWriter& writer, const AccessGroup& group) {
+void writeAccess(PacketWriter& writer, const AccessGroup& group) {
   if (group.members.size() > 1) writer.optimizations.fires("access-grouping");
   IRBuilder<>& builder = writer.builder;
   Type* element = getLoadStoreType(group.place);
@@ -474,24 +475,25 @@ void writeAccess(PassWriter& writer, const AccessGroup& group) {
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
   };
 
-  SmallVector<Values> stored(writer.layout.parts,
+  SmallVector<Values> stored(writer.layout.interleaveFactor,
                              Values(isa<StoreInst>(group.place) ? fields.size() : 0));
-  for (auto [part, values] : enumerate(stored)) {
+  for (auto [vectorIndex, values] : enumerate(stored)) {
     for (const AccessGroup::Member& member : group.members) {
       if (auto* store = dyn_cast<StoreInst>(member.access)) {
-        values[indexOf(member)] = convert(writer.vector(store->getValueOperand(), part), element);
+        values[indexOf(member)] =
+            convert(writer.vector(store->getValueOperand(), vectorIndex), element);
       }
     }
   }
   keepOrder();
-  const SmallVector<Values> loaded = transferParts(writer, group, element, stored);
+  const SmallVector<Values> loaded = transferVectors(writer, group, element, stored);
   keepOrder();
 
   if (isa<StoreInst>(group.place)) return;
   for (const AccessGroup::Member& member : group.members) {
     Widened result;
-    for (const Values& part : loaded) {
-      result.vectors.push_back(convert(part[indexOf(member)], member.access->getType()));
+    for (const Values& vectorIndex : loaded) {
+      result.vectors.push_back(convert(vectorIndex[indexOf(member)], member.access->getType()));
     }
     writer.define(member.access, std::move(result));
   }

@@ -17,10 +17,10 @@
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 struct AccessGroup;
 
 // Writes the loads or stores of a group in the cheapest way that their addresses allow.
-void writeAccess(PassWriter& writer, const AccessGroup& group);
+void writeAccess(PacketWriter& writer, const AccessGroup& group);
 
 }  // namespace heddle::compiler

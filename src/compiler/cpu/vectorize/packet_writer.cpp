@@ -51,9 +51,9 @@ Type* wideType(Type* type, unsigned lanes) {
   return StructType::get(type->getContext(), components);
 }
 
-PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shapes,
-                       const Target& target, const WorkItem& facts)
-    : builder(BasicBlock::Create(pass.getContext(), "entry", &pass)),
+PacketWriter::PacketWriter(Function& item, Function& packet, const ShapeAnalysis& shapes,
+                           const Target& target, const WorkItem& facts)
+    : builder(BasicBlock::Create(packet.getContext(), "entry", &packet)),
       shapes(shapes),
       target(target),
       optimizations(*facts.optimizations),
@@ -61,33 +61,33 @@ PassWriter::PassWriter(Function& item, Function& pass, const ShapeAnalysis& shap
       wideAddressing(facts.wideAddressing),
       isHot(facts.isHot),
       unguarded(findUnguarded(item, shapes)),
-      pass_(pass) {
+      packet_(packet) {
   for (Argument& parameter : item.args()) {
-    const Values passed{pass.getArg(parameter.getArgNo())};
+    const Values passed{packet.getArg(parameter.getArgNo())};
     define(&parameter,
            shapes.of(&parameter).isExact() ? Widened{.bases = passed} : Widened{.vectors = passed});
   }
   define(item.getArg(kSlot), {.bases = {builder.getInt32(0)}});
 }
 
-unsigned PassWriter::baseCount(const Shape& shape) const {
+unsigned PacketWriter::baseCount(const Shape& shape) const {
   if (!shape.isAffine()) return 0;
-  return shape.kind == Shape::Kind::Shared && shape.isExact() ? 1 : layout.parts;
+  return shape.kind == Shape::Kind::Shared && shape.isExact() ? 1 : layout.interleaveFactor;
 }
 
-Value* PassWriter::advance(Value* value, Constant* offset) {
+Value* PacketWriter::advance(Value* value, Constant* offset) {
   if (offset->isNullValue()) return value;
   return value->getType()->isPtrOrPtrVectorTy() ? builder.CreatePtrAdd(value, offset)
                                                 : builder.CreateAdd(value, offset);
 }
 
-Value* PassWriter::scalar(Value* original, unsigned part) {
+Value* PacketWriter::scalar(Value* original, unsigned vectorIndex) {
   if (!isa<Instruction, Argument>(original)) return original;
 
   const Values& bases = values_.at(original).bases;
-  if (part < bases.size()) return bases[part];
+  if (vectorIndex < bases.size()) return bases[vectorIndex];
 
-  const std::int64_t offset = shapes.of(original).offset(part * layout.lanes);
+  const std::int64_t offset = shapes.of(original).offset(vectorIndex * layout.lanes);
   if (offset == 0) return bases.front();
   Type* type = original->getType()->isPointerTy() ? builder.getInt64Ty() : original->getType();
   Value* base = advance(bases.front(), ConstantInt::getSigned(type, offset));
@@ -99,54 +99,54 @@ Value* PassWriter::scalar(Value* original, unsigned part) {
   return base;
 }
 
-Value* PassWriter::vector(Value* original, unsigned part) {
+Value* PacketWriter::vector(Value* original, unsigned vectorIndex) {
   if (!isa<Instruction, Argument>(original)) return splat(original);
   const Values& vectors = values_.at(original).vectors;
-  if (!vectors.empty()) return vectors[part];
+  if (!vectors.empty()) return vectors[vectorIndex];
 
   if (spreadIn_ != builder.GetInsertBlock()) spread_.clear();
   spreadIn_ = builder.GetInsertBlock();
 
   const Shape shape = shapes.of(original);
-  if (shape.isUniform()) part = 0;
-  if (Value* known = spread_.lookup({original, part})) return known;
+  if (shape.isUniform()) vectorIndex = 0;
+  if (Value* known = spread_.lookup({original, vectorIndex})) return known;
 
-  Value* value = splat(scalar(original, shape.kind == Shape::Kind::Shared ? 0 : part));
+  Value* value = splat(scalar(original, shape.kind == Shape::Kind::Shared ? 0 : vectorIndex));
   if (!shape.offsets.empty()) {
     Type* type = original->getType()->isPointerTy() ? builder.getInt64Ty() : original->getType();
     value = advance(value, constantVector(type, [&](unsigned lane) {
-                      return shape.offset((part * layout.lanes) + lane);
+                      return shape.offset((vectorIndex * layout.lanes) + lane);
                     }));
   }
-  return spread_[{original, part}] = value;
+  return spread_[{original, vectorIndex}] = value;
 }
 
-Value* PassWriter::lane(Value* original, unsigned part, Value* index) {
-  if (shapes.isFlat(original)) return scalar(original, part);
-  return extractLane(vector(original, part), original->getType(), index);
+Value* PacketWriter::lane(Value* original, unsigned vectorIndex, Value* index) {
+  if (shapes.isFlat(original)) return scalar(original, vectorIndex);
+  return extractLane(vector(original, vectorIndex), original->getType(), index);
 }
 
-Value* PassWriter::splat(Value* value) {
+Value* PacketWriter::splat(Value* value) {
   if (!isCompound(value->getType())) return builder.CreateVectorSplat(layout.lanes, value);
   return assemble(builder, wide(value->getType()),
                   [&](unsigned index, Type*) { return splat(component(builder, value, index)); });
 }
 
-Value* PassWriter::blend(Value* condition, Value* ifTrue, Value* ifFalse) {
+Value* PacketWriter::blend(Value* condition, Value* ifTrue, Value* ifFalse) {
   if (ifTrue->getType()->isVectorTy()) return builder.CreateSelect(condition, ifTrue, ifFalse);
   return assemble(builder, ifTrue->getType(), [&](unsigned index, Type*) {
     return blend(condition, component(builder, ifTrue, index), component(builder, ifFalse, index));
   });
 }
 
-Value* PassWriter::extractLane(Value* value, Type* type, Value* index) {
+Value* PacketWriter::extractLane(Value* value, Type* type, Value* index) {
   if (!isCompound(type)) return builder.CreateExtractElement(value, index);
   return assemble(builder, type, [&](unsigned position, Type* componentType) {
     return extractLane(component(builder, value, position), componentType, index);
   });
 }
 
-Value* PassWriter::insertLane(Value* into, Value* value, Value* index) {
+Value* PacketWriter::insertLane(Value* into, Value* value, Value* index) {
   if (!isCompound(value->getType())) {
     // An insertion at a variable index would go through memory, and stall on the way back.
     Value* lanes = constantVector(builder.getInt32Ty(), [](unsigned lane) { return lane; });
@@ -160,8 +160,8 @@ Value* PassWriter::insertLane(Value* into, Value* value, Value* index) {
   });
 }
 
-Constant* PassWriter::constantVector(Type* element,
-                                     function_ref<std::int64_t(unsigned)> value) const {
+Constant* PacketWriter::constantVector(Type* element,
+                                       function_ref<std::int64_t(unsigned)> value) const {
   SmallVector<Constant*> lanes;
   for (unsigned lane = 0; lane < layout.lanes; ++lane) {
     lanes.push_back(ConstantInt::getSigned(element, value(lane), /*ImplicitTrunc=*/true));
@@ -169,45 +169,46 @@ Constant* PassWriter::constantVector(Type* element,
   return ConstantVector::get(lanes);
 }
 
-Value* PassWriter::bits(Value* lanes) {
+Value* PacketWriter::bits(Value* lanes) {
   return builder.CreateBitCast(lanes, builder.getIntNTy(layout.lanes));
 }
 
-Value* PassWriter::any(const Mask& lanes) {
-  return any(builder.CreateOr(lanes.parts));
+Value* PacketWriter::any(const Mask& lanes) {
+  return any(builder.CreateOr(lanes.vectors));
 }
 
-Value* PassWriter::all(Value* lanes) {
+Value* PacketWriter::all(Value* lanes) {
   return builder.CreateICmpEQ(bits(lanes),
                               Constant::getAllOnesValue(builder.getIntNTy(layout.lanes)));
 }
 
-Mask PassWriter::where(Value* condition, bool wanted) {
+Mask PacketWriter::where(Value* condition, bool wanted) {
   Mask result;
-  for (unsigned part = 0; part < layout.parts; ++part) {
-    Value* lanes = vector(condition, part);
+  for (unsigned vectorIndex = 0; vectorIndex < layout.interleaveFactor; ++vectorIndex) {
+    Value* lanes = vector(condition, vectorIndex);
     if (!wanted) lanes = builder.CreateNot(lanes);
     // Not `and`: the condition may be poison in lanes that are off.
-    result.parts.push_back(mask.isFull ? lanes : builder.CreateLogicalAnd(mask.parts[part], lanes));
+    result.vectors.push_back(
+        mask.isFull ? lanes : builder.CreateLogicalAnd(mask.vectors[vectorIndex], lanes));
   }
   return result;
 }
 
-Value* PassWriter::sink(Type* pointerType) {
-  return builder.CreateAddrSpaceCast(pass_.getArg(kSink), pointerType);
+Value* PacketWriter::sink(Type* pointerType) {
+  return builder.CreateAddrSpaceCast(packet_.getArg(kSink), pointerType);
 }
 
-Value* PassWriter::safePointer(Value* pointer, unsigned part) {
-  if (mask.isFull || layout.parts == 1) return pointer;
-  return builder.CreateSelect(any(mask.parts[part]), pointer, sink(pointer->getType()));
+Value* PacketWriter::safePointer(Value* pointer, unsigned vectorIndex) {
+  if (mask.isFull || layout.interleaveFactor == 1) return pointer;
+  return builder.CreateSelect(any(mask.vectors[vectorIndex]), pointer, sink(pointer->getType()));
 }
 
-BasicBlock* PassWriter::newBlock(const Twine& name) {
-  return BasicBlock::Create(pass_.getContext(), name, &pass_);
+BasicBlock* PacketWriter::newBlock(const Twine& name) {
+  return BasicBlock::Create(packet_.getContext(), name, &packet_);
 }
 
-Values PassWriter::choose(Value* condition, function_ref<Values()> ifTrue,
-                          function_ref<Values()> ifFalse) {
+Values PacketWriter::choose(Value* condition, function_ref<Values()> ifTrue,
+                            function_ref<Values()> ifFalse) {
   BasicBlock* yes = newBlock("fast");
   BasicBlock* no = newBlock("slow");
   BasicBlock* join = newBlock("chosen");
@@ -235,8 +236,9 @@ Values PassWriter::choose(Value* condition, function_ref<Values()> ifTrue,
   return results;
 }
 
-Value* PassWriter::forEachLane(unsigned part, Type* resultType, function_ref<Value*(Value*)> body) {
-  Value* active = builder.CreateZExt(bits(mask.parts[part]), builder.getInt64Ty());
+Value* PacketWriter::forEachLane(unsigned vectorIndex, Type* resultType,
+                                 function_ref<Value*(Value*)> body) {
+  Value* active = builder.CreateZExt(bits(mask.vectors[vectorIndex]), builder.getInt64Ty());
   BasicBlock* before = builder.GetInsertBlock();
   BasicBlock* test = newBlock("lanes");
   BasicBlock* step = newBlock("lane");

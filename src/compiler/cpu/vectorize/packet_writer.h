@@ -14,7 +14,7 @@ using Values = llvm::SmallVector<llvm::Value*, 4>;
 
 // The lanes that are active: a vector of i1 for each part.
 struct Mask {
-  Values parts;
+  Values vectors;
   bool isFull = false;
   bool hasFirstSlot = false;
 };
@@ -29,16 +29,16 @@ struct Widened {
 // A vector or struct of the work-item becomes an aggregate of vectors.
 llvm::Type* wideType(llvm::Type* type, unsigned lanes);
 
-class PassWriter {
+class PacketWriter {
  public:
-  PassWriter(llvm::Function& item, llvm::Function& pass, const ShapeAnalysis& shapes,
-             const Target& target, const WorkItem& facts);
+  PacketWriter(llvm::Function& item, llvm::Function& packet, const ShapeAnalysis& shapes,
+               const Target& target, const WorkItem& facts);
 
   llvm::IRBuilder<> builder;
   const ShapeAnalysis& shapes;
   const Target& target;
   Optimizations& optimizations;
-  const PassLayout layout;
+  const SimdLayout layout;
   const bool wideAddressing;
   const bool isHot;
   const llvm::DenseSet<const llvm::Instruction*> unguarded;
@@ -47,13 +47,15 @@ class PassWriter {
   Records records;
 
   unsigned baseCount(const Shape& shape) const;
-  unsigned vectorCount(const Shape& shape) const { return shape.isExact() ? 0 : layout.parts; }
+  unsigned vectorCount(const Shape& shape) const {
+    return shape.isExact() ? 0 : layout.interleaveFactor;
+  }
   void define(const llvm::Value* original, Widened value) { values_[original] = std::move(value); }
 
   // The value in the first lane of a part, active or not. `original` is affine.
-  llvm::Value* scalar(llvm::Value* original, unsigned part);
-  llvm::Value* vector(llvm::Value* original, unsigned part);
-  llvm::Value* lane(llvm::Value* original, unsigned part, llvm::Value* index);
+  llvm::Value* scalar(llvm::Value* original, unsigned vectorIndex);
+  llvm::Value* vector(llvm::Value* original, unsigned vectorIndex);
+  llvm::Value* lane(llvm::Value* original, unsigned vectorIndex, llvm::Value* index);
 
   llvm::Type* wide(llvm::Type* type) const { return wideType(type, layout.lanes); }
   llvm::Value* blend(llvm::Value* condition, llvm::Value* ifTrue, llvm::Value* ifFalse);
@@ -71,13 +73,13 @@ class PassWriter {
   // Memory that an inactive lane may read or write instead.
   llvm::Value* sink(llvm::Type* pointerType);
   // The flat `pointer` if the part has an active lane, else the sink.
-  llvm::Value* safePointer(llvm::Value* pointer, unsigned part);
+  llvm::Value* safePointer(llvm::Value* pointer, unsigned vectorIndex);
 
   llvm::BasicBlock* newBlock(const llvm::Twine& name);
   Values choose(llvm::Value* condition, llvm::function_ref<Values()> ifTrue,
                 llvm::function_ref<Values()> ifFalse);
   // Writes a loop over the active lanes of a part, lowest first, and gathers what `body` returns.
-  llvm::Value* forEachLane(unsigned part, llvm::Type* resultType,
+  llvm::Value* forEachLane(unsigned vectorIndex, llvm::Type* resultType,
                            llvm::function_ref<llvm::Value*(llvm::Value* lane)> body);
 
  private:
@@ -86,7 +88,7 @@ class PassWriter {
   llvm::Value* extractLane(llvm::Value* value, llvm::Type* type, llvm::Value* index);
   llvm::Value* insertLane(llvm::Value* into, llvm::Value* value, llvm::Value* index);
 
-  llvm::Function& pass_;
+  llvm::Function& packet_;
   llvm::DenseMap<const llvm::Value*, Widened> values_;
   // Vectors made from bases, which are good for the rest of `spreadIn_`.
   llvm::DenseMap<std::pair<const llvm::Value*, unsigned>, llvm::Value*> spread_;

@@ -23,14 +23,14 @@ using namespace llvm;
 // and the masks of joins are variables in memory until the end.
 class ControlWriter {
  public:
-  ControlWriter(PassWriter& writer, const ControlFlow& flow, const AccessGroups& groups,
+  ControlWriter(PacketWriter& writer, const ControlFlow& flow, const AccessGroups& groups,
                 VectorForms& forms)
       : writer_(writer), builder_(writer.builder), flow_(flow), groups_(groups), forms_(forms) {}
 
-  void write(Function& item, Function& pass, const Mask& mask) {
+  void write(Function& item, Function& packet, const Mask& mask) {
     entry_ = builder_.GetInsertBlock();
     // A pass returns whether it has run, and a callee its result, if it has one.
-    Type* type = pass.getReturnType();
+    Type* type = packet.getReturnType();
     if (!type->isVoidTy()) {
       result_ = newVariable(type, item.getReturnType()->isVoidTy()
                                       ? static_cast<Value*>(builder_.getTrue())
@@ -39,7 +39,7 @@ class ControlWriter {
     writeSubtree(&item.front(), mask);
     builder_.CreateRet(result_ ? read(result_) : nullptr);
 
-    EliminateUnreachableBlocks(pass);
+    EliminateUnreachableBlocks(packet);
     for_each(variables_, promote);
   }
 
@@ -189,7 +189,8 @@ class ControlWriter {
   void declareArrivals(const BasicBlock* block, bool byLane) {
     Type* type = byLane ? writer_.wide(builder_.getInt1Ty()) : builder_.getInt1Ty();
     Values& arrivals = arrivals_[block];
-    for (unsigned part = 0; part < (byLane ? writer_.layout.parts : 1); ++part) {
+    for (unsigned vectorIndex = 0; vectorIndex < (byLane ? writer_.layout.interleaveFactor : 1);
+         ++vectorIndex) {
       arrivals.push_back(newVariable(type, Constant::getNullValue(type)));
     }
   }
@@ -199,10 +200,10 @@ class ControlWriter {
       const Shape shape = writer_.shapes.of(&phi);
       Type* wide = writer_.wide(phi.getType());
       Widened& variables = phis_[&phi];
-      for (unsigned part = 0; part < writer_.baseCount(shape); ++part) {
+      for (unsigned vectorIndex = 0; vectorIndex < writer_.baseCount(shape); ++vectorIndex) {
         variables.bases.push_back(newVariable(phi.getType(), PoisonValue::get(phi.getType())));
       }
-      for (unsigned part = 0; part < writer_.vectorCount(shape); ++part) {
+      for (unsigned vectorIndex = 0; vectorIndex < writer_.vectorCount(shape); ++vectorIndex) {
         variables.vectors.push_back(newVariable(wide, PoisonValue::get(wide)));
       }
     }
@@ -217,12 +218,12 @@ class ControlWriter {
       if (isa<UndefValue>(incoming) && mixes) continue;
 
       const Widened& variables = phis_.at(&phi);
-      for (auto [part, variable] : enumerate(variables.bases)) {
-        builder_.CreateStore(writer_.scalar(incoming, part), variable);
+      for (auto [vectorIndex, variable] : enumerate(variables.bases)) {
+        builder_.CreateStore(writer_.scalar(incoming, vectorIndex), variable);
       }
-      for (auto [part, variable] : enumerate(variables.vectors)) {
-        Value* value = writer_.vector(incoming, part);
-        if (mixes) value = writer_.blend(lanes.parts[part], value, read(variable));
+      for (auto [vectorIndex, variable] : enumerate(variables.vectors)) {
+        Value* value = writer_.vector(incoming, vectorIndex);
+        if (mixes) value = writer_.blend(lanes.vectors[vectorIndex], value, read(variable));
         builder_.CreateStore(value, variable);
       }
     }
@@ -231,9 +232,10 @@ class ControlWriter {
       builder_.CreateBr(target);
       builder_.SetInsertPoint(writer_.newBlock("unreachable"));
     }
-    for (auto [part, variable] : enumerate(arrivals_.lookup(to))) {
+    for (auto [vectorIndex, variable] : enumerate(arrivals_.lookup(to))) {
       Value* before = read(variable);
-      Value* now = before->getType()->isVectorTy() ? lanes.parts[part] : builder_.getTrue();
+      Value* now =
+          before->getType()->isVectorTy() ? lanes.vectors[vectorIndex] : builder_.getTrue();
       if (!before->getType()->isVectorTy() && isDivergentBranch(from)) now = writer_.any(lanes);
       builder_.CreateStore(builder_.CreateOr(before, now), variable);
     }
@@ -273,7 +275,7 @@ class ControlWriter {
       const Values arrivals = arrivals_.at(header);
       const Mask lanes{read(arrivals)};
       for (Value* variable : arrivals) {
-        builder_.CreateStore(Constant::getNullValue(lanes.parts.front()->getType()), variable);
+        builder_.CreateStore(Constant::getNullValue(lanes.vectors.front()->getType()), variable);
       }
       writeSubtree(header, lanes);
       builder_.CreateCondBr(writer_.any(Mask{read(arrivals)}), top, after);
@@ -301,7 +303,7 @@ class ControlWriter {
       } else if (const AccessGroup* group = groups_.of(instruction)) {
         if (&instruction == group->place) writeAccess(writer_, *group);
       } else if (primitiveOf(instruction) >= Primitive::Agree) {
-        writeSpeculation(cast<CallInst>(instruction));
+        writeAssumption(cast<CallInst>(instruction));
       } else if (realCallee(instruction) != nullptr) {
         forms_.writeCall(writer_, cast<CallInst>(instruction));
       } else if (auto* end = dyn_cast<ReturnInst>(&instruction); end && end->getReturnValue()) {
@@ -312,7 +314,7 @@ class ControlWriter {
     }
   }
 
-  void writeSpeculation(CallInst& call) {
+  void writeAssumption(CallInst& call) {
     Value* condition = call.getArgOperand(0);
     Value* someFail = writer_.any(writer_.where(condition, false));
     Value* givesUp = someFail;
@@ -329,7 +331,7 @@ class ControlWriter {
     builder_.SetInsertPoint(next);
   }
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   IRBuilder<>& builder_;
   const ControlFlow& flow_;
   const AccessGroups& groups_;
@@ -355,15 +357,15 @@ void foldTrivialPhis(Function& item, const ControlFlow& flow) {
   }
 }
 
-Mask entryMask(PassWriter& writer, Function& item, const PassPlan& plan) {
-  Mask mask{.isFull = !plan.isPartial, .hasFirstSlot = true};
-  for (unsigned part = 0; part < plan.layout.parts; ++part) {
+Mask entryMask(PacketWriter& writer, Function& item, const PacketLayout& plan) {
+  Mask mask{.isFull = !plan.isMasked, .hasFirstSlot = true};
+  for (unsigned vectorIndex = 0; vectorIndex < plan.simd.interleaveFactor; ++vectorIndex) {
     Value* lanes = ConstantInt::getTrue(writer.wide(writer.builder.getInt1Ty()));
-    if (plan.isPartial) {
-      lanes = writer.builder.CreateICmpSLT(writer.vector(item.getArg(kSlot), part),
-                                           writer.vector(item.getArg(kCount), part));
+    if (plan.isMasked) {
+      lanes = writer.builder.CreateICmpSLT(writer.vector(item.getArg(kSlot), vectorIndex),
+                                           writer.vector(item.getArg(kCount), vectorIndex));
     }
-    mask.parts.push_back(lanes);
+    mask.vectors.push_back(lanes);
   }
   return mask;
 }
@@ -385,13 +387,13 @@ Vectorizer::Vectorizer(const WorkItem& facts, const Target& target, Optimizer& o
         return vectorizeCallee(callee, signature);
       }) {}
 
-Function* Vectorizer::vectorize(Function& item, const PassPlan& plan) {
+Function* Vectorizer::vectorize(Function& item, const PacketLayout& plan) {
   auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
                                  item.getFunctionType()->params(), false);
-  Function* pass = declareLike(item, type, ".pass");
-  write(item, *pass, plan.layout, parameterShapes(facts_, plan),
-        [&](PassWriter& writer) { return entryMask(writer, item, plan); });
-  return pass;
+  Function* packet = declareLike(item, type, ".packet");
+  write(item, *packet, plan.simd, parameterShapes(facts_, plan),
+        [&](PacketWriter& writer) { return entryMask(writer, item, plan); });
+  return packet;
 }
 
 Function* Vectorizer::vectorizeCallee(Function& callee, const Signature& signature) {
@@ -405,15 +407,15 @@ Function* Vectorizer::vectorizeCallee(Function& callee, const Signature& signatu
 
   Function* form = declareLike(
       callee, FunctionType::get(wideType(callee.getReturnType(), lanes), types, false), ".vector");
-  write(callee, *form, {.lanes = lanes}, signature.parameters, [&](PassWriter& writer) {
-    if (!signature.isMasked) return entryMask(writer, callee, PassPlan{.layout = writer.layout});
-    return Mask{.parts = {writer.builder.CreateIsNeg(form->getArg(callee.arg_size()))}};
+  write(callee, *form, {.lanes = lanes}, signature.parameters, [&](PacketWriter& writer) {
+    if (!signature.isMasked) return entryMask(writer, callee, PacketLayout{.simd = writer.layout});
+    return Mask{.vectors = {writer.builder.CreateIsNeg(form->getArg(callee.arg_size()))}};
   });
   return form;
 }
 
-void Vectorizer::write(Function& scalar, Function& vector, PassLayout layout,
-                       ArrayRef<Shape> parameters, function_ref<Mask(PassWriter&)> firstMask) {
+void Vectorizer::write(Function& scalar, Function& vector, SimdLayout layout,
+                       ArrayRef<Shape> parameters, function_ref<Mask(PacketWriter&)> firstMask) {
   normalizeControlFlow(scalar, optimizer_);
   const ControlFlow flow(scalar);
   foldTrivialPhis(scalar, flow);
@@ -422,7 +424,7 @@ void Vectorizer::write(Function& scalar, Function& vector, PassLayout layout,
   if (raw_ostream* output = stageOutput("shapes")) shapes.print(*output);
   const AccessGroups groups(scalar, shapes, facts_);
 
-  PassWriter writer(scalar, vector, shapes, target_, facts_);
+  PacketWriter writer(scalar, vector, shapes, target_, facts_);
   ControlWriter(writer, flow, groups, forms_).write(scalar, vector, firstMask(writer));
 }
 

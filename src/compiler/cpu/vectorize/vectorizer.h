@@ -28,12 +28,12 @@ class Vectorizer {
   // Branches that all lanes take alike stay branches. Both sides of any other run one after the
   // other under masks, each skipped if it has no lane, and such a loop runs until its last lane has
   // left.
-  llvm::Function* vectorize(llvm::Function& item, const PassPlan& plan);
+  llvm::Function* vectorize(llvm::Function& item, const PacketLayout& plan);
 
  private:
   llvm::Function* vectorizeCallee(llvm::Function& callee, const Signature& signature);
-  void write(llvm::Function& scalar, llvm::Function& vector, PassLayout layout,
-             llvm::ArrayRef<Shape> parameters, llvm::function_ref<Mask(PassWriter&)> firstMask);
+  void write(llvm::Function& scalar, llvm::Function& vector, SimdLayout layout,
+             llvm::ArrayRef<Shape> parameters, llvm::function_ref<Mask(PacketWriter&)> firstMask);
 
   const WorkItem& facts_;
   const Target& target_;

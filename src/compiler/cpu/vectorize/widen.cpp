@@ -18,7 +18,7 @@ namespace {
 
 using namespace llvm;
 
-Instruction* copy(PassWriter& writer, const Instruction& original,
+Instruction* copy(PacketWriter& writer, const Instruction& original,
                   function_ref<Value*(Value*)> operandFor) {
   Instruction* result = original.clone();
   result->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
@@ -29,16 +29,17 @@ Instruction* copy(PassWriter& writer, const Instruction& original,
 }
 
 // The instruction as the first lane of a part would run it, though that lane may be inactive.
-Value* writeBase(PassWriter& writer, Instruction& original, const Shape& shape, unsigned part) {
-  const auto baseOf = [&](Value* operand) { return writer.scalar(operand, part); };
+Value* writeBase(PacketWriter& writer, Instruction& original, const Shape& shape,
+                 unsigned vectorIndex) {
+  const auto baseOf = [&](Value* operand) { return writer.scalar(operand, vectorIndex); };
   if (primitiveOf(original) == Primitive::First) {
     Value* value = original.getOperand(0);
     if (writer.shapes.of(value).isAffine()) return baseOf(value);
-    return writer.builder.CreateFreeze(writer.lane(value, part, writer.builder.getInt32(0)));
+    return writer.builder.CreateFreeze(writer.lane(value, vectorIndex, writer.builder.getInt32(0)));
   }
 
   const auto* maybeDisjoint = dyn_cast<PossiblyDisjointInst>(&original);
-  const bool isActive = writer.mask.isFull || (writer.mask.hasFirstSlot && part == 0);
+  const bool isActive = writer.mask.isFull || (writer.mask.hasFirstSlot && vectorIndex == 0);
   const bool isUniform = all_of(original.operand_values(), [&](const Value* operand) {
     return writer.shapes.of(operand).isUniform();
   });
@@ -56,11 +57,12 @@ Value* writeBase(PassWriter& writer, Instruction& original, const Shape& shape, 
   // A whole part may be inactive, and its address or divisor anything.
   IRBuilderBase::InsertPointGuard guard(writer.builder);
   writer.builder.SetInsertPoint(base);
-  if (isa<LoadInst>(base)) base->setOperand(0, writer.safePointer(base->getOperand(0), part));
+  if (isa<LoadInst>(base))
+    base->setOperand(0, writer.safePointer(base->getOperand(0), vectorIndex));
   if (base->isIntDivRem()) {
     base->setOperand(
-        1, writer.builder.CreateSelect(writer.any(writer.mask.parts[part]), base->getOperand(1),
-                                       ConstantInt::get(base->getType(), 1)));
+        1, writer.builder.CreateSelect(writer.any(writer.mask.vectors[vectorIndex]),
+                                       base->getOperand(1), ConstantInt::get(base->getType(), 1)));
   }
   return base;
 }
@@ -76,17 +78,18 @@ bool hasSimpleTypes(const Instruction& instruction) {
 }
 
 // Makes the vector of one part, or nothing if the instruction has no vector form.
-class PartWidener {
+class VectorWidener {
  public:
-  PartWidener(PassWriter& writer, Instruction& original, unsigned part)
-      : writer_(writer), builder_(writer.builder), original_(original), part_(part) {}
+  VectorWidener(PacketWriter& writer, Instruction& original, unsigned vectorIndex)
+      : writer_(writer), builder_(writer.builder), original_(original), vectorIndex_(vectorIndex) {}
 
   Value* widen() {
     if (auto* call = dyn_cast<CallInst>(&original_)) return widenCall(*call);
     if (!hasSimpleTypes(original_)) return widenCompound();
     if (original_.isIntDivRem()) {
-      return writer_.optimizations.fires("vector-division") ? divide(writer_, original_, part_)
-                                                            : nullptr;
+      return writer_.optimizations.fires("vector-division")
+                 ? divide(writer_, original_, vectorIndex_)
+                 : nullptr;
     }
     if (auto* address = dyn_cast<GetElementPtrInst>(&original_)) return widenAddress(*address);
     if (!isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, SelectInst, FreezeInst>(original_)) {
@@ -99,13 +102,13 @@ class PartWidener {
   }
 
  private:
-  Value* vector(Value* value) { return writer_.vector(value, part_); }
+  Value* vector(Value* value) { return writer_.vector(value, vectorIndex_); }
   Value* operand(unsigned index) { return vector(original_.getOperand(index)); }
 
   Value* widenAddress(GetElementPtrInst& address) {
     Values operands;
     for (Value* value : address.operand_values()) {
-      operands.push_back(writer_.shapes.isFlat(value) ? writer_.scalar(value, part_)
+      operands.push_back(writer_.shapes.isFlat(value) ? writer_.scalar(value, vectorIndex_)
                                                       : vector(value));
     }
     if (none_of(operands, [](const Value* value) { return value->getType()->isVectorTy(); })) {
@@ -198,17 +201,17 @@ class PartWidener {
     return result;
   }
 
-  PassWriter& writer_;
+  PacketWriter& writer_;
   IRBuilder<>& builder_;
   Instruction& original_;
-  unsigned part_;
+  unsigned vectorIndex_;
 };
 
-Value* runPartPerLane(PassWriter& writer, Instruction& instruction, unsigned part) {
+Value* runVectorPerLane(PacketWriter& writer, Instruction& instruction, unsigned vectorIndex) {
   remark(instruction.getContext(), instruction.getDebugLoc(), Finding::PerLane);
-  return writer.forEachLane(part, instruction.getType(), [&](Value* lane) {
+  return writer.forEachLane(vectorIndex, instruction.getType(), [&](Value* lane) {
     return copy(writer, instruction,
-                [&](Value* operand) { return writer.lane(operand, part, lane); });
+                [&](Value* operand) { return writer.lane(operand, vectorIndex, lane); });
   });
 }
 
@@ -220,15 +223,15 @@ bool isHint(const Instruction& instruction) {
 
 }  // namespace
 
-void runPerLane(PassWriter& writer, Instruction& instruction) {
+void runPerLane(PacketWriter& writer, Instruction& instruction) {
   Widened result;
-  for (unsigned part = 0; part < writer.layout.parts; ++part) {
-    result.vectors.push_back(runPartPerLane(writer, instruction, part));
+  for (unsigned vectorIndex = 0; vectorIndex < writer.layout.interleaveFactor; ++vectorIndex) {
+    result.vectors.push_back(runVectorPerLane(writer, instruction, vectorIndex));
   }
   writer.define(&instruction, std::move(result));
 }
 
-void widen(PassWriter& writer, Instruction& instruction) {
+void widen(PacketWriter& writer, Instruction& instruction) {
   const Primitive primitive = primitiveOf(instruction);
   if (isHint(instruction)) return;
   if (auto* call = dyn_cast<CallInst>(&instruction);
@@ -246,12 +249,12 @@ void widen(PassWriter& writer, Instruction& instruction) {
 
   const Shape shape = writer.shapes.of(&instruction);
   Widened result;
-  for (unsigned part = 0; part < writer.baseCount(shape); ++part) {
-    result.bases.push_back(writeBase(writer, instruction, shape, part));
+  for (unsigned vectorIndex = 0; vectorIndex < writer.baseCount(shape); ++vectorIndex) {
+    result.bases.push_back(writeBase(writer, instruction, shape, vectorIndex));
   }
-  for (unsigned part = 0; part < writer.vectorCount(shape); ++part) {
-    Value* vector = PartWidener(writer, instruction, part).widen();
-    result.vectors.push_back(vector ? vector : runPartPerLane(writer, instruction, part));
+  for (unsigned vectorIndex = 0; vectorIndex < writer.vectorCount(shape); ++vectorIndex) {
+    Value* vector = VectorWidener(writer, instruction, vectorIndex).widen();
+    result.vectors.push_back(vector ? vector : runVectorPerLane(writer, instruction, vectorIndex));
   }
   writer.define(&instruction, std::move(result));
 }

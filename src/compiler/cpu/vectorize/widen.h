@@ -6,13 +6,13 @@ class Instruction;
 
 namespace heddle::compiler {
 
-class PassWriter;
+class PacketWriter;
 
 // Writes what an instruction does for all active lanes, other than branching and the loads and
 // stores of an AccessGroup. One that has no vector form runs once for each lane.
-void widen(PassWriter& writer, llvm::Instruction& instruction);
+void widen(PacketWriter& writer, llvm::Instruction& instruction);
 
 // The last resort, which is right for any instruction.
-void runPerLane(PassWriter& writer, llvm::Instruction& instruction);
+void runPerLane(PacketWriter& writer, llvm::Instruction& instruction);
 
 }  // namespace heddle::compiler

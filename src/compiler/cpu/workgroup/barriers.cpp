@@ -53,21 +53,21 @@ struct Cuts {
 };
 
 // Yields first.
-SmallVector<Instruction*> barriersOf(Function& pass) {
-  SmallVector<Instruction*> barriers = callsTo(Primitive::Yield, pass);
-  append_range(barriers, callsTo(Primitive::Barrier, pass));
+SmallVector<Instruction*> barriersOf(Function& packet) {
+  SmallVector<Instruction*> barriers = callsTo(Primitive::Yield, packet);
+  append_range(barriers, callsTo(Primitive::Barrier, packet));
   return barriers;
 }
 
 // A seam is an extra barrier at a join. It ends the paths that bypass the barriers before it.
-Instructions addSeams(Function& pass, const Lockstep& lockstep) {
-  const SmallVector<Instruction*> barriers = barriersOf(pass);
+Instructions addSeams(Function& packet, const Lockstep& lockstep) {
+  const SmallVector<Instruction*> barriers = barriersOf(packet);
   Instructions seams;
   // A work-group function counts on each pass running all of it in one go.
-  if (barriers.size() < kMaxRegions || !pass.getArg(kScratch)->use_empty()) return seams;
+  if (barriers.size() < kMaxRegions || !packet.getArg(kScratch)->use_empty()) return seams;
 
   std::size_t sinceSeam = 0;
-  for (BasicBlock& block : pass) {
+  for (BasicBlock& block : packet) {
     if (sinceSeam >= kBarriersBetweenSeams && lockstep.joins.contains(&block)) {
       seams.insert(CallInst::Create(cast<CallInst>(barriers.front())->getCalledFunction(), "",
                                     block.getFirstInsertionPt()));
@@ -80,19 +80,19 @@ Instructions addSeams(Function& pass, const Lockstep& lockstep) {
 
 class CutFinder {
  public:
-  CutFinder(Function& pass, Lockstep lockstep, Optimizations& optimizations)
-      : pass_(pass),
+  CutFinder(Function& packet, Lockstep lockstep, Optimizations& optimizations)
+      : packet_(packet),
         optimizations_(optimizations),
-        seams_(addSeams(pass, lockstep)),
+        seams_(addSeams(packet, lockstep)),
         shared_(std::move(lockstep.shared)) {}
 
-  Cuts find(std::uint64_t& passMemorySize, std::vector<Type*>& sharedTypes) {
-    const SmallVector<Instruction*> barriers = barriersOf(pass_);
+  Cuts find(std::uint64_t& packetMemorySize, std::vector<Type*>& sharedTypes) {
+    const SmallVector<Instruction*> barriers = barriersOf(packet_);
     // Last first, so that the tail that each split moves is short.
     for (Instruction* barrier : reverse(barriers)) {
       barrier->getParent()->splitBasicBlock(barrier, "resume");
     }
-    cuts_.resumes.push_back(&pass_.front());
+    cuts_.resumes.push_back(&packet_.front());
     for (Instruction* barrier : barriers) {
       BasicBlock* resume = barrier->getParent();
       if (seams_.contains(barrier)) cuts_.seams.insert(cuts_.resumes.size());
@@ -101,11 +101,11 @@ class CutFinder {
       cuts_.resumes.push_back(resume);
     }
     cuts_.needs.resize(cuts_.resumes.size());
-    for (Instruction& instruction : instructions(pass_)) {
+    for (Instruction& instruction : instructions(packet_)) {
       findBarriersCrossed(instruction);
     }
 
-    const auto places = placeSavedValues(savedValues(), passMemorySize, optimizations_);
+    const auto places = placeSavedValues(savedValues(), packetMemorySize, optimizations_);
     for (auto& [value, crossing] : cuts_.crossings) {
       if (crossing.way == Crossing::Way::Shared) {
         crossing.place = sharedTypes.size();
@@ -195,7 +195,7 @@ class CutFinder {
     };
 
     for (auto& [value, crossing] : cuts_.crossings) {
-      crossing.variable = new AllocaInst(value->getType(), 0, "", pass_.front().begin());
+      crossing.variable = new AllocaInst(value->getType(), 0, "", packet_.front().begin());
       for (Use& use : make_early_inc_range(value->uses())) {
         if (isRecipe(use)) continue;
         auto* user = cast<Instruction>(use.getUser());
@@ -207,7 +207,7 @@ class CutFinder {
     }
   }
 
-  Function& pass_;
+  Function& packet_;
   Optimizations& optimizations_;
   Instructions seams_;
   DenseSet<const Value*> shared_;
@@ -232,7 +232,7 @@ Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
 // A region for each point is the fastest code. But where barriers can be bypassed, each region
 // repeats all that follows. Then one serves all points up to a seam, or else all of the kernel's.
 // Yields always share one, so that none of them can starve another.
-std::vector<Points> chooseEntries(const Cuts& cuts, const Function& pass, std::uint32_t yields) {
+std::vector<Points> chooseEntries(const Cuts& cuts, const Function& packet, std::uint32_t yields) {
   const auto divide = [&](function_ref<bool(std::uint32_t)> startsRegion) {
     std::vector<Points> regions;
     for (const std::uint32_t point : seq<std::uint32_t>(cuts.resumes.size())) {
@@ -242,7 +242,7 @@ std::vector<Points> chooseEntries(const Cuts& cuts, const Function& pass, std::u
     return regions;
   };
   const auto repeatLittle = [&](const std::vector<Points>& regions) {
-    std::int64_t budget = (3 * std::int64_t{pass.getInstructionCount()}) + 1000;
+    std::int64_t budget = (3 * std::int64_t{packet.getInstructionCount()}) + 1000;
     return all_of(regions, [&](const Points& entries) {
       for (const BasicBlock* block : blocksOf(cuts, entries)) {
         budget -= std::ssize(*block);
@@ -266,8 +266,11 @@ std::vector<Points> chooseEntries(const Cuts& cuts, const Function& pass, std::u
 
 class RegionWriter {
  public:
-  RegionWriter(Function& pass, const Cuts& cuts, Points entries)
-      : pass_(pass), cuts_(cuts), blocks_(blocksOf(cuts, entries)), builder_(pass.getContext()) {
+  RegionWriter(Function& packet, const Cuts& cuts, Points entries)
+      : packet_(packet),
+        cuts_(cuts),
+        blocks_(blocksOf(cuts, entries)),
+        builder_(packet.getContext()) {
     region_.entries = std::move(entries);
   }
 
@@ -285,7 +288,7 @@ class RegionWriter {
     const SmallVector<BasicBlock*> copies = copyBlocks();
     builder_.SetInsertPoint(dispatch);
     SwitchInst* choice =
-        builder_.CreateSwitch(region_.function->getArg(pass_.arg_size()), dispatch);
+        builder_.CreateSwitch(region_.function->getArg(packet_.arg_size()), dispatch);
     for (const std::uint32_t point : region_.entries) {
       BasicBlock* entry = writeEntry(point);
       if (point == region_.entries.front()) {
@@ -304,7 +307,7 @@ class RegionWriter {
   }
 
  private:
-  BasicBlock* newBlock() { return BasicBlock::Create(pass_.getContext(), "", region_.function); }
+  BasicBlock* newBlock() { return BasicBlock::Create(packet_.getContext(), "", region_.function); }
   const Crossing& crossingOf(Instruction* value) const {
     return cuts_.crossings.find(value)->second;
   }
@@ -338,7 +341,7 @@ class RegionWriter {
       }
     }
 
-    SmallVector<Type*> parameters(pass_.getFunctionType()->params());
+    SmallVector<Type*> parameters(packet_.getFunctionType()->params());
     parameters.push_back(builder_.getInt32Ty());
     for (Instruction* value : reads_) {
       parameters.push_back(value->getType());
@@ -350,10 +353,11 @@ class RegionWriter {
       region_.writes.push_back(crossingOf(value).place);
     }
 
-    auto* type = FunctionType::get(StructType::get(pass_.getContext(), results), parameters, false);
+    auto* type =
+        FunctionType::get(StructType::get(packet_.getContext(), results), parameters, false);
     region_.function = Function::Create(type, GlobalValue::InternalLinkage, 0,
-                                        pass_.getName() + ".region", pass_.getParent());
-    for (Argument& parameter : pass_.args()) {
+                                        packet_.getName() + ".region", packet_.getParent());
+    for (Argument& parameter : packet_.args()) {
       copies_[&parameter] = region_.function->getArg(parameter.getArgNo());
     }
   }
@@ -383,7 +387,7 @@ class RegionWriter {
 
   Value* savedAt(const Crossing& crossing) {
     return builder_.CreateConstInBoundsGEP1_64(
-        builder_.getInt8Ty(), region_.function->getArg(kPassMemory), crossing.place);
+        builder_.getInt8Ty(), region_.function->getArg(kPacketMemory), crossing.place);
   }
 
   BasicBlock* writeEntry(std::uint32_t point) {
@@ -396,8 +400,8 @@ class RegionWriter {
       if (crossing.way == Crossing::Way::Saved) {
         result = builder_.CreateAlignedLoad(value->getType(), savedAt(crossing), Align());
       } else if (crossing.way == Crossing::Way::Shared) {
-        result =
-            region_.function->getArg(pass_.arg_size() + 1 + (find(reads_, value) - reads_.begin()));
+        result = region_.function->getArg(packet_.arg_size() + 1 +
+                                          (find(reads_, value) - reads_.begin()));
       } else {
         Instruction* copy = builder_.Insert(cuts_.recipes.lookup(value)->clone());
         for (Use& operand : copy->operands()) {
@@ -437,7 +441,7 @@ class RegionWriter {
     builder_.CreateRet(result);
   }
 
-  Function& pass_;
+  Function& packet_;
   const Cuts& cuts_;
   Blocks blocks_;
   IRBuilder<> builder_;
@@ -450,21 +454,21 @@ class RegionWriter {
 
 }  // namespace
 
-Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer,
+Regions splitAtBarriers(Function& packet, std::uint64_t& packetMemorySize, Optimizer& optimizer,
                         Optimizations& optimizations) {
-  normalizeControlFlow(pass, optimizer);
-  const std::uint32_t yields = callsTo(Primitive::Yield, pass).size();
+  normalizeControlFlow(packet, optimizer);
+  const std::uint32_t yields = callsTo(Primitive::Yield, packet).size();
   std::optional<Lockstep> lockstep;
   optimizations.run("lockstep", [&] {
-    if (yields == 0) lockstep = findLockstep(pass);
+    if (yields == 0) lockstep = findLockstep(packet);
     return lockstep.has_value();
   });
 
-  Regions result{.inStep = lockstep.has_value(), .yields = yields};
-  const Cuts cuts = CutFinder(pass, lockstep.value_or(Lockstep()), optimizations)
-                        .find(passMemorySize, result.sharedTypes);
-  for (Points& entries : chooseEntries(cuts, pass, yields)) {
-    result.regions.push_back(RegionWriter(pass, cuts, std::move(entries)).write());
+  Regions result{.inLockstep = lockstep.has_value(), .yields = yields};
+  const Cuts cuts = CutFinder(packet, lockstep.value_or(Lockstep()), optimizations)
+                        .find(packetMemorySize, result.sharedTypes);
+  for (Points& entries : chooseEntries(cuts, packet, yields)) {
+    result.regions.push_back(RegionWriter(packet, cuts, std::move(entries)).write());
     showStage("regions", *result.regions.back().function);
   }
   for (const auto& [value, recipe] : cuts.recipes) {
@@ -473,8 +477,8 @@ Regions splitAtBarriers(Function& pass, std::uint64_t& passMemorySize, Optimizer
   return result;
 }
 
-void removeBarriers(Function& pass) {
-  for (Instruction* barrier : barriersOf(pass)) {
+void removeBarriers(Function& packet) {
+  for (Instruction* barrier : barriersOf(packet)) {
     barrier->eraseFromParent();
   }
 }

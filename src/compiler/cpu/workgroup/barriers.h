@@ -32,23 +32,23 @@ struct Regions {
   // The first holds the start.
   std::vector<Region> regions;
   // All passes surely reach the same barriers. Otherwise each must remember where it waits.
-  bool inStep = false;
+  bool inLockstep = false;
   // The points from 1 to this are yields. A pass goes on from those without waiting for the others.
   std::uint32_t yields = 0;
   // Of the values that are the same in all passes, and so are kept once for the group.
   std::vector<llvm::Type*> sharedTypes;
 };
 
-// What a pass needs after a barrier is kept in its memory, past `passMemorySize`, which grows.
+// What a pass needs after a barrier is kept in its memory, past `packetMemorySize`, which grows.
 //
 // rematerialization: a value is computed again instead if a few cheap instructions lead to it from
 // parameters and shared values. Those instructions read no memory, cannot trap and are no `freeze`,
 // so they give the same again.
-Regions splitAtBarriers(llvm::Function& pass, std::uint64_t& passMemorySize, Optimizer& optimizer,
-                        Optimizations& optimizations);
+Regions splitAtBarriers(llvm::Function& packet, std::uint64_t& packetMemorySize,
+                        Optimizer& optimizer, Optimizations& optimizations);
 
 // barrier-removal: a group that is one pass has nobody to wait for. Its accesses keep their order,
 // since the vectorizer has seen the barriers and LLVM now sees the accesses of all lanes.
-void removeBarriers(llvm::Function& pass);
+void removeBarriers(llvm::Function& packet);
 
 }  // namespace heddle::compiler

@@ -18,24 +18,25 @@ using Triple = std::array<Value*, 3>;
 
 class LoopWriter {
  public:
-  LoopWriter(const WorkItem& item, const Plan& plan, const Passes& passes, Function& body)
+  LoopWriter(const WorkItem& item, const Plan& plan, const PacketFunctions& packets, Function& body)
       : item_(item),
         plan_(plan),
-        passes_(passes),
+        packets_(packets),
         body_(body),
         builder_(BasicBlock::Create(body.getContext(), "entry", &body)),
         arguments_(item.function->arg_size()),
         // A pass that may be out of step keeps its point after its variables.
-        pointOffset_(alignTo(passes.memorySize, 4)),
-        passStride_(passes.regions ? alignTo(pointOffset_ + (passes.regions->inStep ? 0 : 4),
-                                             protocol::kMemoryAlignment)
-                                   : 0) {}
+        pointOffset_(alignTo(packets.memorySize, 4)),
+        packetStride_(packets.regions
+                          ? alignTo(pointOffset_ + (packets.regions->inLockstep ? 0 : 4),
+                                    protocol::kMemoryAlignment)
+                          : 0) {}
 
-  std::uint64_t passStride() const { return passStride_; }
+  std::uint64_t packetStride() const { return packetStride_; }
 
   void write() {
     readLaunch();
-    forEachGroup([&] { passes_.regions ? runRegions(*passes_.regions) : runPasses(); });
+    forEachGroup([&] { packets_.regions ? runRegions(*packets_.regions) : runPackets(); });
     builder_.CreateRetVoid();
 
     for (CallInst* call : calls_) {
@@ -107,7 +108,7 @@ class LoopWriter {
     arguments_[kLaunch] = launch;
     arguments_[kScratch] = body_.getArg(kBodyLocalMemory);
     arguments_[kSink] = body_.getArg(kBodyPrivateMemory);
-    firstPassMemory_ =
+    firstPacketMemory_ =
         builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), arguments_[kSink], kSinkSize);
     for (unsigned index = kFirstArgument; index < arguments_.size(); ++index) {
       arguments_[index] = body_.getArg(kBodyFirstArgument + index - kFirstArgument);
@@ -161,19 +162,20 @@ class LoopWriter {
   }
 
   // `position` is in the order of the plan.
-  Value* call(Function* pass, const PassPlan& plan, const Triple& position, Value* count,
+  Value* call(Function* packet, const PacketLayout& plan, const Triple& position, Value* count,
               Value* memory, ArrayRef<Value*> more = {}) {
     SmallVector<Value*> arguments(arguments_);
     for (unsigned rank = 0; rank < 3; ++rank) {
       arguments[kPosition + plan.order[rank]] = position[rank];
     }
     arguments[kCount] = count;
-    arguments[kPassMemory] = memory;
+    arguments[kPacketMemory] = memory;
     append_range(arguments, more);
-    return calls_.emplace_back(builder_.CreateCall(pass, arguments));
+    return calls_.emplace_back(builder_.CreateCall(packet, arguments));
   }
 
-  void forEachPass(const PassPlan& plan, function_ref<void(const Triple&, Value* count)> body) {
+  void forEachPacket(const PacketLayout& plan,
+                     function_ref<void(const Triple&, Value* count)> body) {
     const auto along = [&](unsigned rank, function_ref<void(Value*)> inner) {
       const unsigned dimension = plan.order[rank];
       loop(begin_[dimension], end_[dimension], plan.extent[dimension], inner);
@@ -182,22 +184,22 @@ class LoopWriter {
       along(1, [&](Value* row) {
         along(0, [&](Value* column) {
           Value* left = builder_.CreateSub(end_[plan.order[0]], column);
-          body({column, row, plane}, minimum(left, number(plan.layout.slots())));
+          body({column, row, plane}, minimum(left, number(plan.simd.slots())));
         });
       });
     });
   }
 
-  void runPasses() {
-    if (plan_.whole && plan_.partial) return runWholeAndPartial(*plan_.whole);
-    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
-      call(plan_.whole ? passes_.whole : passes_.partial, plan_.largest(), position, count,
-           firstPassMemory_);
+  void runPackets() {
+    if (plan_.unmasked && plan_.masked) return runUnmaskedAndMasked(*plan_.unmasked);
+    forEachPacket(plan_.largest(), [&](const Triple& position, Value* count) {
+      call(plan_.unmasked ? packets_.unmasked : packets_.masked, plan_.largest(), position, count,
+           firstPacketMemory_);
     });
   }
 
   // Walks the group in blocks. One that is cut short, or whose pass gives up, goes row by row.
-  void runWholeAndPartial(const PassPlan& plan) {
+  void runUnmaskedAndMasked(const PacketLayout& plan) {
     const auto [inner, middle, outer] = plan.order;
     const unsigned width = plan.extent[inner];
     const unsigned height = plan.extent[middle];
@@ -213,43 +215,43 @@ class LoopWriter {
           Value* isWhole = builder_.CreateAnd(builder_.CreateICmpEQ(columns, number(width)),
                                               builder_.CreateICmpEQ(rows, number(height)));
 
-          BasicBlock* whole = newBlock("whole");
-          BasicBlock* partial = newBlock("partial");
+          BasicBlock* unmasked = newBlock("unmasked");
+          BasicBlock* masked = newBlock("masked");
           BasicBlock* done = newBlock("done");
           BasicBlock* finished = newBlock("finished");
           MDNode* likely = MDBuilder(body_.getContext()).createBranchWeights(63, 1);
-          builder_.CreateCondBr(isWhole, whole, partial, likely);
+          builder_.CreateCondBr(isWhole, unmasked, masked, likely);
 
-          builder_.SetInsertPoint(whole);
+          builder_.SetInsertPoint(unmasked);
           builder_.CreateCondBr(
-              call(passes_.whole, plan, {column, row, plane}, columns, firstPassMemory_), finished,
-              partial, likely);
+              call(packets_.unmasked, plan, {column, row, plane}, columns, firstPacketMemory_),
+              finished, masked, likely);
           builder_.SetInsertPoint(finished);
           builder_.CreateBr(done);
 
-          builder_.SetInsertPoint(partial);
-          runPartial({column, row, plane}, columns, rows);
-          BasicBlock* partialEnd = builder_.GetInsertBlock();
+          builder_.SetInsertPoint(masked);
+          runMasked({column, row, plane}, columns, rows);
+          BasicBlock* maskedEnd = builder_.GetInsertBlock();
           builder_.CreateBr(done);
 
           // A constant step frees the next pass from waiting for this one's arithmetic.
           builder_.SetInsertPoint(done);
           PHINode* step = builder_.CreatePHI(columns->getType(), 2);
           step->addIncoming(number(width), finished);
-          step->addIncoming(columns, partialEnd);
+          step->addIncoming(columns, maskedEnd);
           return step;
         });
       });
     });
   }
 
-  void runPartial(const Triple& corner, Value* columns, Value* rows) {
-    const PassPlan& plan = *plan_.partial;
+  void runMasked(const Triple& corner, Value* columns, Value* rows) {
+    const PacketLayout& plan = *plan_.masked;
     Value* endColumn = builder_.CreateNUWAdd(corner[0], columns);
     loop(corner[1], builder_.CreateNUWAdd(corner[1], rows), 1, [&](Value* row) {
-      loop(corner[0], endColumn, plan.layout.lanes, [&](Value* column) {
-        Value* count = minimum(builder_.CreateSub(endColumn, column), number(plan.layout.lanes));
-        call(passes_.partial, plan, {column, row, corner[2]}, count, firstPassMemory_);
+      loop(corner[0], endColumn, plan.simd.lanes, [&](Value* column) {
+        Value* count = minimum(builder_.CreateSub(endColumn, column), number(plan.simd.lanes));
+        call(packets_.masked, plan, {column, row, corner[2]}, count, firstPacketMemory_);
       });
     });
   }
@@ -279,9 +281,9 @@ class LoopWriter {
       }
     };
 
-    BasicBlock* anyState = regions.inStep ? nullptr : newBlock("next.region");
-    if (!regions.inStep) {
-      forEachPassMemory([&](const Triple&, Value*, Value* memory) {
+    BasicBlock* anyState = regions.inLockstep ? nullptr : newBlock("next.region");
+    if (!regions.inLockstep) {
+      forEachPacketMemory([&](const Triple&, Value*, Value* memory) {
         builder_.CreateStore(number(0), pointIn(memory));
       });
     }
@@ -289,28 +291,28 @@ class LoopWriter {
 
     for (const Region& region : regions.regions) {
       builder_.SetInsertPoint(states[region.entries.front()]);
-      if (regions.inStep) {
-        runInStep(region);
+      if (regions.inLockstep) {
+        runInLockstep(region);
         dispatch(region.exits);
       } else {
-        runOutOfStep(region, regions.yields);
+        runOutOfLockstep(region, regions.yields);
         builder_.CreateBr(anyState);
       }
     }
-    if (!regions.inStep) {
+    if (!regions.inLockstep) {
       builder_.SetInsertPoint(anyState);
       dispatch(make_first_range(states));
     }
     builder_.SetInsertPoint(states[kEndPoint]);
   }
 
-  void forEachPassMemory(function_ref<void(const Triple&, Value* count, Value* memory)> body) {
-    AllocaInst* next = newVariable(firstPassMemory_->getType());
-    builder_.CreateStore(firstPassMemory_, next);
-    forEachPass(plan_.largest(), [&](const Triple& position, Value* count) {
+  void forEachPacketMemory(function_ref<void(const Triple&, Value* count, Value* memory)> body) {
+    AllocaInst* next = newVariable(firstPacketMemory_->getType());
+    builder_.CreateStore(firstPacketMemory_, next);
+    forEachPacket(plan_.largest(), [&](const Triple& position, Value* count) {
       Value* memory = read(next);
       builder_.CreateStore(
-          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), memory, passStride_), next);
+          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), memory, packetStride_), next);
       body(position, count, memory);
     });
   }
@@ -324,14 +326,14 @@ class LoopWriter {
   }
 
   // All passes start from the same shared values and end with the same, so the last one's are kept.
-  void runInStep(const Region& region) {
+  void runInLockstep(const Region& region) {
     SmallVector<Value*> inputs{currentPoint(region)};
     for (const unsigned index : region.reads) {
       inputs.push_back(read(shared_[index]));
     }
 
     Value* result = nullptr;
-    forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
+    forEachPacketMemory([&](const Triple& position, Value* count, Value* memory) {
       result = call(region.function, plan_.largest(), position, count, memory, inputs);
       builder_.CreateStore(builder_.CreateExtractValue(result, 0), point_);
       for (auto [field, index] : enumerate(region.writes)) {
@@ -342,11 +344,11 @@ class LoopWriter {
 
   // Runs the passes that wait at the current point or at a yield. The earliest point that any waits
   // at is next.
-  void runOutOfStep(const Region& region, std::uint32_t yields) {
+  void runOutOfLockstep(const Region& region, std::uint32_t yields) {
     Value* last =
         builder_.CreateBinaryIntrinsic(Intrinsic::umax, currentPoint(region), number(yields));
     builder_.CreateStore(number(kEndPoint), point_);
-    forEachPassMemory([&](const Triple& position, Value* count, Value* memory) {
+    forEachPacketMemory([&](const Triple& position, Value* count, Value* memory) {
       BasicBlock* run = newBlock("run");
       BasicBlock* done = newBlock("ran");
       Value* waiting = builder_.CreateLoad(last->getType(), pointIn(memory));
@@ -365,14 +367,14 @@ class LoopWriter {
 
   const WorkItem& item_;
   const Plan& plan_;
-  const Passes& passes_;
+  const PacketFunctions& packets_;
   Function& body_;
   IRBuilder<> builder_;
   // Of a pass, as far as they are known at this depth of the loops.
   SmallVector<Value*> arguments_;
   std::uint64_t pointOffset_;
-  std::uint64_t passStride_;
-  Value* firstPassMemory_ = nullptr;
+  std::uint64_t packetStride_;
+  Value* firstPacketMemory_ = nullptr;
   Triple begin_{};
   Triple end_{};
   AllocaInst* point_ = nullptr;
@@ -382,26 +384,26 @@ class LoopWriter {
 
 }  // namespace
 
-Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const Passes& passes,
+Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const PacketFunctions& packets,
                           protocol::KernelT& description) {
   Function* body = declareBody(item, description);
-  LoopWriter writer(item, plan, passes, *body);
+  LoopWriter writer(item, plan, packets, *body);
   writer.write();
 
-  const PassPlan& largest = plan.largest();
-  description.lanes = largest.order[0] == 0 ? largest.layout.lanes : 1;
+  const PacketLayout& largest = plan.largest();
+  description.lanes = largest.order[0] == 0 ? largest.simd.lanes : 1;
   description.pass_shape.assign(largest.extent.begin(), largest.extent.end());
   // Tiles are long in dimension 0 anyway.
   if (largest.order[0] != 0) description.pass_shape[largest.order[0]] *= 8;
-  description.private_size_fixed = kSinkSize + (passes.regions ? 0 : passes.memorySize);
+  description.private_size_fixed = kSinkSize + (packets.regions ? 0 : packets.memorySize);
   if (const std::optional<Extent> range = positionRange(item)) {
     std::uint64_t count = 1;
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       count *= divideCeil((*range)[dimension], largest.extent[dimension]);
     }
-    description.private_size_fixed += count * writer.passStride();
+    description.private_size_fixed += count * writer.packetStride();
   } else {
-    description.private_size_per_pass = writer.passStride();
+    description.private_size_per_pass = writer.packetStride();
   }
   return body;
 }

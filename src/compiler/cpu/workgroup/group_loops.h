@@ -7,15 +7,15 @@
 namespace heddle::compiler {
 
 // The functions for a Plan's passes. With barriers, the one pass comes as regions instead.
-struct Passes {
-  llvm::Function* whole = nullptr;
-  llvm::Function* partial = nullptr;
+struct PacketFunctions {
+  llvm::Function* unmasked = nullptr;
+  llvm::Function* masked = nullptr;
   std::optional<Regions> regions;
   std::uint64_t memorySize = 0;
 };
 
 // Returns the function that holds the loops, with the passes inlined, and completes `description`.
-llvm::Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const Passes& passes,
-                                protocol::KernelT& description);
+llvm::Function* writeGroupLoops(const WorkItem& item, const Plan& plan,
+                                const PacketFunctions& packets, protocol::KernelT& description);
 
 }  // namespace heddle::compiler

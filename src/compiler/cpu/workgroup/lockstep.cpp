@@ -76,12 +76,12 @@ struct Effects {
 };
 
 // The loads that may find another value in a later pass.
-DenseSet<const Instruction*> findUnstableLoads(const Function& pass) {
+DenseSet<const Instruction*> findUnstableLoads(const Function& packet) {
   // Straight code is named by the block or the barrier that starts it. What runs on into other code
   // with no barrier between is in one class with it.
   EquivalenceClasses<const Value*> intervals;
   SmallVector<std::pair<const Instruction*, const Value*>> accesses;
-  for (const BasicBlock& block : pass) {
+  for (const BasicBlock& block : packet) {
     const Value* start = &block;
     for (const Instruction& instruction : block) {
       if (primitiveOf(instruction) == Primitive::Barrier) {
@@ -112,17 +112,17 @@ DenseSet<const Instruction*> findUnstableLoads(const Function& pass) {
 
 }  // namespace
 
-std::optional<Lockstep> findLockstep(Function& pass) {
+std::optional<Lockstep> findLockstep(Function& packet) {
   std::vector<Shape> parameters(kFirstArgument, Shape::uniform());
   std::fill_n(parameters.begin(), kLocalSize, Shape::varying());
   // The library hands running totals from pass to pass there.
   parameters[kScratch] = Shape::varying();
 
-  const ControlFlow flow(pass);
-  const ShapeAnalysis shapes(pass, flow, {.lanes = 2}, parameters, findUnstableLoads(pass));
+  const ControlFlow flow(packet);
+  const ShapeAnalysis shapes(packet, flow, {.lanes = 2}, parameters, findUnstableLoads(packet));
 
   Lockstep lockstep;
-  for (const BasicBlock& block : pass) {
+  for (const BasicBlock& block : packet) {
     const bool isConvergent = shapes.isConvergent(&block);
     if (isConvergent && block.hasNPredecessorsOrMore(2)) lockstep.joins.insert(&block);
     for (const Instruction& instruction : block) {

@@ -31,6 +31,6 @@ struct Lockstep {
 
 // Nothing unless all passes surely reach the same barriers. `pass` has normalized control flow, no
 // yields, and its atomic operations still in place.
-std::optional<Lockstep> findLockstep(llvm::Function& pass);
+std::optional<Lockstep> findLockstep(llvm::Function& packet);
 
 }  // namespace heddle::compiler

@@ -41,7 +41,7 @@ bool countUnderMask(Instruction& sum) {
 
 }  // namespace
 
-unsigned restoreX86Forms(Function& function, const Target& target) {
+unsigned restoreMachineForms(Function& function, const Target& target) {
   unsigned count = 0;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.getType()->isVectorTy()) continue;

@@ -17,6 +17,6 @@ namespace heddle::compiler {
 class Target;
 
 // No InstCombine may follow.
-unsigned restoreX86Forms(llvm::Function& function, const Target& target);
+unsigned restoreMachineForms(llvm::Function& function, const Target& target);
 
 }  // namespace heddle::compiler
