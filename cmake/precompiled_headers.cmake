@@ -4,10 +4,17 @@ set(standard_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
   <optional> <random> <span> <sstream> <string> <thread> <vector>)
 
-target_precompile_headers(heddle_passes PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>
+target_precompile_headers(heddle_compiler_support PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>
   <llvm/Analysis/LoopInfo.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PatternMatch.h>
   <llvm/Transforms/Utils/Cloning.h>)
+get_property(layers GLOBAL PROPERTY HEDDLE_COMPILER_LAYERS)
+list(REMOVE_ITEM layers heddle_compiler_support)
+foreach(layer IN LISTS layers)
+  target_precompile_headers(${layer} REUSE_FROM heddle_compiler_support)
+endforeach()
+
+
 target_precompile_headers(heddle_os PRIVATE ${standard_headers} <flatbuffers/flatbuffers.h>)
 foreach(layer IN ITEMS runtime cpu_check cpu api)
   target_precompile_headers(heddle_${layer} REUSE_FROM heddle_os)

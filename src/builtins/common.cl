@@ -1,7 +1,7 @@
 // Common and geometric functions.
 #include "library.h"
 
-// Each comparison is in the form that x86 has one instruction for.
+// Each comparison is in the form that a processor has one instruction for.
 #define DEFINE_COMMON(T)                                     \
   BUILTIN T min(T x, T y) {                                  \
     return y < x ? y : x;                                    \

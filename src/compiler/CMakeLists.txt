@@ -10,23 +10,48 @@ else()
   target_link_libraries(heddle_llvm INTERFACE clang-cpp LLVM)
 endif()
 
-# Everything but the process itself, as a library so that the IR tests can run single passes.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp lowering/*.cpp frontend/*.cpp cpu/*.cpp)
+# The time goes to LLVM's own code; more optimization here only slows the build.
+target_compile_options(heddle_llvm INTERFACE -O1)
+
+# The folders, from the bottom up. Each sees those that it uses, and what they use.
+function(heddle_add_compiler_layer folder)
+  cmake_path(GET folder FILENAME name)
+  list(TRANSFORM ARGN PREPEND heddle_compiler_  OUTPUT_VARIABLE below)
+  heddle_add_layer(compiler_${name} compiler/${folder} USES ${below})
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPILER_LAYERS heddle_${name})
+endfunction()
+
+heddle_add_compiler_layer(support)
+heddle_add_compiler_layer(lowering       support)
+heddle_add_compiler_layer(frontend       lowering)
+heddle_add_compiler_layer(cpu/target     support)
+heddle_add_compiler_layer(cpu/target/x86 target)
+heddle_add_compiler_layer(cpu/item       lowering)
+heddle_add_compiler_layer(cpu/analysis   item target)
+heddle_add_compiler_layer(cpu/plan       analysis)
+heddle_add_compiler_layer(cpu/vectorize  analysis)
+heddle_add_compiler_layer(cpu/workgroup  plan)
+heddle_add_compiler_layer(cpu/loops      plan vectorize)
+heddle_add_compiler_layer(cpu/memory     workgroup)
+heddle_add_compiler_layer(cpu/check      lowering)
+heddle_add_compiler_layer(cpu/debug      workgroup)
+heddle_add_compiler_layer(cpu/codegen    target)
+heddle_add_compiler_layer(cpu            frontend loops memory check debug codegen)
+heddle_add_compiler_layer(service        cpu)
+target_link_libraries(heddle_compiler_support PUBLIC heddle_protocol heddle_llvm)
+
 add_custom_command(
   OUTPUT compiler_runtime.o
   COMMAND ${HEDDLE_LLVM_ROOT}/bin/clang -c -I${HEDDLE_LLVM_ROOT}/lib/clang/22/lib/linux
           ${CMAKE_CURRENT_SOURCE_DIR}/cpu/target/x86/compiler_runtime.s -o compiler_runtime.o
   DEPENDS cpu/target/x86/compiler_runtime.s
   VERBATIM)
-add_library(heddle_passes STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
-target_link_libraries(heddle_passes PUBLIC heddle_builtins heddle_protocol heddle_llvm lldELF lldCommon
-  -l:libz.a -l:libzstd.a)
-# The time goes to LLVM's own code; more optimization here only slows the build.
-target_compile_options(heddle_passes PUBLIC -O1)
 
-file(GLOB sources CONFIGURE_DEPENDS service/*.cpp)
-add_executable(heddle-compiler ${sources})
-target_link_libraries(heddle-compiler PRIVATE heddle_passes SPIRV-Tools)
+# No layer sees the architecture's folder. It joins them only here.
+add_executable(heddle-compiler ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
+target_link_libraries(heddle-compiler PRIVATE heddle_compiler_service heddle_compiler_x86 heddle_builtins
+  lldELF lldCommon SPIRV-Tools -l:libz.a -l:libzstd.a)
+set_target_properties(heddle-compiler PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(heddle-compiler PRIVATE LINKER:--wrap=open)
 if(HEDDLE_STATIC_LLVM)
   # The application's LD_LIBRARY_PATH may lead to older ones.

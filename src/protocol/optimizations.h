@@ -69,7 +69,7 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
     "dead-local-stores",
     "copy-pairing",
     "prefetch-spreading",
-    "x86-forms",
+    "machine-forms",
     "wide-masks",
     "ternary-logic",
     "invariant-sums",

@@ -15,11 +15,6 @@
 namespace heddle::runtime {
 namespace {
 
-protocol::Isa isaOf(const Target& target) {
-  if (target.level == "sse4.2") return protocol::Isa::Sse42;
-  return target.level == "avx2" ? protocol::Isa::Avx2 : protocol::Isa::Avx512;
-}
-
 std::string nameOfBuild(const protocol::RequestT& request, const protocol::ReplyT& reply) {
   if (request.variant) return "variant of " + request.variant->kernel;
   if (reply.status != protocol::Status::Success) return "failed";
@@ -37,12 +32,12 @@ class Compilation {
     const std::string directory = std::filesystem::current_path(ignored);
 
     request.build_id = protocol::buildId();
-    request.isa = isaOf(target);
+    request.isa = target.level;
     request.for_host = !target.host.empty();
     request.host_features = target.features;
     request.disabled = settings().disabled;
     request.stress_large = settings().stress.large;
-    request.stress_avx512 = settings().stress.avx512;
+    request.stress_widest = settings().stress.widest;
     if (settings().check) request.purpose = protocol::Purpose::Checking;
     if (std::ranges::count(request.options, "-g") != 0) request.debug_directory = debugDirectory();
 
@@ -113,7 +108,7 @@ const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
 
 std::string nativeCodeTag(const Target& target) {
   return format("{} {} {} {:x}{}{}{}", protocol::buildId(), target.level, target.host,
-                settings().disabled, settings().stress.avx512 ? " stressed" : "",
+                settings().disabled, settings().stress.widest ? " stressed" : "",
                 settings().stress.large ? " large" : "", settings().check ? " checked" : "");
 }
 

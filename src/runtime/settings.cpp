@@ -125,12 +125,12 @@ constexpr std::array kVariables{
                settings.disabled = disabled.value_or(0);
                return disabled.has_value();
              }},
-    Variable{"HEDDLE_STRESS", "some of large, switching and avx512, with commas between",
+    Variable{"HEDDLE_STRESS", "some of large, switching and widest, with commas between",
              [](std::string_view text, Settings& settings) {
                return chooseFlags(text, settings.stress,
                                   {{"large", &Stress::large},
                                    {"switching", &Stress::switching},
-                                   {"avx512", &Stress::avx512}});
+                                   {"widest", &Stress::widest}});
              }},
     Variable{"HEDDLE_BUILD_TIMEOUT", "a number of seconds from 1 to 1800",
              [](std::string_view text, Settings& settings) {

@@ -29,7 +29,7 @@ struct Tolerance {
 struct Stress {
   bool large = false;
   bool switching = false;
-  bool avx512 = false;
+  bool widest = false;
 };
 
 struct Settings {

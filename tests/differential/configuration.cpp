@@ -45,7 +45,7 @@ void Configuration::putInEnvironment() const {
   // The driver can plan for AVX-512 and emit that for a lesser processor.
   std::string allStress = stress;
   if (cpu == "avx512" && !__builtin_cpu_supports("avx512vl")) {
-    allStress += stress.empty() ? "avx512" : ",avx512";
+    allStress += stress.empty() ? "widest" : ",widest";
   }
 
   setenv("HEDDLE_CPU", cpu.c_str(), 1);

@@ -60,7 +60,7 @@ std::vector<Example> backEndExamples() {
   return {
       {"vector-division", kGeneral, compare(kDivision)},
       {"wide-products", kGeneral, compare(kHighProduct)},
-      {"x86-forms", avx512, compare(kGatherAndCount)},
+      {"machine-forms", avx512, compare(kGatherAndCount)},
       {"wide-masks", kGeneral, compare(kStepsToOverflow)},
       {"ternary-logic", avx512, compare(kBitLogic)},
       {"invariant-sums", kGeneral, compare(kRoundsWithAKey)},

@@ -16,7 +16,7 @@ bool ranAloneWith(const Settings& settings) {
   const std::string code = kCodeNames.at(static_cast<int>(settings.code));
   return ranAlone({"HEDDLE_CPU=" + isa, "HEDDLE_SPECIALIZE=" + code,
                    "HEDDLE_THREADS=" + std::to_string(settings.threads),
-                   "HEDDLE_STRESS=" + (emulates ? "avx512," + settings.stress : settings.stress),
+                   "HEDDLE_STRESS=" + (emulates ? "widest," + settings.stress : settings.stress),
                    "HEDDLE_DISABLE=" + settings.disabled, "HEDDLE_CHECK=0"});
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/cpu/analysis/lane_streams.h"
 #include "compiler/cpu/check/checks.h"
 #include "compiler/cpu/check/prepare.h"
 #include "compiler/cpu/codegen/shared_object.h"
@@ -18,6 +19,7 @@
 #include "compiler/cpu/item/work_item.h"
 #include "compiler/cpu/loops/boundary_versioning.h"
 #include "compiler/cpu/loops/distribution.h"
+#include "compiler/cpu/loops/if_conversion.h"
 #include "compiler/cpu/loops/invariant_terms.h"
 #include "compiler/cpu/loops/search.h"
 #include "compiler/cpu/loops/unroll.h"
@@ -25,30 +27,28 @@
 #include "compiler/cpu/memory/columns.h"
 #include "compiler/cpu/memory/gather_coalescing.h"
 #include "compiler/cpu/memory/lane_reads.h"
+#include "compiler/cpu/memory/local_atomics.h"
 #include "compiler/cpu/memory/local_stores.h"
 #include "compiler/cpu/memory/prefetch.h"
 #include "compiler/cpu/memory/segments.h"
 #include "compiler/cpu/memory/streaming.h"
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/plan/planner.h"
 #include "compiler/cpu/target/target.h"
-#include "compiler/cpu/target/x86/emulation.h"
-#include "compiler/cpu/target/x86/instruction_forms.h"
-#include "compiler/cpu/target/x86/ternary_logic.h"
-#include "compiler/cpu/target/x86/vector_math.h"
-#include "compiler/cpu/target/x86/wide_masks.h"
-#include "compiler/cpu/target/x86/wide_products.h"
-#include "compiler/cpu/vectorize/atomics.h"
 #include "compiler/cpu/vectorize/vectorizer.h"
 #include "compiler/cpu/workgroup/barriers.h"
 #include "compiler/cpu/workgroup/group_loops.h"
+#include "compiler/frontend/kernels.h"
 #include "compiler/lowering/component_accesses.h"
+#include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/loop_bounds.h"
+#include "compiler/lowering/printf.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/tail_recursion.h"
 #include "compiler/lowering/variables.h"
+#include "compiler/support/build_error.h"
 #include "compiler/support/control_flow.h"
 #include "compiler/support/debug_info.h"
 #include "compiler/support/optimizer.h"
@@ -67,7 +67,7 @@ class KernelCompiler {
         optimizer_(optimizer),
         optimizations_(optimizations),
         variant_(request.variant.get()),
-        cacheBytes_(request.stress_large ? 0 : Target::cacheBytes()),
+        cacheBytes_(request.stress_large ? 0 : target.cacheBytes()),
         description_(description) {}
 
   const Optimizations& optimizations() const { return optimizations_; }
@@ -92,7 +92,7 @@ class KernelCompiler {
     description_.has_rival = item_.isHot && plan.hasCandidate;
     if (item_.isHot && plan.isScalar()) batchIterations(plan);
     description_.has_rival &= optimizations_.allows("autotuning");
-    if (explanation) explanation->notePlan(item_, plan);
+    if (explanation) explanation->notePlan(item_, plan, target_.tuning());
 
     std::vector<PrivatizedBuffer> privatized;
     if (item_.isHot && variant_->disjoint_buffers) {
@@ -150,21 +150,42 @@ class KernelCompiler {
   // Planning splits the item's vectors and unrolls its loops, which scalar code is better without.
   Plan shapeForPlan() {
     ValueToValueMapTy copies;
-    Function* unsplit = mustBeScalar(item_) ? nullptr : CloneFunction(item_.function, copies);
+    Function* unsplit =
+        mustBeScalar(item_, target_.tuning()) ? nullptr : CloneFunction(item_.function, copies);
     const Optimizations firedOnUnsplit = optimizations_;
     if (unsplit) optimizer_.splitVectors(*item_.function);
     optimizer_.simplifyItem(*item_.function);
     // What ruled out vectors may be gone now.
-    if (!unsplit && !mustBeScalar(item_)) return shapeForPlan();
+    if (!unsplit && !mustBeScalar(item_, target_.tuning())) return shapeForPlan();
     showStage("item", *item_.function);
 
-    const Plan plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
+    const Plan plan = planPackets();
     if (unsplit && plan.isScalar()) {
       item_.function = unsplit;
       optimizations_ = firedOnUnsplit;
       optimizer_.simplifyItem(*unsplit);
     }
     return plan;
+  }
+
+  Plan planPackets() {
+    const Plan plan = mustBeScalar(item_, target_.tuning()) ? Plan::scalar() : planVectors();
+    reportPlan(item_, plan);
+    return plan;
+  }
+
+  Plan planVectors() {
+    Function& function = *item_.function;
+    normalizeControlFlow(function, optimizer_);
+    Planner planner(item_, description_.sub_group_size, target_);
+    if (item_.traits.usesSubGroups) return planner.finish();
+
+    optional("if-conversion", ifConvertShortBranches, function, item_, planner.single(),
+             target_.tuning(), optimizer_);
+    planner.chooseLanes();
+    if (optional("row-unrolling", unrollRowLoops, function, item_, planner.single(), optimizer_))
+      planner.measureAgain();
+    return planner.finish();
   }
 
   // The data decides whether batches pay. If the plan has no rival, that is code without them.
@@ -198,9 +219,10 @@ class KernelCompiler {
       optional("boundary-versioning", versionForInterior, packet, item_, plan, optimizer_);
     if (!plan.isMasked && !plan.isScalar()) {
       normalizeControlFlow(packet, optimizer_);
-      const Streams streams = findStreams(packet, item_, plan, cacheBytes_);
-      optional("streaming-stores", markStreamingStores, packet, item_, plan, streams);
-      optional("prefetching", insertPrefetches, packet, item_, plan, streams, target_);
+      AddressMotion motion(packet, item_, plan);
+      const Streams streams = findStreams(motion, cacheBytes_);
+      optional("streaming-stores", markStreamingStores, motion, streams);
+      optional("prefetching", insertPrefetches, motion, streams, target_.tuning());
     }
     if (mayCoalesceGathers(item_) && !plan.isScalar()) {
       normalizeControlFlow(packet, optimizer_);
@@ -241,7 +263,7 @@ class KernelCompiler {
   // The loops over a group, or a function that they call.
   void improve(Function& function, const Plan& plan) {
     optional("local-atomics", unlockLocalAtomics, function);
-    optional("wide-products", splitWideProducts, function);
+    target_.optimizeEarly(function, optimizations_);
     optimizer_.finish(function);
     if (!plan.isScalar()) return;
 
@@ -254,26 +276,24 @@ class KernelCompiler {
   void improveGroupLoops(Function& loops) {
     optional("dead-local-stores", dropUnreadLocalStores, loops);
     optional("copy-pairing", pairLocalCopies, loops);
-    optional("prefetch-spreading", spreadPrefetches, loops);
-    if (optimizations_.hasFired("streaming-stores")) Target::drainStreamingStores(loops);
+    optional("prefetch-spreading", spreadPrefetches, loops, target_.tuning());
+    if (optimizations_.hasFired("streaming-stores")) target_.drainStreamingStores(loops);
   }
 
   // LLVM's own passes would undo these.
   void prepareForCodeGeneration(Function& function) {
     forgetAlignment(function);
-    optional("x86-forms", restoreMachineForms, function, target_);
-    optional("wide-masks", widenMasks, function, target_);
-    optional("ternary-logic", fuseBitwiseLogic, function, target_);
+    target_.optimizeLate(function, optimizations_);
     optional("invariant-sums", hoistInvariantTerms, function);
-    optional("lane-reads", readLanesFromMemory, function);
+    optional("lane-reads", readLanesFromMemory, function, target_.tuning());
   }
 
   // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
   Function& compilePlainly(DebugFrame* frame) {
-    Plan plan{.unmasked = PacketLayout{}};
+    Plan plan = Plan::scalar();
     if (item_.traits.usesSubGroups) {
       optimizer_.splitVectors(*item_.function);
-      plan = makePlan(item_, description_.sub_group_size, target_, optimizer_);
+      plan = planPackets();
     }
     if (frame) frame->placeFirst();
     Function* packet = finishPacket(item_.function, plan.largest());
@@ -301,6 +321,11 @@ class KernelCompiler {
   PacketFunctions packets_;
 };
 
+void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
+  std::erase_if(executable.kernels, [&](const auto& kernel) { return kernel->name != name; });
+  if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
+}
+
 // A block literal still names its function, which was inlined wherever it is called.
 void dropSourceFunctions(std::span<Function* const> functions) {
   for (Function* function : functions) {
@@ -313,8 +338,14 @@ void dropSourceFunctions(std::span<Function* const> functions) {
 
 void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
-  const Target machine(request.isa, request.for_host, request.host_features);
-  const Target target = request.stress_avx512 ? Target(protocol::Isa::Avx512, false) : machine;
+  lowerPrintf(program);
+  makeHiddenKernels(program);
+  executable.kernels = describeKernels(program);
+  if (request.variant) keepOnly(request.variant->kernel, executable);
+
+  const std::unique_ptr<Target> machine = makeTarget(request);
+  const std::unique_ptr<Target> emulated = request.stress_widest ? makeWidestTarget() : nullptr;
+  const Target& target = emulated ? *emulated : *machine;
   const bool checks = request.purpose == protocol::Purpose::Checking;
   const bool explains = request.purpose == protocol::Purpose::Explaining;
   const bool debugs = !checks && !explains && any_of(program, isDebuggable);
@@ -322,7 +353,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   const protocol::OptimizationSet unwanted =
       checks || debugs ? protocol::Optimization("real-calls").bit() : 0;
   Optimizations optimizations(request.disabled | unwanted);
-  Optimizer optimizer(target, optimizations.allows("llvm-passes"));
+  Optimizer optimizer(target.machine(), optimizations.allows("llvm-passes"));
 
   if (checks || explains || debugs) {
     keepLines(program);
@@ -345,7 +376,8 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   for (const auto& description : executable.kernels) {
     kernels.push_back(program.getFunction(description->name));
   }
-  inlineCalls(kernels, target, optimizer, optimizations, request.stress_large);
+  inlineCalls(kernels, target.capabilities().hasFma, optimizer, optimizations,
+              request.stress_large);
   variables.shareObservedConstants(kernels);
 
   std::vector<Function*> sourceFunctions;
@@ -378,10 +410,9 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   optimizer.dropUnused(program);
   if (hasRealCalls) optimizer.dropUnusedParameters(program);
   requireVariables(program);
-  if (request.stress_avx512) emulateAvx512(program);
-  lowerMathPrimitives(program, machine);
-  Target::alignSpills(program);
-  executable.elf = emitSharedObject(program, machine);
+  if (emulated) emulated->emulate(program);
+  machine->finish(program);
+  executable.elf = emitSharedObject(program, *machine);
 }
 
 }  // namespace heddle::compiler

@@ -8,8 +8,8 @@ class Module;
 
 namespace heddle::compiler {
 
-// Turns a linked spir64 program into native code, and uses the module up. `executable` comes with
-// the declared half of each kernel that is wanted; the rest is filled in. Throws BuildError.
+// Turns a linked spir64 program into native code, and uses the module up. A variant gets only its
+// own kernel. Throws BuildError.
 void compileToNative(llvm::Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable);
 

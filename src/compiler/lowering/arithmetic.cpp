@@ -5,7 +5,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/cpu/target/target.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
@@ -40,13 +39,13 @@ void guardDivision(Instruction& division) {
   }
 }
 
-Value* contract(IntrinsicInst& call, const Target& target) {
+Value* contract(IntrinsicInst& call, bool hasFma) {
   IRBuilder<> builder(&call);
   builder.setFastMathFlags(call.getFastMathFlags());
   Value* a = call.getArgOperand(0);
   Value* b = call.getArgOperand(1);
   Value* c = call.getArgOperand(2);
-  if (target.hasFma() && !call.getType()->getScalarType()->isHalfTy()) {
+  if (hasFma && !call.getType()->getScalarType()->isHalfTy()) {
     return builder.CreateFMA(a, b, c);
   }
   return builder.CreateFAdd(builder.CreateFMul(a, b), c);
@@ -65,14 +64,14 @@ void guardDivisions(Function& function) {
   }
 }
 
-void fixArithmetic(Function& function, const Target& target) {
+void fixArithmetic(Function& function, bool hasFma) {
   guardDivisions(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
     if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::fmuladd) {
-      replace(instruction, contract(*intrinsic, target));
+      replace(instruction, contract(*intrinsic, hasFma));
     } else if (primitiveOf(instruction) == Primitive::HasFma) {
-      replace(instruction, ConstantInt::get(instruction.getType(), target.hasFma() ? 1 : 0));
+      replace(instruction, ConstantInt::get(instruction.getType(), hasFma ? 1 : 0));
     }
   }
 }

@@ -5,6 +5,8 @@
 
 #include <limits>
 
+#include "compiler/support/address_space.h"
+
 // A static library of bitcode files, which src/builtins/archive.s embeds.
 extern "C" const char heddleBuiltinsBegin[];
 extern "C" const char heddleBuiltinsEnd[];
@@ -15,7 +17,6 @@ namespace {
 using Kind = ParameterType::Kind;
 using Index = llvm::StringMap<std::vector<LibraryFunction>>;
 
-constexpr unsigned kGenericSpace = 4;
 constexpr unsigned kUnusable = std::numeric_limits<unsigned>::max();
 
 Index readIndex() {

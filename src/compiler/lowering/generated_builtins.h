@@ -12,7 +12,7 @@ namespace heddle::compiler {
 // Gives the declaration a body if it is one of those.
 bool generateBuiltin(llvm::Function& declaration);
 
-// Spells out the casts from double to half, for which x86 would call a helper once for each lane.
+// Spells out the casts from double to half, for which LLVM would call a helper once for each lane.
 void expandDoubleToHalf(llvm::Module& module);
 
 }  // namespace heddle::compiler

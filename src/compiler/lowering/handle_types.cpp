@@ -6,10 +6,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
+#include "compiler/support/address_space.h"
+
 namespace heddle::compiler {
 namespace {
-
-constexpr unsigned kGlobalSpace = 1;
 
 llvm::Type* representation(llvm::TargetExtType& handle) {
   llvm::LLVMContext& context = handle.getContext();

@@ -5,7 +5,8 @@
 
 #include <map>
 
-#include "compiler/cpu/debug/debugger.h"
+#include "compiler/support/address_space.h"
+#include "compiler/support/debug_info.h"
 #include "compiler/support/mangling.h"
 #include "protocol/kernel_abi.h"
 
@@ -13,7 +14,6 @@ namespace heddle::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kHidden = "heddle-hidden";
-constexpr unsigned kGlobalSpace = 1;
 constexpr int kEnqueueFailure = -101;
 
 llvm::Function& addHiddenKernel(llvm::Module& program, const llvm::Twine& name,

@@ -5,12 +5,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/cpu/debug/debugger.h"
-#include "compiler/cpu/target/x86/vector_math.h"
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/unspecified_values.h"
 #include "compiler/support/build_error.h"
+#include "compiler/support/debug_info.h"
 #include "compiler/support/optimizations.h"
 #include "compiler/support/optimizer.h"
 #include "compiler/support/primitives.h"
@@ -86,9 +85,8 @@ unsigned dropPrivateVolatility(Function& function) {
 
 class Inliner {
  public:
-  Inliner(const Target& target, Optimizer& optimizer, Optimizations& optimizations,
-          bool prefersCalls)
-      : target_(target),
+  Inliner(bool hasFma, Optimizer& optimizer, Optimizations& optimizations, bool prefersCalls)
+      : hasFma_(hasFma),
         optimizer_(optimizer),
         optimizations_(optimizations),
         prefersCalls_(prefersCalls) {}
@@ -103,7 +101,7 @@ class Inliner {
     dropHazards(function);
     optimizations_.run("volatile-removal", [&] { return dropPrivateVolatility(function); });
     defineUnspecifiedValues(function);
-    fixArithmetic(function, target_);
+    fixArithmetic(function, hasFma_);
 
     // Tidying turns the call of a block into a direct one.
     SmallVector<CallInst*> calls = callsToDefinitions(function);
@@ -112,7 +110,7 @@ class Inliner {
       for (CallInst* call : reverse(calls)) {
         inlineCall(*call);
       }
-      if (!isPreparedForDebugger(function)) optimizer_.tidy(function);
+      if (!function.hasFnAttribute(kForDebuggerAttribute)) optimizer_.tidy(function);
       calls = callsToDefinitions(function);
       erase_if(calls, [&](const CallInst* call) { return kept_.contains(realCallee(*call)); });
     } while (!calls.empty());
@@ -140,7 +138,7 @@ class Inliner {
     }
   }
 
-  const Target& target_;
+  bool hasFma_;
   Optimizer& optimizer_;
   Optimizations& optimizations_;
   bool prefersCalls_;
@@ -168,9 +166,9 @@ void requireDefinitions(Function& function, const Function& kernel) {
 
 }  // namespace
 
-void inlineCalls(std::span<Function* const> kernels, const Target& target, Optimizer& optimizer,
+void inlineCalls(std::span<Function* const> kernels, bool hasFma, Optimizer& optimizer,
                  Optimizations& optimizations, bool prefersCalls) {
-  Inliner inliner(target, optimizer, optimizations, prefersCalls);
+  Inliner inliner(hasFma, optimizer, optimizations, prefersCalls);
   for (Function* kernel : kernels) {
     inliner.inlineInto(*kernel);
     requireDefinitions(*kernel, *kernel);

@@ -10,12 +10,11 @@ namespace heddle::compiler {
 
 class Optimizations;
 class Optimizer;
-class Target;
 
 // Leaves each kernel as one tidy function that calls only primitives, intrinsics and the
 // functions of real_calls.h, which with `prefersCalls` are all that can be. Throws BuildError for
 // recursion and for a function that nobody defines.
-void inlineCalls(std::span<llvm::Function* const> kernels, const Target& target,
-                 Optimizer& optimizer, Optimizations& optimizations, bool prefersCalls);
+void inlineCalls(std::span<llvm::Function* const> kernels, bool hasFma, Optimizer& optimizer,
+                 Optimizations& optimizations, bool prefersCalls);
 
 }  // namespace heddle::compiler

@@ -4,13 +4,12 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/lowering/variables.h"
+#include "compiler/support/address_space.h"
 #include "compiler/support/build_error.h"
 #include "protocol/host_services.h"
 
 namespace heddle::compiler {
 namespace {
-
-constexpr unsigned kConstantSpace = 2;
 
 HeddlePrintArgument describe(llvm::Type* type) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);

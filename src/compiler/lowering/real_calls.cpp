@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/support/address_space.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
@@ -15,20 +16,15 @@ using namespace llvm;
 
 constexpr StringLiteral kOwnAttribute = "heddle-own";
 
-// In instructions: the least size of a function, and the least that not inlining it must save.
-struct Thresholds {
-  std::size_t size;
-  std::size_t saving;
-};
-
-Thresholds thresholdsFor(const Function& function) {
+CallThresholds thresholdsFor(const Function& function) {
   // An array whose address is passed can be neither in registers nor interleaved.
   const bool mayTakePrivateArrays = any_of(function.args(), [](const Argument& parameter) {
     const auto* pointer = dyn_cast<PointerType>(parameter.getType());
     return pointer && is_contained({kPrivateSpace, kGenericSpace}, pointer->getAddressSpace());
   });
-  if (function.hasFnAttribute(Attribute::NoInline)) return {50, mayTakePrivateArrays ? 2000U : 50U};
-  return {500, mayTakePrivateArrays ? 8000U : 2000U};
+  if (function.hasFnAttribute(Attribute::NoInline))
+    return mayTakePrivateArrays ? kNoInlineCallOverArrays : kNoInlineCall;
+  return mayTakePrivateArrays ? kCallOverArrays : kCall;
 }
 
 // Each kernel has a copy of its own either way.
@@ -90,7 +86,7 @@ bool shouldStayACall(const Function& function, bool isEager) {
 
   const std::size_t size = function.getInstructionCount();
   const std::size_t calls = mostCallsInAKernel(function);
-  const Thresholds least = thresholdsFor(function);
+  const CallThresholds least = thresholdsFor(function);
   const bool pays = size >= least.size && size * calls >= least.saving + size;
   return (pays || isEager) && none_of(instructions(function), mustBeSeenByKernel);
 }

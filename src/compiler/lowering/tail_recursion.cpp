@@ -8,6 +8,7 @@
 
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/unspecified_values.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/optimizer.h"
 
 namespace heddle::compiler {
@@ -16,9 +17,6 @@ namespace {
 using namespace llvm;
 
 using Cycle = SmallVector<Function*>;
-
-// Inlining the functions of a cycle into each other may take space by the power of their number.
-constexpr unsigned kMaxInlinedSize = 10'000;
 
 std::vector<Cycle> findCycles(Module& program) {
   std::vector<Cycle> cycles;
@@ -55,7 +53,7 @@ void breakCycle(Cycle cycle, Optimizer& optimizer) {
     Function* function = cycle.pop_back_val();
     optimizer.run(*function, "sroa,simplifycfg<no-speculate-blocks>,tailcallelim");
     const bool isStillRecursive = !callsFrom(function, *function).empty();
-    if (isStillRecursive || function->getInstructionCount() > kMaxInlinedSize) return;
+    if (isStillRecursive || function->getInstructionCount() > kMaxRecursionInliningSize) return;
 
     for (CallInst* call : callsFrom(cycle, *function)) {
       InlineFunctionInfo info;

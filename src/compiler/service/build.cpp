@@ -11,10 +11,7 @@
 #include "compiler/cpu/pipeline.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/frontend/kernels.h"
 #include "compiler/frontend/refusals.h"
-#include "compiler/lowering/hidden_kernels.h"
-#include "compiler/lowering/printf.h"
 
 namespace heddle::compiler {
 namespace {
@@ -45,11 +42,6 @@ class ErrorsToLog : public llvm::DiagnosticHandler {
   protocol::ReplyT& reply_;
 };
 
-void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
-  std::erase_if(executable.kernels, [&](const auto& kernel) { return kernel->name != name; });
-  if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
-}
-
 // Headers bring many functions that no kernel calls, and each variant would read them again.
 void dropUncalled(llvm::Module& program) {
   for (bool hasDropped = true; std::exchange(hasDropped, false);) {
@@ -74,12 +66,7 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
   if (!request.variant) reply.ir = writeBitcode(*program);
   if (request.goal != protocol::Goal::Executable) return;
 
-  lowerPrintf(*program);
-  makeHiddenKernels(*program);
-
   reply.executable = std::make_unique<protocol::ExecutableT>();
-  reply.executable->kernels = describeKernels(*program);
-  if (request.variant) keepOnly(request.variant->kernel, *reply.executable);
   compileToNative(*program, request, *reply.executable);
 }
 

@@ -29,7 +29,6 @@ namespace {
 
 namespace cl = llvm::cl;
 using protocol::InputKind;
-using protocol::Isa;
 
 // LLVM's own parser, so that its debugging flags such as --print-after-all work too.
 struct Flags {
@@ -39,10 +38,8 @@ struct Flags {
   cl::opt<std::string> file{cl::Positional, cl::Required, ours,
                             cl::desc("<.cl, .spv, .bc or .ll>")};
   cl::opt<std::string> options{"options", ours, cl::desc("OpenCL build options")};
-  cl::opt<Isa> isa{
-      "isa", ours, cl::desc("Instruction set (default: this machine)"),
-      cl::values(clEnumValN(Isa::Sse42, "sse4.2", ""), clEnumValN(Isa::Avx2, "avx2", ""),
-                 clEnumValN(Isa::Avx512, "avx512", ""))};
+  cl::opt<std::string> isa{"isa", ours,
+                           cl::desc("Instruction set, as in HEDDLE_CPU (default: this machine)")};
   cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object or the text here")};
   cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
   cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
@@ -59,11 +56,6 @@ struct Flags {
   cl::opt<unsigned> units{"units", ours, cl::desc("Its device's compute units")};
   cl::opt<bool> rival{"rival", ours, cl::desc("Run it in the way that seems slower")};
 };
-
-Isa hostIsa() {
-  if (__builtin_cpu_supports("avx512vl")) return Isa::Avx512;
-  return __builtin_cpu_supports("avx2") ? Isa::Avx2 : Isa::Sse42;
-}
 
 std::vector<std::string> splitOptions(llvm::StringRef text) {
   llvm::BumpPtrAllocator allocator;
@@ -161,9 +153,8 @@ void writeFile(const std::string& path, llvm::StringRef bytes) {
 
 void run(const Flags& flags) {
   protocol::RequestT request;
-  request.for_host = flags.isa.getNumOccurrences() == 0;
-  request.isa = request.for_host ? hostIsa() : flags.isa;
-  if (request.for_host) request.host_features = Target::ownFeatures();
+  request.isa = flags.isa;
+  if (request.isa.empty()) targetOwnProcessor(request);
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
   request.options = splitOptions(flags.options);

@@ -39,6 +39,12 @@ StringRef findLine(StringRef source, StringRef file, unsigned wanted) {
 
 }  // namespace
 
+bool isDebuggable(const Function& function) {
+  const DISubprogram* subprogram = function.getSubprogram();
+  const DICompileUnit* unit = subprogram ? subprogram->getUnit() : nullptr;
+  return unit && unit->getEmissionKind() == DICompileUnit::FullDebug;
+}
+
 void keepLines(Module& program) {
   for (Function& function : program) {
     if (function.isDeclaration()) function.setSubprogram(nullptr);

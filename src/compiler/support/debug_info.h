@@ -4,10 +4,17 @@
 
 namespace llvm {
 class DILocation;
+class Function;
 class Module;
 }  // namespace llvm
 
 namespace heddle::compiler {
+
+// Marks a function whose variables must stay in memory, where a debugger finds them.
+inline constexpr const char* kForDebuggerAttribute = "heddle.for-debugger";
+
+// Whether `function` was built with -g. Line tables alone do not count.
+bool isDebuggable(const llvm::Function& function);
 
 // Before the built-in library is linked. Its code then gets the line of its call when it is
 // inlined.

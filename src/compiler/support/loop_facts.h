@@ -10,11 +10,9 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
-namespace heddle::compiler {
+#include "compiler/support/budgets.h"
 
-// LLVM's analyses of loops take time by the cube of their number. Where there are more than this,
-// no single one matters much.
-inline constexpr std::size_t kMaxAnalyzedLoops = 160;
+namespace heddle::compiler {
 
 inline std::size_t countLoops(const llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
@@ -68,18 +66,8 @@ class LoopFacts {
            isDereferenceableAndAlignedInLoop(&load, &loop, evolution, dominators_, &assumptions_);
   }
 
-  // How many bytes `pointer` moves with each iteration of `loop`, modulo 2^32. Null if uneven.
-  const llvm::SCEV* strideOf(llvm::Value* pointer, const llvm::Loop& loop) {
-    if (!isAffordable_) return nullptr;
-    const llvm::SCEV* address = evolution.getSCEV(pointer);
-    if (!evolution.isLoopInvariant(evolution.getPointerBase(address), &loop)) return nullptr;
-
-    const llvm::SCEV* offset = evolution.removePointerBase(address);
-    offset = evolution.getTruncateExpr(offset, llvm::Type::getInt32Ty(pointer->getContext()));
-    const auto* walk = llvm::dyn_cast<llvm::SCEVAddRecExpr>(offset);
-    if (walk == nullptr || walk->getLoop() != &loop || !walk->isAffine()) return nullptr;
-    return walk->getStepRecurrence(evolution);
-  }
+  // If not, all questions about trip counts have no answer, and `evolution` is not to be asked.
+  bool isAffordable() const { return isAffordable_; }
 
  private:
   llvm::TargetLibraryInfoImpl libraryFacts_;

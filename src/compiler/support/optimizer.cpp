@@ -8,8 +8,8 @@
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "compiler/cpu/target/target.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/combine.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/wrapping_indices.h"
@@ -54,8 +54,8 @@ struct Optimizer::Managers {
   ModuleAnalysisManager modules;
 };
 
-Optimizer::Optimizer(const Target& target, bool isThorough)
-    : managers_(std::make_unique<Managers>(target.machine())), isThorough_(isThorough) {}
+Optimizer::Optimizer(TargetMachine& machine, bool isThorough)
+    : managers_(std::make_unique<Managers>(machine)), isThorough_(isThorough) {}
 
 Optimizer::~Optimizer() = default;
 
@@ -103,8 +103,6 @@ void Optimizer::prepareForBarriers(Function& packet) {
 
 void Optimizer::finish(Function& function) {
   if (!isThorough_) return run(function, "sroa,adce,simplifycfg");
-  // Threading takes time by the square of the number of blocks.
-  constexpr std::size_t kMaxThreadedBlocks = 1000;
   run(function, "sroa,early-cse<memssa>,simplifycfg,combine");
   if (function.size() <= kMaxThreadedBlocks) run(function, "jump-threading");
   run(function, "simplifycfg");

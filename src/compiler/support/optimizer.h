@@ -7,16 +7,15 @@
 namespace llvm {
 class Function;
 class Module;
+class TargetMachine;
 }  // namespace llvm
 
 namespace heddle::compiler {
 
-class Target;
-
 class Optimizer {
  public:
   // llvm-passes: without `isThorough`, those that only move or merge code are left out.
-  Optimizer(const Target& target, bool isThorough);
+  Optimizer(llvm::TargetMachine& machine, bool isThorough);
   ~Optimizer();
 
   // Puts variables in registers and folds what inlining made constant.

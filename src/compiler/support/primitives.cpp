@@ -59,4 +59,9 @@ SmallVector<Instruction*> callsTo(Primitive primitive, Function& function) {
   return calls;
 }
 
+bool isMathPrimitive(const llvm::Function& function) {
+  return function.getName().starts_with(kSleefPrefix) ||
+         function.getName().starts_with(kRoughRsqrt);
+}
+
 }  // namespace heddle::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
 
@@ -67,6 +68,11 @@ enum class LaneOperation : std::uint8_t {
 Primitive primitiveOf(const llvm::Value& value);
 
 llvm::SmallVector<llvm::Instruction*> callsTo(Primitive primitive, llvm::Function& function);
+
+// The math primitives exist for vectors of any length. The target supplies their code.
+inline constexpr llvm::StringLiteral kSleefPrefix = "__heddle_sleef_";
+inline constexpr llvm::StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
+bool isMathPrimitive(const llvm::Function& function);
 
 // Where the other passes of the group may run.
 constexpr bool suspends(Primitive primitive) {

@@ -8,15 +8,13 @@
 #include "compiler/cpu/analysis/linear_address.h"
 #include "compiler/cpu/item/work_item.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-// Bounds the search, so that long blocks take linear time.
-constexpr std::size_t kMaxRecent = 64;
 
 struct Access {
   Instruction* instruction;
@@ -95,7 +93,7 @@ class BlockGrouper {
 
     const bool isOrdered = instruction.isVolatile();
     const bool fits = fitsVector(instruction);
-    if (isOrdered || !fits || recent_.size() == kMaxRecent) recent_.clear();
+    if (isOrdered || !fits || recent_.size() == kMaxOpenAccessGroups) recent_.clear();
     if (!fits || shapes_.of(&instruction).isExact()) return nullptr;
 
     for (Candidate& candidate : reverse(recent_)) {

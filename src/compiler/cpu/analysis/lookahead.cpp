@@ -3,6 +3,7 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/cpu/item/work_item.h"
 #include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"
@@ -92,15 +93,6 @@ Value* InductionVariable::advance(IRBuilder<>& builder, Value* value, Value* ite
   if (opcode_ == Instruction::Add) return result;
   Value* keepsBits = builder.CreateICmpULT(amount, builder.getInt64(type->getIntegerBitWidth()));
   return builder.CreateSelect(keepsBits, result, Constant::getNullValue(type));
-}
-
-std::optional<StridedAddress> StridedAddress::of(Value* pointer, const Loop& loop,
-                                                 LoopFacts& facts) {
-  const auto* address = dyn_cast<SCEVAddRecExpr>(facts.evolution.getSCEV(pointer));
-  if (address == nullptr || address->getLoop() != &loop) return std::nullopt;
-  const auto* stride = dyn_cast<SCEVConstant>(address->getStepRecurrence(facts.evolution));
-  if (stride == nullptr || !stride->getAPInt().isSignedIntN(32)) return std::nullopt;
-  return StridedAddress{address->getStart(), stride->getAPInt().getSExtValue()};
 }
 
 bool canReadAhead(LoadInst& load, const Loop& loop, LoopFacts& facts) {

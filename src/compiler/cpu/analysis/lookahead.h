@@ -7,7 +7,7 @@
 
 namespace llvm {
 class Loop;
-class SCEV;
+
 }  // namespace llvm
 
 namespace heddle::compiler {
@@ -31,15 +31,6 @@ class InductionVariable {
 
   unsigned opcode_;
   std::int64_t amount_;
-};
-
-// An address that each step moves by a constant number of bytes.
-struct StridedAddress {
-  static std::optional<StridedAddress> of(llvm::Value* pointer, const llvm::Loop& loop,
-                                          LoopFacts& facts);
-
-  const llvm::SCEV* start = nullptr;
-  std::int64_t stride = 0;
 };
 
 // Whether `load` finds the same value if it runs before the whole batch that its step is in.

@@ -7,10 +7,13 @@
 // so it does not matter who else writes them.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
+
 #include <optional>
 
 #include "compiler/cpu/analysis/linear_address.h"
-#include "compiler/cpu/vectorize/packet_writer.h"
+#include "compiler/cpu/analysis/shape_analysis.h"
+#include "compiler/cpu/target/target.h"
 
 namespace heddle::compiler {
 
@@ -26,9 +29,5 @@ struct Table {
 // Nothing unless permuting pays. A hot kernel's tables may be larger.
 std::optional<Table> findTable(llvm::LoadInst& load, const ShapeAnalysis& shapes, bool isHot,
                                const Target& target);
-
-// `gather` serves where not all of the table can be read.
-llvm::Value* lookUp(PacketWriter& writer, const Table& table, unsigned vectorIndex,
-                    llvm::Type* element, llvm::function_ref<Values()> gather);
 
 }  // namespace heddle::compiler

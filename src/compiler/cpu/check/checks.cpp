@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "compiler/check/marks.h"
+#include "compiler/cpu/check/marks.h"
 #include "compiler/cpu/check/origins.h"
 #include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"

@@ -3,7 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Operator.h>
 
-#include "compiler/check/marks.h"
+#include "compiler/cpu/check/marks.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"
 

@@ -6,7 +6,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/check/marks.h"
+#include "compiler/cpu/check/marks.h"
 #include "compiler/support/mangling.h"
 
 namespace heddle::compiler {

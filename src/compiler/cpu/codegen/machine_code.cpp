@@ -11,16 +11,13 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/target/target.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/loop_facts.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-// Enough instructions to be worth a copy and a thread.
-constexpr std::size_t kLeastPieceSize = 3000;
-constexpr std::size_t kMaxPieces = 16;
 
 // LLD resets these flags after each use.
 void setFlags(Module& module) {
@@ -46,11 +43,11 @@ ObjectFile generate(Module& module, TargetMachine& machine) {
 
 // Numbers the functions' pieces. Variables are in piece 0. Returns how many there are.
 std::size_t dealOut(const Module& module, DenseMap<const GlobalValue*, std::size_t>& pieces) {
-  const std::size_t size = std::max(kLeastPieceSize, module.getInstructionCount() / kMaxPieces);
+  const std::size_t size = std::max(kMinPieceSize, module.getInstructionCount() / kMaxPieces);
   std::size_t count = 1;
   std::size_t filled = 0;
   for (const Function& function : module) {
-    if (filled >= size && function.getInstructionCount() >= kLeastPieceSize / 10) {
+    if (filled >= size && function.getInstructionCount() >= kMinPieceSize / 10) {
       ++count;
       filled = 0;
     }

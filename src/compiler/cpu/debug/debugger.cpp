@@ -11,13 +11,13 @@
 
 #include "compiler/cpu/workgroup/group_loops.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/debug_info.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kPrepared = "heddle.for-debugger";
 constexpr StringLiteral kAnnouncement = "heddle.frame";
 constexpr StringLiteral kStringSourceName = "<source>";
 constexpr StringLiteral kStandInName = "program.cl";
@@ -104,16 +104,6 @@ SmallVector<const DILocation*> inlinedFunctions(Function& kernel) {
 
 }  // namespace
 
-bool isDebuggable(const Function& function) {
-  const DISubprogram* subprogram = function.getSubprogram();
-  const DICompileUnit* unit = subprogram ? subprogram->getUnit() : nullptr;
-  return unit && unit->getEmissionKind() == DICompileUnit::FullDebug;
-}
-
-bool isPreparedForDebugger(const Function& function) {
-  return function.hasFnAttribute(kPrepared);
-}
-
 void prepareForDebugger(Module& program, const std::string& directory,
                         protocol::ExecutableT& executable) {
   if (!directory.empty()) nameStringSources(program, directory, executable);
@@ -137,12 +127,12 @@ void prepareForDebugger(Module& program, const std::string& directory,
   }
 
   for (Function& function : program) {
-    if (function.getSubprogram() != nullptr) function.addFnAttr(kPrepared);
+    if (function.getSubprogram() != nullptr) function.addFnAttr(kForDebuggerAttribute);
     hideStub(function);
   }
   for (const auto& description : executable.kernels) {
     Function& kernel = *program.getFunction(description->name);
-    kernel.addFnAttr(kPrepared);
+    kernel.addFnAttr(kForDebuggerAttribute);
     wrap(kernel);
   }
 }

@@ -22,15 +22,10 @@ namespace heddle::compiler {
 
 struct PacketFunctions;
 
-// Whether it was built with -g. Line tables alone do not count.
-bool isDebuggable(const llvm::Function& function);
-
 // Puts each kernel into a function that stands for its loops, so that a debugger shows it as
 // called once for each work-item. Names a file in `directory` for source that came as a string.
 void prepareForDebugger(llvm::Module& program, const std::string& directory,
                         protocol::ExecutableT& executable);
-
-bool isPreparedForDebugger(const llvm::Function& function);
 
 // A work-item's variables and ids, in one block at the start of its pass's memory. A stack slot
 // points to the block of the work-item that is running, and the debugger finds them from there.

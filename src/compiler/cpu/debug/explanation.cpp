@@ -12,26 +12,12 @@
 #include "compiler/cpu/item/waiting.h"
 #include "compiler/cpu/plan/plan.h"
 #include "compiler/support/debug_info.h"
+#include "compiler/support/remarks.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-struct Remark : DiagnosticInfo {
-  static int kind() {
-    static const int kKind = getNextAvailablePluginDiagnosticKind();
-    return kKind;
-  }
-
-  Remark(const DILocation* location, Finding finding)
-      : DiagnosticInfo(kind(), DS_Remark), location(location), finding(finding) {}
-
-  void print(DiagnosticPrinter& /*printer*/) const override {}
-
-  const DILocation* location;
-  Finding finding;
-};
 
 StringRef wordsFor(Finding finding) {
   switch (finding) {
@@ -59,7 +45,7 @@ StringRef wordsFor(Finding finding) {
   return "";
 }
 
-std::string describe(const WorkItem& item, const Plan& plan) {
+std::string describe(const WorkItem& item, const Plan& plan, const Tuning& tuning) {
   const PacketLayout& packet = plan.largest();
   if (!packet.isScalar()) {
     return formatv("vectorized along dimension {0} with {1} lanes, {2} work-items at once",
@@ -71,7 +57,7 @@ std::string describe(const WorkItem& item, const Plan& plan) {
     return "scalar, since a work-item may wait for another\n"
            "  Use a barrier or an atomic update instead of a loop that polls.";
   }
-  if (hasLargePrivateArrays(*item.function)) {
+  if (hasLargePrivateArrays(*item.function, tuning)) {
     return "scalar, since its private arrays would not fit the cache once for each lane\n"
            "  Make them smaller, or move tables to constant memory.";
   }
@@ -106,20 +92,6 @@ class Explanation::Listener : public DiagnosticHandler {
   std::map<std::pair<std::string, unsigned>, Line> lines;
 };
 
-void remark(LLVMContext& context, const DebugLoc& location, Finding finding) {
-  // Only a build with line tables can be one that is explained.
-  if (location) context.diagnose(Remark(location, finding));
-}
-
-void remarkKept(const Instruction& value) {
-  // A phi has no line, so one that uses it stands in.
-  DebugLoc location = value.getDebugLoc();
-  for (const User* user : value.users()) {
-    if (!location || location.getLine() == 0) location = cast<Instruction>(user)->getDebugLoc();
-  }
-  remark(value.getContext(), location, Finding::KeptAcrossBarrier);
-}
-
 Explanation::Explanation(Function& kernel)
     : context_(kernel.getContext()), heading_("kernel " + kernel.getName().str() + ": ") {
   auto listener = std::make_unique<Listener>();
@@ -133,8 +105,8 @@ Explanation::~Explanation() {
   context_.setDiagnosticHandler(std::move(earlier));
 }
 
-void Explanation::notePlan(const WorkItem& item, const Plan& plan) {
-  heading_ += describe(item, plan);
+void Explanation::notePlan(const WorkItem& item, const Plan& plan, const Tuning& tuning) {
+  heading_ += describe(item, plan, tuning);
 }
 
 void Explanation::send(const Optimizations& optimizations) {

@@ -1,15 +1,14 @@
-// Says by source line how a kernel was vectorized and what costs speed. The stages that decide
-// send remarks through the LLVMContext, where nobody listens in an ordinary build.
+// Says by source line how a kernel was vectorized and what costs speed, from the remarks that the
+// stages send.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 
 namespace llvm {
-class DebugLoc;
+
 class Function;
-class Instruction;
+
 class LLVMContext;
 }  // namespace llvm
 
@@ -17,23 +16,8 @@ namespace heddle::compiler {
 
 class Optimizations;
 struct Plan;
+struct Tuning;
 struct WorkItem;
-
-enum class Finding : std::uint8_t {
-  Contiguous,
-  Shuffled,
-  Tested,
-  Gather,
-  Scatter,
-  PerLane,
-  DivergentLoop,
-  KeptAcrossBarrier,
-};
-
-void remark(llvm::LLVMContext& context, const llvm::DebugLoc& location, Finding finding);
-
-// For a value that crosses a barrier in memory.
-void remarkKept(const llvm::Instruction& value);
 
 // Listens while one kernel is compiled, and sends its text as a note, which ends up in the log.
 class Explanation {
@@ -41,7 +25,7 @@ class Explanation {
   explicit Explanation(llvm::Function& kernel);
   ~Explanation();
 
-  void notePlan(const WorkItem& item, const Plan& plan);
+  void notePlan(const WorkItem& item, const Plan& plan, const Tuning& tuning);
   void send(const Optimizations& optimizations);
 
  private:

@@ -6,12 +6,12 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/support/budgets.h"
+
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr std::uint64_t kMaxUnrolledPieces = 32;
 
 bool mayBePrivate(const Value* pointer) {
   return isa<AllocaInst, PHINode, SelectInst>(getUnderlyingObject(pointer, 0));

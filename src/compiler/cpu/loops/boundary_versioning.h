@@ -1,14 +1,10 @@
 #pragma once
 
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/analysis/packet_layout.h"
 
 namespace heddle::compiler {
 
 class Optimizer;
-class ShapeAnalysis;
-
-// Whether it hangs only on ids and on what all work-items share.
-bool isBoundaryTest(const llvm::Value* condition, const ShapeAnalysis& shapes, unsigned depth = 0);
 
 // boundary-versioning: rewrites `item` for passes that lie away from every edge: where all lanes
 // take `if (x < width)` alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass

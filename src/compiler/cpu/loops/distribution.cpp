@@ -8,10 +8,13 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/cpu/loops/batches.h"
 #include "compiler/cpu/loops/iteration_function.h"
+#include "compiler/cpu/loops/unroll.h"
 #include "compiler/cpu/plan/cost_model.h"
 #include "compiler/cpu/target/target.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/control_flow.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/optimizer.h"
@@ -22,21 +25,15 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kMinTripCount = 8;
-constexpr std::size_t kLeastWork = 10;
-constexpr std::size_t kMostWork = 3000;
-// The cycles of a step that the ordered work would have hidden anyway.
-constexpr double kHiddenCycles = 2;
-constexpr double kLeastSpeedUp = 1.5;
-
-bool isWorthTrying(const LoopPartition& partition) {
+bool isWorthTrying(const LoopPartition& partition, const Tuning& tuning) {
   // Code that brings its own wide vectors has little to gain.
   const auto isWide = [](const Value* value) {
     return value->getType()->getPrimitiveSizeInBits() > 128;
   };
   const auto isStorable = [](const Value* value) { return value->getType()->isSingleValueType(); };
-  return partition.ahead.size() >= kLeastWork && partition.ahead.size() <= kMostWork &&
-         none_of(partition.ahead, isWide) && all_of(partition.results, isStorable);
+  return partition.ahead.size() >= tuning.minDistributedSize &&
+         partition.ahead.size() <= kMaxDistributedSize && none_of(partition.ahead, isWide) &&
+         all_of(partition.results, isStorable);
 }
 
 // LLVM's loop vectorizer needs no buffers where it can run whole steps at once.
@@ -80,22 +77,25 @@ void expectBranchesTaken(Function& iteration) {
 bool promisesGain(const WorkItem& iteration, const PacketLayout& plan, const Target& target,
                   Optimizer& optimizer) {
   normalizeControlFlow(*iteration.function, optimizer);
-  unrollForRows(iteration, plan, optimizer);
+  iteration.optimizations->run("row-unrolling", [&] {
+    return unrollRowLoops(*iteration.function, iteration, plan, optimizer);
+  });
   expectBranchesTaken(*iteration.function);
-  const CostModel model(iteration, ControlFlow(*iteration.function), plan, target);
+  const CostModel model(iteration, plan, target);
   const double alone = model.scalarCycles();
   const double ahead = model.cycles({1, 1, 1});
   if (raw_ostream* output = stageOutput("plan")) {
     *output << fmt::format("  an iteration: {:.2f} cycles, or {:.2f} ahead\n", alone, ahead);
   }
-  return alone > (kLeastSpeedUp * ahead) + kHiddenCycles;
+  const Tuning& tuning = target.tuning();
+  return alone > (tuning.minDistributionSpeedUp * ahead) + tuning.cyclesHiddenByOrderedWork;
 }
 
 bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
              Optimizer& optimizer) {
   if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return false;
   const unsigned maxTripCount = facts.maxTripCount(loop);
-  if (maxTripCount != 0 && maxTripCount < kMinTripCount) return false;
+  if (maxTripCount != 0 && maxTripCount < target.tuning().minDistributedTripCount) return false;
 
   Instruction* before = loop.getLoopPreheader()->getTerminator();
   SCEVExpander expander(facts.evolution, "ahead");
@@ -107,7 +107,7 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
   const PostDominatorTree postDominators(*item.function);
   if (!postDominators.dominates(loop.getExitBlock(), loop.getHeader())) return false;
   const LoopPartition partition = partitionLoop(loop, facts, postDominators);
-  if (!isWorthTrying(partition) || suitsLlvm(loop, partition, facts)) return false;
+  if (!isWorthTrying(partition, target.tuning()) || suitsLlvm(loop, partition, facts)) return false;
 
   const unsigned tripCount = facts.tripCount(loop);
   CallInst* call =

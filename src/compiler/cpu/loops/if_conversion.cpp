@@ -6,15 +6,14 @@
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/cpu/analysis/boundary_tests.h"
 #include "compiler/cpu/analysis/shape_analysis.h"
-#include "compiler/cpu/loops/boundary_versioning.h"
+#include "compiler/support/optimizer.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr std::size_t kLongestSide = 10;
 
 bool isCheapAndHarmless(const Instruction& instruction) {
   if (instruction.isIntDivRem() ||
@@ -30,18 +29,18 @@ bool isCheapAndHarmless(const Instruction& instruction) {
 }
 
 // The block after `side` if that can be run for all lanes, or else `side` itself.
-BasicBlock* beyond(BasicBlock* side) {
+BasicBlock* beyond(BasicBlock* side, std::size_t maxSize) {
   const bool isShort = side->getSinglePredecessor() && side->getSingleSuccessor() &&
-                       !hasNItemsOrMore(*side, kLongestSide + 2) &&
+                       !hasNItemsOrMore(*side, maxSize + 2) &&
                        all_of(drop_end(*side), isCheapAndHarmless);
   return isShort ? side->getSingleSuccessor() : side;
 }
 
-bool ifConvert(BranchInst& branch) {
+bool ifConvert(BranchInst& branch, std::size_t maxSize) {
   BasicBlock* block = branch.getParent();
   std::array sides{branch.getSuccessor(0), branch.getSuccessor(1)};
-  BasicBlock* join = beyond(sides[0]);
-  if (sides[0] == sides[1] || join != beyond(sides[1])) return false;
+  BasicBlock* join = beyond(sides[0], maxSize);
+  if (sides[0] == sides[1] || join != beyond(sides[1], maxSize)) return false;
   // Which buffer a pointer lies in must stay plain to see.
   if (any_of(join->phis(), [](const PHINode& phi) { return phi.getType()->isPointerTy(); }))
     return false;
@@ -72,9 +71,11 @@ bool ifConvert(BranchInst& branch) {
   return true;
 }
 
-}  // namespace
-
-unsigned ifConvertShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes) {
+// Inner branches come first.
+SmallVector<BranchInst*> branchesOnData(Function& function, const WorkItem& item,
+                                        const PacketLayout& packet) {
+  const ControlFlow flow(function);
+  const ShapeAnalysis shapes(function, flow, packet.simd, parameterShapes(item, packet));
   SmallVector<BranchInst*> branches;
   for (BasicBlock* block : reverse(flow.order())) {
     auto* branch = dyn_cast<BranchInst>(block->getTerminator());
@@ -83,7 +84,22 @@ unsigned ifConvertShortBranches(const ControlFlow& flow, const ShapeAnalysis& sh
     const bool leavesLoop = loop && loop->isLoopExiting(block);
     if (!leavesLoop && !isBoundaryTest(branch->getCondition(), shapes)) branches.push_back(branch);
   }
-  return count_if(branches, [](BranchInst* branch) { return ifConvert(*branch); });
+  return branches;
+}
+
+}  // namespace
+
+unsigned ifConvertShortBranches(Function& function, const WorkItem& item,
+                                const PacketLayout& packet, const Tuning& tuning,
+                                Optimizer& optimizer) {
+  const unsigned count = count_if(branchesOnData(function, item, packet), [&](BranchInst* branch) {
+    return ifConvert(*branch, tuning.maxIfConvertedSize);
+  });
+  if (count == 0) return 0;
+
+  optimizer.run(function, "combine");
+  normalizeControlFlow(function, optimizer);
+  return count;
 }
 
 }  // namespace heddle::compiler

@@ -6,13 +6,17 @@
 // cannot trap and touches no memory. If that gives poison, the select discards it.
 #pragma once
 
+#include "compiler/cpu/analysis/packet_layout.h"
+#include "compiler/cpu/target/tuning.h"
+
 namespace heddle::compiler {
 
-class ControlFlow;
-class ShapeAnalysis;
+class Optimizer;
 
-// Turns branches on data into selects, where their sides are short and have no effects. Returns
-// how many. Any outdates `flow` and `shapes`.
-unsigned ifConvertShortBranches(const ControlFlow& flow, const ShapeAnalysis& shapes);
+// Turns branches on data into selects, where their sides are short and have no effects. Returns how
+// many. `function` has normalized control flow, before and after.
+unsigned ifConvertShortBranches(llvm::Function& function, const WorkItem& item,
+                                const PacketLayout& packet, const Tuning& tuning,
+                                Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -5,9 +5,12 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/analysis/packet_layout.h"
 
 namespace heddle::compiler {
+
+class Optimizer;
+class Target;
 
 // Calls a new function that has no body yet. `copies` learns the parameter of each input. After
 // the inputs come arguments of the `pending` types, which are to be given later.

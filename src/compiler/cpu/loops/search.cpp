@@ -262,7 +262,8 @@ unsigned vectorizeSearches(const WorkItem& item, const Target& target, Optimizer
   const auto vectorizeOne = [&] {
     LoopFacts facts(function);
     for (Loop* loop : facts.loops.getLoopsInPreorder()) {
-      const std::optional<SkippableIterations> skippable = findSkippableIterations(*loop, facts);
+      const std::optional<SkippableIterations> skippable =
+          findSkippableIterations(*loop, facts, target.tuning());
       if (!skippable) continue;
       CallInst* call = SearchVectorizer(*loop, *skippable, facts.evolution).rewrite();
       const WorkItem test = prepareIteration(*call, item, optimizer);

@@ -3,6 +3,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "compiler/cpu/analysis/address_motion.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/loop_facts.h"
 
 namespace heddle::compiler {
@@ -10,14 +13,6 @@ namespace {
 
 using namespace llvm;
 using StridedLoad = SkippableIterations::StridedLoad;
-
-// Each batch costs a mispredicted branch, but a search wastes what lies past its end.
-constexpr unsigned kShortBatch = 16;
-// Past this, each step reads a cache line of its own.
-constexpr std::int64_t kMaxStride = 64;
-// A test that reads nothing and is shorter than this is likely about the counter, and predictable.
-constexpr std::size_t kShortestComputedTest = 16;
-constexpr std::size_t kLongestTest = 2000;
 
 // LLVM knows where a variable ends, and takes a load that is larger for one of other memory.
 bool mayReadVariable(const LoadInst& load) {
@@ -28,9 +23,10 @@ bool mayReadVariable(const LoadInst& load) {
 
 class SkippableIterationFinder {
  public:
-  SkippableIterationFinder(Loop& loop, LoopFacts& facts)
+  SkippableIterationFinder(Loop& loop, LoopFacts& facts, const Tuning& tuning)
       : loop_(loop),
         facts_(facts),
+        tuning_(tuning),
         evolution_(facts.evolution),
         header_(*loop.getHeader()),
         latch_(*loop.getLoopLatch()) {}
@@ -42,12 +38,13 @@ class SkippableIterationFinder {
 
     const bool isSearch = isa<SCEVCouldNotCompute>(evolution_.getBackedgeTakenCount(&loop_));
     const unsigned maxTripCount = facts_.maxTripCount(loop_);
-    if (maxTripCount != 0 && maxTripCount < kShortBatch) return std::nullopt;
-    if (found_.loads.empty() && found_.test.size() < kShortestComputedTest) return std::nullopt;
+    if (maxTripCount != 0 && maxTripCount < tuning_.searchBatch) return std::nullopt;
+    if (found_.loads.empty() && found_.test.size() < tuning_.minComputedTestSize)
+      return std::nullopt;
     if (!isSearch && (&header_ == &latch_ || !needsItsOrder())) return std::nullopt;
 
     const bool isShort = isSearch || (maxTripCount != 0 && maxTripCount < kLongBatch);
-    found_.batch = isShort ? kShortBatch : kLongBatch;
+    found_.batch = isShort ? tuning_.searchBatch : kLongBatch;
     if (!isSearch) {
       found_.lastReadableIteration = evolution_.getBackedgeTakenCount(&loop_);
     } else if (maxTripCount != 0 && all_of(found_.loads, [&](const StridedLoad& strided) {
@@ -87,7 +84,7 @@ class SkippableIterationFinder {
     if (branch->isUnconditional()) return true;
 
     found_.conditions.push_back({branch->getCondition(), branch->getSuccessor(0) == &to});
-    return from.size() <= kLongestTest && addToTest(*branch->getCondition());
+    return from.size() <= kMaxSearchTestSize && addToTest(*branch->getCondition());
   }
 
   bool addToTest(Value& value) {
@@ -113,7 +110,7 @@ class SkippableIterationFinder {
     // Only what the header reads is sure to be there in every step that begins.
     if (load.getParent() != &header_) return false;
     const auto address = StridedAddress::of(load.getPointerOperand(), loop_, facts_);
-    if (!address || std::abs(address->stride) > kMaxStride) return false;
+    if (!address || std::abs(address->stride) > kCacheLineBytes) return false;
     if (!canReadAhead(load, loop_, facts_)) return false;
     found_.loads.push_back({&load, address->start, address->stride});
     return true;
@@ -142,6 +139,7 @@ class SkippableIterationFinder {
 
   Loop& loop_;
   LoopFacts& facts_;
+  const Tuning& tuning_;
   ScalarEvolution& evolution_;
   BasicBlock& header_;
   BasicBlock& latch_;
@@ -150,9 +148,10 @@ class SkippableIterationFinder {
 
 }  // namespace
 
-std::optional<SkippableIterations> findSkippableIterations(Loop& loop, LoopFacts& facts) {
+std::optional<SkippableIterations> findSkippableIterations(Loop& loop, LoopFacts& facts,
+                                                           const Tuning& tuning) {
   if (loop.getLoopPreheader() == nullptr || loop.getLoopLatch() == nullptr) return std::nullopt;
-  return SkippableIterationFinder(loop, facts).find();
+  return SkippableIterationFinder(loop, facts, tuning).find();
 }
 
 }  // namespace heddle::compiler

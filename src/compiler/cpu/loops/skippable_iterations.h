@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "compiler/cpu/analysis/lookahead.h"
+#include "compiler/cpu/target/tuning.h"
 
 namespace heddle::compiler {
 
@@ -35,6 +36,7 @@ struct SkippableIterations {
 };
 
 // Nothing unless testing ahead is right and promises a gain.
-std::optional<SkippableIterations> findSkippableIterations(llvm::Loop& loop, LoopFacts& facts);
+std::optional<SkippableIterations> findSkippableIterations(llvm::Loop& loop, LoopFacts& facts,
+                                                           const Tuning& tuning);
 
 }  // namespace heddle::compiler

@@ -3,8 +3,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "compiler/cpu/analysis/access_pattern.h"
-#include "compiler/cpu/analysis/shape_analysis.h"
+#include "compiler/cpu/analysis/address_motion.h"
+#include "compiler/cpu/target/target.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/optimizer.h"
 #include "compiler/support/primitives.h"
@@ -34,21 +35,20 @@ bool indexesByIteration(Instruction& access, const Loop& loop, LoopFacts& facts)
 
 // The most instructions that the loop may become.
 unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
-  unsigned limit = isHot ? 400 : 60;
+  unsigned limit = kUnrolledSize(isHot);
   for (Instruction* instruction : instructionsOf(loop)) {
-    if (indexesByIteration(*instruction, loop, facts)) return isHot ? 5000 : 600;
-    if (isHot && primitiveOf(*instruction) == Primitive::Barrier) limit = 1200;
+    if (indexesByIteration(*instruction, loop, facts)) return kUnrolledSizeOverArray(isHot);
+    if (primitiveOf(*instruction) == Primitive::Barrier) limit = kUnrolledSizeOverBarrier(isHot);
   }
   return limit;
 }
 
 // Its number of steps, or in a hot kernel the most that a short search can take. 0 if neither.
 unsigned iterationsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
-  constexpr unsigned kMaxSearchTripCount = 8;
   const unsigned iterations = facts.tripCount(loop);
   if (iterations != 0 || !isHot) return iterations;
   const unsigned most = facts.maxTripCount(loop);
-  return most <= kMaxSearchTripCount && loop.getExitingBlock() == nullptr ? most : 0;
+  return most <= kMaxUnrolledSearchTripCount && loop.getExitingBlock() == nullptr ? most : 0;
 }
 
 void requestUnrolling(Loop& loop, unsigned iterations) {
@@ -62,10 +62,6 @@ void requestUnrolling(Loop& loop, unsigned iterations) {
 
 // Inner loops first. Returns how many it asked for.
 unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
-  constexpr unsigned kMaxTripCount = 80;
-  // The halving loops around barriers, rather than those over the tiles of a matrix.
-  constexpr unsigned kMaxBarrierTripCount = 14;
-
   LoopFacts facts(item);
   SmallPtrSet<const Loop*, 8> aroundChosen;
   unsigned count = 0;
@@ -79,7 +75,8 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
     });
     const unsigned iterations = iterationsToUnroll(*loop, isHot, facts);
     const std::int64_t size = std::int64_t{iterations} * instructions.size();
-    if (iterations == 0 || iterations > (hasBarrier ? kMaxBarrierTripCount : kMaxTripCount))
+    if (iterations == 0 ||
+        iterations > (hasBarrier ? kMaxUnrolledBarrierTripCount : kMaxUnrolledTripCount))
       continue;
     if (size > budget || size > allowance(*loop, isHot, facts)) continue;
 
@@ -94,19 +91,14 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
 }
 
 // How many steps fill a cache line, or 0 if the lanes do not each walk a row.
-unsigned iterationsPerLine(Instruction& access, const Loop& loop, const ShapeAnalysis& shapes,
-                           LoopFacts& facts) {
-  Value* pointer = getLoadStorePointerOperand(&access);
-  if (pointer == nullptr || access.getParent() != loop.getHeader()) return 0;
-  if (isa<AllocaInst>(getUnderlyingObject(pointer))) return 0;
+unsigned iterationsPerLine(const Instruction& access, AddressMotion& motion) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  if (pointer == nullptr || isa<AllocaInst>(getUnderlyingObject(pointer))) return 0;
 
-  const unsigned size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-  const auto kind = findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U}).kind;
-  const auto* stride = dyn_cast_or_null<SCEVConstant>(facts.strideOf(pointer, loop));
-  if (kind != AccessPattern::Kind::Scattered || stride == nullptr ||
-      stride->getAPInt().abs() != size)
-    return 0;
-  return std::min(64 / size, 16U);
+  const unsigned size = accessSize(access);
+  const std::optional<std::int64_t> stride = motion.constantByIteration(access);
+  if (!motion.isScattered(access) || !stride || std::abs(*stride) != size) return 0;
+  return kCacheLineBytes / std::max(size, 4U);
 }
 
 }  // namespace
@@ -118,11 +110,9 @@ void dropUnrollPragmas(Function& item) {
 }
 
 unsigned unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
-  // Bounds the growth of the whole kernel, so that build time stays in step with its length.
-  std::int64_t budget = (isHot ? 12000 : 2000) + item.getInstructionCount();
-  constexpr unsigned kMaxNesting = 4;
+  std::int64_t budget = kUnrollingGrowth(isHot) + item.getInstructionCount();
   unsigned total = 0;
-  for (unsigned round = 0; round < kMaxNesting; ++round) {
+  for (unsigned round = 0; round < kMaxUnrolledNesting; ++round) {
     const unsigned count = chooseShortLoops(item, isHot, budget);
     if (count == 0) break;
     optimizer.unrollAsRequested(item);
@@ -131,19 +121,20 @@ unsigned unrollShortLoops(Function& item, bool isHot, Optimizer& optimizer) {
   return total;
 }
 
-unsigned unrollRowLoops(Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer) {
-  constexpr unsigned kMaxUnrolledSize = 400;
-  LoopFacts facts(item);
+unsigned unrollRowLoops(Function& function, const WorkItem& item, const PacketLayout& packet,
+                        Optimizer& optimizer) {
+  AddressMotion motion(function, item, packet);
   unsigned count = 0;
-  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
+  for (Loop* loop : motion.loopFacts().loops.getLoopsInPreorder()) {
     // In one block, and with the same number of steps for all lanes.
-    if (loop->getNumBlocks() != 1 || shapes.isDivergentJoin(loop->getUniqueExitBlock())) continue;
+    if (loop->getNumBlocks() != 1 || motion.shapes().isDivergentJoin(loop->getUniqueExitBlock()))
+      continue;
 
     unsigned iterations = 0;
     for (Instruction& instruction : *loop->getHeader()) {
-      iterations = std::max(iterations, iterationsPerLine(instruction, *loop, shapes, facts));
+      iterations = std::max(iterations, iterationsPerLine(instruction, motion));
     }
-    while (iterations * loop->getHeader()->size() > kMaxUnrolledSize) {
+    while (iterations * loop->getHeader()->size() > kMaxUnrolledRowSize) {
       iterations /= 2;
     }
     if (iterations < 2) continue;
@@ -151,7 +142,10 @@ unsigned unrollRowLoops(Function& item, const ShapeAnalysis& shapes, Optimizer& 
     ++count;
   }
 
-  if (count != 0) optimizer.unrollAsRequested(item);
+  if (count == 0) return 0;
+
+  optimizer.unrollAsRequested(function);
+  normalizeControlFlow(function, optimizer);
   return count;
 }
 

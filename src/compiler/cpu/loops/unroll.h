@@ -9,7 +9,8 @@ class Function;
 namespace heddle::compiler {
 
 class Optimizer;
-class ShapeAnalysis;
+struct PacketLayout;
+struct WorkItem;
 
 // `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
 void dropUnrollPragmas(llvm::Function& item);
@@ -20,6 +21,7 @@ unsigned unrollShortLoops(llvm::Function& item, bool isHot, Optimizer& optimizer
 
 // row-unrolling: where each lane walks along a row of its own, takes several steps at once, so that
 // the loads become an AccessGroup.
-unsigned unrollRowLoops(llvm::Function& item, const ShapeAnalysis& shapes, Optimizer& optimizer);
+unsigned unrollRowLoops(llvm::Function& function, const WorkItem& item, const PacketLayout& packet,
+                        Optimizer& optimizer);
 
 }  // namespace heddle::compiler

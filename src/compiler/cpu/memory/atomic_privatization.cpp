@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/cpu/target/target.h"
 #include "compiler/cpu/workgroup/kernel_entry.h"
 #include "compiler/support/address_space.h"
 
@@ -16,7 +17,6 @@ using namespace llvm;
 
 // They are on the stack.
 constexpr unsigned kBytesOfAllCopies = 16 << 10;
-constexpr unsigned kLineBytes = 64;
 constexpr std::size_t kMaxPrivatizedBuffers = 16;
 
 bool commutes(const AtomicRMWInst& update) {
@@ -64,10 +64,10 @@ class PrivateCopy {
         buffer_(loops.getArg(kBodyFirstArgument + privatized.argument)),
         bytes_(bytes),
         size_(privatized.type->getIntegerBitWidth() / 8),
-        lineType_(FixedVectorType::get(privatized.type, kLineBytes / size_)),
-        operands_(builder_.CreateAlloca(ArrayType::get(lineType_, bytes / kLineBytes))) {
+        lineType_(FixedVectorType::get(privatized.type, kCacheLineBytes / size_)),
+        operands_(builder_.CreateAlloca(ArrayType::get(lineType_, bytes / kCacheLineBytes))) {
     builder_.SetInsertPoint(loops.front().getTerminator());
-    Value* line = enterLoop(bytes_ / kLineBytes, kLineBytes);
+    Value* line = enterLoop(bytes_ / kCacheLineBytes, kCacheLineBytes);
     builder_.CreateStore(identity(lineType_), operandAt(line));
   }
 
@@ -95,11 +95,11 @@ class PrivateCopy {
   // Only touches elements that the kernel did, since the buffer may be shorter than the ledger.
   void settleBefore(Instruction& place) {
     builder_.SetInsertPoint(&place);
-    Value* line = enterLoop(bytes_ / kLineBytes, kLineBytes);
+    Value* line = enterLoop(bytes_ / kCacheLineBytes, kCacheLineBytes);
     Value* operands = builder_.CreateLoad(lineType_, operandAt(line));
     enterIf(builder_.CreateOrReduce(builder_.CreateICmpNE(operands, identity(lineType_))));
 
-    Value* offset = builder_.CreateAdd(line, enterLoop(kLineBytes / size_, size_));
+    Value* offset = builder_.CreateAdd(line, enterLoop(kCacheLineBytes / size_, size_));
     Value* owed = builder_.CreateLoad(privatized_.type, operandAt(offset));
     enterIf(builder_.CreateICmpNE(owed, identity(privatized_.type)));
     builder_.CreateAtomicRMW(privatized_.operation, builder_.CreatePtrAdd(buffer_, offset), owed,
@@ -171,7 +171,7 @@ void privatizeAtomics(Function& loops, ArrayRef<PrivatizedBuffer> buffers) {
     }
 
     const unsigned share = kBytesOfAllCopies / PowerOf2Ceil(buffers.size());
-    PrivateCopy privateCopy(loops, privatized, privatized.hasFewPlaces ? kLineBytes : share);
+    PrivateCopy privateCopy(loops, privatized, privatized.hasFewPlaces ? kCacheLineBytes : share);
     for (AtomicRMWInst* update : updates) {
       privateCopy.absorb(*update);
     }

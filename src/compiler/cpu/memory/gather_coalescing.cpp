@@ -7,10 +7,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "compiler/cpu/analysis/access_pattern.h"
-#include "compiler/cpu/analysis/lookahead.h"
+#include "compiler/cpu/analysis/lane_streams.h"
 #include "compiler/cpu/target/target.h"
-#include "compiler/support/address_space.h"
+#include "compiler/support/budgets.h"
 
 namespace heddle::compiler {
 namespace {
@@ -18,22 +17,7 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned kWordBytes = 4;
-constexpr unsigned kWords = 4;
-constexpr unsigned kFetchBytes = kWords * kWordBytes;
-static_assert(kFetchBytes <= kLongBatch, "canReadAhead looks no further");
-// Each takes registers, and its code some build time.
-constexpr unsigned kMaxCoalescedGathers = 16;
-
-unsigned sizeOf(const LoadInst& load) {
-  return load.getDataLayout().getTypeStoreSize(load.getType());
-}
-
-// LLVM knows where other memory ends, and may take a load past that for dead code.
-bool readsBuffer(const LoadInst& load) {
-  const unsigned space = load.getPointerAddressSpace();
-  return (space == kGlobalSpace || space == kConstantSpace) &&
-         isa<Argument>(getUnderlyingObjectAggressive(load.getPointerOperand()));
-}
+constexpr unsigned kWords = kFetchBytes / kWordBytes;
 
 // The window is variables in memory until the end.
 class LaneBuffer {
@@ -50,10 +34,10 @@ class LaneBuffer {
   void serveLoad() {
     builder_.SetInsertPoint(&load_);
     Value* place = read(place_);
-    builder_.CreateStore(builder_.CreateAdd(place, builder_.getInt32(sizeOf(load_))), place_);
+    builder_.CreateStore(builder_.CreateAdd(place, builder_.getInt32(accessSize(load_))), place_);
     Value* inWord = builder_.CreateAnd(place, kWordBytes - 1);
 
-    if (sizeOf(load_) < kWordBytes) enter(builder_.CreateIsNull(inWord));
+    if (accessSize(load_) < kWordBytes) enter(builder_.CreateIsNull(inWord));
     for (unsigned word = 0; word + 1 < kWords; ++word) {
       builder_.CreateStore(read(words_[word + 1]), words_[word]);
     }
@@ -62,7 +46,7 @@ class LaneBuffer {
 
     builder_.SetInsertPoint(&load_);
     Value* bits = builder_.CreateLShr(read(words_[0]), builder_.CreateShl(inWord, 3));
-    bits = builder_.CreateTrunc(bits, builder_.getIntNTy(8 * sizeOf(load_)));
+    bits = builder_.CreateTrunc(bits, builder_.getIntNTy(8 * accessSize(load_)));
     AllocaInst* element = declare(builder_.CreateBitCast(bits, load_.getType()));
     enter(read(isEmpty_), MDBuilder(load_.getContext()).createUnlikelyBranchWeights());
     builder_.CreateStore(builder_.Insert(load_.clone()), element);
@@ -119,48 +103,24 @@ class LaneBuffer {
 
 }  // namespace
 
-unsigned iterationsPerFetch(LoadInst& load, const ShapeAnalysis& shapes, const AccessGroups& groups,
-                            LoopFacts& facts) {
-  const Loop* loop = facts.loops.getLoopFor(load.getParent());
-  const AccessGroup* group = groups.of(load);
-  const unsigned size = sizeOf(load);
-  if (loop == nullptr || group == nullptr || group->members.size() > 1 || size > kWordBytes)
-    return 0;
-
-  // Where all lanes stay together on even rows, the loop is unrolled instead.
-  Value* pointer = load.getPointerOperand();
-  if (shapes.of(pointer).isAffine() && !shapes.isDivergent(loop)) return 0;
-
-  const auto* stride = dyn_cast_or_null<SCEVConstant>(facts.strideOf(pointer, *loop));
-  const AccessPattern pattern =
-      findPattern(shapes.of(pointer), shapes.layout(), 0, size, std::array{0U});
-  const bool walks = stride && stride->getAPInt() == size &&
-                     pattern.kind == AccessPattern::Kind::Scattered &&
-                     facts.dominates(load, *loop->getLoopLatch()->getTerminator());
-  return walks && readsBuffer(load) && canReadAhead(load, *loop, facts) ? kFetchBytes / size : 0;
-}
-
-unsigned coalesceGathers(Function& item, const WorkItem& facts, const PacketLayout& plan) {
-  const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
-  const AccessGroups groups(item, shapes, facts);
-  LoopFacts loopFacts(item);
-
-  SmallVector<std::pair<LoadInst*, BasicBlock*>> walks;
-  for (Instruction& instruction : instructions(item)) {
+unsigned coalesceGathers(Function& function, const WorkItem& item, const PacketLayout& packet) {
+  AddressMotion motion(function, item, packet);
+  const AccessGroups groups(function, motion.shapes(), item);
+  SmallVector<std::pair<LoadInst*, BasicBlock*>> gathers;
+  for (Instruction& instruction : instructions(function)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load && walks.size() < kMaxCoalescedGathers &&
-        iterationsPerFetch(*load, shapes, groups, loopFacts) != 0)
-      walks.emplace_back(load, flow.loops().getLoopFor(load->getParent())->getLoopPreheader());
+    if (load && gathers.size() < kMaxCoalescedGathers &&
+        iterationsPerFetch(*load, motion, groups) != 0)
+      gathers.emplace_back(load, motion.loopOf(*load)->getLoopPreheader());
   }
 
   std::vector<AllocaInst*> variables;
-  for (const auto [load, preheader] : walks) {
+  for (const auto [load, preheader] : gathers) {
     LaneBuffer(*load, *preheader, variables).serveLoad();
   }
-  DominatorTree dominators(item);
+  DominatorTree dominators(function);
   PromoteMemToReg(variables, dominators);
-  return walks.size();
+  return gathers.size();
 }
 
 }  // namespace heddle::compiler

@@ -10,22 +10,12 @@
 // that would reach into the next page is not used, and its lane loads each element.
 #pragma once
 
-#include "compiler/cpu/analysis/access_groups.h"
-#include "compiler/cpu/plan/plan.h"
-#include "compiler/support/loop_facts.h"
+#include "compiler/cpu/analysis/packet_layout.h"
 
 namespace heddle::compiler {
 
-// Windows lengthen the build, so only a variant has them.
-inline bool mayCoalesceGathers(const WorkItem& item) {
-  return item.isHot && !item.wideAddressing && item.optimizations->allows("gather-coalescing");
-}
-
-// How many steps one fetch would serve, if `load` is such a walk. Otherwise 0.
-unsigned iterationsPerFetch(llvm::LoadInst& load, const ShapeAnalysis& shapes,
-                            const AccessGroups& groups, LoopFacts& facts);
-
 // Returns the number of walks.
-unsigned coalesceGathers(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan);
+unsigned coalesceGathers(llvm::Function& function, const WorkItem& item,
+                         const PacketLayout& packet);
 
 }  // namespace heddle::compiler

@@ -13,8 +13,6 @@ namespace {
 using namespace llvm;
 using Extractions = SmallVector<ExtractElementInst*, 16>;
 
-constexpr std::size_t kLeastAddresses = 8;
-
 // In memory, a vector's lanes are packed by the bit, whatever their alignment.
 bool isLaidOutAsArray(const ExtractElementInst& extraction) {
   const DataLayout& layout = extraction.getDataLayout();
@@ -29,14 +27,13 @@ bool addressesStore(const Value* value) {
   });
 }
 
-// Intel's cores cannot pass the upper half of a 64-byte store on to a short load.
-void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer) {
-  constexpr unsigned kPieceBits = 256;
+// Each piece is narrow enough to be passed on to a later load.
+void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer, unsigned pieceBits) {
   auto* type = cast<FixedVectorType>(vector->getType());
   const unsigned length = type->getNumElements();
   const unsigned bits =
       builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type->getScalarType());
-  const unsigned step = std::max(kPieceBits / bits, 1U);
+  const unsigned step = std::max(pieceBits / bits, 1U);
   for (unsigned first = 0; first < length; first += step) {
     Value* piece = builder.CreateShuffleVector(
         vector, createSequentialMask(first, std::min(step, length - first), 0));
@@ -47,12 +44,13 @@ void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer) {
 }
 
 // The extractions are of one vector, which is stored before `place`.
-void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* place) {
+void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* place,
+                    const Tuning& tuning) {
   Value* vector = extractions.front()->getVectorOperand();
   const unsigned length = cast<FixedVectorType>(vector->getType())->getNumElements();
   auto* copy = new AllocaInst(vector->getType(), 0, "", place->getFunction()->front().begin());
   IRBuilder<> builder(place);
-  storeInPieces(builder, vector, copy);
+  storeInPieces(builder, vector, copy, 8 * tuning.storeForwardingBytes);
 
   for (ExtractElementInst* extraction : extractions) {
     // An index out of range spoils the result, but must not stray.
@@ -66,14 +64,15 @@ void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* plac
   }
 }
 
-unsigned storeBeforeLoops(Function& function, const Extractions& extractions) {
+unsigned storeBeforeLoops(Function& function, const Extractions& extractions,
+                          const Tuning& tuning) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   unsigned count = 0;
   for (ExtractElementInst* extraction : extractions) {
     const Loop* loop = loops.getLoopFor(extraction->getParent());
     if (loop && loop->getLoopPredecessor() && loop->isLoopInvariant(extraction->getOperand(0))) {
-      readFromMemory(extraction, loop->getLoopPredecessor()->getTerminator());
+      readFromMemory(extraction, loop->getLoopPredecessor()->getTerminator(), tuning);
       ++count;
     }
   }
@@ -82,7 +81,7 @@ unsigned storeBeforeLoops(Function& function, const Extractions& extractions) {
 
 }  // namespace
 
-unsigned readLanesFromMemory(Function& function) {
+unsigned readLanesFromMemory(Function& function, const Tuning& tuning) {
   Extractions variable;
   MapVector<std::pair<Value*, BasicBlock*>, Extractions> addresses;
   for (Instruction& instruction : instructions(function)) {
@@ -96,10 +95,10 @@ unsigned readLanesFromMemory(Function& function) {
     }
   }
 
-  unsigned count = variable.empty() ? 0 : storeBeforeLoops(function, variable);
+  unsigned count = variable.empty() ? 0 : storeBeforeLoops(function, variable, tuning);
   for (const auto& [vectorAndBlock, lanes] : addresses) {
-    if (lanes.size() < kLeastAddresses) continue;
-    readFromMemory(lanes, lanes.front());
+    if (lanes.size() < tuning.minLaneAddresses) continue;
+    readFromMemory(lanes, lanes.front(), tuning);
     ++count;
   }
   return count;

@@ -7,24 +7,15 @@
 #pragma once
 
 #include "compiler/cpu/memory/streaming.h"
-
-namespace llvm {
-class CallInst;
-}
+#include "compiler/cpu/target/tuning.h"
 
 namespace heddle::compiler {
 
-class PacketWriter;
-
 // Asks ahead for what such an access will need in a later iteration, pass or group.
-unsigned insertPrefetches(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
-                          const Streams& streams, const Target& target);
-
-// Writes one for each cache line that the lanes name, if their addresses are affine.
-void writePrefetch(PacketWriter& writer, llvm::CallInst& prefetch);
+unsigned insertPrefetches(AddressMotion& motion, const Streams& streams, const Tuning& tuning);
 
 // prefetch-spreading: deals a burst of them out over the rest of their block, since few misses can
 // be on their way at once. They only move later, so their addresses are ready.
-unsigned spreadPrefetches(llvm::Function& function);
+unsigned spreadPrefetches(llvm::Function& function, const Tuning& tuning);
 
 }  // namespace heddle::compiler

@@ -2,7 +2,7 @@
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "compiler/cpu/analysis/lookahead.h"
+#include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/optimizer.h"

@@ -5,12 +5,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
-#include "compiler/cpu/analysis/shape_analysis.h"
-#include "compiler/cpu/loops/boundary_versioning.h"
+#include "compiler/cpu/analysis/boundary_tests.h"
 #include "compiler/cpu/target/target.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/support/address_space.h"
-#include "compiler/support/loop_facts.h"
 
 namespace heddle::compiler {
 namespace {
@@ -18,12 +16,6 @@ namespace {
 using namespace llvm;
 
 using Accesses = SmallVector<Instruction*>;
-
-constexpr std::int64_t kLineSize = 64;
-
-std::int64_t sizeOf(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-}
 
 SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
   SmallMapVector<const Value*, Accesses, 4> buffers;
@@ -37,24 +29,21 @@ SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
 
 // How often the launch makes `access`, each time to `bytes` new bytes. 0 if it may come back, or if
 // that is not known.
-unsigned sweepsOf(Instruction& access, double bytes, LoopFacts& facts) {
-  const Loop* loop = facts.loops.getLoopFor(access.getParent());
+unsigned sweepsOf(const Instruction& access, double bytes, AddressMotion& motion) {
+  const Loop* loop = motion.loopOf(access);
   if (loop == nullptr) return 1;
-
-  const auto* stride =
-      dyn_cast_or_null<SCEVConstant>(facts.strideOf(getLoadStorePointerOperand(&access), *loop));
-  if (stride == nullptr || !loop->isOutermost() || stride->getAPInt().abs().roundToDouble() < bytes)
-    return 0;
+  const std::optional<std::int64_t> stride = motion.constantByIteration(access);
+  if (!stride || !loop->isOutermost() || static_cast<double>(std::abs(*stride)) < bytes) return 0;
 
   // The bound is near the true count only if no argument and nothing in memory can end it sooner.
-  const SCEV* count = facts.evolution.getBackedgeTakenCount(loop);
+  const SCEV* count = motion.loopFacts().evolution.getBackedgeTakenCount(loop);
   const auto isData = [](const SCEV* term) {
     const auto* value = dyn_cast<SCEVUnknown>(term);
     const auto* parameter = value ? dyn_cast<Argument>(value->getValue()) : nullptr;
     return value && (parameter == nullptr || parameter->getArgNo() >= kFirstArgument);
   };
   if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, isData)) return 0;
-  return facts.maxTripCount(*loop);
+  return motion.loopFacts().maxTripCount(*loop);
 }
 
 // Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
@@ -74,10 +63,10 @@ bool coversLines(const Shape& shape, std::int64_t size, SimdLayout layout) {
   if (shape.kind != Shape::Kind::Shared || shape.offset(1) != size) return false;
   SmallMapVector<std::int64_t, std::int64_t, 16> written;
   for (unsigned slot = 0; slot < layout.slots(); ++slot) {
-    written[shape.offset(slot) & -kLineSize] += size;
+    written[shape.offset(slot) & -kCacheLineBytes] += size;
   }
-  return written.size() > 1 &&
-         all_of(make_second_range(written), [](std::int64_t bytes) { return bytes == kLineSize; });
+  return written.size() > 1 && all_of(make_second_range(written),
+                                      [](std::int64_t bytes) { return bytes == kCacheLineBytes; });
 }
 
 // Whether all lanes run `block`, but for those at the end of the data.
@@ -91,25 +80,23 @@ bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeA
 
 }  // namespace
 
-Streams findStreams(Function& item, const WorkItem& facts, const PacketLayout& plan,
-                    std::uint64_t cacheBytes) {
-  if (!facts.globalSize) return {};
-  const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
-  LoopFacts loopFacts(item);
-  const auto [width, height, depth] = *facts.globalSize;
+Streams findStreams(AddressMotion& motion, std::uint64_t cacheBytes) {
+  if (!motion.item().globalSize) return {};
+
+  const auto [width, height, depth] = *motion.item().globalSize;
   const double items = static_cast<double>(width) * height * depth;
 
   Streams streams;
   double total = 0;
-  for (const auto& [buffer, accesses] : accessesByBuffer(item)) {
+  for (const auto& [buffer, accesses] : accessesByBuffer(motion.function())) {
     double most = 0;
     for (Instruction* access : accesses) {
-      const std::int64_t stride = shapes.of(getLoadStorePointerOperand(access)).offset(1);
+      const std::int64_t stride = motion.byLane(*access).offset(1);
       // Lanes that run down a column share their lines with the next columns.
-      const std::int64_t widest = plan.order[0] == 0 ? kLineSize : sizeOf(*access);
+      const std::int64_t widest =
+          motion.packet().order[0] == 0 ? kCacheLineBytes : accessSize(*access);
       const double bytes = items * std::clamp<double>(stride, 0, widest);
-      const unsigned sweeps = sweepsOf(*access, bytes, loopFacts);
+      const unsigned sweeps = sweepsOf(*access, bytes, motion);
       if (sweeps != 0) streams.insert(access);
       most = std::max(most, bytes * sweeps);
     }
@@ -118,23 +105,23 @@ Streams findStreams(Function& item, const WorkItem& facts, const PacketLayout& p
   return total > static_cast<double>(cacheBytes) ? streams : Streams{};
 }
 
-unsigned markStreamingStores(Function& item, const WorkItem& facts, const PacketLayout& plan,
-                             const Streams& streams) {
-  if (streams.empty() || any_of(instructions(item), mayPublish)) return 0;
-  const ControlFlow flow(item);
-  const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
+unsigned markStreamingStores(const AddressMotion& motion, const Streams& streams) {
+  if (streams.empty() || any_of(instructions(motion.function()), mayPublish)) return 0;
+
+  const PacketLayout& packet = motion.packet();
   const auto fills = [&](Instruction* access) {
-    const Shape shape = shapes.of(getLoadStorePointerOperand(access));
+    const Shape shape = motion.byLane(*access);
     return isa<StoreInst>(access) && streams.contains(access) && shape.isAffine() &&
-           isMostlyFull(*access->getParent(), flow, shapes) &&
-           (runsInOrder(facts, plan) || coversLines(shape, sizeOf(*access), plan.simd));
+           isMostlyFull(*access->getParent(), motion.flow(), motion.shapes()) &&
+           (runsInOrder(motion.item(), packet) ||
+            coversLines(shape, accessSize(*access), packet.simd));
   };
 
-  LLVMContext& context = item.getContext();
+  LLVMContext& context = motion.function().getContext();
   MDNode* mark =
       MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1)));
   unsigned count = 0;
-  for (const auto& [buffer, accesses] : accessesByBuffer(item)) {
+  for (const auto& [buffer, accesses] : accessesByBuffer(motion.function())) {
     const auto* argument = dyn_cast<Argument>(buffer);
     if (argument == nullptr || !argument->hasNoAliasAttr() || !all_of(accesses, fills)) continue;
     for (Instruction* store : accesses) {

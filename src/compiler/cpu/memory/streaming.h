@@ -9,18 +9,16 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/analysis/address_motion.h"
 
 namespace heddle::compiler {
 
 // The accesses that meet new memory each time, in a launch that outgrows the caches.
 using Streams = llvm::DenseSet<const llvm::Instruction*>;
 
-Streams findStreams(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
-                    std::uint64_t cacheBytes);
+Streams findStreams(AddressMotion& motion, std::uint64_t cacheBytes);
 
 // Marks the stores that should bypass the caches as `nontemporal`. Returns their number.
-unsigned markStreamingStores(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
-                             const Streams& streams);
+unsigned markStreamingStores(const AddressMotion& motion, const Streams& streams);
 
 }  // namespace heddle::compiler

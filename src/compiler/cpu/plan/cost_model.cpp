@@ -9,14 +9,12 @@
 
 #include "compiler/cpu/analysis/access_groups.h"
 #include "compiler/cpu/analysis/access_pattern.h"
+#include "compiler/cpu/analysis/lane_streams.h"
 #include "compiler/cpu/analysis/lookup_tables.h"
-#include "compiler/cpu/memory/gather_coalescing.h"
 #include "compiler/cpu/plan/critical_path.h"
 #include "compiler/cpu/target/target.h"
-#include "compiler/cpu/target/x86/vector_math.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/support/address_space.h"
-#include "compiler/support/loop_facts.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
@@ -28,46 +26,25 @@ using CodeSection = CostModel::CodeSection;
 
 constexpr Dependence kEveryDimension = 7;
 
-// All in cycles, for one register.
-constexpr double kScalarWork = 0.25;
-constexpr double kVectorWork = 0.5;
-constexpr double kGatherPerLane = 1.2;
-// A gather waits for its slowest lane, which in a buffer is seldom in the first cache.
-constexpr double kGatherLatency = 30;
-constexpr double kBufferGatherLatency = 110;
-constexpr double kScatterPerLane = 2;
-constexpr double kRowPerLane = 0.3;
-constexpr double kCoalescedLoad = 2;
-constexpr double kCoalescedFetchPerLane = 3;
-constexpr double kPageJump = 20;
-// Lanes that are whole rows of a matrix apart compete for the same few places in the cache.
-constexpr double kFarRowPerLane = 2.5;
-constexpr std::int64_t kFar = 1024;
-
-struct Cost {
-  double work;
-  double latency;
-};
-
-Cost arithmeticCost(const Instruction& instruction) {
+Cost arithmeticCost(const Instruction& instruction, const Tuning& tuning) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (instruction.isIntDivRem())
-    return isa<Constant>(instruction.getOperand(1)) ? Cost{3, 14} : Cost{10, 40};
+    return isa<Constant>(instruction.getOperand(1)) ? tuning.divideByConstant : tuning.divide;
   if (instruction.getOpcode() == Instruction::FDiv ||
       (call && call->getIntrinsicID() == Intrinsic::sqrt))
-    return {11, 18};
+    return tuning.floatDivide;
   if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction()))
-    return {20, 20};
+    return tuning.mathFunction;
   if (const Function* callee = realCallee(instruction)) {
-    const double work = kVectorWork * callee->getInstructionCount();
+    const double work = tuning.vectorWork * callee->getInstructionCount();
     return {work, work};
   }
-  if (instruction.getOpcode() == Instruction::Mul) return {1, 10};
+  if (instruction.getOpcode() == Instruction::Mul) return tuning.multiply;
   if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, BranchInst>(instruction))
     return {0, 0};
-  if (isa<SelectInst>(instruction)) return {kVectorWork, 1};
-  if (isa<CmpInst>(instruction)) return {1, 3};
-  return {kVectorWork, instruction.getType()->isFloatingPointTy() ? 4.0 : 1.0};
+  if (isa<SelectInst>(instruction)) return {tuning.vectorWork, 1};
+  if (isa<CmpInst>(instruction)) return tuning.compare;
+  return {tuning.vectorWork, instruction.getType()->isFloatingPointTy() ? tuning.floatLatency : 1};
 }
 
 DenseMap<const Value*, Dependence> findDependences(const Function& item, const ControlFlow& flow,
@@ -101,31 +78,21 @@ bool retriesExchange(const Loop& loop) {
   return success && isa<AtomicCmpXchgInst>(success->getAggregateOperand());
 }
 
-// The same pass and its neighbour along `dimension`, to learn the strides that way.
-PacketLayout doubled(PacketLayout plan, unsigned dimension) {
-  plan.extent[dimension] *= 2;
-  plan.simd.interleaveFactor = 2;
-  return plan;
-}
-
 class Measurer {
  public:
-  Measurer(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
-           const Target& target)
-      : flow_(flow),
+  Measurer(const WorkItem& item, const PacketLayout& single, const Target& target)
+      : motion_(*item.function, item, single),
+        flow_(motion_.flow()),
+        shapes_(motion_.shapes()),
         target_(target),
+        tuning_(target.tuning()),
         isHot_(item.isHot),
         coalescesGathers_(mayCoalesceGathers(item)),
         lanes_(single.simd.lanes),
-        across_(single.order[1]),
-        shapes_(*item.function, flow, single.simd, parameterShapes(item, single)),
-        pairs_(*item.function, flow, doubled(single, across_).simd,
-               parameterShapes(item, doubled(single, across_))),
         groups_(*item.function, shapes_, item),
-        dependences_(findDependences(*item.function, flow, shapes_)),
-        probabilities_(*item.function, flow.loops()),
-        frequencies_(*item.function, probabilities_, flow.loops()),
-        loopFacts_(*item.function) {}
+        dependences_(findDependences(*item.function, flow_, shapes_)),
+        probabilities_(*item.function, flow_.loops()),
+        frequencies_(*item.function, probabilities_, flow_.loops()) {}
 
   std::vector<CodeSection> measure() {
     std::vector<CodeSection> sections;
@@ -163,7 +130,7 @@ class Measurer {
   double registersFor(const Value* value) const {
     const unsigned bits =
         value->getType()->isPointerTy() ? 32 : value->getType()->getScalarSizeInBits();
-    if (bits == 1 && target_.hasMaskRegisters()) return 0.5;
+    if (bits == 1 && target_.capabilities().hasMaskRegisters) return 0.5;
     return std::max(1.0, bits * lanes_ / (8.0 * target_.registerBytes()));
   }
 
@@ -193,13 +160,13 @@ class Measurer {
   }
 
   Cost add(Instruction& instruction, double share, CodeSection& section) {
-    Cost cost = arithmeticCost(instruction);
+    Cost cost = arithmeticCost(instruction, tuning_);
     section.scalarWork +=
-        share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, kScalarWork));
+        share * (cost.work > 1 ? cost.work / 3 : std::min(cost.work, tuning_.scalarWork));
     section.isDivergent |= !shapes_.isConvergent(instruction.getParent());
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      cost = {accessWork(instruction, share, section), 6};
+      cost = {accessWork(instruction, share, section), tuning_.loadLatency};
     } else if (realCallee(instruction) ||
                (!instruction.getType()->isVoidTy() && isVector(&instruction))) {
       const bool isWide = (isa<CmpInst>(instruction) &&
@@ -213,7 +180,7 @@ class Measurer {
       // Addresses of parts differ by constants, which cost nothing.
       const bool isShared = shapes_.of(&instruction).kind == Shape::Kind::Shared &&
                             !shapes_.of(&instruction).isUniform();
-      cost = {isShared ? 0 : std::min(cost.work, kScalarWork), 0};
+      cost = {isShared ? 0 : std::min(cost.work, tuning_.scalarWork), 0};
     }
 
     // Under a mask, both sides of a branch run.
@@ -227,17 +194,18 @@ class Measurer {
   double accessWork(Instruction& access, double share, CodeSection& section) {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
-    if (jumpsEachIteration(access, pointer)) section.jumps += share * kPageJump;
+    if (jumpsEachIteration(access, pointer)) section.jumps += share * tuning_.pageJump;
     // One lane wins each round, and the others try again.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
-      return kScatterPerLane * lanes_ * lanes_ / 2;
-    if (access.isAtomic()) return shapes_.isFlat(pointer) ? 4 : kScatterPerLane * lanes_;
+      return tuning_.scatterPerLane * lanes_ * lanes_ / 2;
+    if (access.isAtomic()) return shapes_.isFlat(pointer) ? 4 : tuning_.scatterPerLane * lanes_;
 
     const AccessGroup* group = groups_.of(access);
-    if (group == nullptr) return kVectorWork;
-    const double work = (isa<StoreInst>(access) ? kScatterPerLane : kGatherPerLane) * lanes_;
+    if (group == nullptr) return tuning_.vectorWork;
+    const double work =
+        (isa<StoreInst>(access) ? tuning_.scatterPerLane : tuning_.gatherPerLane) * lanes_;
     if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
-      if (hasFlatIndex(pointer)) return kVectorWork;
+      if (hasFlatIndex(pointer)) return tuning_.vectorWork;
       noteScattered(access);
       return work;
     }
@@ -252,27 +220,28 @@ class Measurer {
                      static_cast<double>(fields.size()));
     }
     if (pattern.kind != AccessPattern::Kind::Scattered)
-      return test + (isa<StoreInst>(access) ? 1 : kVectorWork);
+      return test + (isa<StoreInst>(access) ? 1 : tuning_.vectorWork);
     if (fields.size() > 1) {
       noteScattered(access);
-      const bool isFar = shape.isAffine() && std::abs(shape.offset(1)) >= kFar;
+      const bool isFar = shape.isAffine() && std::abs(shape.offset(1)) >= tuning_.farStride;
       const double far =
-          isFar && !loopOf(access) ? kFarRowPerLane / static_cast<double>(fields.size()) : 0;
-      return std::max(kRowPerLane, far) * lanes_;
+          isFar && !loopOf(access) ? tuning_.farRowPerLane / static_cast<double>(fields.size()) : 0;
+      return std::max(tuning_.rowPerLane, far) * lanes_;
     }
 
     auto* load = dyn_cast<LoadInst>(&access);
     if (const auto table = load ? findTable(*load, shapes_, isHot_, target_) : std::nullopt)
-      return 1 + (kVectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
+      return 1 + (tuning_.vectorWork * static_cast<double>(table->bytes) / target_.registerBytes());
 
-    const unsigned steps =
-        load && coalescesGathers_ ? iterationsPerFetch(*load, shapes_, groups_, loopFacts_) : 0;
-    if (steps != 0) return kCoalescedLoad + (kCoalescedFetchPerLane * lanes_ / steps);
+    const unsigned iterations =
+        load && coalescesGathers_ ? iterationsPerFetch(*load, motion_, groups_) : 0;
+    if (iterations != 0)
+      return tuning_.coalescedLoad + (tuning_.coalescedFetchPerLane * lanes_ / iterations);
 
     noteScattered(access);
-    const Shape pair = pairs_.of(pointer);
-    if (pair.kind == Shape::Kind::Shared && pair.offset(lanes_) == group->elementSize) {
-      section.transposable[across_] += share * work * (1 - (kRowPerLane / kGatherPerLane));
+    if (motion_.byRow(access) == group->elementSize) {
+      section.transposable[motion_.packet().order[1]] +=
+          share * work * (1 - (tuning_.rowPerLane / tuning_.gatherPerLane));
     }
     return work;
   }
@@ -290,12 +259,9 @@ class Measurer {
   }
 
   bool jumpsEachIteration(const Instruction& access, Value* pointer) {
-    const Loop* loop = loopFacts_.loops.getLoopFor(access.getParent());
-    if (loop == nullptr || pointer->getType()->getPointerAddressSpace() != kGlobalSpace)
-      return false;
-    const SCEV* step = loopFacts_.strideOf(pointer, *loop);
-    const auto* constant = dyn_cast_or_null<SCEVConstant>(step);
-    return step != nullptr && (constant == nullptr || constant->getAPInt().abs().uge(1024));
+    if (pointer->getType()->getPointerAddressSpace() != kGlobalSpace) return false;
+    const std::optional<std::int64_t> stride = motion_.constantByIteration(access);
+    return stride ? std::abs(*stride) >= tuning_.farStride : motion_.byIteration(access) != nullptr;
   }
 
   void measureLatency(ArrayRef<Instruction*> code, const CriticalPath::Cycles& latencies,
@@ -305,7 +271,7 @@ class Measurer {
       const auto* load = dyn_cast<LoadInst>(instruction);
       if (!gathers_.contains(load)) continue;
       const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
-      inLanes[load] = isBuffer ? kBufferGatherLatency : kGatherLatency;
+      inLanes[load] = isBuffer ? tuning_.bufferGatherLatency : tuning_.gatherLatency;
     }
     const CriticalPath chains(code, std::move(inLanes), /*hasMasks=*/true);
     section.longestPath = chains.longest();
@@ -341,19 +307,19 @@ class Measurer {
     }
   }
 
+  AddressMotion motion_;
   const ControlFlow& flow_;
+  const ShapeAnalysis& shapes_;
   const Target& target_;
+  const Tuning& tuning_;
   bool isHot_;
   bool coalescesGathers_;
   unsigned lanes_;
-  unsigned across_;
-  ShapeAnalysis shapes_;
-  ShapeAnalysis pairs_;
   AccessGroups groups_;
   DenseMap<const Value*, Dependence> dependences_;
   BranchProbabilityInfo probabilities_;
   BlockFrequencyInfo frequencies_;
-  LoopFacts loopFacts_;
+
   DenseSet<const Value*> gathers_;
 };
 
@@ -371,22 +337,20 @@ double total(const CostModel::ByDependence& amounts, const Extent& copies) {
 
 }  // namespace
 
-CostModel::CostModel(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
-                     const Target& target)
-    : single_(single), registers_(target.registerCount()) {
-  Measurer measurer(item, flow, single, target);
+CostModel::CostModel(const WorkItem& item, const PacketLayout& single, const Target& target)
+    : single_(single), target_(&target) {
+  Measurer measurer(item, single, target);
   sections_ = measurer.measure();
   wideWork_ = measurer.wideWork;
   narrowWork_ = measurer.narrowWork;
 }
 
 double CostModel::cycles(const CodeSection& section, const Extent& copies) const {
-  constexpr double kOverhead = 1.5;
-  // About as many instructions wait in the processor for their operands.
-  constexpr double kSchedulerEntries = 60;
+  const Tuning& tuning = target_->tuning();
+  const double registers = target_->capabilities().registerCount;
   const double interleaveFactor = copies[0] * copies[1] * copies[2];
 
-  double work = total(section.work, copies) + kOverhead;
+  double work = total(section.work, copies) + tuning.loopOverhead;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     // A whole cache line for each lane is best.
     if (copies[dimension] >= 4)
@@ -396,11 +360,12 @@ double CostModel::cycles(const CodeSection& section, const Extent& copies) const
   // Each result that finds no register is stored and loaded again.
   for (const ByDependence& live : section.live) {
     const double needed = total(live, copies) + 3;
-    if (needed > registers_) work += 4 * interleaveFactor * (1 - (registers_ / needed));
+    if (needed > registers) work += 4 * interleaveFactor * (1 - (registers / needed));
   }
 
   const double instructions = total(section.instructions, copies);
-  const double waiting = section.longestPath * instructions / (instructions + kSchedulerEntries);
+  const double waiting =
+      section.longestPath * instructions / (instructions + tuning.schedulerEntries);
   double result = std::max({work, waiting, section.recurrence}) + (0.2 * std::min(work, waiting));
   result += section.jumps * std::sqrt(copies[single_.order[0]]);
 
@@ -430,7 +395,7 @@ double CostModel::independentOperations() const {
   for (const CodeSection& section : sections_) {
     chains += section.frequency * section.longestPath;
   }
-  return busyCycles() * single_.simd.lanes / (kVectorWork * std::max(chains, 1.0));
+  return busyCycles() * single_.simd.lanes / (target_->tuning().vectorWork * std::max(chains, 1.0));
 }
 
 double CostModel::scalarCycles() const {

@@ -1,17 +1,15 @@
 // A rough guess at the cycles that a work-item takes, good enough to rank the ways to run it.
 #pragma once
 
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/analysis/packet_layout.h"
+#include "compiler/cpu/target/target.h"
 
 namespace heddle::compiler {
-
-class ControlFlow;
 
 class CostModel {
  public:
   // `single` is a pass of one part.
-  CostModel(const WorkItem& item, const ControlFlow& flow, const PacketLayout& single,
-            const Target& target);
+  CostModel(const WorkItem& item, const PacketLayout& single, const Target& target);
 
   // With the pass repeated `copies` times along each dimension. More parts hide latency and share
   // what does not depend on their dimension, but need more registers and waste more idle lanes.
@@ -55,7 +53,7 @@ class CostModel {
   double cycles(const CodeSection& section, const Extent& copies) const;
 
   PacketLayout single_;
-  unsigned registers_;
+  const Target* target_;
   std::vector<CodeSection> sections_;
   double wideWork_ = 0;
   double narrowWork_ = 0;

@@ -3,13 +3,12 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/support/budgets.h"
+
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-// Of a loop's chains, a few stand for all.
-constexpr unsigned kMaxChains = 8;
 
 SmallVector<const Value*> inputsOf(const Instruction& instruction, bool hasMasks) {
   SmallVector<const Value*> inputs(instruction.operand_values());
@@ -46,7 +45,7 @@ double CriticalPath::longest() const {
 
 double CriticalPath::throughValues(const Loop& loop, const ShapeAnalysis& shapes) const {
   double longest = 0;
-  unsigned remaining = kMaxChains;
+  unsigned remaining = kMaxCriticalPaths;
   for (const PHINode& phi : loop.getHeader()->phis()) {
     if (shapes.of(&phi).isAffine() || remaining == 0) continue;
     --remaining;
@@ -58,7 +57,7 @@ double CriticalPath::throughValues(const Loop& loop, const ShapeAnalysis& shapes
 
 double CriticalPath::throughMasks(const Loop& loop, const DenseSet<const Value*>& gathers) const {
   double longest = 0;
-  unsigned remaining = kMaxChains;
+  unsigned remaining = kMaxCriticalPaths;
   for (const Instruction* source : code_) {
     if (!gathers.contains(source) || remaining == 0) continue;
     --remaining;

@@ -1,32 +1,21 @@
-// Chooses which work-items run together as one pass.
+// Which work-items run together as one packet.
 #pragma once
 
-#include "compiler/cpu/analysis/shape.h"
-#include "compiler/cpu/item/work_item.h"
+#include <optional>
+
+#include "compiler/cpu/analysis/packet_layout.h"
+#include "compiler/cpu/target/tuning.h"
 
 namespace heddle::compiler {
 
-class Optimizer;
-class Target;
-
-// A pass is a block of work-items, whose sides are powers of two.
-struct PacketLayout {
-  Extent extent{1, 1, 1};
-  // The dimensions, from the one along which neighbouring slots lie to the slowest.
-  Extent order{0, 1, 2};
-  SimdLayout simd;
-  // Only the first kCount slots are active. Such a pass lies in one row.
-  bool isMasked = false;
-
-  bool isScalar() const { return simd.slots() == 1; }
-};
-
-// At least one of the two. With both, partial passes do the edges and what whole ones give up.
-// A kernel with barriers has only one.
+// It has at least one of the two layouts. With both, masked packets do the edges and what unmasked
+// ones give up. A kernel with barriers has only one.
 struct Plan {
+  static Plan scalar() { return {.unmasked = PacketLayout{}}; }
+
   std::optional<PacketLayout> unmasked;
   std::optional<PacketLayout> masked;
-  // The choice was close enough to be wrong.
+  // The choice was close enough to be wrong, so the autotuner should time the second best too.
   bool hasCandidate = false;
 
   const PacketLayout& largest() const { return unmasked ? *unmasked : *masked; }
@@ -34,23 +23,11 @@ struct Plan {
 };
 
 // Whether work-items run one at a time whatever it costs.
-bool mustBeScalar(const WorkItem& item);
+bool mustBeScalar(const WorkItem& item, const Tuning& tuning);
 
-// May unroll loops of the item to suit the plan.
-Plan makePlan(const WorkItem& item, unsigned subGroupSize, const Target& target,
-              Optimizer& optimizer);
-
-// Unrolls the loops in which each lane of `single` walks along a row. Returns whether there were
-// any.
-bool unrollForRows(const WorkItem& item, const PacketLayout& single, Optimizer& optimizer);
-
-// Such an item runs alone.
-bool hasLargePrivateArrays(const llvm::Function& item);
-
-// Of the position and the slot.
-std::vector<Shape> parameterShapes(const WorkItem& item, const PacketLayout& plan);
-
-// How far positions run in each dimension, if that is known.
-std::optional<Extent> positionRange(const WorkItem& item);
+// The bytes of the function's own private variables.
+std::uint64_t privateSize(const llvm::Function& function);
+// Whether those of `item` and its callees are too large to have a copy for each lane.
+bool hasLargePrivateArrays(const llvm::Function& item, const Tuning& tuning);
 
 }  // namespace heddle::compiler

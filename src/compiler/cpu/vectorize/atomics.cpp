@@ -1,8 +1,5 @@
 #include "compiler/cpu/vectorize/atomics.h"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
-
 #include "compiler/cpu/vectorize/across_lanes.h"
 #include "compiler/cpu/vectorize/addresses.h"
 #include "compiler/cpu/vectorize/widen.h"
@@ -94,19 +91,6 @@ void writeAtomic(PacketWriter& writer, LoadInst& load) {
         writer.builder.CreateVectorSplat(writer.layout.lanes, writer.builder.Insert(once)));
   }
   writer.define(&load, std::move(result));
-}
-
-unsigned unlockLocalAtomics(Function& function) {
-  unsigned count = 0;
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-      if (update->getPointerAddressSpace() == kLocalSpace) count += lowerAtomicRMWInst(update);
-    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-      if (exchange->getPointerAddressSpace() == kLocalSpace)
-        count += lowerAtomicCmpXchgInst(exchange);
-    }
-  }
-  return count;
 }
 
 }  // namespace heddle::compiler

@@ -2,7 +2,7 @@
 
 namespace llvm {
 class AtomicRMWInst;
-class Function;
+
 class LoadInst;
 }  // namespace llvm
 
@@ -16,10 +16,5 @@ class PacketWriter;
 // Otherwise each active lane makes an atomic access of its own.
 void writeAtomic(PacketWriter& writer, llvm::AtomicRMWInst& update);
 void writeAtomic(PacketWriter& writer, llvm::LoadInst& load);
-
-// local-atomics: one thread runs a whole group, so an update of local memory needs no lock. It
-// becomes a load and a store, which only the order of the passes keeps together. So this comes
-// after all that looks at a single pass. Returns how many there were.
-unsigned unlockLocalAtomics(llvm::Function& function);
 
 }  // namespace heddle::compiler

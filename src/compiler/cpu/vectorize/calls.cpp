@@ -2,14 +2,12 @@
 
 #include "compiler/cpu/analysis/shape_rules.h"
 #include "compiler/cpu/vectorize/packet_writer.h"
+#include "compiler/support/budgets.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-// Past this many, all further calls of a function share one form.
-constexpr std::size_t kMaxForms = 3;
 
 // A stride survives the call as a likely one, which the callee tests at run time.
 Shape shapeInVector(const PacketWriter& writer, const Value& argument, unsigned vectorIndex) {
@@ -46,7 +44,7 @@ VectorForms::Form VectorForms::formFor(Function& callee, Signature signature) {
     const auto found = std::ranges::find(forms, signature, &Form::signature);
     return found == forms.end() ? nullptr : &*found;
   };
-  if (!find() && forms_[&callee].size() >= kMaxForms) signature = generalized(signature);
+  if (!find() && forms_[&callee].size() >= kMaxVectorForms) signature = generalized(signature);
   if (const Form* known = find()) return *known;
 
   Function* function = vectorize_(callee, signature);

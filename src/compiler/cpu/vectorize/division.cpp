@@ -36,8 +36,9 @@ class Division {
             builder_.CreateNot(anyLarge),
             [&] { return Values{throughDoubles(builder_.getInt32Ty(), true)}; },
             [&] {
-              return Values{bits <= 64 && writer_.target.convertsLongs() ? inTwoSteps()
-                                                                         : laneByLane()};
+              return Values{bits <= 64 && writer_.target.capabilities().convertsLongs
+                                ? inTwoSteps()
+                                : laneByLane()};
             })
         .front();
   }

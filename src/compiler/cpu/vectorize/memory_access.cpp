@@ -4,10 +4,10 @@
 
 #include "compiler/cpu/analysis/access_groups.h"
 #include "compiler/cpu/analysis/access_pattern.h"
-#include "compiler/cpu/analysis/lookup_tables.h"
-#include "compiler/cpu/debug/explanation.h"
 #include "compiler/cpu/vectorize/addresses.h"
 #include "compiler/cpu/vectorize/shuffles.h"
+#include "compiler/cpu/vectorize/table_permutes.h"
+#include "compiler/support/remarks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using namespace llvm;
 using Kind = AccessPattern::Kind;
 
-// Application memory may have any alignment, and x86 does not mind.
+// Application memory may have any alignment.
 constexpr Align kAnyAlignment;
 
 bool needsMask(const PacketWriter& writer, const Addresses& addresses, bool isStore) {
@@ -417,7 +417,8 @@ unsigned adjacentVectors(PacketWriter& writer, const AccessGroup& group) {
   if (!isCertain || group.members.size() != 1) return 1;
   if (needsMask(writer, Addresses(writer, group.pointer, 0), isa<StoreInst>(group.place))) return 1;
 
-  const unsigned run = std::min(interleaveFactor, 64 / group.elementSize);
+  const unsigned run =
+      std::min(interleaveFactor, static_cast<unsigned>(kCacheLineBytes) / group.elementSize);
   for (unsigned slot = 0; slot < lanes * interleaveFactor; ++slot) {
     const unsigned step = slot / lanes % run;
     if (shape.offset(slot) != shape.offset(slot - (step * lanes)) + (step * group.elementSize))

@@ -5,15 +5,13 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/cpu/vectorize/shuffles.h"
+#include "compiler/support/budgets.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
 using Vectors = Records::Vectors;
-
-// What else uses the fields still needs them, so this bounds the work that is done twice.
-constexpr std::size_t kMaxOperations = 24;
 
 bool isElementwise(const Value& value) {
   if (const auto* call = dyn_cast<IntrinsicInst>(&value))
@@ -96,7 +94,7 @@ class Packer {
     meetsLoad_ |= loaded_.contains(fields);
     if (loaded_.contains(fields) || areCheapToPack(fields) || operations_.contains(fields))
       return true;
-    if (!areAlike(fields) || operations_.size() == kMaxOperations) return false;
+    if (!areAlike(fields) || operations_.size() == kMaxPackedOperations) return false;
 
     operations_[fields] = {};
     return all_of(seq(cast<User>(fields.front())->getNumOperands()),

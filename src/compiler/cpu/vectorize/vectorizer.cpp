@@ -6,12 +6,12 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/cpu/analysis/access_groups.h"
-#include "compiler/cpu/debug/explanation.h"
 #include "compiler/cpu/vectorize/memory_access.h"
 #include "compiler/cpu/vectorize/packet_writer.h"
 #include "compiler/cpu/vectorize/widen.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/support/primitives.h"
+#include "compiler/support/remarks.h"
 #include "compiler/support/stages.h"
 
 namespace heddle::compiler {

@@ -8,13 +8,14 @@
 // address or divisor.
 #pragma once
 
-#include "compiler/cpu/plan/plan.h"
+#include "compiler/cpu/analysis/packet_layout.h"
 #include "compiler/cpu/vectorize/calls.h"
 
 namespace heddle::compiler {
 
 struct Mask;
 class Optimizer;
+class Target;
 
 class Vectorizer {
  public:

@@ -4,14 +4,13 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/cpu/debug/explanation.h"
-#include "compiler/cpu/memory/prefetch.h"
-#include "compiler/cpu/target/x86/vector_math.h"
+#include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/cpu/vectorize/across_lanes.h"
 #include "compiler/cpu/vectorize/atomics.h"
 #include "compiler/cpu/vectorize/division.h"
 #include "compiler/cpu/vectorize/packet_writer.h"
 #include "compiler/support/primitives.h"
+#include "compiler/support/remarks.h"
 
 namespace heddle::compiler {
 namespace {
@@ -213,6 +212,22 @@ Value* runVectorPerLane(PacketWriter& writer, Instruction& instruction, unsigned
     return copy(writer, instruction,
                 [&](Value* operand) { return writer.lane(operand, vectorIndex, lane); });
   });
+}
+
+// Writes one for each cache line that the lanes name, if their addresses are affine.
+void writePrefetch(PacketWriter& writer, CallInst& prefetch) {
+  Value* pointer = prefetch.getArgOperand(0);
+  const Shape shape = writer.shapes.of(pointer);
+  if (!shape.isAffine()) return;
+
+  for (const auto& [vectorIndex, offsets] : enumerate(cacheLinesOf(shape, writer.layout))) {
+    for (const std::int64_t offset : offsets) {
+      Instruction* copy = prefetch.clone();
+      copy->setOperand(0, writer.builder.CreatePtrAdd(writer.scalar(pointer, vectorIndex),
+                                                      writer.builder.getInt64(offset)));
+      writer.builder.Insert(copy);
+    }
+  }
 }
 
 // These say something of one work-item, which need not hold for inactive lanes.

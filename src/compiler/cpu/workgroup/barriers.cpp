@@ -9,12 +9,13 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "compiler/cpu/debug/explanation.h"
 #include "compiler/cpu/item/work_item.h"
 #include "compiler/cpu/workgroup/lockstep.h"
 #include "compiler/cpu/workgroup/saved_values.h"
+#include "compiler/support/budgets.h"
 #include "compiler/support/control_flow.h"
 #include "compiler/support/primitives.h"
+#include "compiler/support/remarks.h"
 #include "compiler/support/stages.h"
 
 namespace heddle::compiler {
@@ -24,10 +25,6 @@ using namespace llvm;
 using Blocks = SmallSetVector<BasicBlock*, 16>;
 using Instructions = SmallSetVector<Instruction*, 16>;
 using Points = std::vector<std::uint32_t>;
-
-// LLVM is slow on a longer chain of loops, and on a region with many more entries.
-constexpr std::size_t kMaxRegions = 64;
-constexpr std::size_t kBarriersBetweenSeams = 32;
 
 // A value that some barrier lies between the definition and a use of.
 struct Crossing {
@@ -151,7 +148,8 @@ class CutFinder {
     if (cuts_.needs[point].contains(&value)) return;
 
     Crossing::Way way = shared_.contains(&value) ? Crossing::Way::Shared : Crossing::Way::Saved;
-    if (effortToRecompute(value) <= kMaxEffort && optimizations_.fires("rematerialization")) {
+    if (effortToRecompute(value) <= kMaxRematerializedDepth &&
+        optimizations_.fires("rematerialization")) {
       way = Crossing::Way::Recomputed;
       for (Value* operand : value.operand_values()) {
         if (auto* instruction = dyn_cast<Instruction>(operand)) need(point, *instruction);
@@ -162,13 +160,11 @@ class CutFinder {
     cuts_.needs[point].insert(&value);
   }
 
-  static constexpr unsigned kMaxEffort = 12;
-
   // The longest chain of cheap instructions from parameters and shared values to `value`.
   unsigned effortToRecompute(const Instruction& value) {
     if (const auto known = efforts_.find(&value); known != efforts_.end()) return known->second;
 
-    unsigned effort = kMaxEffort + 1;
+    unsigned effort = kMaxRematerializedDepth + 1;
     const bool isCheap = isa<BinaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst,
                              InsertElementInst, ShuffleVectorInst>(value);
     const bool isSlow = value.isIntDivRem() || value.getOpcode() == Instruction::FDiv;
@@ -178,7 +174,7 @@ class CutFinder {
         const auto* instruction = dyn_cast<Instruction>(operand);
         if (instruction == nullptr) continue;
         const unsigned before = effortToRecompute(*instruction);
-        if (before <= kMaxEffort || !shared_.contains(operand))
+        if (before <= kMaxRematerializedDepth || !shared_.contains(operand))
           effort = std::max(effort, before + 1);
       }
     }

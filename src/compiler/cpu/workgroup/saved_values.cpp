@@ -5,15 +5,13 @@
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/support/budgets.h"
 #include "compiler/support/optimizations.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-// Keeps the search linear.
-constexpr std::size_t kMaxPhisBetween = 16;
 
 // The saved values that reach `value` through phis alone.
 SmallVector<Instruction*> sourcesOf(Instruction* value, const SavedValues& values) {

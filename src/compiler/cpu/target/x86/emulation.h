@@ -1,4 +1,4 @@
-// For HEDDLE_STRESS=avx512, with which tests run Heddle's AVX-512 code on any processor. LLVM
+// For HEDDLE_STRESS=widest, with which tests run Heddle's AVX-512 code on any processor. LLVM
 // splits wide vectors by itself, so only the instructions that Heddle asks for by name are left.
 #pragma once
 

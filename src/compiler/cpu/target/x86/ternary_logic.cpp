@@ -5,8 +5,6 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/cpu/target/target.h"
-
 namespace heddle::compiler {
 namespace {
 
@@ -73,8 +71,7 @@ void fuse(Instruction& root, const Inputs& inputs) {
 
 }  // namespace
 
-unsigned fuseBitwiseLogic(Function& function, const Target& target) {
-  if (target.registerBytes() * 8 != kRegisterBits) return 0;
+unsigned fuseBitwiseLogic(Function& function) {
   unsigned count = 0;
 
   for (BasicBlock& block : function) {

@@ -10,8 +10,6 @@ class Function;
 
 namespace heddle::compiler {
 
-class Target;
-
-unsigned fuseBitwiseLogic(llvm::Function& function, const Target& target);
+unsigned fuseBitwiseLogic(llvm::Function& function);
 
 }  // namespace heddle::compiler

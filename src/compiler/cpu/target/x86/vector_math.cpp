@@ -7,33 +7,33 @@
 
 #include <bit>
 
-#include "compiler/cpu/target/target.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-using protocol::Isa;
 
-constexpr StringLiteral kSleefPrefix = "__heddle_sleef_";
-constexpr StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
 // The floats in the narrowest register.
 constexpr unsigned kFewestLanes = 4;
 
 // SLEEF's "finz" and "cinz" functions give each lane a result that its neighbours cannot change.
-std::string sleefName(StringRef primitive, unsigned lanes, Isa isa) {
+std::string sleefName(StringRef primitive, unsigned lanes, Level level) {
   const auto [function, accuracy] = primitive.drop_front(kSleefPrefix.size()).rsplit('_');
-  const char* family = isa == Isa::Sse42 ? "cinz" : "finz";
-  const char* extension = isa == Isa::Avx512 ? "avx512f" : isa == Isa::Avx2 ? "avx2" : "sse4";
+  const char* family = level == Level::Sse42 ? "cinz" : "finz";
+  const char* extension = level == Level::Avx512 ? "avx512f"
+                          : level == Level::Avx2 ? "avx2"
+                                                 : "sse4";
   return ("Sleef_" + Twine(family) + "_" + function + Twine(lanes) + "_" + accuracy + extension)
       .str();
 }
 
-Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> operands, Isa isa) {
+Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> operands,
+                 Level level) {
   auto* type = cast<FixedVectorType>(operands.front()->getType());
   const SmallVector<Type*> parameters(operands.size(), type);
   const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      sleefName(primitive, type->getNumElements(), isa),
+      sleefName(primitive, type->getNumElements(), level),
       FunctionType::get(type, parameters, false));
   CallInst* call = builder.CreateCall(callee, operands);
   call->setDoesNotAccessMemory();
@@ -43,11 +43,11 @@ Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> ope
 }
 
 // An estimate has the same bits at any width.
-Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Isa isa) {
+Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Level level) {
   using namespace Intrinsic;
   const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
   const unsigned width = Log2_32(lanes / kFewestLanes);
-  if (isa != Isa::Avx512) {
+  if (level != Level::Avx512) {
     constexpr std::array kByWidth{x86_sse_rsqrt_ps, x86_avx_rsqrt_ps_256};
     return builder.CreateIntrinsic(kByWidth.at(width), {x});
   }
@@ -71,12 +71,12 @@ Value* registerAt(IRBuilder<>& builder, Value* value, unsigned first, unsigned l
   return builder.CreateShuffleVector(value, picks);
 }
 
-Value* lower(CallInst& call, StringRef primitive, const Target& target) {
+Value* lower(CallInst& call, StringRef primitive, Level level) {
   IRBuilder<> builder(&call);
   auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
   const unsigned length = vectorType ? vectorType->getNumElements() : 1;
   const bool isEstimate = primitive.starts_with(kRoughRsqrt);
-  unsigned lanes = target.registerBytes() * 8 / call.getType()->getScalarSizeInBits();
+  unsigned lanes = registerBytesOf(level) * 8 / call.getType()->getScalarSizeInBits();
   // One 512-bit instruction closes a port of Intel's cores to the scalar code around it.
   if (isEstimate) lanes = std::clamp(std::bit_ceil(length), kFewestLanes, lanes);
 
@@ -86,8 +86,8 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
     for (Value* operand : call.args()) {
       operands.push_back(registerAt(builder, operand, first, lanes));
     }
-    results.push_back(isEstimate ? estimateRsqrt(builder, operands.front(), target.isa())
-                                 : callSleef(builder, primitive, operands, target.isa()));
+    results.push_back(isEstimate ? estimateRsqrt(builder, operands.front(), level)
+                                 : callSleef(builder, primitive, operands, level));
   }
 
   if (vectorType == nullptr) return builder.CreateExtractElement(results.front(), uint64_t{0});
@@ -97,12 +97,7 @@ Value* lower(CallInst& call, StringRef primitive, const Target& target) {
 
 }  // namespace
 
-bool isMathPrimitive(const Function& function) {
-  return function.getName().starts_with(kSleefPrefix) ||
-         function.getName().starts_with(kRoughRsqrt);
-}
-
-void lowerMathPrimitives(Module& module, const Target& target) {
+void lowerMathPrimitives(Module& module, Level level) {
   for (Function& function : make_early_inc_range(module)) {
     if (!isMathPrimitive(function)) continue;
 
@@ -110,7 +105,7 @@ void lowerMathPrimitives(Module& module, const Target& target) {
     const StringRef primitive = function.getName().split('.').first;
     for (User* user : make_early_inc_range(function.users())) {
       auto& call = cast<CallInst>(*user);
-      call.replaceAllUsesWith(lower(call, primitive, target));
+      call.replaceAllUsesWith(lower(call, primitive, level));
       call.eraseFromParent();
     }
   }

@@ -4,8 +4,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/cpu/target/target.h"
-
 namespace heddle::compiler {
 namespace {
 
@@ -23,10 +21,10 @@ bool onlyMovesMasks(const Instruction& instruction) {
 
 class MaskWidener {
  public:
-  MaskWidener(Function& function, const Target& target)
+  MaskWidener(Function& function, Level level)
       : function_(function),
         builder_(function.getContext()),
-        registerBits_(target.registerBytes() * 8) {}
+        registerBits_(registerBytesOf(level) * 8) {}
 
   unsigned run() {
     builder_.SetInsertPoint(function_.front().begin());
@@ -125,10 +123,9 @@ class MaskWidener {
 
 }  // namespace
 
-unsigned widenMasks(Function& function, const Target& target) {
-  if (target.hasMaskRegisters()) return 0;
+unsigned widenMasks(Function& function, Level level) {
   removeUnreachableBlocks(function);
-  return MaskWidener(function, target).run();
+  return MaskWidener(function, level).run();
 }
 
 }  // namespace heddle::compiler

@@ -1,4 +1,4 @@
-// x86-forms: undoes canonical forms of InstCombine that cost x86 more instructions:
+// machine-forms: undoes canonical forms of InstCombine that cost x86 more instructions:
 //
 // - A gather's index that is known not to be negative is extended with zeros. The processor extends
 //   only signs, so it would get 64-bit indices, and half as many lanes at a time.
@@ -8,15 +8,15 @@
 // bring it back, as an address does.
 #pragma once
 
+#include "compiler/cpu/target/x86/level.h"
+
 namespace llvm {
 class Function;
 }
 
 namespace heddle::compiler {
 
-class Target;
-
 // No InstCombine may follow.
-unsigned restoreMachineForms(llvm::Function& function, const Target& target);
+unsigned restoreMachineForms(llvm::Function& function, Level level);
 
 }  // namespace heddle::compiler

@@ -1,10 +1,8 @@
-#include "compiler/cpu/target/x86/instruction_forms.h"
+#include "compiler/cpu/target/x86/machine_forms.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
-
-#include "compiler/cpu/target/target.h"
 
 namespace heddle::compiler {
 namespace {
@@ -41,13 +39,13 @@ bool countUnderMask(Instruction& sum) {
 
 }  // namespace
 
-unsigned restoreMachineForms(Function& function, const Target& target) {
+unsigned restoreMachineForms(Function& function, Level level) {
   unsigned count = 0;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.getType()->isVectorTy()) continue;
     if (auto* addresses = dyn_cast<GetElementPtrInst>(&instruction)) {
       count += narrowIndices(*addresses);
-    } else if (target.hasMaskRegisters() && countUnderMask(instruction)) {
+    } else if (level == Level::Avx512 && countUnderMask(instruction)) {
       ++count;
     }
   }
