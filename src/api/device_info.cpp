@@ -201,7 +201,8 @@ void describeMemory(const Hardware& hardware, cl_device_info name, const Reply& 
     case CL_DEVICE_MAX_CONSTANT_ARGS: return reply.with<cl_uint>(128);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.with<size_t>(kMaxArgumentsSize);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return reply.with<size_t>(1 << 20);
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+      return reply.with<size_t>(protocol::kMaxGlobalVariableSize);
 
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply.with<cl_uint>(protocol::kMemoryAlignment * 8);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.with<cl_uint>(protocol::kMemoryAlignment);

@@ -67,6 +67,9 @@ inline constexpr std::array kSpirvExtensions{
     Capability{"cl_khr_spirv_queries"},
 };
 
+// What the query and the macro of that name report. Larger variables work too.
+inline constexpr std::size_t kMaxGlobalVariableSize = 1 << 20;
+
 // The optional features of OpenCL C.
 inline constexpr std::array kFeatures{
     Capability{"__opencl_c_3d_image_writes", 3},

@@ -109,6 +109,20 @@ TEST(Source, MayNameFunctionsAndKernelsLikeBuiltIns) {
   EXPECT_EQ(valueOf("int pow(int x, int y) { return 77; }", "pow(2u, 3u)"), 77);
 }
 
+TEST(Source, OwnsTheNamesOfExtensionsThatItDefines) {
+  const std::string own = R"(
+    uint bit_reverse(uint x) { return x + 1; }
+    float sub_group_reduce_add(float x) { return x + 10; })";
+  EXPECT_EQ(
+      valueOf(own, "bit_reverse(get_global_id(0)) + bit_reverse(2) + sub_group_reduce_add(5)"), 19);
+}
+
+TEST(Source, KnowsTheLargestGlobalVariable) {
+  std::size_t size = 0;
+  clGetDeviceInfo(device(), CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof size, &size, nullptr);
+  EXPECT_EQ(valueOf("", "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", "-cl-std=CL2.0"), size);
+}
+
 TEST(Source, MayHoldEmptyAssembly) {
   const std::string functions = R"(
     int opaque(int x, float y) {
@@ -245,6 +259,22 @@ TEST(Source, FindsHeadersInMemory) {
   const Buffer<int> out(1);
   Kernel(linked, "k").set(out).run({.global = {1}});
   EXPECT_EQ(out.read()[0], 41);
+}
+
+TEST(Source, KeepsInlineDefinitionsOfOneNameApart) {
+  const auto first =
+      compiled("inline int own(void) { return 1; } int other(void) { return own(); }");
+  const auto second = compiled(R"(
+    inline int own(void) { return 20; }
+    int other(void);
+    kernel void k(global int* out) { *out = own() + other(); })");
+  const std::array inputs{first.get(), second.get()};
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+
+  const Buffer<int> out(1);
+  Kernel(linked, "k").set(out).run({.global = {1}});
+  EXPECT_EQ(out.read()[0], 21);
 }
 
 TEST(Source, FailsToLinkWithTwoDefinitions) {

@@ -5,13 +5,24 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
+#include <array>
+
 namespace heddle::compiler {
 namespace {
 
 using Functions = llvm::SmallVector<clang::FunctionDecl*>;
 
+// Every extension is always on, but a program that knows none of them may use these names as it
+// likes.
+bool namesExtensionBuiltin(llvm::StringRef name) {
+  constexpr std::array kStems{"sub_group",   "bit_reverse",   "bitfield_",
+                              "dot_acc_sat", "dot_4x8packed", "clock_read_"};
+  return llvm::any_of(kStems, [&](const char* stem) { return name.contains(stem); });
+}
+
 Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* name,
                                bool plainFunctionsHide) {
+  plainFunctionsHide |= namesExtensionBuiltin(name->getName());
   Functions overloads;
   for (clang::NamedDecl* declaration : sema.IdResolver.decls(name)) {
     clang::FunctionDecl* function = declaration->getAsFunction();

@@ -10,7 +10,8 @@ class Sema;
 namespace heddle::compiler {
 
 // From now on, built-ins are declared beside the program's functions when their name comes up.
-// With `plainFunctionsHide`, that is not done for a C function that is not `overloadable`.
+// With `plainFunctionsHide`, that is not done for a C function that is not `overloadable`. Such a
+// function always hides an extension's built-ins.
 void keepBuiltinOverloadsVisible(clang::Sema& sema, bool plainFunctionsHide);
 
 }  // namespace heddle::compiler

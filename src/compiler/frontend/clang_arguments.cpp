@@ -138,6 +138,10 @@ Arguments clangArguments(const protocol::RequestT& request) {
   if (language.version == 310) {
     arguments.insert(arguments.end(), {"-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
   }
+  if (language.version >= 200) {
+    arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" +
+                        std::to_string(protocol::kMaxGlobalVariableSize));
+  }
   addCapabilities(arguments, language);
   if (hasOption(request, "-w") || !hasOption(request, "-Werror")) {
     arguments.insert(arguments.end(), kOldWarnings.begin(), kOldWarnings.end());

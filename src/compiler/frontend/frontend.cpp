@@ -18,15 +18,15 @@
 namespace heddle::compiler {
 namespace {
 
-// The pipeline decides what is inlined, and an inline definition is the only one that there will
-// be.
+// The pipeline decides what is inlined, and an inline definition serves its own module, since
+// there may be no other.
 void allowInlining(llvm::Module& module) {
   for (llvm::Function& function : module) {
     // Without optimization, a producer marks every function as one not to inline.
     if (function.hasOptNone()) function.removeFnAttr(llvm::Attribute::NoInline);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     if (function.hasAvailableExternallyLinkage()) {
-      function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
 
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
