@@ -100,6 +100,26 @@ TEST_P(Preconditions, LoopsSeeStoresThroughAnotherArgument) {
   }
 }
 
+TEST_P(Preconditions, PrivatizedAtomicsKeepTheirCarriesInAMisalignedBuffer) {
+  if (ranAloneWith({.isa = GetParam()})) return;
+  constexpr std::uint64_t kItems = 64;
+  constexpr std::uint64_t kAmount = 0x3000'0000;
+  const Firings firings;
+  const Program program(R"(
+      #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+      kernel void k(global uint* words, ulong amount) {
+        atom_add((global ulong*)(words + 1) + get_global_id(0) % 2, amount);
+      })");
+
+  std::array<std::uint64_t, 3> sums{};
+  const std::span words(reinterpret_cast<std::uint32_t*>(sums.data()) + 1, 5);
+  const Owned<cl_mem> buffer = bufferAt(words);
+  program.run("k", {.global = {kItems}}, buffer, kAmount);
+  check(clFinish(queue()));
+  EXPECT_EQ(sums, (std::array<std::uint64_t, 3>{0, kAmount * kItems / 2, kAmount * kItems / 2}));
+  EXPECT_TRUE(firings.include("atomic-privatization"));
+}
+
 TEST_P(Preconditions, NoAliasIsNotForSubBuffersThatOverlap) {
   if (ranAloneWith({.isa = GetParam()})) return;
   constexpr int kLength = 2048;

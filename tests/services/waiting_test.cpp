@@ -74,6 +74,36 @@ TEST(Waiting, WithAnyAtomicAndWithABound) {
   }
 }
 
+// Each of these looks like a retry, a ticket or no loop at all.
+TEST(Waiting, InDisguise) {
+  for (const std::string wait :
+       {"while (atomic_cmpxchg((volatile global int*)turn, -out[1], 2) != 1) {}",
+        R"(for (int round = 0; round < last / 100;) {
+                int e = round + 1;
+                if (atomic_compare_exchange_strong(turn, &e, 2)) ++round;
+              })",
+        "for (int e = 1; !atomic_compare_exchange_strong(turn, &e, 2);) e = (e & ~255) | 1;",
+        R"(int old, seen = 0;
+              do {
+                old = seen;
+                seen = atomic_cmpxchg((volatile global int*)turn, old, old | 256);
+              } while (seen != old || (old & 1) == 0);)",
+        R"(int seen[8];
+              do {
+                for (int i = 0; i <= last / 100; ++i) seen[i] = atomic_load(turn);
+              } while (seen[last / 100] == 0);)",
+        R"(if (last > 500) goto second;
+              first: if (atomic_load(turn) == 1) goto done;
+              second: if (atomic_load(turn) != 1) goto first;
+              done:;)",
+        "int seen; do out[1] = seen = atomic_fetch_add(turn, last / 1000); while (seen != 1);"}) {
+    const std::string statements = R"(
+      if (get_local_id(0) == last) atomic_fetch_add(turn, 1);
+      if (id == 0) {)" + wait + "out[0] = 1; }";
+    EXPECT_EQ(run(statements)[0], 1) << wait;
+  }
+}
+
 TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {
   EXPECT_EQ(run(R"(
     local atomic_int done;

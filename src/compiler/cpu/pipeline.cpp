@@ -387,7 +387,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   bool hasRealCalls = false;
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
     describeLoopBounds(*kernel, *description);
-    description->may_wait = addYields(*kernel);
+    description->may_wait = addYields(*kernel, optimizer);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);
     if (checks) {

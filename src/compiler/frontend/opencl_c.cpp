@@ -129,6 +129,9 @@ class Repairs : public clang::SemaConsumer {
     if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
       for (clang::Decl* local : declarations->decls()) {
         if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
+        auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
+        if (clang::Expr* value = variable ? programScopeSamplerValue(variable->getInit()) : nullptr)
+          variable->setInit(value);
       }
     }
     for (clang::Stmt* child : statement->children()) {
@@ -150,16 +153,23 @@ class Repairs : public clang::SemaConsumer {
   }
 
   // Clang gives a program-scope sampler no storage, but reads it unless it is a call's argument.
+  // This
+  // returns its initializer, or null if `expression` names no such sampler.
+  static clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
+    auto* name =
+        expression ? llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParens()) : nullptr;
+    auto* sampler = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    const bool isOne = sampler && sampler->getType()->isSamplerT() && sampler->hasGlobalStorage();
+    return isOne ? sampler->getInit() : nullptr;
+  }
+
   static void repairSamplerCopy(clang::Stmt& statement) {
     auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
-    if (read == nullptr || read->getCastKind() != clang::CK_LValueToRValue ||
-        !read->getType()->isSamplerT())
-      return;
-    auto* name = llvm::dyn_cast<clang::DeclRefExpr>(read->getSubExpr()->IgnoreParens());
-    auto* sampler = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-    if (sampler == nullptr || !sampler->hasGlobalStorage() || !sampler->hasInit()) return;
-    read->setCastKind(clang::CK_NoOp);
-    read->setSubExpr(sampler->getInit());
+    if (read == nullptr || read->getCastKind() != clang::CK_LValueToRValue) return;
+    if (clang::Expr* value = programScopeSamplerValue(read->getSubExpr())) {
+      read->setCastKind(clang::CK_NoOp);
+      read->setSubExpr(value);
+    }
   }
 
   Reading reading_;

@@ -43,24 +43,28 @@ bool followsWithNoStore(const LoadInst& load, const Instruction& later) {
 class Components {
  public:
   Components(Instruction& whole, Instruction& place)
-      : builder_(&place),
-        whole_(whole),
-        vector_(cast<FixedVectorType>(getLoadStoreType(&whole))),
-        alignment_(std::min(getLoadStoreAlignment(&whole),
-                            whole.getDataLayout().getABITypeAlign(vector_->getElementType()))) {}
+      : builder_(&place), whole_(whole), vector_(cast<FixedVectorType>(getLoadStoreType(&whole))) {}
 
   IRBuilder<>& builder() { return builder_; }
 
   Value* load(Value* index) {
-    return builder_.CreateAlignedLoad(vector_->getElementType(), address(index), alignment_,
+    return builder_.CreateAlignedLoad(vector_->getElementType(), address(index), alignment(index),
                                       whole_.isVolatile());
   }
 
   void store(Value* index, Value* component) {
-    builder_.CreateAlignedStore(component, address(index), alignment_, whole_.isVolatile());
+    builder_.CreateAlignedStore(component, address(index), alignment(index), whole_.isVolatile());
   }
 
  private:
+  // Checked mode tests as much of the vector's alignment as this keeps.
+  Align alignment(const Value* index) const {
+    const auto* known = dyn_cast<ConstantInt>(index);
+    const std::uint64_t size = whole_.getDataLayout().getTypeAllocSize(vector_->getElementType());
+    return commonAlignment(getLoadStoreAlignment(&whole_),
+                           known ? known->getZExtValue() * size : size);
+  }
+
   // An index past the last component stays within the vector.
   Value* address(Value* index) {
     index = builder_.CreateAnd(builder_.CreateZExtOrTrunc(index, builder_.getInt64Ty()),
@@ -72,7 +76,6 @@ class Components {
   IRBuilder<> builder_;
   Instruction& whole_;
   FixedVectorType* vector_;
-  Align alignment_;
 };
 
 // Whether `store` writes back a vector that it has just loaded, with some components changed.

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/support/address_space.h"
@@ -36,15 +37,81 @@ bool staysAtOneAddress(const Instruction& access, const Loop& loop) {
          });
 }
 
+// As two spellings of `&sums[bins[i]]` are, which an optimizer has yet to merge.
+bool isSameComputation(const Value* first, const Value* second, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 6;
+  first = first->stripPointerCasts();
+  second = second->stripPointerCasts();
+  if (first == second) return true;
+
+  const auto* one = dyn_cast<Instruction>(first);
+  const auto* other = dyn_cast<Instruction>(second);
+  if (!one || !other || depth == kMaxDepth || isa<PHINode, AllocaInst>(one) ||
+      !one->isSameOperationAs(other))
+    return false;
+  return equal(one->operand_values(), other->operand_values(),
+               [&](const Value* a, const Value* b) { return isSameComputation(a, b, depth + 1); });
+}
+
+// The values that lead to what `exchange` expects, if each time round `loop` that is just what was
+// last read from its address. Otherwise nothing.
+Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
+  Slice seen;
+  seen.insert(exchange.getCompareOperand());
+  bool isRead = false;
+  for (std::size_t next = 0; next < seen.size(); ++next) {
+    if (loop.isLoopInvariant(seen[next])) return {};
+    const auto& value = cast<Instruction>(*seen[next]);
+    if (const auto* phi = dyn_cast<PHINode>(&value)) {
+      for (const Use& input : phi->incoming_values()) {
+        if (loop.contains(phi->getIncomingBlock(input))) seen.insert(input);
+      }
+    } else if (isa<SelectInst>(value)) {
+      seen.insert_range(drop_begin(value.operand_values()));
+    } else if (isa<BitCastInst, FreezeInst, ExtractValueInst>(value)) {
+      seen.insert(value.getOperand(0));
+    } else {
+      const auto location = MemoryLocation::getOrNone(&value);
+      if (!location || !isSameComputation(location->Ptr, exchange.getPointerOperand())) return {};
+      isRead = true;
+    }
+  }
+  return isRead ? seen : Slice();
+}
+
+// As a lock does with `old & 1`. An ordered comparison, as in an atomic maximum, waits for nothing.
+bool testsForEquality(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+  Slice derived;
+  for (const User* user : exchange.users()) {
+    if (user->getType() == exchange.getCompareOperand()->getType()) derived.insert(user);
+  }
+  for (const Value* value : seen) {
+    if (value != &exchange) derived.insert(value);
+  }
+
+  const auto isInvariant = [&](const Value* value) { return loop.isLoopInvariant(value); };
+  for (std::size_t next = 0; next < derived.size(); ++next) {
+    for (const User* user : derived[next]->users()) {
+      if (!loop.contains(cast<Instruction>(user))) continue;
+      if (isa<BinaryOperator, CastInst, FreezeInst>(user)) derived.insert(user);
+      const auto* test = dyn_cast<ICmpInst>(user);
+      if (test && test->isEquality() && any_of(test->operand_values(), isInvariant)) return true;
+    }
+  }
+  return false;
+}
+
 // It tries to change the value that was just seen, so some work-item wins each round.
 bool isRetry(const Instruction& access, const Loop& loop) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   if (exchange == nullptr || exchange->getCompareOperand() == exchange->getNewValOperand()) {
     return false;
   }
-  return any_of(sourcesOf(*exchange->getCompareOperand(), loop), [](const Value* source) {
-    return isa<PHINode, LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(source);
-  });
+  const auto inner = find_if(loop, [&](const Loop* nested) { return nested->contains(exchange); });
+  if (inner != loop.end()) return isRetry(access, **inner);
+
+  const Slice seen = sightingsFor(*exchange, loop);
+  return !seen.empty() && !testsForEquality(*exchange, seen, loop);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {
@@ -67,15 +134,23 @@ bool decidesOnRetry(const User& user, const Value& seen) {
   return expects(&user, seen) || (isa<ICmpInst>(user) && (compares(0) || compares(1)));
 }
 
-// Code for a debugger keeps its variables in memory.
+// A value that is stored to a private variable reaches every load of that variable.
 SmallVector<const User*> readersOf(const Value& value) {
   const auto* store = dyn_cast<StoreInst>(&value);
   if (store == nullptr) return SmallVector<const User*>(value.users());
 
-  const auto* variable = dyn_cast<AllocaInst>(store->getPointerOperand());
-  if (variable == nullptr || variable->getAllocatedType()->isArrayTy()) return {};
+  Slice pointers;
+  const Value* variable = getUnderlyingObject(store->getPointerOperand());
+  if (isa<AllocaInst>(variable)) pointers.insert(variable);
+
   SmallVector<const User*> loads;
-  copy_if(variable->users(), std::back_inserter(loads), IsaPred<LoadInst>);
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    for (const User* user : pointers[next]->users()) {
+      if (isa<LoadInst>(user)) loads.push_back(user);
+      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
+        pointers.insert(user);
+    }
+  }
   return loads;
 }
 
@@ -122,6 +197,13 @@ bool isOnlyTested(const Slice& dependents) {
   });
 }
 
+// A count by an unknown amount may stand still, and tickets are not tested for one value.
+bool awaitsOneValue(const AtomicRMWInst& count) {
+  return !isa<Constant>(count.getValOperand()) && any_of(count.users(), [](const User* user) {
+    return isa<ICmpInst>(user) && cast<ICmpInst>(user)->isEquality();
+  });
+}
+
 // As in `while (atomic_inc(next) < end)`, which a work-item can end alone.
 bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, const Loop& loop) {
   const auto* step = dyn_cast<ConstantInt>(count.getValOperand());
@@ -163,7 +245,7 @@ class PollFinder {
  private:
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(count)) return true;
-    if (isUndone(count, loop_)) return false;
+    if (isUndone(count, loop_) || awaitsOneValue(count)) return false;
     return !staysAtOneAddress(count, loop_) || !isOnlyTested(dependents) ||
            countsTowardsExit(count, dependents, loop_);
   }

@@ -9,6 +9,7 @@
 
 #include "compiler/cpu/item/polls.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/control_flow.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/primitives.h"
 #include "protocol/host_services.h"
@@ -160,9 +161,11 @@ bool waitsForOthers(Function& function) {
   });
 }
 
-bool addYields(Function& kernel) {
+bool addYields(Function& kernel, Optimizer& optimizer) {
   bool mayWait = false;
   if (any_of(instructions(kernel), mayPoll)) {
+    // A cycle with two entries is no loop to LLVM.
+    if (isIrreducible(kernel)) normalizeControlFlow(kernel, optimizer);
     Waits waits(kernel);
     waits.addYields();
     mayWait = waits.reachBeyondGroup();

@@ -78,8 +78,10 @@ class PrivateCopy {
         builder_.CreatePtrToInt(buffer_, builder_.getInt64Ty()));
     Instruction* within = nullptr;
     Instruction* beyond = nullptr;
-    SplitBlockAndInsertIfThenElse(builder_.CreateICmpULT(offset, builder_.getInt64(bytes_)),
-                                  &update, &within, &beyond);
+    // The buffer's own start may be misaligned, and the copy holds only whole elements from there.
+    Value* isInCopy =
+        builder_.CreateIsNull(builder_.CreateAnd(offset, ~std::uint64_t{bytes_ - size_}));
+    SplitBlockAndInsertIfThenElse(isInCopy, &update, &within, &beyond);
     update.replaceAllUsesWith(PoisonValue::get(privatized_.type));
     update.moveBefore(beyond->getIterator());
     update.setSyncScopeID(SyncScope::System);
