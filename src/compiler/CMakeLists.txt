@@ -39,6 +39,8 @@ heddle_add_compiler_layer(cpu/codegen    target)
 heddle_add_compiler_layer(cpu            frontend loops memory check debug codegen)
 heddle_add_compiler_layer(service        cpu)
 target_link_libraries(heddle_compiler_support PUBLIC heddle_protocol heddle_llvm)
+target_link_libraries(heddle_compiler_item PUBLIC heddle_protocol_cpu)
+target_link_libraries(heddle_compiler_check PUBLIC heddle_protocol_cpu)
 
 add_custom_command(
   OUTPUT compiler_runtime.o

@@ -26,3 +26,6 @@ target_include_directories(heddle_protocol SYSTEM PUBLIC ${generated})
 target_compile_definitions(heddle_protocol PUBLIC FMT_HEADER_ONLY)
 # Its archive, since the library may need no shared object but libc and libm.
 target_link_libraries(heddle_protocol PUBLIC -l:libxxhash.a)
+
+# What only the CPU device and its back end share. It has no sources.
+heddle_add_layer(protocol_cpu protocol/cpu USES heddle_protocol)

@@ -2,6 +2,8 @@
 // The built-in library includes this too, so it keeps to what C++ and OpenCL C have in common.
 #pragma once
 
+#include "protocol/abi_types.h"
+
 // The arguments of each, then its result.
 enum HeddleService {
   kHeddlePrint,            // format, HeddlePrintArgument[], their number, values: 0 or -1
@@ -22,32 +24,32 @@ enum HeddleService {
 enum HeddlePrintKind { kHeddlePrintInteger, kHeddlePrintFloating, kHeddlePrintPointer };
 
 struct HeddlePrintArgument {
-  unsigned char kind;
-  unsigned char bits;
-  unsigned char components;
+  uint8_t kind;
+  uint8_t bits;
+  uint8_t components;
 };
 
 // The layout of ndrange_t. A local size of 0 leaves the choice to the device.
 struct HeddleRange {
-  unsigned dimensions;
-  unsigned long offset[3];
-  unsigned long globalSize[3];
-  unsigned long localSize[3];
+  uint32_t dimensions;
+  uint64_t offset[3];
+  uint64_t globalSize[3];
+  uint64_t localSize[3];
 };
 
 // A block is known by its place among the program's hidden kernels. Its kernel takes the address
 // of the block literal, which starts with its own size, and then the block's local pointers.
 struct HeddleEnqueue {
-  unsigned long queue;
-  unsigned long waitList;     // The address of `waitCount` events.
-  unsigned long resultEvent;  // Where to put an event, or 0.
-  unsigned long range;        // The address of a HeddleRange, or 0 for a marker.
-  unsigned long literal;
-  unsigned long localSizes;  // The address of `localCount` sizes.
-  unsigned block;
-  unsigned flags;
-  unsigned waitCount;
-  unsigned localCount;
+  uint64_t queue;
+  uint64_t waitList;     // The address of `waitCount` events.
+  uint64_t resultEvent;  // Where to put an event, or 0.
+  uint64_t range;        // The address of a HeddleRange, or 0 for a marker.
+  uint64_t literal;
+  uint64_t localSizes;  // The address of `localCount` sizes.
+  uint32_t block;
+  uint32_t flags;
+  uint32_t waitCount;
+  uint32_t localCount;
 };
 
 enum HeddleBlockQuery {
@@ -59,16 +61,16 @@ enum HeddleBlockQuery {
 
 // One end of a pipe. It counts packets since the pipe was made, on a cache line of its own.
 struct __attribute__((aligned(128))) HeddlePipeEnd {
-  unsigned long reserved;
-  unsigned long committed;
+  uint64_t reserved;
+  uint64_t committed;
   // All packets before this one are committed, so the other end may have their places.
-  unsigned long finished;
+  uint64_t finished;
 };
 
 // A ring of `capacity` packets follows.
 struct HeddlePipe {
-  unsigned capacity;
-  unsigned packetSize;
+  uint32_t capacity;
+  uint32_t packetSize;
   struct HeddlePipeEnd writing;
   struct HeddlePipeEnd reading;
 };

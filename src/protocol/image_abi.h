@@ -2,6 +2,8 @@
 // and OpenCL C have in common.
 #pragma once
 
+#include "protocol/abi_types.h"
+
 enum HeddleEncoding {
   kHeddleInteger,
   kHeddleNormalized,
@@ -15,20 +17,20 @@ enum { kHeddleAbsent = -1 };
 // A format as numbers, so that one short piece of kernel code serves all formats.
 struct HeddleFormat {
   // As cl_image_format has them. They determine the rest.
-  unsigned order;
-  unsigned dataType;
+  uint32_t order;
+  uint32_t dataType;
 
-  int pixelSize;
-  int channelBits;
-  int encoding;
-  int isSigned;
+  int32_t pixelSize;
+  int32_t channelBits;
+  int32_t encoding;
+  int32_t isSigned;
   // The greatest integer that a channel holds, and the factor that takes it to 1.
-  unsigned highest;
+  uint32_t highest;
   float scale;
   // The byte in a pixel at which red, green, blue and alpha start, or kHeddleAbsent.
-  int offsets[4];
+  int32_t offsets[4];
   // Which of those four each channel of a pixel stores.
-  int sources[4];
+  int32_t sources[4];
 };
 
 // It never changes. Kernels see a layer of an array as a slice, and a missing dimension as size 1.
@@ -36,18 +38,18 @@ struct HeddleImage {
   struct HeddleFormat format;
 
   // Set by the compiler alone, in code that is made for one format.
-  int hasFixedFormat;
+  int32_t hasFixedFormat;
   // An offset may not fit in an int. The compiler knows this too.
-  int isWide;
+  int32_t isWide;
 
-  int size[3];
-  long rowPitch;
-  long slicePitch;
-  unsigned long pixels;
+  int32_t size[3];
+  int64_t rowPitch;
+  int64_t slicePitch;
+  uint64_t pixels;
   // The greatest offset from which four bytes can be read.
-  long lastWord;
+  int64_t lastWord;
   // 256 floats: the linear value of each sRGB code.
-  unsigned long srgbTable;
+  uint64_t srgbTable;
 };
 
 // A sampler is the sum of these, which are the values of OpenCL C's CLK_ constants.

@@ -19,7 +19,7 @@ inline protocol::Bytes sampleReply() {
   auto& kernel = *reply.executable->kernels.emplace_back(std::make_unique<protocol::KernelT>());
   kernel.name = kernel.symbol = "k";
   kernel.lanes = kernel.sub_group_size = 16;
-  kernel.required_group_size = kernel.pass_shape = {16, 2, 1};
+  kernel.required_group_size = kernel.packet_shape = {16, 2, 1};
   kernel.arguments_size = 16;
 
   auto& argument = *kernel.arguments.emplace_back(std::make_unique<protocol::ArgumentT>());

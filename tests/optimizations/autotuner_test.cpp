@@ -14,7 +14,7 @@ constexpr std::uint64_t kItems = 1000;
 std::unique_ptr<Variant> makeVariant(bool hasCandidate = true, double nanosecondsToObtain = 0) {
   auto variant = std::make_unique<Variant>();
   variant->description = std::make_unique<protocol::KernelT>();
-  variant->description->has_rival = hasCandidate;
+  variant->description->has_candidate = hasCandidate;
   variant->nanosecondsToObtain = nanosecondsToObtain;
   return variant;
 }

@@ -89,9 +89,9 @@ class KernelCompiler {
 
     const Plan plan = shapeForPlan();
     description_.rereads_columns = rereadsColumns(item_);
-    description_.has_rival = item_.isHot && plan.hasCandidate;
+    description_.has_candidate = item_.isHot && plan.hasCandidate;
     if (item_.isHot && plan.isScalar()) batchIterations(plan);
-    description_.has_rival &= optimizations_.allows("autotuning");
+    description_.has_candidate &= optimizations_.allows("autotuning");
     if (explanation) explanation->notePlan(item_, plan, target_.tuning());
 
     std::vector<PrivatizedBuffer> privatized;
@@ -196,7 +196,7 @@ class KernelCompiler {
     const bool hasSearches =
         (isDistributed || !plan.hasCandidate) &&
         optional("vectorized-search", vectorizeSearches, item_, target_, optimizer_);
-    description_.has_rival |= isDistributed || hasSearches;
+    description_.has_candidate |= isDistributed || hasSearches;
   }
 
   // A callee runs one part at a time, and its variables come first in the memory of the pass.

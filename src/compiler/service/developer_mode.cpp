@@ -117,7 +117,7 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
   variant->kernel = flags.kernel;
   variant->wide_addressing = flags.wide;
   variant->disjoint_buffers = flags.disjoint;
-  variant->rival = flags.rival;
+  variant->candidate = flags.rival;
   variant->compute_units = flags.units;
   variant->global_size.assign(flags.global.begin(), flags.global.end());
   variant->local_size.assign(flags.local.begin(), flags.local.end());

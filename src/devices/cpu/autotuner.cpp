@@ -12,7 +12,7 @@ namespace heddle::cpu {
 Autotuner::Autotuner(std::unique_ptr<Variant> incumbent, unsigned cores)
     : incumbent_(std::move(incumbent)),
       current_(&incumbent_->entryPoint),
-      stage_(incumbent_->description->has_rival ? Stage::WarmingUp : Stage::Decided),
+      stage_(incumbent_->description->has_candidate ? Stage::WarmingUp : Stage::Decided),
       warmUpLeft_(std::max(tuning::kWarmUpNanoseconds, incumbent_->nanosecondsToObtain /
                                                            (tuning::kShareForCompiling * cores))) {}
 

@@ -66,7 +66,7 @@ runtime::KernelCode* CpuExecutable::findKernel(std::string_view name) {
 std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kernel,
                                                        const LaunchFacts& facts, Role role) const {
   auto request = variantRequest(kernel.description(), facts);
-  request.variant->rival = role == Role::Candidate;
+  request.variant->candidate = role == Role::Candidate;
   const std::uint64_t start = os::now();
   const protocol::ReplyT reply = runtime::compile(request, device_->hardware().target);
   runtime::require(reply.status == protocol::Status::Success && reply.executable,

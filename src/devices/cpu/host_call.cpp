@@ -7,6 +7,7 @@
 #include "devices/cpu/processor.h"
 #include "devices/cpu/tuning.h"
 #include "os/threads.h"
+#include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {

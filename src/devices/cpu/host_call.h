@@ -2,7 +2,7 @@
 // lists the services.
 #pragma once
 
-#include "protocol/kernel_abi.h"
+#include "protocol/cpu/launch_abi.h"
 
 namespace heddle::cpu {
 

@@ -13,7 +13,7 @@
 #include "devices/cpu/tiles.h"
 #include "devices/cpu/tuning.h"
 #include "os/threads.h"
-#include "protocol/kernel_abi.h"
+#include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
 

@@ -13,7 +13,7 @@ using runtime::divideRoundingUp;
 using runtime::roundUp;
 
 runtime::Size3 packetShape(const protocol::KernelT& kernel) {
-  const std::vector<std::uint32_t>& shape = kernel.pass_shape;
+  const std::vector<std::uint32_t>& shape = kernel.packet_shape;
   if (shape.size() != 3 || std::ranges::count(shape, 0) != 0) return {kernel.lanes, 1, 1};
   return {shape[0], shape[1], shape[2]};
 }
@@ -32,8 +32,9 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
   if (global[0] <= packet[0] && global[1] == 1 && global[2] == 1) return global;
 
   const std::size_t widthMultiple = roundUp(tuning::kTileWidthMultiple, packet[0]);
-  const std::size_t largest =
-      kernel.private_size_per_pass == 0 ? tuning::kLargestTile : tuning::kTileRows * widthMultiple;
+  const std::size_t largest = kernel.private_size_per_packet == 0
+                                  ? tuning::kLargestTile
+                                  : tuning::kTileRows * widthMultiple;
   const std::size_t share =
       global[0] * global[1] * global[2] / (threads * tuning::kWantedTilesPerThread);
   const std::size_t budget = std::min(share, largest);

@@ -1,5 +1,5 @@
 // Makes a kernel show the library each access and each barrier before it happens, as
-// protocol/check_abi.h describes. The library answers with the address to use, so a bad access
+// protocol/cpu/check_abi.h describes. The library answers with the address to use, so a bad access
 // goes to harmless memory and control flow stays as it is.
 #pragma once
 

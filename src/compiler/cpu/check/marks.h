@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "protocol/check_abi.h"
+#include "protocol/cpu/check_abi.h"
 
 namespace heddle::compiler {
 

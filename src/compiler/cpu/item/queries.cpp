@@ -5,7 +5,7 @@
 #include "compiler/cpu/item/launch_fields.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"
-#include "protocol/kernel_abi.h"
+#include "protocol/cpu/launch_abi.h"
 
 namespace heddle::compiler {
 namespace {

@@ -59,7 +59,7 @@ class ItemBuilder {
     item_.optimizations = &optimizations;
     item_.wideAddressing = description.wide_addressing;
     item_.isHot = variant && isSpecialized(*variant) && optimizations.fires("variants");
-    item_.isCandidate = item_.isHot && variant->rival && optimizations.fires("autotuning");
+    item_.isCandidate = item_.isHot && variant->candidate && optimizations.fires("autotuning");
     if (variant) item_.computeUnits = std::max(variant->compute_units, 1U);
     if (item_.traits.usesGroups) item_.groupSize = knownGroupSize(variant, description);
     if (variant && !variant->global_size.empty()) {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "compiler/support/address_space.h"
-#include "protocol/kernel_abi.h"
+#include "protocol/cpu/launch_abi.h"
 
 namespace heddle::compiler {
 

@@ -8,6 +8,7 @@
 
 #include "compiler/cpu/item/launch_fields.h"
 #include "compiler/cpu/workgroup/kernel_entry.h"
+#include "protocol/cpu/launch_abi.h"
 
 namespace heddle::compiler {
 namespace {
@@ -392,9 +393,9 @@ Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const PacketFu
 
   const PacketLayout& largest = plan.largest();
   description.lanes = largest.order[0] == 0 ? largest.simd.lanes : 1;
-  description.pass_shape.assign(largest.extent.begin(), largest.extent.end());
+  description.packet_shape.assign(largest.extent.begin(), largest.extent.end());
   // Tiles are long in dimension 0 anyway.
-  if (largest.order[0] != 0) description.pass_shape[largest.order[0]] *= 8;
+  if (largest.order[0] != 0) description.packet_shape[largest.order[0]] *= 8;
   description.private_size_fixed = kSinkSize + (packets.regions ? 0 : packets.memorySize);
   if (const std::optional<Extent> range = positionRange(item)) {
     std::uint64_t count = 1;
@@ -403,7 +404,7 @@ Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const PacketFu
     }
     description.private_size_fixed += count * writer.packetStride();
   } else {
-    description.private_size_per_pass = writer.packetStride();
+    description.private_size_per_packet = writer.packetStride();
   }
   return body;
 }

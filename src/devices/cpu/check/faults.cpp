@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {

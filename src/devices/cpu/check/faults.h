@@ -2,9 +2,9 @@
 #pragma once
 
 #include "devices/cpu/check/launch_check.h"
-#include "protocol/check_abi.h"
+#include "protocol/cpu/check_abi.h"
+#include "protocol/cpu/launch_abi.h"
 #include "protocol/image_abi.h"
-#include "protocol/kernel_abi.h"
 
 namespace heddle::cpu {
 

@@ -10,6 +10,7 @@
 
 #include "devices/cpu/check/races.h"
 #include "os/mapping.h"
+#include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {

@@ -1,4 +1,5 @@
-// Runs the groups of a checked kernel one by one, and answers the calls of protocol/check_abi.h.
+// Runs the groups of a checked kernel one by one, and answers the calls of
+// protocol/cpu/check_abi.h.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,7 @@
 #include <span>
 
 #include "devices/cpu/check/launch_check.h"
-#include "protocol/kernel_abi.h"
+#include "protocol/cpu/launch_abi.h"
 
 namespace heddle::cpu {
 

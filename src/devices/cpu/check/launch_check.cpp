@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include "protocol/check_abi.h"
+#include "protocol/cpu/check_abi.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
 #include "runtime/tool_files.h"

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "protocol/check_abi.h"
+#include "protocol/cpu/check_abi.h"
 
 namespace heddle::cpu {
 
