@@ -18,7 +18,7 @@ function(heddle_add_compiler_layer folder)
   cmake_path(GET folder FILENAME name)
   list(TRANSFORM ARGN PREPEND heddle_compiler_  OUTPUT_VARIABLE below)
   heddle_add_layer(compiler_${name} compiler/${folder} USES ${below})
-  set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPILER_LAYERS heddle_${name})
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPILER_LAYERS heddle_compiler_${name})
 endfunction()
 
 heddle_add_compiler_layer(support)

@@ -1,2 +1,2 @@
-heddle_add_layer(cpu_check devices/cpu/check USES heddle_runtime)
+heddle_add_layer(cpu_check devices/cpu/check USES heddle_runtime heddle_protocol_cpu)
 target_link_libraries(heddle_cpu_check PRIVATE heddle_library_options)
