@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/analysis/lookahead.h"
 #include "compiler/cpu/target/tuning.h"
+#include "compiler/support/loop_facts.h"
 
 namespace heddle::compiler {
 
