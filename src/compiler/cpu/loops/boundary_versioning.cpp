@@ -24,7 +24,7 @@ bool hasLastingEffect(const Instruction& instruction) {
   return written == nullptr || !isa<AllocaInst>(getUnderlyingObject(written));
 }
 
-// The instructions that no path reaches through a lasting effect, in order.
+// Returns, in order, the instructions that no path reaches after a lasting side effect.
 SmallVector<Instruction*> beforeAnyEffect(const ControlFlow& flow) {
   SmallSetVector<const BasicBlock*, 16> after;
   for (const BasicBlock* block : flow.order()) {
@@ -52,13 +52,13 @@ class BoundaryVersioner {
 
   // Returns whether later instructions may now have better shapes.
   bool visit(Instruction& instruction) {
-    // Where lanes have parted, the other side may have run and stored already.
-    if (mayHaveParted_ && !shapes_.isConvergent(instruction.getParent())) return false;
+    // Under a divergent branch, the other side may already have run and stored.
+    if (mayHaveDiverged_ && !shapes_.isConvergent(instruction.getParent())) return false;
 
     const bool changed = rewrite(instruction);
     const auto* branch = dyn_cast<BranchInst>(&instruction);
     if (branch && branch->isConditional() && !changed)
-      mayHaveParted_ |= !shapes_.of(branch->getCondition()).isUniform();
+      mayHaveDiverged_ |= !shapes_.of(branch->getCondition()).isUniform();
     return changed;
   }
 
@@ -78,7 +78,8 @@ class BoundaryVersioner {
     } else if (auto* difference = dyn_cast<SaturatingInst>(&instruction)) {
       simpler = unsaturated(*difference);
     } else if (inLoop) {
-      // In a loop, `j < i` is no edge: every pass would meet it, and late.
+      // In a loop, a test such as `j < i` is no boundary. Every packet would fail it, and only
+      // after much work.
       return false;
     } else if (auto* branch = dyn_cast<BranchInst>(&instruction)) {
       if (!branch->isConditional() || !divergesAtBoundary(branch->getCondition())) return false;
@@ -100,7 +101,8 @@ class BoundaryVersioner {
     return shapes_.of(value).isAffine() && !shapes_.of(value).hasFlatOffsets(shapes_.layout());
   }
 
-  // Along the lanes, or at least from part to part, while the limit stands still.
+  // Returns whether `index` varies from lane to lane, or at least from vector to vector, while
+  // `limit` does not.
   bool moves(const Value* index, const Value* limit) const {
     if (hasStride(index)) return shapes_.isFlat(limit);
     return !shapes_.of(index).offsets.empty() && shapes_.of(index).isAffine() &&
@@ -167,7 +169,7 @@ class BoundaryVersioner {
     if (!hasStride(index) || !shapes_.of(width).isUniform()) return nullptr;
     if (constant && constant->getValue().ult(4 * shapes_.layout().slots())) return nullptr;
 
-    // With neither negative, signed and unsigned division agree and nothing wraps.
+    // If neither operand is negative, signed and unsigned division agree and nothing wraps.
     Value* row = builder_.CreateUDiv(call("first", index, index->getType()), width);
     Value* column = builder_.CreateSub(index, builder_.CreateMul(row, width));
     expect(builder_.CreateAnd({builder_.CreateICmpULT(column, width),
@@ -182,8 +184,8 @@ class BoundaryVersioner {
   const ControlFlow& flow_;
   const ShapeAnalysis& shapes_;
   SmallVector<Instruction*> replaced_;
-  // An earlier branch still diverges.
-  bool mayHaveParted_ = false;
+  // This is set once a branch has been seen that stays divergent.
+  bool mayHaveDiverged_ = false;
 };
 
 }  // namespace
@@ -193,7 +195,7 @@ unsigned versionForInterior(Function& item, const WorkItem& facts, const PacketL
   normalizeControlFlow(item, optimizer);
   const ControlFlow flow(item);
 
-  // Enough to take an id apart into three coordinates and then to test those.
+  // Four rounds are enough to split an id into three coordinates and then to test those.
   constexpr unsigned kRounds = 4;
   unsigned count = 0;
   bool changed = true;

@@ -1,3 +1,20 @@
+// boundary-versioning: specializes a work-item for packets in the interior of the data. There all
+// lanes take `if (x < width)` alike, `clamp(x, 0, last)` is x, and `id / width` is the same row in
+// all lanes, so the packet needs no masks and no gathers. If an assumption fails at run time, the
+// packet gives up, and masked packets of the unchanged code run in its place.
+//
+//   if (x < width) use(p[min(x + 1, last)]);
+//   ->   if (agree(x < width)) { expect(x + 1 <= last); use(p[x + 1]); }
+//
+// Three primitives state the assumptions:
+//
+//   agree(condition)   returns the condition, and gives up unless it is the same in all lanes
+//   expect(condition)  gives up unless the condition holds in all lanes
+//   first(value)       returns the value of the vector's first lane
+//
+// Running the work-items again is safe if each test comes before the first use of what it assumes,
+// and before any lane has had a side effect outside its private memory. A kernel with barriers is
+// never rewritten. It loses if most packets touch a boundary, since those start twice.
 #pragma once
 
 #include "compiler/cpu/analysis/packet_layout.h"
@@ -6,18 +23,7 @@ namespace heddle::compiler {
 
 class Optimizer;
 
-// boundary-versioning: rewrites `item` for passes that lie away from every edge: where all lanes
-// take `if (x < width)` alike, `clamp(x, 0, last)` is x, and `id / width` is one row. Such a pass
-// needs no masks and no gathers. If an assumption fails it gives up, and partial passes of the
-// unchanged code run in its place.
-//
-// That is safe if each test comes before the first use of what it assumes, and before any lane has
-// had an effect outside its private memory. A kernel with barriers is never rewritten. Returns the
-// number of assumptions, which three primitives state:
-//
-//   agree(condition)   is the condition, and gives up unless it is the same in all lanes
-//   expect(condition)  gives up unless it holds in all lanes
-//   first(value)       is the value of the part's first lane
+// Returns the number of assumptions.
 unsigned versionForInterior(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
                             Optimizer& optimizer);
 

@@ -28,7 +28,7 @@ bool isCheapAndHarmless(const Instruction& instruction) {
          isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(instruction);
 }
 
-// The block after `side` if that can be run for all lanes, or else `side` itself.
+// Returns the successor of `side` if `side` can run for all lanes, or else `side` itself.
 BasicBlock* beyond(BasicBlock* side, std::size_t maxSize) {
   const bool isShort = side->getSinglePredecessor() && side->getSingleSuccessor() &&
                        !hasNItemsOrMore(*side, maxSize + 2) &&
@@ -41,7 +41,7 @@ bool ifConvert(BranchInst& branch, std::size_t maxSize) {
   std::array sides{branch.getSuccessor(0), branch.getSuccessor(1)};
   BasicBlock* join = beyond(sides[0], maxSize);
   if (sides[0] == sides[1] || join != beyond(sides[1], maxSize)) return false;
-  // Which buffer a pointer lies in must stay plain to see.
+  // A select of pointers would hide from later analyses which buffer is accessed.
   if (any_of(join->phis(), [](const PHINode& phi) { return phi.getType()->isPointerTy(); }))
     return false;
 
@@ -66,12 +66,12 @@ bool ifConvert(BranchInst& branch, std::size_t maxSize) {
   for (BasicBlock* side : sides) {
     if (side != block) side->eraseFromParent();
   }
-  // So that it may be the side of an outer branch.
+  // Merging lets the result be converted in turn, as one side of an outer branch.
   MergeBlockIntoPredecessor(join);
   return true;
 }
 
-// Inner branches come first.
+// Lists inner branches before the branches that enclose them.
 SmallVector<BranchInst*> branchesOnData(Function& function, const WorkItem& item,
                                         const PacketLayout& packet) {
   const ControlFlow flow(function);

@@ -37,7 +37,7 @@ bool regroup(Instruction& sum, const Loop& loop, Instruction& beforeLoop) {
   for (Instruction* addition : additions) {
     addition->dropPoisonGeneratingFlags();
   }
-  // They all take the place of the deepest, so no path through the sum gets longer.
+  // Their total replaces the deepest invariant term, so no dependence chain gets longer.
   Use& kept = *invariants.pop_back_val();
   for (const Use* term : invariants) {
     auto* addition = cast<Instruction>(term->getUser());

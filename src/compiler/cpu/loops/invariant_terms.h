@@ -1,3 +1,10 @@
+// invariant-sums: reassociates a sum of integer vectors, so that its loop-invariant terms are added
+// once before the loop.
+//
+//   for (...) use((x + a) + b);   ->   t = a + b; for (...) use(x + t);
+//
+// Integer addition is associative once its `nsw` and `nuw` flags are dropped. No partial sum may
+// have another use, since its value changes.
 #pragma once
 
 namespace llvm {
@@ -6,10 +13,8 @@ class Function;
 
 namespace heddle::compiler {
 
-// invariant-sums: in a sum of integer vectors, adds up before the loop all terms that the loop does
-// not change. Integer addition is associative once it has lost its promises not to wrap, and no
-// partial sum may have another use. This must come after the last `combine`, which would move the
-// constants back in. Returns the number of sums.
+// This must come after the last `combine`, which would move the constants back into the loop.
+// Returns the number of sums.
 unsigned hoistInvariantTerms(llvm::Function& function);
 
 }  // namespace heddle::compiler

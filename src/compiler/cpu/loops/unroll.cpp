@@ -33,7 +33,7 @@ bool indexesByIteration(Instruction& access, const Loop& loop, LoopFacts& facts)
   return !facts.evolution.isLoopInvariant(facts.evolution.getSCEV(pointer), &loop);
 }
 
-// The most instructions that the loop may become.
+// Returns the most instructions that the unrolled loop may have.
 unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
   unsigned limit = kUnrolledSize(isHot);
   for (Instruction* instruction : instructionsOf(loop)) {
@@ -43,7 +43,8 @@ unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
   return limit;
 }
 
-// Its number of steps, or in a hot kernel the most that a short search can take. 0 if neither.
+// Returns the trip count or, in a hot kernel, the maximum trip count of a short loop with early
+// exits. Returns 0 if neither is known.
 unsigned iterationsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
   const unsigned iterations = facts.tripCount(loop);
   if (iterations != 0 || !isHot) return iterations;
@@ -60,7 +61,7 @@ void requestUnrolling(Loop& loop, unsigned iterations) {
       makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {request}));
 }
 
-// Inner loops first. Returns how many it asked for.
+// Marks loops for unrolling, inner loops first. Returns how many it marked.
 unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
   LoopFacts facts(item);
   SmallPtrSet<const Loop*, 8> aroundChosen;
@@ -90,7 +91,8 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
   return count;
 }
 
-// How many steps fill a cache line, or 0 if the lanes do not each walk a row.
+// Returns how many iterations cover a cache line, or 0 unless each lane moves along a row of its
+// own.
 unsigned iterationsPerLine(const Instruction& access, AddressMotion& motion) {
   const Value* pointer = getLoadStorePointerOperand(&access);
   if (pointer == nullptr || isa<AllocaInst>(getUnderlyingObject(pointer))) return 0;
@@ -126,7 +128,7 @@ unsigned unrollRowLoops(Function& function, const WorkItem& item, const PacketLa
   AddressMotion motion(function, item, packet);
   unsigned count = 0;
   for (Loop* loop : motion.loopFacts().loops.getLoopsInPreorder()) {
-    // In one block, and with the same number of steps for all lanes.
+    // The loop must be a single block, with the same trip count in all lanes.
     if (loop->getNumBlocks() != 1 || motion.shapes().isDivergentJoin(loop->getUniqueExitBlock()))
       continue;
 

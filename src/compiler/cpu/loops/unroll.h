@@ -1,5 +1,6 @@
-// These only choose loops, and LLVM's unroller does the rest, so they have no preconditions of
-// their own. Each returns the number of loops.
+// Loop unrolling. These functions only choose the loops and LLVM's unroller does the rest, so they
+// have no preconditions of their own. The price is code size and build time, which the limits in
+// support/budgets.h bound.
 #pragma once
 
 namespace llvm {
@@ -15,12 +16,17 @@ struct WorkItem;
 // `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
 void dropUnrollPragmas(llvm::Function& item);
 
-// unrolling: unrolls whole loops of a known length where that turns an array into registers, or in
-// a hot kernel, indices and strides into constants. There it also unrolls searches of a few steps.
+// unrolling: fully unrolls loops with a known trip count where that lets an array live in registers
+// or, in a hot kernel, makes indices and strides constant. In a hot kernel it also unrolls loops
+// with early exits and a small maximum trip count. Returns the number of loops.
+//
+//   for (i = 0; i < 2; ++i) t[i] = f(i);   ->   t0 = f(0); t1 = f(1);
 unsigned unrollShortLoops(llvm::Function& item, bool isHot, Optimizer& optimizer);
 
-// row-unrolling: where each lane walks along a row of its own, takes several steps at once, so that
-// the loads become an AccessGroup.
+// row-unrolling: partly unrolls a loop in which each lane reads along a row of its own, so that the
+// loads of several iterations become one AccessGroup. Returns the number of loops.
+//
+//   for (j...) use(row[j]);   ->   for (j...; j += 16) { use(row[j]); ... use(row[j + 15]); }
 unsigned unrollRowLoops(llvm::Function& function, const WorkItem& item, const PacketLayout& packet,
                         Optimizer& optimizer);
 

@@ -15,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-// They are on the stack.
+// The private copies are on the stack, so they must stay small.
 constexpr unsigned kBytesOfAllCopies = 16 << 10;
 constexpr std::size_t kMaxPrivatizedBuffers = 16;
 
@@ -24,7 +24,8 @@ bool commutes(const AtomicRMWInst& update) {
   return is_contained({Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
 }
 
-// None if the buffer has any other use.
+// Returns the commutative updates whose results are unused, or none if the buffer has any other
+// use.
 SmallVector<AtomicRMWInst*> blindUpdatesOf(Argument& buffer) {
   SmallVector<AtomicRMWInst*> updates;
   SmallSetVector<Value*, 8> pointers;
@@ -55,7 +56,8 @@ APInt identityOf(const PrivatizedBuffer& privatized) {
   }
 }
 
-// For each of the buffer's first elements, the operand of the one update that it is still owed.
+// For each of the buffer's first elements, this combines the operands of all its deferred updates
+// into the operand of a single one.
 class PrivateCopy {
  public:
   PrivateCopy(Function& loops, const PrivatizedBuffer& privatized, unsigned bytes)
@@ -94,8 +96,9 @@ class PrivateCopy {
                          operandAt(offset));
   }
 
-  // Only touches elements that the kernel did, since the buffer may be shorter than the ledger.
-  void settleBefore(Instruction& place) {
+  // The merge touches only elements that the kernel updated, since the buffer may be shorter than
+  // the copy.
+  void mergeBefore(Instruction& place) {
     builder_.SetInsertPoint(&place);
     Value* line = enterLoop(bytes_ / kCacheLineBytes, kCacheLineBytes);
     Value* operands = builder_.CreateLoad(lineType_, operandAt(line));
@@ -112,7 +115,7 @@ class PrivateCopy {
   Value* identity(Type* type) const { return ConstantInt::get(type, identityOf(privatized_)); }
   Value* operandAt(Value* offset) { return builder_.CreatePtrAdd(operands_, offset); }
 
-  // Returns the multiples of `step`.
+  // Opens a loop of `count` iterations, and returns its induction variable times `step`.
   Value* enterLoop(unsigned count, unsigned step) {
     const auto [inside, index] =
         SplitBlockAndInsertSimpleForLoop(builder_.getInt64(count), builder_.GetInsertPoint());
@@ -178,7 +181,7 @@ void privatizeAtomics(Function& loops, ArrayRef<PrivatizedBuffer> buffers) {
       privateCopy.absorb(*update);
     }
     for (Instruction* end : returns) {
-      privateCopy.settleBefore(*end);
+      privateCopy.mergeBefore(*end);
     }
   }
 }

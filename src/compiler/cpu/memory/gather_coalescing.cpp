@@ -19,7 +19,8 @@ using namespace llvm;
 constexpr unsigned kWordBytes = 4;
 constexpr unsigned kWords = kFetchBytes / kWordBytes;
 
-// The window is variables in memory until the end.
+// Holds the bytes that a lane has fetched for one load. Its state lives in allocas, which
+// coalesceGathers promotes to registers at the end.
 class LaneBuffer {
  public:
   LaneBuffer(LoadInst& load, BasicBlock& preheader, std::vector<AllocaInst*>& variables)
@@ -57,7 +58,8 @@ class LaneBuffer {
   }
 
  private:
-  // A window that would reach into the next page stays empty, and its lane loads each element.
+  // If the fetch would cross into the next page, the buffer is marked as empty and its lane loads
+  // each element.
   void fill() {
     Value* pointer = load_.getPointerOperand();
     Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
@@ -66,7 +68,7 @@ class LaneBuffer {
     Value* crosses = builder_.CreateICmpUGT(inPage, builder_.getInt32(kPageBytes - kFetchBytes));
     builder_.CreateStore(crosses, isEmpty_);
 
-    // Reading something else instead spares a mask.
+    // Such a lane reads earlier bytes of the same page instead, so that the fetch needs no mask.
     Value* retreat =
         builder_.CreateSelect(crosses, builder_.getInt32(-kFetchBytes), builder_.getInt32(0));
     pointer = builder_.CreatePtrAdd(pointer, builder_.CreateSExt(retreat, address->getType()));
@@ -95,7 +97,7 @@ class LaneBuffer {
   LoadInst& load_;
   IRBuilder<> builder_;
   std::vector<AllocaInst*>& variables_;
-  // In bytes since the loop began, and so the same in all lanes.
+  // This counts the bytes consumed since the loop began, and so is the same in all lanes.
   AllocaInst* place_;
   AllocaInst* isEmpty_;
   std::array<AllocaInst*, kWords> words_{};

@@ -13,7 +13,7 @@ namespace {
 using namespace llvm;
 using Extractions = SmallVector<ExtractElementInst*, 16>;
 
-// In memory, a vector's lanes are packed by the bit, whatever their alignment.
+// LLVM packs a vector's elements bit by bit in memory, whereas it pads an array's elements.
 bool isLaidOutAsArray(const ExtractElementInst& extraction) {
   const DataLayout& layout = extraction.getDataLayout();
   return layout.getTypeSizeInBits(extraction.getType()) ==
@@ -27,7 +27,7 @@ bool addressesStore(const Value* value) {
   });
 }
 
-// Each piece is narrow enough to be passed on to a later load.
+// Each piece is narrow enough for store-to-load forwarding.
 void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer, unsigned pieceBits) {
   auto* type = cast<FixedVectorType>(vector->getType());
   const unsigned length = type->getNumElements();
@@ -43,7 +43,7 @@ void storeInPieces(IRBuilder<>& builder, Value* vector, Value* pointer, unsigned
   }
 }
 
-// The extractions are of one vector, which is stored before `place`.
+// All `extractions` must read the same vector, which is stored before `place`.
 void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* place,
                     const Tuning& tuning) {
   Value* vector = extractions.front()->getVectorOperand();
@@ -53,7 +53,7 @@ void readFromMemory(ArrayRef<ExtractElementInst*> extractions, Instruction* plac
   storeInPieces(builder, vector, copy, 8 * tuning.storeForwardingBytes);
 
   for (ExtractElementInst* extraction : extractions) {
-    // An index out of range spoils the result, but must not stray.
+    // An index out of range only makes an extraction poison, so it must not cause a stray load.
     builder.SetInsertPoint(extraction);
     Value* index = builder.CreateZExt(extraction->getIndexOperand(), builder.getInt64Ty());
     index = builder.CreateURem(index, builder.getInt64(length));

@@ -1,9 +1,10 @@
-// local-atomics: one thread runs a whole group, so an update of local memory needs no lock.
+// local-atomics: turns atomic updates of local memory into plain loads and stores. That is safe
+// because one thread runs the whole group.
 //
 //   atomicrmw add local p, x   ->   old = *p; *p = old + x;
 //
-// Only the order of the packets keeps the load and the store together. So this must come after
-// every stage that looks at a single packet.
+// The load and the store stay indivisible only because packets run one after another. So this must
+// come after every stage that looks at a single packet.
 #pragma once
 
 namespace llvm {

@@ -68,7 +68,7 @@ unsigned dropUnreadLocalStores(Function& body) {
 unsigned pairLocalCopies(Function& body) {
   unsigned count = 0;
   for (BasicBlock& block : body) {
-    // Since the last write that might have changed what they read.
+    // These are the loads since the last write that might have changed what they read.
     SmallPtrSet<const Value*, 16> loads;
     for (Instruction& instruction : block) {
       if (storesLocally(instruction)) {
@@ -76,7 +76,7 @@ unsigned pairLocalCopies(Function& body) {
         if (!loads.contains(value)) continue;
         auto* load = cast<LoadInst>(value);
         load->moveBefore(instruction.getIterator());
-        // Else instruction selection clusters the loads again.
+        // Without `volatile`, instruction selection would cluster the loads again.
         load->setVolatile(true);
         cast<StoreInst>(instruction).setVolatile(true);
         ++count;

@@ -38,12 +38,12 @@ class Prefetcher {
     SCEVExpander expander(motion_.loopFacts().evolution, "ahead");
     unsigned count = 0;
     for (const Request& request : requests_) {
-      // Past the other accesses, which could else not be grouped.
+      // A prefetch between accesses would keep them from being grouped, so it goes after them.
       Instruction* place = request.access;
       while (!place->isTerminator() && !isBarrier(*place)) {
         place = place->getNextNode();
       }
-      // After a barrier the misses overlap with the work on this tile.
+      // Behind the barrier, the misses overlap with the work on the current tile.
       const bool isDeferred = isBarrier(*place);
       if (isDeferred) place = place->getNextNode();
       if (!expander.isSafeToExpandAt(request.stride, place)) continue;
@@ -51,7 +51,7 @@ class Prefetcher {
       IRBuilder<> builder(place);
       Value* stride = builder.CreateSExt(expander.expandCodeFor(request.stride, nullptr, place),
                                          builder.getInt64Ty());
-      // Memory is far, and the second cache can wait for more lines.
+      // Main memory has a long latency, and the L2 cache can have more misses in flight than L1.
       const bool isFar =
           request.loop && (streams_.contains(request.access) || readsManyRows(*request.access));
       Value* distance =
@@ -78,7 +78,7 @@ class Prefetcher {
   unsigned prefetchDistance(const Request& request, bool isFar) const {
     unsigned iterations = (isFar ? 4 : 1) * tuning_.linesInFlight / lines_.lookup(request.loop);
     if (request.loop == nullptr) {
-      // Neighbours that share their lines are soon done.
+      // Neighbouring groups that share cache lines finish quickly, so look further ahead.
       const std::uint64_t stride =
           cast<SCEVConstant>(request.stride)->getAPInt().abs().getZExtValue();
       if (stride <= kCacheLineBytes)
@@ -114,7 +114,7 @@ class Prefetcher {
     requests_.push_back({&access, loop, stride, address});
   }
 
-  // More of them than the processor's own prefetcher can follow.
+  // Returns whether a packet reads more rows than the hardware prefetcher can track.
   bool readsManyRows(const Instruction& access) const {
     return packet_.simd.slots() >= tuning_.linesInFlight &&
            std::abs(motion_.byLane(access).offset(1)) >= tuning_.farStride;
@@ -123,10 +123,10 @@ class Prefetcher {
   const SCEV* strideInLoop(const Instruction& access, const Loop& loop, bool isMasked) {
     const SCEV* stride = motion_.byIteration(access);
     const auto* constant = dyn_cast_or_null<SCEVConstant>(stride);
-    // Between two barriers the whole group takes its turn, on many rows at once.
+    // Between two barriers all packets of the group run, and so touch many rows at once.
     const bool hasBarrier =
         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
-    // The processor fetches short steps ahead by itself, but some do not under a loop's mask.
+    // Hardware prefetchers follow short strides, but some fail to when the access is masked.
     const std::int64_t least =
         hasBarrier || isMasked || readsManyRows(access) ? kCacheLineBytes / 2 : tuning_.farStride;
     return constant && constant->getAPInt().abs().ult(least) ? nullptr : stride;
@@ -135,17 +135,17 @@ class Prefetcher {
   const SCEV* strideToNeighbour(Instruction& access) {
     const std::optional<std::int64_t> distance = motion_.byGroup(access);
     const Extent block = motion_.item().groupSize.value_or(packet_.extent);
-    // Each work-item may well have some dozen bytes of a stream.
+    // Up to a cache line per work-item, consecutive groups still count as one sequential stream.
     const std::int64_t streamed = std::int64_t{block[packet_.order[0]]} * kCacheLineBytes;
-    // The processor's own prefetcher rests while a group computes between its barriers, and falls
-    // behind a stream from memory of which each pass reads many lines at once.
-    const bool isUnforeseen = isa<LoadInst>(access) && (hasBarrier_ || streams_.contains(&access));
+    // The hardware prefetcher idles while a group computes between its barriers. It also falls
+    // behind a stream from main memory if each packet reads many lines of it at once.
+    const bool isUnpredicted = isa<LoadInst>(access) && (hasBarrier_ || streams_.contains(&access));
     // However narrow a tile is, each of its rows is a stream of its own.
     const bool isTile =
-        isUnforeseen && hasBarrier_ && streams_.contains(&access) && block[packet_.order[1]] > 1;
-    const std::int64_t least = isTile         ? kCacheLineBytes / 8
-                               : isUnforeseen ? kCacheLineBytes
-                                              : std::max(4 * tuning_.farStride, streamed);
+        isUnpredicted && hasBarrier_ && streams_.contains(&access) && block[packet_.order[1]] > 1;
+    const std::int64_t least = isTile          ? kCacheLineBytes / 8
+                               : isUnpredicted ? kCacheLineBytes
+                                               : std::max(4 * tuning_.farStride, streamed);
     if (!distance || std::abs(*distance) <= least) return nullptr;
     return motion_.loopFacts().evolution.getConstant(Type::getInt64Ty(access.getContext()),
                                                      *distance, true);

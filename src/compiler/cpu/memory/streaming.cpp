@@ -27,15 +27,16 @@ SmallMapVector<const Value*, Accesses, 4> accessesByBuffer(Function& item) {
   return buffers;
 }
 
-// How often the launch makes `access`, each time to `bytes` new bytes. 0 if it may come back, or if
-// that is not known.
+// Returns how often each work-item runs `access`, if each time the launch touches `bytes` new
+// bytes. Returns 0 if the access may revisit memory, or if that is unknown.
 unsigned sweepsOf(const Instruction& access, double bytes, AddressMotion& motion) {
   const Loop* loop = motion.loopOf(access);
   if (loop == nullptr) return 1;
   const std::optional<std::int64_t> stride = motion.constantByIteration(access);
   if (!stride || !loop->isOutermost() || static_cast<double>(std::abs(*stride)) < bytes) return 0;
 
-  // The bound is near the true count only if no argument and nothing in memory can end it sooner.
+  // The maximum trip count is a good estimate only if no argument or loaded value can end the loop
+  // sooner.
   const SCEV* count = motion.loopFacts().evolution.getBackedgeTakenCount(loop);
   const auto isData = [](const SCEV* term) {
     const auto* value = dyn_cast<SCEVUnknown>(term);
@@ -46,19 +47,20 @@ unsigned sweepsOf(const Instruction& access, double bytes, AddressMotion& motion
   return motion.loopFacts().maxTripCount(*loop);
 }
 
-// Such a store could overtake the ones that bypass the caches. Locked instructions cannot.
+// An atomic or volatile store, which a callee may hold too, could become visible before earlier
+// non-temporal stores. Locked instructions cannot.
 bool mayPublish(const Instruction& instruction) {
   const auto* store = dyn_cast<StoreInst>(&instruction);
   return (store && !store->isSimple()) || realCallee(instruction) != nullptr;
 }
 
-// Whether each pass goes on where the last one ended, and so completes its cache lines.
+// Returns whether each packet continues where the last one ended, and so completes its cache lines.
 bool runsInOrder(const WorkItem& facts, const PacketLayout& plan) {
   const bool isRow = (*facts.globalSize)[1] * (*facts.globalSize)[2] == 1;
   return plan.order[0] == 0 && (facts.positions == Positions::Global || isRow);
 }
 
-// Whether one pass writes whole lines of several rows, as in a transposition.
+// Returns whether one packet writes whole cache lines of several rows, as in a transposition.
 bool coversLines(const Shape& shape, std::int64_t size, SimdLayout layout) {
   if (shape.kind != Shape::Kind::Shared || shape.offset(1) != size) return false;
   SmallMapVector<std::int64_t, std::int64_t, 16> written;
@@ -69,7 +71,7 @@ bool coversLines(const Shape& shape, std::int64_t size, SimdLayout layout) {
                                       [](std::int64_t bytes) { return bytes == kCacheLineBytes; });
 }
 
-// Whether all lanes run `block`, but for those at the end of the data.
+// Returns whether all lanes run `block`, except for those past the end of the data.
 bool isMostlyFull(const BasicBlock& block, const ControlFlow& flow, const ShapeAnalysis& shapes) {
   if (shapes.isConvergent(&block) || flow.loops().isLoopHeader(&block)) return true;
   const BasicBlock* guard = block.getSinglePredecessor();

@@ -1,10 +1,15 @@
-// streaming-stores: an ordinary store first reads its cache line from memory. Where a launch moves
-// more than the caches hold, its output would not stay in them anyway, so that read is a waste.
+// streaming-stores: makes the stores to a write-only buffer non-temporal. An ordinary store first
+// reads its cache line from memory. If a launch moves more data than the caches hold, its output
+// would not stay in them anyway, so that read is wasted.
 //
-// A store that bypasses the caches needs an aligned address, which is tested at run time. Other
-// cores may see it late. So the kernel must have no atomic or volatile store that could announce it
-// too soon, and a fence drains it before the kernel returns. All else here is a guess that only
-// affects speed.
+//   out[i] = x;   ->   store x, &out[i], !nontemporal
+//
+// A non-temporal store needs an aligned address, which is tested at run time. It is also weakly
+// ordered. So the kernel must have no atomic or volatile store that could publish the data too
+// soon, and a fence drains the stores before the kernel returns. All other conditions here are
+// heuristics that affect only speed.
+//
+// It loses if the stores leave cache lines partly written, or if the output is read again soon.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -13,7 +18,7 @@
 
 namespace heddle::compiler {
 
-// The accesses that meet new memory each time, in a launch that outgrows the caches.
+// The accesses that touch new memory each time they run, in a launch that outgrows the caches.
 using Streams = llvm::DenseSet<const llvm::Instruction*>;
 
 Streams findStreams(AddressMotion& motion, std::uint64_t cacheBytes);

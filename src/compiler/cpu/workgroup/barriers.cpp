@@ -26,41 +26,42 @@ using Blocks = SmallSetVector<BasicBlock*, 16>;
 using Instructions = SmallSetVector<Instruction*, 16>;
 using Points = std::vector<std::uint32_t>;
 
-// A value that some barrier lies between the definition and a use of.
+// Describes how a value that is live across a barrier gets to the other side.
 struct Crossing {
   enum class Way : std::uint8_t { Saved, Shared, Recomputed };
 
   Way way = Way::Saved;
-  // The offset in pass memory, or the index among the shared values.
+  // A saved value's offset in packet memory, or a shared value's index.
   std::uint64_t place = 0;
-  // Stands in for the value between its definition and its uses.
+  // The value is demoted to this variable, which each region promotes to a register again.
   AllocaInst* variable = nullptr;
 };
 
-// What the regions are cut from.
+// The split points of a packet's function, and the values that are live at them.
 struct Cuts {
-  // By point: the block that goes on from it, and the values that it needs.
+  // For each point, the block that resumes from it and the values that are live there.
   std::vector<BasicBlock*> resumes;
   std::vector<Instructions> needs;
   DenseMap<const BasicBlock*, std::uint32_t> points;
   DenseSet<std::uint32_t> seams;
   MapVector<Instruction*, Crossing> crossings;
-  // For recomputed values, a copy that still has its own operands.
+  // For each recomputed value, a detached clone that keeps the operands from before demotion.
   DenseMap<const Value*, Instruction*> recipes;
 };
 
-// Yields first.
+// Lists the yields first, so that they get the lowest point numbers.
 SmallVector<Instruction*> barriersOf(Function& packet) {
   SmallVector<Instruction*> barriers = callsTo(Primitive::Yield, packet);
   append_range(barriers, callsTo(Primitive::Barrier, packet));
   return barriers;
 }
 
-// A seam is an extra barrier at a join. It ends the paths that bypass the barriers before it.
+// A seam is an extra barrier at a join. It ends the paths that bypass the barriers before it, which
+// limits the code that regions duplicate.
 Instructions addSeams(Function& packet, const Lockstep& lockstep) {
   const SmallVector<Instruction*> barriers = barriersOf(packet);
   Instructions seams;
-  // A work-group function counts on each pass running all of it in one go.
+  // A work-group function relies on each packet running through it without interruption.
   if (barriers.size() < kMaxRegions || !packet.getArg(kScratch)->use_empty()) return seams;
 
   std::size_t sinceSeam = 0;
@@ -70,7 +71,7 @@ Instructions addSeams(Function& packet, const Lockstep& lockstep) {
                                     block.getFirstInsertionPt()));
       sinceSeam = 0;
     }
-    sinceSeam += count_if(block, [](const Value& step) { return suspends(primitiveOf(step)); });
+    sinceSeam += count_if(block, [](const Value& value) { return suspends(primitiveOf(value)); });
   }
   return seams;
 }
@@ -85,7 +86,7 @@ class CutFinder {
 
   Cuts find(std::uint64_t& packetMemorySize, std::vector<Type*>& sharedTypes) {
     const SmallVector<Instruction*> barriers = barriersOf(packet_);
-    // Last first, so that the tail that each split moves is short.
+    // Splitting in reverse order keeps the tail that each split has to move short.
     for (Instruction* barrier : reverse(barriers)) {
       barrier->getParent()->splitBasicBlock(barrier, "resume");
     }
@@ -156,11 +157,12 @@ class CutFinder {
       }
     }
     cuts_.crossings[&value].way = way;
-    // After its operands.
+    // A recomputed value must follow its operands, since values are restored in this order.
     cuts_.needs[point].insert(&value);
   }
 
-  // The longest chain of cheap instructions from parameters and shared values to `value`.
+  // Returns the length of the longest dependence chain from parameters and shared values to
+  // `value`. It exceeds kMaxRematerializedDepth if an instruction on the way is not cheap.
   unsigned effortToRecompute(const Instruction& value) {
     if (const auto known = efforts_.find(&value); known != efforts_.end()) return known->second;
 
@@ -211,7 +213,7 @@ class CutFinder {
   Cuts cuts_;
 };
 
-// The blocks that can run between one of `entries` and the next barrier.
+// Returns the blocks that can run between one of `entries` and the next barrier.
 Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
   Blocks blocks;
   for (const std::uint32_t point : entries) {
@@ -225,9 +227,10 @@ Blocks blocksOf(const Cuts& cuts, ArrayRef<std::uint32_t> entries) {
   return blocks;
 }
 
-// A region for each point is the fastest code. But where barriers can be bypassed, each region
-// repeats all that follows. Then one serves all points up to a seam, or else all of the kernel's.
-// Yields always share one, so that none of them can starve another.
+// Groups the points into regions. One region per point gives the fastest code. But where barriers
+// can be bypassed, each region duplicates all the code that follows it. Then one region serves all
+// points up to a seam or, failing that, all points of the kernel. Yields always share one region,
+// so that none of them can starve another.
 std::vector<Points> chooseEntries(const Cuts& cuts, const Function& packet, std::uint32_t yields) {
   const auto divide = [&](function_ref<bool(std::uint32_t)> startsRegion) {
     std::vector<Points> regions;
@@ -249,7 +252,7 @@ std::vector<Points> chooseEntries(const Cuts& cuts, const Function& packet, std:
 
   auto regions = divide([&](std::uint32_t point) { return point == 1 || point > yields; });
   if (regions.size() <= kMaxRegions && repeatLittle(regions)) return regions;
-  // Straight code has no joins for seams, and needs none.
+  // Straight-line code has no joins for seams and needs none, so it is divided by count alone.
   std::uint32_t start = yields;
   regions = divide([&](std::uint32_t point) {
     const bool starts = cuts.seams.contains(point) || point > start + (2 * kBarriersBetweenSeams);

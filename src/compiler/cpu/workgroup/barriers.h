@@ -1,5 +1,10 @@
-// Cuts the function of a pass into regions that hold no barrier. A group runs one region for all
-// its passes, then the region after the barrier that they reached.
+// Barrier splitting. Cuts a packet's function into barrier-free regions. A group runs one region
+// for all its packets, and then the region after the barrier that they reached.
+//
+//   a(); barrier(); b();   ->   for (each packet) a(); for (each packet) b();
+//
+// Values that are live across a barrier are saved and restored. This follows the continuation-based
+// scheme of Karrenberg and Hack, "Improving Performance of OpenCL on CPUs", CC 2012.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +20,13 @@ namespace heddle::compiler {
 class Optimizations;
 class Optimizer;
 
-// Points are where a pass can wait: 0 is the start, each barrier has a number, and this is the end.
+// A point is a place where a packet can wait. Point 0 is the kernel's start, each yield and barrier
+// has a number of its own, and kEndPoint is the kernel's end.
 inline constexpr std::uint32_t kEndPoint = ~0U;
 
-// The function takes the parameters of the pass, the point to go on from, and the shared values in
-// `reads`. It returns a struct of the point reached and the shared values in `writes`.
+// `function` takes the packet's parameters, the point to resume from, and the shared values in
+// `reads`. It returns a struct of the point that it reached and the shared values in `writes`.
+// `entries` and `exits` hold points; `reads` and `writes` hold indices into Regions::sharedTypes.
 struct Region {
   llvm::Function* function = nullptr;
   std::vector<std::uint32_t> entries;
@@ -29,26 +36,28 @@ struct Region {
 };
 
 struct Regions {
-  // The first holds the start.
+  // The first region contains point 0.
   std::vector<Region> regions;
-  // All passes surely reach the same barriers. Otherwise each must remember where it waits.
+  // All packets are known to reach the same barriers. Otherwise each must record where it waits.
   bool inLockstep = false;
-  // The points from 1 to this are yields. A pass goes on from those without waiting for the others.
+  // Points 1 to `yields` are yields. A packet resumes from those without waiting for the others.
   std::uint32_t yields = 0;
-  // Of the values that are the same in all passes, and so are kept once for the group.
+  // The types of the shared values, which are the same in all packets and are kept once per group.
   std::vector<llvm::Type*> sharedTypes;
 };
 
-// What a pass needs after a barrier is kept in its memory, past `packetMemorySize`, which grows.
+// Values that a packet needs after a barrier are saved in its memory. They are placed from offset
+// `packetMemorySize` on, and that size is increased to cover them.
 //
-// rematerialization: a value is computed again instead if a few cheap instructions lead to it from
-// parameters and shared values. Those instructions read no memory, cannot trap and are no `freeze`,
-// so they give the same again.
+// rematerialization: a value is recomputed instead of saved if a few cheap instructions derive it
+// from parameters and shared values. Those instructions read no memory, cannot trap and are not
+// `freeze`, so they give the same result again.
 Regions splitAtBarriers(llvm::Function& packet, std::uint64_t& packetMemorySize,
                         Optimizer& optimizer, Optimizations& optimizations);
 
-// barrier-removal: a group that is one pass has nobody to wait for. Its accesses keep their order,
-// since the vectorizer has seen the barriers and LLVM now sees the accesses of all lanes.
+// barrier-removal: deletes the barriers of a group that is a single packet, and so has nobody to
+// wait for. Its accesses keep their order, since the vectorizer has already seen the barriers and
+// LLVM now sees the accesses of all lanes.
 void removeBarriers(llvm::Function& packet);
 
 }  // namespace heddle::compiler

@@ -26,7 +26,7 @@ class LoopWriter {
         body_(body),
         builder_(BasicBlock::Create(body.getContext(), "entry", &body)),
         arguments_(item.function->arg_size()),
-        // A pass that may be out of step keeps its point after its variables.
+        // A packet that is not in lockstep stores its resume point after its variables.
         pointOffset_(alignTo(packets.memorySize, 4)),
         packetStride_(packets.regions
                           ? alignTo(pointOffset_ + (packets.regions->inLockstep ? 0 : 4),
@@ -59,7 +59,7 @@ class LoopWriter {
     return builder_.CreateLoad(variable->getAllocatedType(), variable);
   }
 
-  // Runs at least once. `body` returns how far to advance.
+  // Writes a loop that runs at least once. `body` returns the amount to add to the index.
   void loop(Value* begin, Value* end, function_ref<Value*(Value*)> body) {
     BasicBlock* before = builder_.GetInsertBlock();
     BasicBlock* top = newBlock("loop");
@@ -162,7 +162,7 @@ class LoopWriter {
     end_[dimension] = builder_.CreateNUWAdd(begin_[dimension], size);
   }
 
-  // `position` is in the order of the plan.
+  // `position` lists the dimensions in the layout's order, the fastest first.
   Value* call(Function* packet, const PacketLayout& plan, const Triple& position, Value* count,
               Value* memory, ArrayRef<Value*> more = {}) {
     SmallVector<Value*> arguments(arguments_);
@@ -199,7 +199,8 @@ class LoopWriter {
     });
   }
 
-  // Walks the group in blocks. One that is cut short, or whose pass gives up, goes row by row.
+  // Covers the group with blocks of the unmasked packet's size. A block that is incomplete, or
+  // whose packet gives up (see loops/boundary_versioning.h), runs row by row as masked packets.
   void runUnmaskedAndMasked(const PacketLayout& plan) {
     const auto [inner, middle, outer] = plan.order;
     const unsigned width = plan.extent[inner];
@@ -213,15 +214,15 @@ class LoopWriter {
           Value* toBoundary =
               builder_.CreateSub(number(width), builder_.CreateAnd(column, width - 1));
           Value* columns = minimum(toBoundary, builder_.CreateSub(end_[inner], column));
-          Value* isWhole = builder_.CreateAnd(builder_.CreateICmpEQ(columns, number(width)),
-                                              builder_.CreateICmpEQ(rows, number(height)));
+          Value* isFull = builder_.CreateAnd(builder_.CreateICmpEQ(columns, number(width)),
+                                             builder_.CreateICmpEQ(rows, number(height)));
 
           BasicBlock* unmasked = newBlock("unmasked");
           BasicBlock* masked = newBlock("masked");
           BasicBlock* done = newBlock("done");
           BasicBlock* finished = newBlock("finished");
           MDNode* likely = MDBuilder(body_.getContext()).createBranchWeights(63, 1);
-          builder_.CreateCondBr(isWhole, unmasked, masked, likely);
+          builder_.CreateCondBr(isFull, unmasked, masked, likely);
 
           builder_.SetInsertPoint(unmasked);
           builder_.CreateCondBr(
@@ -235,7 +236,7 @@ class LoopWriter {
           BasicBlock* maskedEnd = builder_.GetInsertBlock();
           builder_.CreateBr(done);
 
-          // A constant step frees the next pass from waiting for this one's arithmetic.
+          // With a constant increment, the next packet need not wait for this one's arithmetic.
           builder_.SetInsertPoint(done);
           PHINode* step = builder_.CreatePHI(columns->getType(), 2);
           step->addIncoming(number(width), finished);
@@ -257,7 +258,8 @@ class LoopWriter {
     });
   }
 
-  // The state machine: a block for each region, left for the region of the point that was reached.
+  // Writes the state machine. Each region has a block that runs it for the group's packets, and
+  // then branches to the region of the point that they reached.
   void runRegions(const Regions& regions) {
     point_ = newVariable(builder_.getInt32Ty());
     builder_.CreateStore(number(0), point_);
@@ -326,7 +328,8 @@ class LoopWriter {
     return region.entries.size() == 1 ? number(region.entries.front()) : read(point_);
   }
 
-  // All passes start from the same shared values and end with the same, so the last one's are kept.
+  // All packets start with the same shared values and end with the same, so keeping those of the
+  // last packet is enough.
   void runInLockstep(const Region& region) {
     SmallVector<Value*> inputs{currentPoint(region)};
     for (const unsigned index : region.reads) {
@@ -343,8 +346,8 @@ class LoopWriter {
     });
   }
 
-  // Runs the passes that wait at the current point or at a yield. The earliest point that any waits
-  // at is next.
+  // Runs the packets that wait at the current point or at a yield. The next point is the lowest one
+  // at which any packet then waits.
   void runOutOfLockstep(const Region& region, std::uint32_t yields) {
     Value* last =
         builder_.CreateBinaryIntrinsic(Intrinsic::umax, currentPoint(region), number(yields));
@@ -371,7 +374,7 @@ class LoopWriter {
   const PacketFunctions& packets_;
   Function& body_;
   IRBuilder<> builder_;
-  // Of a pass, as far as they are known at this depth of the loops.
+  // The arguments of a packet's function, as far as they are known at this depth of the loop nest.
   SmallVector<Value*> arguments_;
   std::uint64_t pointOffset_;
   std::uint64_t packetStride_;
@@ -394,7 +397,8 @@ Function* writeGroupLoops(const WorkItem& item, const Plan& plan, const PacketFu
   const PacketLayout& largest = plan.largest();
   description.lanes = largest.order[0] == 0 ? largest.simd.lanes : 1;
   description.packet_shape.assign(largest.extent.begin(), largest.extent.end());
-  // Tiles are long in dimension 0 anyway.
+  // The library's tiles are long in dimension 0 anyway. If the lanes run along another dimension,
+  // this asks for several packets along that one too.
   if (largest.order[0] != 0) description.packet_shape[largest.order[0]] *= 8;
   description.private_size_fixed = kSinkSize + (packets.regions ? 0 : packets.memorySize);
   if (const std::optional<Extent> range = positionRange(item)) {

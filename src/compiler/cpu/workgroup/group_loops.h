@@ -1,4 +1,7 @@
-// Wraps the passes of a kernel in the loops that make it a protocol::KernelEntry.
+// Wraps a kernel's packets in the loops that make it a protocol::KernelEntry.
+//
+//   for (each group) for (each packet) packet();
+//   for (each group) while (point != end) for (each packet) region[point]();   // With barriers.
 #pragma once
 
 #include "compiler/cpu/plan/plan.h"
@@ -6,7 +9,8 @@
 
 namespace heddle::compiler {
 
-// The functions for a Plan's passes. With barriers, the one pass comes as regions instead.
+// The functions for a Plan's packets. A kernel with barriers has one kind of packet, which comes as
+// regions instead.
 struct PacketFunctions {
   llvm::Function* unmasked = nullptr;
   llvm::Function* masked = nullptr;
@@ -14,7 +18,7 @@ struct PacketFunctions {
   std::uint64_t memorySize = 0;
 };
 
-// Returns the function that holds the loops, with the passes inlined, and completes `description`.
+// Returns the function that holds the loops, with the packets inlined, and completes `description`.
 llvm::Function* writeGroupLoops(const WorkItem& item, const Plan& plan,
                                 const PacketFunctions& packets, protocol::KernelT& description);
 

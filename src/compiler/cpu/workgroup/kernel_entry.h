@@ -1,3 +1,4 @@
+// Writes a kernel's exported entry point, which unpacks the block of arguments.
 #pragma once
 
 #include "compiler/cpu/item/work_item.h"
@@ -14,8 +15,8 @@ enum BodyParameter : unsigned {
   kBodyFirstArgument,
 };
 
-// Writes the exported entry, and returns the empty function that it calls. Only a parameter can
-// tell LLVM that a pointer has no alias, which is why there are two.
+// Writes the exported entry, and returns the still empty body that it calls. They are separate
+// functions because only a parameter can carry LLVM's `noalias` attribute.
 llvm::Function* declareBody(const WorkItem& item, protocol::KernelT& description);
 
 }  // namespace heddle::compiler

@@ -13,7 +13,7 @@ namespace {
 
 using namespace llvm;
 
-// The saved values that reach `value` through phis alone.
+// Returns the saved values that reach `value` through phis alone.
 SmallVector<Instruction*> sourcesOf(Instruction* value, const SavedValues& values) {
   SmallVector<Instruction*> sources;
   SmallSetVector<PHINode*, 4> phis;
@@ -33,7 +33,7 @@ SmallVector<Instruction*> sourcesOf(Instruction* value, const SavedValues& value
 EquivalenceClasses<Instruction*> findSharers(const SavedValues& values,
                                              Optimizations& optimizations) {
   EquivalenceClasses<Instruction*> sharers;
-  // Of a class, under its leader.
+  // Maps the leader of each class to the barriers that any of its members is live across.
   SavedValues crossed = values;
   for (const auto& [value, barriers] : values) {
     sharers.insert(value);

@@ -1,4 +1,4 @@
-// Lays out the values that a pass keeps in its memory across barriers.
+// Lays out the values that a packet saves in its memory across barriers.
 #pragma once
 
 #include <llvm/ADT/BitVector.h>
@@ -14,14 +14,15 @@ namespace heddle::compiler {
 
 class Optimizations;
 
-// For each value, a bit for each barrier that it crosses.
+// Maps each value to the set of barriers that it is live across.
 using SavedValues = llvm::MapVector<llvm::Instruction*, llvm::BitVector>;
 
-// Returns each one's offset, past `memorySize`, which grows.
+// Returns each value's offset. The values are placed from `memorySize` on, and that size is
+// increased to cover them.
 //
-// slot-coalescing: a phi shares its place with its inputs, so a region that only hands a sum on
-// need not touch it. A place is written as its pass reaches a barrier and read as it leaves, so
-// that is safe unless two of the values cross the same barrier.
+// slot-coalescing: a phi shares its slot with its inputs, so a region that does not change an
+// accumulator need not copy it. A slot is written when its packet reaches a barrier and read when
+// the packet resumes, so sharing is safe unless two of the values are live across the same barrier.
 llvm::DenseMap<llvm::Instruction*, std::uint64_t> placeSavedValues(const SavedValues& values,
                                                                    std::uint64_t& memorySize,
                                                                    Optimizations& optimizations);
