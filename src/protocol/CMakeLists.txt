@@ -24,7 +24,7 @@ heddle_add_layer(protocol protocol USES heddle_os)
 target_sources(heddle_protocol PRIVATE ${headers} ${generated}/version.cpp)
 target_include_directories(heddle_protocol SYSTEM PUBLIC ${generated})
 target_compile_definitions(heddle_protocol PUBLIC FMT_HEADER_ONLY)
-# Its archive, since the library may need no shared object but libc and libm.
+# xxHash is linked statically, since the library may need no shared object but libc and libm.
 target_link_libraries(heddle_protocol PUBLIC -l:libxxhash.a)
 
 # What only the CPU device and its back end share. It has no sources.

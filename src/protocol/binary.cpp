@@ -44,7 +44,7 @@ std::variant<BinaryT, std::string> readBinary(std::span<const std::uint8_t> byte
 
   if (bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE) return "the binary is larger than 2 GiB";
 
-  // A copy, because the application's bytes may have any alignment.
+  // The body is copied because the application's bytes may have any alignment.
   const Bytes body(bytes.begin() + sizeof header, bytes.end());
   if (body.size() < header.bodySize) return "the binary is truncated";
   if (body.size() > header.bodySize) return "the binary has extra bytes at its end";

@@ -12,7 +12,7 @@ namespace heddle::protocol {
 
 Bytes writeBinary(const BinaryT& binary);
 
-// The binary, or why the bytes are not one.
+// Returns the binary, or a message that says why the bytes are not one.
 std::variant<BinaryT, std::string> readBinary(std::span<const std::uint8_t> bytes);
 
 }  // namespace heddle::protocol

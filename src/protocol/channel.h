@@ -12,16 +12,16 @@
 
 namespace heddle::protocol {
 
-// Where the compiler finds its end of the socket.
+// The file descriptor at which the compiler finds its end of the socket.
 inline constexpr int kCompilerSocket = 3;
 
 using Bytes = std::vector<std::uint8_t>;
 
-// False if the other end is gone. Never raises SIGPIPE.
+// Returns false if the other end is gone. Never raises SIGPIPE.
 bool sendMessage(const os::SocketNumber& socket, std::span<const std::uint8_t> message);
 bool sendMessage(int socket, std::span<const std::uint8_t> message);
 
-// Nothing if the other end is gone.
+// Returns nothing if the other end is gone.
 std::optional<Bytes> receiveMessage(const os::SocketNumber& socket);
 std::optional<Bytes> receiveMessage(int socket);
 
@@ -32,7 +32,7 @@ Bytes encode(const Object& object) {
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
-// Nothing if the bytes are not a whole Object.
+// Returns nothing if the bytes are not a complete, valid Object.
 template <typename Object>
 std::optional<Object> decode(std::span<const std::uint8_t> bytes) {
   using Table = typename Object::TableType;

@@ -59,7 +59,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_suggested_local_work_size"},
 };
 
-// Offered only where the SPIR-V translator is installed.
+// These are offered only where the SPIR-V translator is installed.
 inline constexpr std::array kSpirvExtensions{
     Capability{"cl_khr_il_program"},
     Capability{"cl_khr_spirv_linkonce_odr"},
@@ -67,7 +67,8 @@ inline constexpr std::array kSpirvExtensions{
     Capability{"cl_khr_spirv_queries"},
 };
 
-// What the query and the macro of that name report. Larger variables work too.
+// The query and the macro for the maximum global variable size report this. Larger variables work
+// too.
 inline constexpr std::size_t kMaxGlobalVariableSize = 1 << 20;
 
 // The optional features of OpenCL C.

@@ -4,7 +4,7 @@
 
 #include "protocol/abi_types.h"
 
-// The arguments of each, then its result.
+// Each comment lists the service's arguments and, after a colon, its result.
 enum HeddleService {
   kHeddlePrint,            // format, HeddlePrintArgument[], their number, values: 0 or -1
   kHeddleEnqueue,          // HeddleEnqueue: a CLK_ code
@@ -19,8 +19,8 @@ enum HeddleService {
   kHeddleRest,             // whether this is the first call of a loop that spins
 };
 
-// Each component of each argument of printf is one 64-bit value: an integer without its sign
-// extended, the bits of a double, or an address.
+// Each component of each argument of printf is one 64-bit value: a zero-extended integer, the bits
+// of a double, or an address.
 enum HeddlePrintKind { kHeddlePrintInteger, kHeddlePrintFloating, kHeddlePrintPointer };
 
 struct HeddlePrintArgument {
@@ -37,8 +37,9 @@ struct HeddleRange {
   uint64_t localSize[3];
 };
 
-// A block is known by its place among the program's hidden kernels. Its kernel takes the address
-// of the block literal, which starts with its own size, and then the block's local pointers.
+// A block is identified by its index among the program's hidden kernels. Its kernel takes the
+// address of the block literal, which starts with its own size, and then the block's local
+// pointers.
 struct HeddleEnqueue {
   uint64_t queue;
   uint64_t waitList;     // The address of `waitCount` events.
@@ -63,11 +64,11 @@ enum HeddleBlockQuery {
 struct __attribute__((aligned(128))) HeddlePipeEnd {
   uint64_t reserved;
   uint64_t committed;
-  // All packets before this one are committed, so the other end may have their places.
+  // All packets before this one are committed, so the other end may use their slots in the ring.
   uint64_t finished;
 };
 
-// A ring of `capacity` packets follows.
+// A ring of `capacity` packets follows this header in memory.
 struct HeddlePipe {
   uint32_t capacity;
   uint32_t packetSize;

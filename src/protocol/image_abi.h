@@ -16,7 +16,7 @@ enum { kHeddleAbsent = -1 };
 
 // A format as numbers, so that one short piece of kernel code serves all formats.
 struct HeddleFormat {
-  // As cl_image_format has them. They determine the rest.
+  // These are the fields of cl_image_format. They determine all the others.
   uint32_t order;
   uint32_t dataType;
 
@@ -24,7 +24,7 @@ struct HeddleFormat {
   int32_t channelBits;
   int32_t encoding;
   int32_t isSigned;
-  // The greatest integer that a channel holds, and the factor that takes it to 1.
+  // The greatest integer that a channel holds, and the factor that normalizes it to 1.
   uint32_t highest;
   float scale;
   // The byte in a pixel at which red, green, blue and alpha start, or kHeddleAbsent.
@@ -33,13 +33,14 @@ struct HeddleFormat {
   int32_t sources[4];
 };
 
-// It never changes. Kernels see a layer of an array as a slice, and a missing dimension as size 1.
+// An image's description never changes. Kernels see a layer of an array as a slice, and a missing
+// dimension as size 1.
 struct HeddleImage {
   struct HeddleFormat format;
 
-  // Set by the compiler alone, in code that is made for one format.
+  // Only the compiler sets this, in code that is specialized for one format.
   int32_t hasFixedFormat;
-  // An offset may not fit in an int. The compiler knows this too.
+  // An offset into the image may be too large for an int. The compiler knows this field too.
   int32_t isWide;
 
   int32_t size[3];
@@ -48,7 +49,7 @@ struct HeddleImage {
   uint64_t pixels;
   // The greatest offset from which four bytes can be read.
   int64_t lastWord;
-  // 256 floats: the linear value of each sRGB code.
+  // The address of 256 floats, which give the linear value of each sRGB code.
   uint64_t srgbTable;
 };
 

@@ -16,7 +16,7 @@ struct FormatName {
 
 std::vector<HeddleFormat> supportedFormats();
 
-// Nothing if it is not supported.
+// Returns nothing if the format is not supported.
 std::optional<HeddleFormat> findFormat(FormatName name);
 
 }  // namespace heddle::protocol

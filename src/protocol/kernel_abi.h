@@ -7,11 +7,13 @@
 
 namespace heddle::protocol {
 
-// Of the arguments, the local memory, each local argument in it, and the private memory.
+// The alignment of the block of arguments, of local memory and each local argument in it, and of
+// private memory.
 inline constexpr std::size_t kMemoryAlignment = 128;
 inline constexpr std::uint32_t kMaxGroupSize = 8192;
 
-// How far outside of its buffer an inactive lane's address may serve as the base of the others.
+// An inactive lane's address may serve as the base for the other lanes, if it lies at most this far
+// outside its buffer.
 inline constexpr std::int64_t kMaxLaneDistance = 1 << 24;
 
 // Code without wide addressing needs every global id and buffer size below this. Then the distance
@@ -22,7 +24,8 @@ inline constexpr std::uint64_t kNarrowLimit = (std::uint64_t{1} << 31) - (2 * kM
 // arguments.
 inline constexpr const char* kInitializerKernel = "__heddle_initialize";
 
-// A group runs as passes of `lanes` work-items, and each pass keeps its own state over barriers.
+// Returns the private memory that one group needs. A group runs as packets of `lanes` work-items,
+// and each packet keeps its own state across barriers.
 template <typename Kernel>
 std::uint64_t privateMemorySize(const Kernel& kernel, const std::array<std::uint32_t, 3>& local) {
   const std::uint64_t packetsPerRow = (local[0] + kernel.lanes - 1) / kernel.lanes;

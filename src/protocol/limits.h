@@ -1,4 +1,4 @@
-// What one build may take. Past a limit it fails, with a log that names the limit.
+// The resource limits of one build. Past a limit it fails, with a log that names the limit.
 #pragma once
 
 #include <chrono>
@@ -6,10 +6,10 @@
 
 namespace heddle::protocol {
 
-// Of a source, a header or an intermediate module.
+// This limits the size of each source, header or intermediate module.
 inline constexpr std::size_t kMaxInputSize = std::size_t{256} << 20;
 
-// Of parentheses, brackets and braces, each kind for itself.
+// This limits the nesting of parentheses, brackets and braces, each kind counted separately.
 inline constexpr unsigned kMaxNesting = 4096;
 
 inline constexpr std::size_t kMaxCompilerStack = std::size_t{256} << 20;

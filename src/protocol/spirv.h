@@ -1,4 +1,4 @@
-// The little of SPIR-V that both the library and the compiler read.
+// The small part of SPIR-V that both the library and the compiler read.
 #pragma once
 
 #include <cstdint>
@@ -14,20 +14,20 @@ struct SpirvInstruction {
   std::vector<std::uint32_t> operands;
 };
 
-// A module cut into instructions. Whether they make sense is for the validator to say.
+// A module split into instructions. Checking that they make sense is left to the validator.
 struct SpirvModule {
   std::vector<std::uint32_t> header;
   std::vector<SpirvInstruction> instructions;
 
-  // Nothing unless the bytes are a header and whole instructions, in either byte order.
+  // Returns nothing unless the bytes are a header and complete instructions, in either byte order.
   static std::optional<SpirvModule> parse(std::span<const std::uint8_t> bytes);
 
   std::vector<std::uint32_t> words() const;
 
-  // The specialization id of each result that has one.
+  // Maps each result that has a specialization id to that id.
   std::map<std::uint32_t, std::uint32_t> specializationIds() const;
 
-  // In bytes, by specialization id. A boolean has one.
+  // Maps each specialization id to its constant's size in bytes. A boolean takes one byte.
   std::map<std::uint32_t, std::size_t> specializationSizes() const;
 };
 

@@ -12,7 +12,7 @@ namespace {
 constexpr unsigned kOldestRelease = 15;
 constexpr unsigned kNewestRelease = 22;
 
-// Without relative ones, which would run whatever lies in the working directory.
+// Relative folders are left out, since they would run whatever lies in the working directory.
 std::vector<std::string> searchFolders() {
   const char* path = secure_getenv("PATH");
   const std::string list = std::string(path != nullptr ? path : "") + ":/usr/bin:";

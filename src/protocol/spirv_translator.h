@@ -15,7 +15,7 @@ struct SpirvTranslator {
   unsigned newestMinorVersion() const { return release >= 19 ? 6 : 4; }
 };
 
-// The newest llvm-spirv-N on PATH or in /usr/bin whose output the compiler can read.
+// Finds the newest llvm-spirv-N on PATH or in /usr/bin whose output the compiler can read.
 std::optional<SpirvTranslator> findSpirvTranslator();
 
 }  // namespace heddle::protocol

@@ -6,20 +6,20 @@
 
 namespace heddle::protocol {
 
-// The further arguments of each.
+// Each comment describes the arguments that follow the Probe.
 enum CheckService : std::uint32_t {
-  // The address, that of its origin, and a digest of what is stored or else the size of a block.
-  // Returns the address to use, which is a harmless one after a fault.
+  // Takes the address, the address of its origin, and either a digest of the stored value or the
+  // size of a block. Returns the address to use, which is a harmless one after a fault.
   kCheckAccess = 256,
-  // None. The divisor is zero.
+  // Takes nothing. It reports a division by zero.
   kCheckDivision,
-  // None. The work-item is about to wait.
+  // Takes nothing. It reports that the work-item is about to wait at a barrier.
   kCheckBarrier,
-  // The image, then x and y, then z and the sampler, as halves of words.
+  // Takes the image, a word that packs x and y, and a word that packs z and the sampler.
   kCheckImage,
 };
 
-// In kCheckImage's sampler: the coordinates are floats.
+// This bit of kCheckImage's sampler says that the coordinates are floats.
 inline constexpr std::uint32_t kRealCoordinates = 1U << 31;
 
 struct Probe {
@@ -30,8 +30,8 @@ struct Probe {
 
 inline constexpr unsigned kSiteBits = 19;
 
-// The first two origins. One is for pointers that were read from memory or made from numbers, and
-// the other for the built-in library's own.
+// Two origins are reserved. The first is for pointers that were loaded from memory or made from
+// integers, and the second for the built-in library's own.
 inline constexpr std::uint16_t kUnknownOrigin = 0;
 inline constexpr std::uint16_t kTrustedOrigin = 1;
 

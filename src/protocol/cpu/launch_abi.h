@@ -9,8 +9,8 @@
 
 namespace heddle::protocol {
 
-// This much on each side of a group's local memory, and of its private memory, is the thread's own
-// and holds nothing, so that most accesses to them need no mask.
+// A group's local memory and its private memory each have this many unused bytes on both sides. The
+// margins belong to the thread, so most accesses to these memories need no mask.
 inline constexpr std::size_t kGroupMemoryMargin = 16 << 10;
 
 struct Launch;
@@ -23,10 +23,10 @@ struct Launch {
   std::array<std::uint64_t, 3> globalSize;
   std::array<std::uint64_t, 3> globalOffset;
   std::array<std::uint64_t, 3> groupCount;
-  // As enqueued. The last group of a dimension may be smaller.
+  // This is the size as enqueued. The last group of a dimension may be smaller.
   std::array<std::uint32_t, 3> localSize;
   std::uint32_t dimensions;
-  // The kernel's static part, then its local arguments.
+  // Local memory holds the kernel's own local variables, and then its local arguments.
   std::uint64_t localMemorySize;
   std::uint64_t privateMemorySize;
   HostCall hostCall;
