@@ -76,7 +76,7 @@ TEST(Addresses, ALoopMayMoveThePointerThatItIndexes) {
             }));
 }
 
-// The clamp is dropped for passes that a test finds away from the edge.
+// The clamp is dropped for packets that a test finds away from the edge.
 TEST(Addresses, AClampedLoadIsNotMadeBeforeItsTest) {
   constexpr int kItems = 1024;
   constexpr int kLast = (2 * kItems) - 2;

@@ -1,4 +1,4 @@
-// Passes run one after another, so what looks the same for all of them may not be.
+// Packets run one after another, so what looks the same for all of them may not be.
 #include <numeric>
 
 #include "answers/answers.h"

@@ -99,7 +99,7 @@ TEST(Variants, ArriveDuringOneLongLaunch) {
   EXPECT_EQ(out.read(), iota(kItems));
 }
 
-TEST(Variants, AreRightThroughoutAContestWithScalarCode) {
+TEST(Variants, AreRightThroughoutAutotuningAgainstScalarCode) {
   if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_CPU=sse4.2", "HEDDLE_THREADS=2"}))
     return;
   constexpr int kRows = 3001;

@@ -292,7 +292,7 @@ class StatementGenerator {
     const Expression start = startsApart ? convert(type, expressions_.affine()) : constant(type, 0);
     const Expression extra = expressions_.condition(shape);
 
-    // In a divergent loop the counter is uniform, but not after it.
+    // In a divergent loop the induction variable is uniform, but not after it.
     const Expression counter =
         scope_.newCounter(type, startsApart ? Shape::Affine : Shape::Uniform);
     Statement loop{.kind = Kind::For};

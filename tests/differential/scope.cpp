@@ -126,7 +126,7 @@ std::optional<Expression> Scope::readable(Shape shape) {
     if (name.shape == shape) candidates.push_back(name.variable);
   }
   if (candidates.empty()) return {};
-  // The latest is often the counter of the loop that is being generated.
+  // The latest is often the induction variable of the loop that is being generated.
   return random_.percent(35) ? candidates.back() : random_.among(candidates);
 }
 

@@ -1,4 +1,5 @@
-// A variant fetches several steps of each work-item's string or row at once. That must not show.
+// Gather coalescing fetches the elements for several iterations of each work-item's string or row
+// at once. That must not change any result.
 #include <random>
 
 #include "optimizations/harness.h"
@@ -7,7 +8,7 @@
 namespace heddle::test {
 namespace {
 
-constexpr int kWalkers = 75;
+constexpr int kWorkItems = 75;
 constexpr int kRow = 131;
 
 constexpr auto kHashStep =
@@ -17,102 +18,103 @@ uint add(uint h, uint x) {
   return rotate((h ^ x) * 16777619, 13) * 5;
 }
 
-// Walks `a` from `first` to `end` at most, which no other work-item touches. See twins.h.
+// A loop that reads `a` from `first` to `end` at most, a range that no other work-item touches. See
+// twins.h.
 template <typename T>
-struct Walk {
+struct Scan {
   const char* text;
   void (*reference)(T* a, int first, int end, uint& h);
 };
 
-#define WALK(...)                                                                        \
+#define SCAN(...)                                                                        \
   {                                                                                      \
     #__VA_ARGS__, [](T* a, int first, [[maybe_unused]] int end, uint& h) { __VA_ARGS__ } \
   }
 
 // clang-format off
 template <typename T>
-const std::vector<Walk<T>> kCoalescedWalks{
+const std::vector<Scan<T>> kCoalescedScans{
     // With a bound, with an end in the data, by pointer, two at once, and one within another.
-    WALK(for (int i = first; i < end; ++i) h = add(h, a[i]);),
-    WALK(for (int i = first; a[i] != 0; ++i) h = add(h, a[i]);),
-    WALK(for (GLOBAL T* p = a + first; *p != 0;) h = add(h, *p++);),
-    WALK(for (int i = first, j = (first + end) / 2; j < end; ++i) h = add(add(h, a[i]), a[j++]);),
-    WALK(for (int i = first; i < end; i += 9) for (int j = i; j < end; ++j) h = add(h, a[j]);),
-    // After a way out.
-    WALK(for (int i = first; i < end; ++i) { if (h % 61 == 7) break; h = add(h, a[i]); }),
-    // Steps that write where they read, and behind.
-    WALK(for (int i = first; i < end; ++i) { h = add(h, a[i]); a[i] = h % 99; }),
-    WALK(for (int i = first + 1; i < end; ++i) { h = add(h, a[i]); a[i - 1] = h % 99; }),
+    SCAN(for (int i = first; i < end; ++i) h = add(h, a[i]);),
+    SCAN(for (int i = first; a[i] != 0; ++i) h = add(h, a[i]);),
+    SCAN(for (GLOBAL T* p = a + first; *p != 0;) h = add(h, *p++);),
+    SCAN(for (int i = first, j = (first + end) / 2; j < end; ++i) h = add(add(h, a[i]), a[j++]);),
+    SCAN(for (int i = first; i < end; i += 9) for (int j = i; j < end; ++j) h = add(h, a[j]);),
+    // After an early exit.
+    SCAN(for (int i = first; i < end; ++i) { if (h % 61 == 7) break; h = add(h, a[i]); }),
+    // Iterations that write where they read, and behind.
+    SCAN(for (int i = first; i < end; ++i) { h = add(h, a[i]); a[i] = h % 99; }),
+    SCAN(for (int i = first + 1; i < end; ++i) { h = add(h, a[i]); a[i - 1] = h % 99; }),
 };
 
 template <typename T>
-const std::vector<Walk<T>> kHazardousWalks{
-    // Not in every step.
-    WALK(for (int i = first; i < end; ++i) { if (h & 4) h = add(h, a[i]); h = add(h, i); }),
-    // Steps that write where a later step reads, and anywhere.
-    WALK(for (int i = first; i < end - 3; ++i) { h = add(h, a[i]); a[i + 3] = h % 99; }),
-    WALK(for (int i = first; i < end - 7; ++i) { h = add(h, a[i]); a[i + h % 8] = h % 99; }),
+const std::vector<Scan<T>> kHazardousScans{
+    // Not in every iteration.
+    SCAN(for (int i = first; i < end; ++i) { if (h & 4) h = add(h, a[i]); h = add(h, i); }),
+    // Iterations that write where a later iteration reads, and anywhere.
+    SCAN(for (int i = first; i < end - 3; ++i) { h = add(h, a[i]); a[i + 3] = h % 99; }),
+    SCAN(for (int i = first; i < end - 7; ++i) { h = add(h, a[i]); a[i + h % 8] = h % 99; }),
 };
 // clang-format on
 
 template <typename T>
-void checkWalk(const std::string& type, const Walk<T>& walk) {
+void checkScan(const std::string& type, const Scan<T>& scan) {
   std::mt19937 random(1);
-  std::vector<T> values(kWalkers * kRow);
+  std::vector<T> values(kWorkItems * kRow);
   std::ranges::generate(values, [&] { return static_cast<T>(1 + (random() % 100)); });
   std::vector<int> bounds;
-  for (int item = 0; item < kWalkers; ++item) {
+  for (int item = 0; item < kWorkItems; ++item) {
     bounds.push_back((item * kRow) + static_cast<int>(random() % 30));
     bounds.push_back(bounds.back() + static_cast<int>(random() % 100));
     values[bounds.back()] = 0;
   }
 
   const Buffer<T> buffer(values);
-  const Buffer<uint> hashes(kWalkers);
+  const Buffer<uint> hashes(kWorkItems);
   const std::string source = kHashStep + std::string(R"(
       kernel void k(global T* a, global const int2* bounds, global uint* hashes) {
         const int first = bounds[get_global_id(0)].x, end = bounds[get_global_id(0)].y;
         uint h = 1;
-        )") + walk.text + R"(
+        )") + scan.text + R"(
         hashes[get_global_id(0)] = h;
         sub_group_barrier(0);  // Rules out scalar code.
       })";
   buildTwin(source, "-DT=" + type)
-      .run("k", {.global = {kWalkers}}, buffer, Buffer<int>(bounds), hashes);
+      .run("k", {.global = {kWorkItems}}, buffer, Buffer<int>(bounds), hashes);
 
-  std::vector<uint> expected(kWalkers, 1);
-  for (int item = 0; item < kWalkers; ++item) {
-    walk.reference(values.data(), bounds[2 * item], bounds[(2 * item) + 1], expected[item]);
+  std::vector<uint> expected(kWorkItems, 1);
+  for (int item = 0; item < kWorkItems; ++item) {
+    scan.reference(values.data(), bounds[2 * item], bounds[(2 * item) + 1], expected[item]);
   }
-  EXPECT_TRUE(agree(hashes.read(), expected)) << walk.text;
-  EXPECT_TRUE(agree(buffer.read(), values)) << walk.text;
+  EXPECT_TRUE(agree(hashes.read(), expected)) << scan.text;
+  EXPECT_TRUE(agree(buffer.read(), values)) << scan.text;
 }
 
 template <typename T>
-void checkWalks(const std::string& type) {
-  for (const Walk<T>& walk : kCoalescedWalks<T>) {
+void checkScans(const std::string& type) {
+  for (const Scan<T>& scan : kCoalescedScans<T>) {
     const Firings firings;
-    checkWalk(type, walk);
-    EXPECT_TRUE(firings.include("gather-coalescing")) << walk.text;
+    checkScan(type, scan);
+    EXPECT_TRUE(firings.include("gather-coalescing")) << scan.text;
   }
-  for (const Walk<T>& walk : kHazardousWalks<T>) {
-    checkWalk(type, walk);
+  for (const Scan<T>& scan : kHazardousScans<T>) {
+    checkScan(type, scan);
   }
 }
 
-TEST(Walks, OverBytesAreRightWithAvx512) {
-  if (!ranAloneWith({.isa = Isa::Avx512})) checkWalks<uchar>("uchar");
+TEST(CoalescedGathers, OverBytesAreRightWithAvx512) {
+  if (!ranAloneWith({.isa = Isa::Avx512})) checkScans<uchar>("uchar");
 }
 
-TEST(Walks, OverShortsAreRightWithAvx2) {
-  if (!ranAloneWith({.isa = Isa::Avx2})) checkWalks<short>("short");
+TEST(CoalescedGathers, OverShortsAreRightWithAvx2) {
+  if (!ranAloneWith({.isa = Isa::Avx2})) checkScans<short>("short");
 }
 
-TEST(Walks, OverFloatsAreRightWithAvx2) {
-  if (!ranAloneWith({.isa = Isa::Avx2})) checkWalks<float>("float");
+TEST(CoalescedGathers, OverFloatsAreRightWithAvx2) {
+  if (!ranAloneWith({.isa = Isa::Avx2})) checkScans<float>("float");
 }
 
-TEST(Walks, ReadNoPageThatTheLoopWouldNot) {
+TEST(CoalescedGathers, ReadNoPageThatTheLoopWouldNot) {
   if (ranAloneWith({})) return;
   const GuardedPages pages(2);
   const std::span text = pages.as<char>();

@@ -11,7 +11,7 @@
 namespace heddle::test {
 
 enum class Isa { Sse42, Avx2, Avx512 };
-enum class Code { General, Variant, Rival };
+enum class Code { General, Variant, Candidate };
 
 // All that a plan depends on, so that it is the same on every machine.
 struct Settings {

@@ -151,7 +151,7 @@ TEST_P(HotCode, LosesNoUpdateThatItCollects) {
       {"min", [](int a, int b) { return std::min(a, b); }},
       {"max", [](int a, int b) { return std::max(a, b); }}};
 
-  // More bins than a ledger holds.
+  // There are more bins than a private copy holds.
   constexpr int kBins = 6000;
   constexpr int kStart = 0x5A5;
   const std::vector<int> bins = randomBelow(kBins, 30001);
@@ -260,7 +260,7 @@ TEST_P(HotCode, StreamsTranspositionsToAnyAddress) {
       Program(source).run(kernel, {.global = {304, kPitch}, .local = {16, 16}}, out, in, kWidth,
                           kHeight, kPitch, skipped);
       EXPECT_TRUE(agree(out.read(), expected)) << kernel << " after " << skipped;
-      // With AVX2, a pass does not fill whole lines.
+      // With AVX2, a packet does not fill whole lines.
       if (GetParam() == Isa::Avx2) continue;
       EXPECT_TRUE(firings.include("streaming-stores")) << kernel << " after " << skipped;
     }
@@ -299,8 +299,8 @@ TEST_P(HotCode, ReadsColumnsOfLocalMemoryWhereOtherLanesPointOutsideIt) {
   }
 }
 
-TEST_P(HotCode, HashesRightInARivalWithMoreParts) {
-  if (ranAloneWith({.isa = GetParam(), .code = Code::Rival})) return;
+TEST_P(HotCode, HashesRightInACandidateWithMoreVectors) {
+  if (ranAloneWith({.isa = GetParam(), .code = Code::Candidate})) return;
   std::vector<int> values = randomBelow(1 << 30, 3001);
   const Firings firings;
   const Buffer<int> buffer(values);

@@ -1,4 +1,5 @@
-// A variant computes the arithmetic of many steps of a loop at once. That must not show.
+// Loop distribution computes the arithmetic of many iterations at once. That must not change any
+// result.
 #include <random>
 
 #include "optimizations/harness.h"
@@ -29,7 +30,7 @@ float heavy(float any) {
   return tenths(exp(sin(x)) * log(2 + x) / sqrt(1 + x));
 }
 
-// Takes `n` steps over `a`, and leaves its answers in `sum`, `last`, `a` and `b`. See twins.h.
+// Runs `n` iterations over `a`, and leaves its answers in `sum`, `last`, `a` and `b`. See twins.h.
 struct Loop {
   const char* text;
   void (*reference)(float* a, float* b, int first, int n, float& sum, float& last);
@@ -56,7 +57,7 @@ const std::vector<Loop> kDistributedLoops{
          sum = d + c;),
     // With values that are rare for the math functions.
     LOOP(EACH(i, n) sum += tenths(sin(a[i] < 5 ? 1e30F : a[i])) + heavy(i);),
-    // Branches on earlier steps, with foreseeable work before, within and after them.
+    // Branches on earlier iterations, with independent work before, within and after them.
     LOOP(EACH(i, n) {
       float x = heavy(a[i]); if (sum < x) sum += heavy(a[i + 1]); sum -= heavy(i) / 9;
     }),
@@ -66,9 +67,9 @@ const std::vector<Loop> kDistributedLoops{
       case 2: if (sum > 9) continue; sum *= tenths(cos(a[i])); break;
       default: break;
     }),
-    // A value that outlives its step.
+    // A value that outlives its iteration.
     LOOP(EACH(i, n) { sum += last; last = heavy(a[i]); }),
-    // Inner loops: foreseeable, with two ways out, and in order.
+    // Inner loops: independent, with two exits, and in order.
     LOOP(EACH(i, n) { float x = a[i]; EACH(j, a[i + 1]) x = heavy(x + j); sum += x; }),
     LOOP(EACH(i, n) {
       float x = a[i]; int j = 0;
@@ -76,14 +77,14 @@ const std::vector<Loop> kDistributedLoops{
       sum += j;
     }),
     LOOP(EACH(i, n) { float x = heavy(a[i]); EACH(j, n) sum += heavy(x + j); }),
-    // Steps that write: where they read, for a step after the batch, and to local memory.
+    // Iterations that write: where they read, for one after the batch, and to local memory.
     LOOP(EACH(i, n) a[i] += heavy(a[i]);),
     LOOP(EACH(i, n) a[i + 32] = heavy(a[i]);),
     LOOP(LOCAL float own[500];
          EACH(i, n) own[i] = heavy(a[i]);
          EACH(i, n) sum += heavy(own[n - 1 - i]);),
-    // Only what `b` gives may be computed ahead, since steps write `a`: before they read it, for a
-    // later step of the batch, and anywhere.
+    // Only what `b` gives may move to the vector loop, since iterations write `a`: before they read
+    // it, for a later iteration of the batch, and anywhere.
     LOOP(EACH(i, n) { if (sum > 9) a[i] = 1; sum += heavy(a[i]) + heavy(b[i]); }),
     LOOP(EACH(i, n) a[i + 1 + 30 * (first & 1)] = heavy(a[i]) + heavy(b[i]);),
     LOOP(EACH(i, n) a[i + 31] = heavy(a[i]) + heavy(b[i]);),
@@ -99,7 +100,7 @@ const std::vector<Loop> kLoopsForAvx512{
     LOOP(EACH(i, n) last = heavy(a[i]);),
 };
 
-// Nothing has to be computed ahead for a store that ends an inner loop, or for an atomic one.
+// No vector loop is needed for a store that ends an inner loop, or for an atomic one.
 const std::vector<Loop> kHazardousLoops{
     LOOP(EACH(i, n) {
       float x = a[i];
@@ -158,7 +159,7 @@ TEST(DistributedLoops, AreRightWithAvx2) {
   std::ranges::for_each(kDistributedLoops, checkDistributedLoop);
 }
 
-TEST(DistributedLoops, ReadNothingThatTheStepsWouldNot) {
+TEST(DistributedLoops, ReadNothingThatTheIterationsWouldNot) {
   if (ranAloneWith({.isa = Isa::Avx512})) return;
   const GuardedPages page(1);
   const std::span zeros = page.as<float>();

@@ -62,8 +62,8 @@ const Item kSourceOfACopyIsOverwritten{
     }),
 };
 
-// gather-coalescing may not fetch what a later step writes.
-const Item kWalkBehindItsOwnStores = TWINS({
+// gather-coalescing may not fetch what a later iteration writes.
+const Item kScanBehindItsOwnStores = TWINS({
   const int first = x * 64 + x * x % 7;
   uint hash = 1;
   EACH(j, 40 + x % 16) out[first + j + 1] = hash = (hash ^ in[first + j]) * 16777619;
@@ -73,7 +73,7 @@ TEST_P(Preconditions, LanesSeeStoresThroughAnotherArgument) {
   if (ranAloneWith({.isa = GetParam()})) return;
   compare(kFieldStoredBetweenLoads, {.aliases = true})();
   compare(kSourceOfACopyIsOverwritten, {.aliases = true})();
-  compare(kWalkBehindItsOwnStores, {.range = {.global = {256}}, .aliases = true})();
+  compare(kScanBehindItsOwnStores, {.range = {.global = {256}}, .aliases = true})();
 }
 
 // For inner-vectorization, vectorized-search and loop-distribution in turn.

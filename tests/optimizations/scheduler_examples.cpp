@@ -44,7 +44,7 @@ const Item kMirrorInGroup{
 std::vector<Example> schedulerExamples() {
   return {
       {"variants", kVariant, compare(kStridedRead)},
-      {"autotuning", {.code = Code::Rival}, compare(kGatheredSum)},
+      {"autotuning", {.code = Code::Candidate}, compare(kGatheredSum)},
       {"caller-runs", kGeneral, compare(kShortStep, kManyShortLaunches)},
       {"regrouping", kGeneral, compare(kCountVisits, kRaggedGrid)},
       {"group-swizzling", kGeneral, compare(kColumnSum, kRaggedGrid)},

@@ -1,4 +1,5 @@
-// A variant tests the steps of a loop ahead and skips the idle ones. That must not show.
+// Vectorized search tests many iterations of a loop at once, and skips those that would do nothing.
+// That must not change any result.
 #include <numeric>
 #include <random>
 
@@ -10,7 +11,8 @@ namespace {
 
 constexpr int kCount = 1500;
 
-// Reads `a` from `first` for `n` steps, and leaves its answers in `sum`, `at` and `a`. See twins.h.
+// Reads `a` from `first` for `n` iterations, and leaves its answers in `sum`, `at` and `a`. See
+// twins.h.
 struct Search {
   const char* text;
   void (*reference)(int* a, int first, int n, float& sum, int& at);
@@ -38,12 +40,12 @@ const std::vector<Search> kVectorizedSearches{
     SEARCH(for (at = first; a[at] != n % 100; ++at) {}),
     SEARCH(GLOBAL int* p = a + 999 + first; while (*p > n % 10) p -= 2; at = p - a;),
     SEARCH(for (at = first; ((GLOBAL uchar*)a)[at] != 1 + n % 99; ++at) {}),
-    // Steps that write where they read, and behind.
+    // Iterations that write where they read, and behind.
     SEARCH(for (int i = first; i < first + n; ++i) if (a[i] < 20) a[i] = sum = sqrt(sum + i);),
     SEARCH(for (int i = 1; i < n; ++i) if (a[i] < 20) a[i - 1] = sum = sqrt(sum + i);),
 };
 
-// Steps that write where a later step reads, and anywhere.
+// Iterations that write where a later iteration reads, and anywhere.
 const std::vector<Search> kHazardousSearches{
     SEARCH(EACH(i, n) if (a[i] < 20) a[i + 5] = sum = sqrt(sum + i);),
     SEARCH(EACH(i, n) if (a[i] < 20) a[i + a[i + 700]] = sum = sqrt(sum + i);),
