@@ -56,7 +56,7 @@ void dropUncalled(llvm::Module& program) {
 
 void runBuild(const protocol::RequestT& request, ValueNames names, protocol::ReplyT& reply) {
   llvm::LLVMContext context;
-  // A report of a fault names the private variable.
+  // Checked mode needs names, because its reports name private variables.
   context.setDiscardValueNames(names == ValueNames::Discard &&
                                request.purpose != protocol::Purpose::Checking);
   context.setDiagnosticHandler(std::make_unique<ErrorsToLog>(reply));
@@ -70,7 +70,7 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
   compileToNative(*program, request, *reply.executable);
 }
 
-// An error without text is in the log already.
+// An empty `reason` means that the error is already in the log.
 void fail(protocol::ReplyT& reply, Status status, std::string_view reason) {
   reply.status = status;
   if (reason.empty()) return;

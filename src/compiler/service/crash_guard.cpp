@@ -25,7 +25,7 @@ protocol::Bytes failure(const std::string& reason) {
   return protocol::encode(reply);
 }
 
-// Heddle's own, or a lower one that the application has passed on.
+// Returns Heddle's own limit, or a lower one that was inherited from the application.
 rlim_t memoryLimit() {
   rlimit data{};
   rlimit addresses{};
@@ -34,7 +34,7 @@ rlim_t memoryLimit() {
   return std::min<rlim_t>({data.rlim_cur, addresses.rlim_cur, protocol::kMaxCompilerMemory});
 }
 
-// Encoded ahead of time, because their handlers cannot allocate.
+// These replies are encoded ahead of time, because the handlers that send them cannot allocate.
 const protocol::Bytes kCrashed = failure("the compiler crashed; this is a bug in Heddle");
 const protocol::Bytes kTooDeep =
     failure("the program nests too deeply for the compiler's stack of " +
@@ -101,7 +101,8 @@ void limitMemory() {
 }  // namespace
 
 void CrashGuard::install() {
-  // An application that ignores SIGCHLD passes that on, and the translator could not be waited for.
+  // If the application ignores SIGCHLD, this process inherits that and could not wait for
+  // llvm-spirv.
   std::signal(SIGCHLD, SIG_DFL);
   handleSignals();
   limitMemory();

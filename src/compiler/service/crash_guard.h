@@ -2,12 +2,12 @@
 
 namespace heddle::compiler {
 
-// While one lives, a crash, a fatal error in LLVM or a passed limit answers the request with a
-// failed build. The process then executes itself afresh on the same socket, so the library sees
+// While a guard exists, a crash, a fatal error in LLVM or an exceeded limit answers the request
+// with a failed build. The process then re-executes itself on the same socket, so the library sees
 // nothing but that failure.
 class CrashGuard {
  public:
-  // Once, on the thread that builds.
+  // Call this once, on the thread that builds.
   static void install();
 
   CrashGuard();

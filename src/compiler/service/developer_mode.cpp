@@ -30,7 +30,7 @@ namespace {
 namespace cl = llvm::cl;
 using protocol::InputKind;
 
-// LLVM's own parser, so that its debugging flags such as --print-after-all work too.
+// The flags use LLVM's parser, so that its debugging flags such as --print-after-all work too.
 struct Flags {
   cl::OptionCategory category{"Heddle"};
   cl::cat ours{category};
@@ -180,7 +180,7 @@ void run(const Flags& flags) {
     request.variant = makeVariant(flags, *program);
   }
 
-  // Linking resets every flag.
+  // LLD resets every command-line flag when it links, so copy these first.
   const bool emitAssembly = flags.emitAssembly;
   const std::string output = flags.output;
 

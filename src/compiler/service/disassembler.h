@@ -6,7 +6,7 @@
 
 namespace heddle::compiler {
 
-// The functions of a shared object that this process has built, as text.
+// Returns a listing of the functions in a shared object that this process has built.
 std::string disassemble(std::span<const std::uint8_t> elf);
 
 }  // namespace heddle::compiler

@@ -20,7 +20,7 @@ bool startedByLibrary(int argc) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // After a restart the kernel would call this process "exe".
+  // After CrashGuard executes /proc/self/exe, Linux would name this process "exe".
   prctl(PR_SET_NAME, "heddle-compiler");
 
   int status = EXIT_FAILURE;

@@ -16,7 +16,7 @@ namespace {
 
 using protocol::kCompilerSocket;
 
-// Nobody is left to read the result of a build in progress.
+// Exits as soon as the library closes the socket, since nobody would read a build's result.
 [[noreturn]] void exitOnHangUp() {
   pollfd socket{.fd = kCompilerSocket, .events = POLLRDHUP};
   while (poll(&socket, 1, -1) < 0) {
@@ -45,7 +45,7 @@ protocol::ReplyT answer(const protocol::Bytes& message) {
 }  // namespace
 
 void serve() {
-  // Each request names its directory, and the first one must stay free to be unmounted.
+  // Each request names its own directory. Leave the inherited one, so that it can be unmounted.
   if (chdir("/") != 0) std::_Exit(EXIT_FAILURE);
   CrashGuard::install();
   std::thread(exitOnHangUp).detach();

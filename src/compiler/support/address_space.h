@@ -2,7 +2,7 @@
 
 namespace heddle::compiler {
 
-// As spir64 numbers them.
+// These are the address space numbers of the spir64 target.
 inline constexpr unsigned kPrivateSpace = 0;
 inline constexpr unsigned kGlobalSpace = 1;
 inline constexpr unsigned kConstantSpace = 2;

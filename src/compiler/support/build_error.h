@@ -4,8 +4,8 @@
 
 namespace heddle::compiler {
 
-// The program is at fault, not Heddle. The build fails with this text in its log. LLVM is built
-// without exceptions, so never throw from code that it calls.
+// An error for which the program is at fault, not Heddle. The build fails with this text in its
+// log. LLVM is built without exceptions, so never throw from code that it calls.
 class BuildError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -26,18 +26,20 @@ void normalizeControlFlow(Function& function, Optimizer& optimizer) {
   }
   EliminateUnreachableBlocks(function);
 
-  // A work-item that does the undefined ends there, and the application goes on.
+  // Turn `unreachable` into a return, so that undefined behaviour ends only the work-item and not
+  // the application.
   Type* type = function.getReturnType();
   for (BasicBlock& block : function) {
     if (!isa<UnreachableInst>(block.getTerminator())) continue;
-    // A pass's result says that it did not give up.
+    // A packet function returns true unless it bails out to the masked version.
     Value* result = nullptr;
     if (!type->isVoidTy())
       result = type->isIntegerTy(1) ? ConstantInt::getTrue(type) : Constant::getNullValue(type);
     ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(function.getContext(), result));
   }
 
-  // LLVM's pass loses a phi's input where it redirects only one side of a branch.
+  // FixIrreducible loses a phi's input if it redirects only one side of a branch, so critical edges
+  // are split first.
   if (isIrreducible(function)) optimizer.run(function, "break-crit-edges,fix-irreducible");
   optimizer.run(function, "mergereturn,loop-simplify,unify-loop-exits,loop-simplify,lcssa");
 }

@@ -1,5 +1,6 @@
-// A function's control flow as nested acyclic graphs: one for each loop's body and one for the
-// rest. In each, an inner loop is a single node, named by its header, that leads to its exit.
+// Views a function's control flow as nested acyclic graphs: one for each loop's body and one for
+// the top level. In each graph an inner loop is a single node, which is named by its header and has
+// its exit block as successor.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -13,30 +14,30 @@ class Optimizer;
 
 bool isIrreducible(llvm::Function& function);
 
-// Gives `function` what ControlFlow needs: one return, two-way branches only, and natural loops
-// with a preheader, one latch and one exit block, whose phis carry all that leaves the loop.
+// Brings `function` into the form that ControlFlow needs: one return, two-way branches only, and
+// natural loops in LCSSA form with a preheader, one latch and one exit block.
 void normalizeControlFlow(llvm::Function& function, Optimizer& optimizer);
 
 class ControlFlow {
  public:
   explicit ControlFlow(llvm::Function& function);
 
-  // Every block comes after those that reach it without a back edge.
+  // The blocks in reverse post-order.
   const std::vector<llvm::BasicBlock*>& order() const { return order_; }
   unsigned rank(const llvm::BasicBlock* block) const { return ranks_.lookup(block); }
 
   const llvm::DominatorTree& dominators() const { return dominators_; }
   const llvm::LoopInfo& loops() const { return loops_; }
 
-  // The nodes after `node` in the graph of `level`. The header of `level` stands for going round
-  // again, and a block outside of it for leaving.
+  // Returns the successors of `node` in the graph of the loop `level`. The header of `level` stands
+  // for the back edge, and a block outside the loop for its exit.
   llvm::SmallVector<llvm::BasicBlock*, 2> successors(llvm::BasicBlock* node,
                                                      const llvm::Loop* level) const;
   static bool isEnd(const llvm::BasicBlock* node, const llvm::Loop* level) {
     return level != nullptr && (node == level->getHeader() || !level->contains(node));
   }
 
-  // The first block of its own graph that all paths from `block` meet in, if there is one.
+  // Returns the immediate post-dominator of `block` within its own graph, or null if it has none.
   llvm::BasicBlock* reconvergence(const llvm::BasicBlock* block) const {
     return reconvergence_.lookup(block);
   }

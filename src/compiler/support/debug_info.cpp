@@ -52,7 +52,7 @@ void keepLines(Module& program) {
 }
 
 protocol::PlaceT placeOf(const DILocation* location) {
-  // Line 0 marks code that was merged from several lines. The call that it is in may do.
+  // Line 0 marks code that was merged from several lines. Fall back on the inlined call site.
   while (location != nullptr && location->getLine() == 0)
     location = location->getInlinedAt();
 

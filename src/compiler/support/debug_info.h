@@ -16,11 +16,11 @@ inline constexpr const char* kForDebuggerAttribute = "heddle.for-debugger";
 // Whether `function` was built with -g. Line tables alone do not count.
 bool isDebuggable(const llvm::Function& function);
 
-// Before the built-in library is linked. Its code then gets the line of its call when it is
-// inlined.
+// Call this before the built-in library is linked. The library's code then gets the line of its
+// call when it is inlined.
 void keepLines(llvm::Module& program);
 
-// The file, number and text of a line. `location` may be null.
+// Returns the file, number and text of a source line. `location` may be null.
 protocol::PlaceT placeOf(const llvm::DILocation* location);
 
 }  // namespace heddle::compiler

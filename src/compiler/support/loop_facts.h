@@ -20,7 +20,7 @@ inline std::size_t countLoops(const llvm::Function& function) {
   return backEdges.size();
 }
 
-// LLVM's analyses of how values change from one iteration to the next.
+// Bundles LoopInfo and ScalarEvolution for one function, within a budget of build time.
 class LoopFacts {
  public:
   explicit LoopFacts(llvm::Function& function)
@@ -36,12 +36,12 @@ class LoopFacts {
     return dominators_.dominates(&first, &second);
   }
 
-  // 0 unless that is a known constant.
+  // Returns 0 unless the trip count is a known constant.
   unsigned tripCount(const llvm::Loop& loop) {
     return isAffordable_ ? evolution.getSmallConstantTripCount(&loop) : 0;
   }
 
-  // 0 unless it has a constant bound.
+  // Returns 0 unless the trip count has a constant upper bound.
   unsigned maxTripCount(const llvm::Loop& loop) {
     return isAffordable_ ? evolution.getSmallConstantMaxTripCount(&loop) : 0;
   }
@@ -51,7 +51,8 @@ class LoopFacts {
            !isa<llvm::SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(&loop));
   }
 
-  // Whether its number of steps changes unevenly from one run of it to the next.
+  // Whether the trip count is computable on entry, but varies over the parent loop's iterations in
+  // a way that is no recurrence, as it does for the rows of a sparse matrix.
   bool hasIrregularTripCount(const llvm::Loop& loop) {
     if (!isAffordable_ || loop.isOutermost()) return false;
     const llvm::SCEV* length = evolution.getBackedgeTakenCount(&loop);
@@ -60,13 +61,14 @@ class LoopFacts {
                llvm::ScalarEvolution::LoopVariant;
   }
 
-  // Whether the load would be harmless in each step that the loop can take.
+  // Whether the load is safe to speculate in every iteration that the loop can run.
   bool isAlwaysReadable(llvm::LoadInst& load, llvm::Loop& loop) {
     return isAffordable_ &&
            isDereferenceableAndAlignedInLoop(&load, &loop, evolution, dominators_, &assumptions_);
   }
 
-  // If not, all questions about trip counts have no answer, and `evolution` is not to be asked.
+  // False if the function has too many loops to analyze. All trip counts are then unknown, and
+  // `evolution` must not be queried.
   bool isAffordable() const { return isAffordable_; }
 
  private:

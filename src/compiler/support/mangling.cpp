@@ -34,7 +34,7 @@ constexpr std::array<ScalarCode, 17> kScalarCodes{{
     {"d", Kind::Floating, 64},
 }};
 
-// Bounds the recursion on a name that a user made up.
+// This bounds the parser's recursion on a name that a user made up.
 constexpr std::size_t kLongestParameterList = 512;
 
 class Reader {
@@ -111,7 +111,7 @@ class Reader {
   }
 
   std::optional<ParameterType> pointerType() {
-    // The private address space is not spelled, but still makes a type of its own.
+    // The private address space is not spelled out, but its type still counts as a substitution.
     const bool silentlyQualified = !atQualifier();
     std::optional<ParameterType> result = type();
     if (!result) return std::nullopt;

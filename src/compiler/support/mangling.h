@@ -1,4 +1,4 @@
-// Reads the Itanium names that OpenCL's overloaded functions have.
+// Parses the Itanium-mangled names of OpenCL's overloaded functions.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ struct ParameterType {
   Kind kind = Kind::Void;
   unsigned bits = 0;
   unsigned components = 1;
-  std::string_view name;  // Of an enumeration, a structure or a handle.
+  std::string_view name;  // Set for an enumeration, a structure or a handle.
   bool isPointer = false;
   unsigned addressSpace = 0;
 
@@ -22,10 +22,10 @@ struct ParameterType {
   bool operator==(const ParameterType&) const = default;
 };
 
-// The name as the source spells it. A symbol that is not mangled is its own name.
+// Returns the function's name as the source spells it, or `symbol` itself if it is not mangled.
 std::string_view sourceName(std::string_view symbol);
 
-// Nothing if the symbol is not mangled, or has a type that no built-in function takes.
+// Returns nothing if the symbol is not mangled, or has a type that no built-in function takes.
 std::optional<std::vector<ParameterType>> parameterTypes(std::string_view symbol);
 
 }  // namespace heddle::compiler

@@ -1,4 +1,4 @@
-// The compiler's side of protocol/optimizations.h: which ones may act, and how often each has.
+// Tracks which optimizations of protocol/optimizations.h are enabled, and how often each has fired.
 #pragma once
 
 #include <array>
@@ -16,12 +16,14 @@ class Optimizations {
 
   bool allows(Optimization which) const { return (disabled_ & which.bit()) == 0; }
 
-  // For one that has found its preconditions met: whether it may act. If so, that counts.
+  // Call this once an optimization's preconditions hold. Returns whether it is enabled, and if so
+  // counts it as fired.
   bool fires(Optimization which) {
     return run(which, [] { return 1; });
   }
 
-  // Calls `transform` unless it is switched off. That returns how often it fired, and this whether.
+  // Calls `transform`, which returns how often it fired, unless the optimization is disabled.
+  // Returns whether it fired at all.
   template <typename Transform>
   bool run(Optimization which, Transform transform) {
     const unsigned count = allows(which) ? transform() : 0;
@@ -32,7 +34,7 @@ class Optimizations {
   bool hasFired(Optimization which) const { return counts_[which.index()] != 0; }
   protocol::OptimizationSet fired() const;
 
-  // Such as "unrolling (2), vectorization (1)".
+  // Returns text such as "unrolling (2), vectorization (1)".
   std::string describe() const;
 
  private:

@@ -20,7 +20,7 @@ using namespace llvm;
 
 struct Optimizer::Managers {
   explicit Managers(TargetMachine& machine) : builder(&machine) {
-    // Kernels have no C library, and a function of theirs may bear the name of one in it.
+    // Kernels have no C library, and a program's function may have the name of a libc function.
     TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();
     functions.registerPass([&] { return TargetLibraryAnalysis(library); });
@@ -63,7 +63,7 @@ void Optimizer::run(Function& function, std::string_view passes) {
   FunctionPassManager manager;
   cantFail(managers_->builder.parsePassPipeline(manager, passes));
   manager.run(function, managers_->functions);
-  // Heddle's passes change functions behind the managers' back.
+  // Heddle's own passes do not invalidate cached analyses, so none may be kept.
   managers_->functions.clear();
 }
 
@@ -124,8 +124,8 @@ bool Optimizer::vectorizeWithinItems(Function& function) {
 }
 
 bool Optimizer::unrollWithinItems(Function& function) {
-  // Where the data decides a loop's length, its end is mispredicted. A loop for the remainder would
-  // be mispredicted as well.
+  // If a loop's trip count depends on data, its exit is mispredicted. Runtime unrolling would add a
+  // remainder loop, whose exit would be mispredicted as well.
   LoopFacts facts(function);
   for (Loop* loop : facts.loops.getLoopsInPreorder()) {
     if (facts.hasIrregularTripCount(*loop))

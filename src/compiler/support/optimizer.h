@@ -1,4 +1,4 @@
-// LLVM's own passes, in the few sequences that the pipeline needs.
+// Runs LLVM's own passes, in the few sequences that the pipeline needs.
 #pragma once
 
 #include <memory>
@@ -14,34 +14,35 @@ namespace heddle::compiler {
 
 class Optimizer {
  public:
-  // llvm-passes: without `isThorough`, those that only move or merge code are left out.
+  // llvm-passes: without `isThorough`, the passes that only move or merge code are left out.
   Optimizer(llvm::TargetMachine& machine, bool isThorough);
   ~Optimizer();
 
   // Puts variables in registers and folds what inlining made constant.
   void tidy(llvm::Function& function);
-  // Brings loops into the form in which their lengths can be found.
+  // Canonicalizes loops, so that their trip counts can be computed.
   void prepareLoops(llvm::Function& item);
   // Unrolls the loops whose metadata asks for it.
   void unrollAsRequested(llvm::Function& item);
   void splitVectors(llvm::Function& item);
-  // Optimizes the code of one work-item. Keeps indices narrow and control flow as it was written,
-  // which the vectorizer depends on.
+  // Optimizes the code of one work-item. It keeps indices narrow and control flow as it was
+  // written, because the vectorizer depends on both.
   void simplifyItem(llvm::Function& item);
-  // Leaves few values alive across the barriers of a pass.
+  // Reduces the number of values that are live across the barriers of a packet.
   void prepareForBarriers(llvm::Function& packet);
-  // Optimizes the loops around the passes and what is in them.
+  // Optimizes the finished function: the loops over packets and the code in them.
   void finish(llvm::Function& function);
 
-  // inner-vectorization: where work-items run one at a time, looks for vectors in their own loops
-  // and statements. Returns whether it found any.
+  // inner-vectorization: runs LLVM's loop and SLP vectorizers, for code that runs one work-item at
+  // a time. Returns whether they made any vector code.
   bool vectorizeWithinItems(llvm::Function& function);
-  // inner-unrolling: after that, lets each step of a loop take from registers what the one before
-  // has stored. Returns whether it unrolled any.
+  // inner-unrolling: unrolls loops after vectorizeWithinItems, so that an iteration can take from
+  // registers what the previous one stored. Returns whether it unrolled any.
   bool unrollWithinItems(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
-  // A real call passes all of a work-item's parameters, and most go unused.
+  // Removes dead parameters. A call that is not inlined passes all of a work-item's parameters, and
+  // most go unused.
   void dropUnusedParameters(llvm::Module& module);
 
   // `passes` is spelled as `opt -passes` takes it.

@@ -14,7 +14,7 @@ Primitive primitiveOf(const Value& value) {
   const Function* function = call ? call->getCalledFunction() : dyn_cast<Function>(&value);
   if (function == nullptr || function->isIntrinsic()) return Primitive::None;
 
-  // The overloaded ones are mangled.
+  // The names of overloaded primitives are mangled.
   StringRef name = function->getName();
   unsigned length = 0;
   if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);

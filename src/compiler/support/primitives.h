@@ -1,4 +1,5 @@
-// The compiler's side of builtins/primitives.h, and the calls that passes leave for later ones.
+// Recognizes the primitives of builtins/primitives.h, and the marker calls that passes leave for
+// later passes.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -34,7 +35,7 @@ enum class Primitive : std::uint8_t {
   HostCall,
   HasFma,
 
-  // See cpu/item/waiting.h, which leaves only yields.
+  // These are markers that addYields in cpu/item/waiting.h consumes.
   Retry,
   LineUp,
 
@@ -51,7 +52,7 @@ enum class Primitive : std::uint8_t {
   Expect,
 };
 
-// The values of HeddleOperation.
+// This mirrors HeddleOperation in builtins/primitives.h.
 enum class LaneOperation : std::uint8_t {
   Add,
   Multiply,
@@ -64,7 +65,7 @@ enum class LaneOperation : std::uint8_t {
   Xor,
 };
 
-// None unless `value` is a primitive's declaration or a call to it.
+// Returns None unless `value` is the declaration of a primitive or a call to one.
 Primitive primitiveOf(const llvm::Value& value);
 
 llvm::SmallVector<llvm::Instruction*> callsTo(Primitive primitive, llvm::Function& function);
@@ -74,7 +75,7 @@ inline constexpr llvm::StringLiteral kSleefPrefix = "__heddle_sleef_";
 inline constexpr llvm::StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
 bool isMathPrimitive(const llvm::Function& function);
 
-// Where the other passes of the group may run.
+// Whether the other packets of the work-group may run at this primitive.
 constexpr bool suspends(Primitive primitive) {
   return primitive == Primitive::Barrier || primitive == Primitive::Yield;
 }

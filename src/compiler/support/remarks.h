@@ -1,5 +1,5 @@
-// Optimization remarks. A stage reports what it made of a source line through the LLVMContext,
-// where only `heddle build --explain` listens.
+// Optimization remarks. A stage reports how it compiled a source line through the LLVMContext. Only
+// `heddle build --explain` listens to them.
 #pragma once
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -36,7 +36,7 @@ struct Remark : llvm::DiagnosticInfo {
 
 void remark(llvm::LLVMContext& context, const llvm::DebugLoc& location, Finding finding);
 
-// For a value that crosses a barrier in memory.
+// Reports that `value` is saved in memory across a barrier.
 void remarkKept(const llvm::Instruction& value);
 
 }  // namespace heddle::compiler

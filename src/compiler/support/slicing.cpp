@@ -14,7 +14,7 @@ Slice sliceControlOf(ArrayRef<BasicBlock*> blocks, PostDominatorTree& postDomina
   Slice slice;
   SmallPtrSet<BasicBlock*, 8> pending(blocks.begin(), blocks.end());
   for (std::size_t next = 0; !pending.empty();) {
-    // A block is control dependent on those of its post-dominance frontier.
+    // A block is control dependent on the blocks of its post-dominance frontier.
     ReverseIDFCalculator frontier(postDominators);
     frontier.setDefiningBlocks(pending);
     SmallVector<BasicBlock*> deciders;

@@ -1,5 +1,5 @@
-// Backward program slices (Weiser, "Program Slicing", 1981), along values and branches but not
-// through memory.
+// Backward program slices (Weiser, "Program Slicing", ICSE 1981). They follow data and control
+// dependences, but no dependences through memory.
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
@@ -15,8 +15,8 @@ namespace heddle::compiler {
 
 using Slice = llvm::SmallSetVector<const llvm::Value*, 32>;
 
-// All that decides whether and how often `blocks` run. With `scope`, what comes from outside that
-// loop is not traced further.
+// Returns all values that decide whether and how often `blocks` run. Values from outside the loop
+// `scope`, if one is given, are not traced further.
 Slice sliceControlOf(llvm::ArrayRef<llvm::BasicBlock*> blocks,
                      llvm::PostDominatorTree& postDominators, const llvm::Loop* scope = nullptr);
 

@@ -1,4 +1,4 @@
-// What `heddle-compiler --print-stage=NAME` shows, which is also what the IR tests read.
+// Prints stages for `heddle-compiler --print-stage=NAME`. The IR tests read this output.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -10,13 +10,14 @@ class raw_ostream;
 
 namespace heddle::compiler {
 
-// Where to describe `stage`, or null if nobody asked.
+// Returns the stream to print `stage` to, or null if it was not asked for.
 llvm::raw_ostream* stageOutput(llvm::StringRef stage);
 
 // Prints and verifies `function` if `stage` was asked for.
 void showStage(llvm::StringRef stage, const llvm::Function& function);
 
-// Wrong IR would end as a crash far from its cause, or as a wrong result.
+// Throws if the verifier rejects `function`. Invalid IR would otherwise cause a crash far from its
+// origin, or a wrong result.
 void requireValid(const llvm::Function& function);
 
 }  // namespace heddle::compiler

@@ -12,7 +12,7 @@ using namespace llvm;
 
 constexpr unsigned kUsualWidth = 32;
 
-// Of the integers that must not wrap if `value` is to move evenly.
+// Returns the widths of the integers that must not wrap for `value` to be affine in `loop`.
 SmallVector<unsigned> widthsToTest(Instruction& value, const Loop& loop,
                                    ScalarEvolution& evolution) {
   if (!evolution.isSCEVable(value.getType())) return {};

@@ -6,9 +6,10 @@ class Function;
 
 namespace heddle::compiler {
 
-// LLVM's loop passes guard their code with tests that no index wraps. LLVM 22 drops the test of a
-// narrow index, such as `(i + 7) % 16`, if it has one of a wider index that starts no lower. So in
-// loops that would need tests of several widths, this hides all but 32-bit indices from it.
+// Works around a bug in LLVM 22. Its loop passes guard their code with run-time checks that no
+// index wraps, but drop the check of a narrow index, such as `(i + 7) % 16`, if there is one for a
+// wider index that starts no lower. In loops that would need checks of several widths, this freezes
+// all but the 32-bit indices, which hides them from ScalarEvolution.
 void hideWrappingIndices(llvm::Function& function);
 
 }  // namespace heddle::compiler
