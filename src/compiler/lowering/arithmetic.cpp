@@ -28,8 +28,8 @@ void guardDivision(Instruction& division) {
     return;
   }
 
-  // A division by -1 negates the dividend instead, so that a divisor which all work-items
-  // share stays shared.
+  // A division by -1 negates the dividend instead. Testing the dividend for overflow would make a
+  // uniform divisor varying.
   Value* isMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
   Value* traps = builder.CreateOr(builder.CreateIsNull(divisor), isMinusOne);
   division.setOperand(1, builder.CreateSelect(traps, one, divisor));

@@ -6,11 +6,15 @@ class Function;
 
 namespace heddle::compiler {
 
-// Integer division cannot trap: a divisor of zero, or of -1 under the least integer, becomes 1.
+// Keeps integer division from trapping. A divisor of zero becomes 1. So does a signed divisor of
+// -1, which would overflow on the least integer, and the dividend is negated instead.
+//
+//   a / b   ->   a / max(b, 1)   (unsigned)
 void guardDivisions(llvm::Function& function);
 
-// Pins down arithmetic before any optimizer sees it. Divisions are guarded, and each a * b + c is
-// fused or not for good, so that all variants of a kernel give the same bits.
+// Fixes the meaning of arithmetic, and must run before any optimizer. It guards divisions, and
+// decides once whether each a * b + c is fused, so that all variants of a kernel give the same
+// bits.
 void fixArithmetic(llvm::Function& function, bool hasFma);
 
 }  // namespace heddle::compiler

@@ -11,15 +11,15 @@ namespace heddle::compiler {
 
 struct LibraryFunction {
   std::string_view symbol;
-  // Of the whole source file that defines it.
+  // This is the bitcode of the whole source file that defines the function.
   std::string_view bitcode;
 };
 
 std::optional<LibraryFunction> findBuiltin(std::string_view symbol);
 
-// The nearest overload that can stand in for these parameters. Where the library has no exact one,
-// a generic pointer serves any address space, `void*` any pointee, an integer the other
-// signedness, and float serves half.
+// Returns the closest overload that accepts these parameters. Where the library has no exact one, a
+// generic pointer serves any address space, `void*` any pointee, an integer the other signedness,
+// and float serves half.
 std::optional<LibraryFunction> findBuiltin(std::string_view name,
                                            std::span<const ParameterType> parameters);
 

@@ -18,7 +18,7 @@ int countOf(const Value& vector) {
   return static_cast<int>(cast<FixedVectorType>(vector.getType())->getNumElements());
 }
 
-// The loads or stores of whole vectors that other work-items can reach.
+// Returns the vector loads or stores of memory that other work-items can write.
 template <typename Access>
 SmallVector<Access*> sharedVectorAccesses(Module& module) {
   SmallVector<Access*> accesses;
@@ -57,7 +57,7 @@ class Components {
   }
 
  private:
-  // Checked mode tests as much of the vector's alignment as this keeps.
+  // Keeps as much of the vector's alignment as it can, because checked mode tests it.
   Align alignment(const Value* index) const {
     const auto* known = dyn_cast<ConstantInt>(index);
     const std::uint64_t size = whole_.getDataLayout().getTypeAllocSize(vector_->getElementType());
@@ -112,7 +112,8 @@ void narrowUpdate(StoreInst& store) {
   if (old->use_empty()) old->eraseFromParent();
 }
 
-// The `v[i]` that is all that `load` serves, if there is one. A vector of three is loaded as four.
+// Returns the `v[i]` that is the only use of `load`, or null. Clang loads a vector of three as one
+// of four and shuffles it, so this looks through such a shuffle.
 ExtractElementInst* subscriptOf(LoadInst& load) {
   User* user = load.hasOneUse() ? load.user_back() : nullptr;
   auto* firstThree = dyn_cast_if_present<ShuffleVectorInst>(user);

@@ -17,7 +17,7 @@ using llvm::Value;
 
 enum class Rounding { Default, NearestEven, TowardZero, Up, Down };
 
-// What follows the stem of a name, as in convert_int[4_sat_rte].
+// The end of a built-in's name, such as "4_sat_rte" in convert_int4_sat_rte.
 struct Suffix {
   unsigned components = 1;
   bool saturates = false;
@@ -53,7 +53,7 @@ bool skipsFloat(Type* from, Type* to) {
   return from->getScalarType()->isDoubleTy() && to->getScalarType()->isHalfTy();
 }
 
-// The first value above an integer type's range, and its lowest value.
+// Returns the first value above an integer type's range.
 double limitOf(Type* type, bool isSigned) {
   return std::ldexp(1.0, static_cast<int>(type->getScalarSizeInBits()) - (isSigned ? 1 : 0));
 }
@@ -174,7 +174,8 @@ class Builder : public llvm::IRBuilder<> {
     }
   }
 
-  // Moves the nearest value to its neighbour if it is on the wrong side of the exact one.
+  // Implements directed rounding: moves the result of rounding to nearest by one ulp if it lies on
+  // the wrong side of the exact value.
   Value* redirect(Value* nearest, Value* above, Value* below, Rounding rounding) {
     Value* bits = bitsOf(nearest);
     Value* negative = CreateIsNeg(bits);
@@ -187,7 +188,7 @@ class Builder : public llvm::IRBuilder<> {
     return CreateBitCast(CreateAdd(bits, step), nearest->getType());
   }
 
-  // Rounding to odd keeps what a second rounding needs to know.
+  // Rounds to odd. The lowest bit is then sticky, so a second rounding to half is still correct.
   Value* toOddFloat(Value* x) {
     Type* single = x->getType()->getWithNewType(getFloatTy());
     Value* truncated = floatToFloat(x, single, Rounding::TowardZero);

@@ -1,5 +1,5 @@
-// The families of built-ins whose name says all about them, and which are too many to store:
-// conversions, vector loads and stores, and shuffles.
+// Generates the built-ins whose names specify them fully, and which are too many to keep in the
+// library: conversions, vector loads and stores, and shuffles.
 #pragma once
 
 namespace llvm {
@@ -9,10 +9,10 @@ class Module;
 
 namespace heddle::compiler {
 
-// Gives the declaration a body if it is one of those.
+// Gives the declaration a body if it is one of those built-ins. Returns whether it did.
 bool generateBuiltin(llvm::Function& declaration);
 
-// Spells out the casts from double to half, for which LLVM would call a helper once for each lane.
+// Expands casts from double to half inline, since LLVM would call a helper once for each lane.
 void expandDoubleToHalf(llvm::Module& module);
 
 }  // namespace heddle::compiler

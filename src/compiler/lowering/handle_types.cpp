@@ -91,7 +91,7 @@ llvm::Type* withoutHandles(llvm::Type* type) {
 void lowerHandleTypes(llvm::Module& module) {
   HandleMapper types;
 
-  // Found before anything changes, while a handle can still be told from an integer.
+  // Collect these before anything changes, while a handle can still be told from an integer.
   std::vector<llvm::Instruction*> affected;
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {

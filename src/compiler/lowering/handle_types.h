@@ -12,7 +12,7 @@ namespace heddle::compiler {
 // Functions that take or return a handle are replaced, so pointers to them do not survive.
 void lowerHandleTypes(llvm::Module& module);
 
-// The type itself if it holds no handle.
+// Returns `type` with each handle in it replaced by its representation.
 llvm::Type* withoutHandles(llvm::Type* type);
 
 }  // namespace heddle::compiler

@@ -56,7 +56,7 @@ bool isBlockKernel(const llvm::Function& function) {
          function.hasAddressTaken();
 }
 
-// Nothing writes to a literal, so what the block has captured can stay in registers.
+// The block literal is marked noalias and readonly, so that captured values can stay in registers.
 void wrapBlock(llvm::Function& block, std::uint64_t number) {
   llvm::SmallVector<llvm::Type*> parameters(block.getFunctionType()->params());
   parameters[0] = llvm::PointerType::get(block.getContext(), kGlobalSpace);
@@ -76,7 +76,7 @@ void wrapBlocks(llvm::Module& program) {
     if (isBlockKernel(function)) {
       blocks.push_back(&function);
     } else if (function.getName().contains("_block_invoke")) {
-      // A literal holds its function's address, but every call of a block is direct.
+      // A block literal holds its function's address, but nothing uses it: every call is direct.
       replaceAddress(function, 0);
     }
   }
@@ -85,7 +85,7 @@ void wrapBlocks(llvm::Module& program) {
   }
 }
 
-// Only a program built with -g gets to know why an enqueue failed.
+// Without -g, OpenCL reports every failed enqueue as CLK_ENQUEUE_FAILURE.
 void blurEnqueueErrors(llvm::Module& program) {
   for (llvm::Function& function : program) {
     const std::string_view name = sourceName(function.getName());

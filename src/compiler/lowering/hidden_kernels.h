@@ -1,6 +1,6 @@
-// Code that the application does not launch, but the library does, becomes a hidden kernel: each
-// block that a kernel enqueues, and the constructors of program-scope objects. Afterwards nothing
-// takes the address of a function on their account.
+// Makes a hidden kernel of the code that the library launches on its own: each block that a kernel
+// enqueues, and the constructors of program-scope objects. Afterwards neither of them needs a
+// function pointer.
 #pragma once
 
 namespace llvm {
@@ -10,8 +10,8 @@ class Module;
 
 namespace heddle::compiler {
 
-// Blocks are numbered in the order of the module, as protocol/host_services.h expects. The
-// initializer comes after them.
+// Blocks are numbered in the order of the module, as protocol/host_services.h expects. The kernel
+// that runs the constructors comes after them.
 void makeHiddenKernels(llvm::Module& program);
 
 bool isHiddenKernel(const llvm::Function& kernel);

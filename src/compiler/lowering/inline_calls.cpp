@@ -23,7 +23,7 @@ std::string quoted(const Value& value) {
   return "'" + demangle(value.getName()) + "'";
 }
 
-// Not getCalledFunction, which hides a callee that was declared with another type.
+// getCalledFunction would return null for a callee that was declared with another type.
 Function* calleeOf(const CallInst& call) {
   return dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
 }
@@ -37,8 +37,8 @@ SmallVector<CallInst*> callsToDefinitions(Function& function) {
   return calls;
 }
 
-// `restrict` on a helper's parameter would let LLVM carry values across the helper's barriers.
-// A trap would end the application.
+// Drops annotations that LLVM could exploit, and traps. `restrict` on a helper's parameter would
+// let LLVM carry values across the helper's barriers, and a trap would end the application.
 void dropHazards(Function& function) {
   for (Argument& parameter : function.args()) {
     parameter.removeAttr(Attribute::NoAlias);
@@ -68,9 +68,13 @@ void dropHazards(Function& function) {
   }
 }
 
-// volatile-removal: kernels make a private integer `volatile` to stop a GPU's compiler from
-// hoisting, which here would hide that it is an id. That is safe since nothing else can see the
-// variable. A float stays volatile, as a fence against fast math.
+// volatile-removal: makes the accesses to a private `volatile` integer ordinary ones.
+//
+//   volatile int i = get_local_id(0);   ->   int i = get_local_id(0);
+//
+// Kernels write this to stop a GPU's compiler from hoisting, but here it would hide that the value
+// is an id. Removing it is safe since nothing else can see the variable. A float stays volatile,
+// because programs use that as a fence against fast math.
 unsigned dropPrivateVolatility(Function& function) {
   unsigned count = 0;
   for (Instruction& access : instructions(function)) {
@@ -91,7 +95,7 @@ class Inliner {
         optimizations_(optimizations),
         prefersCalls_(prefersCalls) {}
 
-  // Callees first, so that each is tidied once and not at every call.
+  // Works bottom-up, so that each callee is simplified once and not at every call site.
   void inlineInto(Function& function) {
     if (done_.contains(&function)) return;
     if (!started_.insert(&function).second) {
@@ -103,10 +107,10 @@ class Inliner {
     defineUnspecifiedValues(function);
     fixArithmetic(function, hasFma_);
 
-    // Tidying turns the call of a block into a direct one.
+    // Simplifying turns the call of an OpenCL block into a direct call, which takes another round.
     SmallVector<CallInst*> calls = callsToDefinitions(function);
     do {
-      // Last first: inlining splits the block, and the tail that it moves is then short.
+      // Go backwards: inlining splits the basic block, and the tail that it moves is then short.
       for (CallInst* call : reverse(calls)) {
         inlineCall(*call);
       }

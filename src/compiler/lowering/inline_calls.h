@@ -11,9 +11,9 @@ namespace heddle::compiler {
 class Optimizations;
 class Optimizer;
 
-// Leaves each kernel as one tidy function that calls only primitives, intrinsics and the
-// functions of real_calls.h, which with `prefersCalls` are all that can be. Throws BuildError for
-// recursion and for a function that nobody defines.
+// Inlines and simplifies until each kernel calls only primitives, intrinsics and the functions that
+// real_calls.h keeps. With `prefersCalls`, every function that may legally stay a call does. Throws
+// BuildError for recursion and for a call of an undefined function.
 void inlineCalls(std::span<llvm::Function* const> kernels, bool hasFma, Optimizer& optimizer,
                  Optimizations& optimizations, bool prefersCalls);
 

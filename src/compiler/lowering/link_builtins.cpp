@@ -25,7 +25,7 @@ constexpr std::string_view kRelaxedPrefix = "__relaxed_";
 constexpr std::string_view kComponentPrefix = "__component_";
 constexpr std::string_view kCastPrefix = "__heddle_cast";
 
-// A library function, and how many times a call needs it: once, or once for each component.
+// A library function, and how often one call invokes it: once, or once for each vector component.
 struct Implementation {
   LibraryFunction function;
   unsigned components = 1;
@@ -141,12 +141,13 @@ void defineCast(Function& function) {
   builder.CreateRet(coerce(builder, function.getArg(0), to));
 }
 
-// Defines the declarations that a module has now. What it links in may bring new ones.
+// Defines the declarations that the module has now. The linked code may bring new declarations,
+// which take another round.
 class LinkRound {
  public:
   explicit LinkRound(llvm::Module& program) : program_(program) {}
 
-  // Whether anything came from the library.
+  // Returns whether anything was linked from the library.
   bool run() {
     std::vector<std::pair<Function*, Implementation>> calls;
     for (Function& function : program_) {
@@ -223,7 +224,8 @@ void linkBuiltins(llvm::Module& program) {
   lowerHandleTypes(program);
   expandDoubleToHalf(program);
 
-  // The program's definitions go without a name meanwhile, so that the library never calls them.
+  // The program's definitions lose their names during linking, so that the library never calls
+  // them.
   llvm::MapVector<llvm::GlobalValue*, std::string> own;
   for (llvm::GlobalValue& value : program.global_values()) {
     if (value.isDeclaration() || value.getName().starts_with("llvm.")) continue;

@@ -15,7 +15,7 @@ namespace {
 using namespace llvm;
 using protocol::LoopBounds;
 
-// A nest of loops with no more iterations than this is as good as straight code.
+// A loop nest with no more iterations than this counts as straight-line code.
 constexpr unsigned kShortNest = 64;
 
 bool isShortNest(const Loop& loop, LoopFacts& facts, unsigned limit = kShortNest) {
@@ -25,7 +25,7 @@ bool isShortNest(const Loop& loop, LoopFacts& facts, unsigned limit = kShortNest
          });
 }
 
-// By back edges, since a cycle with several entries is no llvm::Loop.
+// This looks at back edges, since an irreducible cycle is not an llvm::Loop.
 SmallVector<BasicBlock*> latchesOfLongLoops(Function& kernel) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(kernel, backEdges);
@@ -41,7 +41,7 @@ SmallVector<BasicBlock*> latchesOfLongLoops(Function& kernel) {
   return latches;
 }
 
-// A copy of unknown size, or a call to a function that has not been inlined.
+// A copy of unknown size contains a loop, and a function that was not inlined may do so.
 bool mayHideLoop(const Instruction& instruction) {
   if (const auto* copy = dyn_cast<MemIntrinsic>(&instruction)) {
     return !isa<Constant>(copy->getLength());
@@ -58,7 +58,7 @@ bool isNeverWritten(const Value& pointer) {
   });
 }
 
-// A struct that is passed by value is an argument like any other.
+// Reading a by-value struct that is never written counts as using an argument, not as reading data.
 bool readsData(const Value* value) {
   if (const auto* load = dyn_cast<LoadInst>(value)) {
     const auto* argument = dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand()));

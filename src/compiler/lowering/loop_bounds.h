@@ -1,5 +1,5 @@
-// Finds what decides how long a kernel's loops run. The library then knows when the time of one
-// launch foretells that of the next. No result depends on it.
+// Finds what the trip counts of a kernel's loops depend on. The library then knows when the time of
+// one launch predicts that of the next. This affects only speed, never a result.
 #pragma once
 
 #include "protocol/executable_generated.h"

@@ -1,5 +1,7 @@
-// printf is the one built-in with variable arguments, so OpenCL C cannot define it. Each call
-// becomes a host call with its values in a private array and their types in a constant one.
+// Lowers printf, the one variadic built-in, which OpenCL C cannot define. Each call becomes a host
+// call with its values in a private array and their types in a constant one.
+//
+//   printf(format, n, x)   ->   __heddle_host_call(kHeddlePrint, format, types, 2, {n, x})
 #pragma once
 
 namespace llvm {

@@ -27,7 +27,7 @@ CallThresholds thresholdsFor(const Function& function) {
   return mayTakePrivateArrays ? kCallOverArrays : kCall;
 }
 
-// Each kernel has a copy of its own either way.
+// Calls from different kernels do not add up, since each kernel gets its own copy either way.
 std::size_t mostCallsInAKernel(const Function& function) {
   DenseMap<const Function*, std::size_t> byKernel;
   std::size_t mostInAKernel = 0;

@@ -1,9 +1,14 @@
-// real-calls: a large function that is called from many places stays a function, so that build time
-// grows with the source and not with its inlined size. For each kernel it gets a copy in the form
-// of a work-item (see callees.h), and for vector code a vector form (see cpu/vectorize/calls.h).
+// real-calls: the inlining heuristic. A large function that is called from many places is not
+// inlined, so that build time grows with the source and not with its inlined size. Each kernel gets
+// a copy that takes the work-item's parameters (see cpu/item/callees.h), and vector code gets a
+// masked vector form (see cpu/vectorize/calls.h).
 //
-// Every other stage takes such a call for one that may read and write anything. That is enough
-// unless the function has a barrier, names a local variable, or may wait: those stages must see it.
+//   f(a); f(b);   ->   kernel.f(ids and sizes..., a); kernel.f(ids and sizes..., b);
+//
+// Every other stage assumes that such a call may read and write anything. That is enough unless the
+// function has a barrier, refers to a `local` variable, or may wait for another work-item. The
+// stages that handle those must see them, so such a function is always inlined. A call loses at run
+// time: it spills registers, and keeps the arrays that are passed to it in memory.
 #pragma once
 
 #include <vector>
@@ -16,17 +21,18 @@ class Module;
 
 namespace heddle::compiler {
 
-// Notes which functions are the program's own, before the built-ins join them. Those are always
+// Marks the program's own functions. Call it before the built-ins are linked. Built-ins are always
 // inlined, since most of their code folds away.
 void markOwnFunctions(llvm::Module& program);
 
-// `function` has its own calls settled. With `isEager`, only its preconditions matter.
+// The calls in `function` must already be inlined or kept. With `isEager`, the size thresholds are
+// ignored and only legality counts.
 bool shouldStayACall(const llvm::Function& function, bool isEager);
 
-// Null unless `instruction` calls a function that has a body.
+// Returns null unless `instruction` calls a function that has a body.
 llvm::Function* realCallee(const llvm::Instruction& instruction);
 
-// All that `function` may come to call, each after those that it calls itself.
+// Returns all functions that `function` calls directly or indirectly, callees before their callers.
 std::vector<llvm::Function*> realCallees(const llvm::Function& function);
 
 }  // namespace heddle::compiler

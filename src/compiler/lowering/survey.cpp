@@ -24,7 +24,7 @@ bool mentionsLocalMemory(const Value& value) {
                               [](const Value* operand) { return mentionsLocalMemory(*operand); });
 }
 
-// With those of its callees.
+// Returns the instructions of the kernel and of all its callees.
 std::vector<const Instruction*> instructionsRunBy(const Function& kernel) {
   std::vector<const Instruction*> code;
   append_range(code, make_pointer_range(instructions(kernel)));
@@ -34,7 +34,7 @@ std::vector<const Instruction*> instructionsRunBy(const Function& kernel) {
   return code;
 }
 
-// The pointers through which an instruction reads or writes, or lets a callee do so.
+// Returns the pointers through which an instruction reads or writes, or lets a callee do so.
 SmallVector<const Value*, 2> addressesOf(const Instruction& instruction) {
   if (realCallee(instruction) != nullptr) {
     const auto isPointer = [](const Value* value) { return value->getType()->isPointerTy(); };
@@ -55,7 +55,7 @@ bool isOwnObject(const Value& object, const Function& kernel,
       isa<Argument, GlobalValue, ConstantData>(object))
     return true;
 
-  // An image's description gives its pixels as an integer.
+  // An image's descriptor holds the address of its pixels as an integer.
   const auto* field =
       isa<IntToPtrInst>(object) ? dyn_cast<LoadInst>(cast<User>(object).getOperand(0)) : nullptr;
   const auto* argument =

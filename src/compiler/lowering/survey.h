@@ -1,4 +1,4 @@
-// What a kernel does, as far as it decides how the kernel can be run.
+// Finds the properties of a kernel that decide how it can be run.
 #pragma once
 
 #include "protocol/executable_generated.h"
@@ -12,26 +12,28 @@ class Instruction;
 namespace heddle::compiler {
 
 struct Traits {
-  // Or a yield.
+  // A yield counts as a barrier.
   bool hasBarrier = false;
-  // It can tell how work-items are grouped.
+  // The kernel can observe how work-items are divided into groups.
   bool usesGroups = false;
   bool usesSubGroups = false;
   bool callsHost = false;
-  // It orders its accesses for other work-items by fences, atomics or `volatile`.
+  // The kernel orders its accesses for other work-items by fences, atomics or `volatile`.
   bool ordersMemory = false;
 };
 
 bool ordersMemory(const llvm::Instruction& instruction);
 
-// `kernel` has been through inlineCalls.
+// `kernel` must have been through inlineCalls.
 Traits survey(const llvm::Function& kernel);
 
-// Whether it reaches memory through a pointer that it has loaded or made of an integer. That may be
-// any of the host's memory: of any size, within a buffer, or changing while the kernel runs.
+// Whether the kernel accesses memory through a pointer that it has loaded or cast from an integer.
+// Such a pointer may lead to any of the host's memory, which may have any size, overlap a buffer,
+// or change while the kernel runs.
 bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& description);
 
-// Whether an integer argument steers addresses, branches or divisions.
+// Whether a variant would gain from a constant value for this argument. That holds for an image or
+// sampler that is used, and for an integer that feeds an address, a branch or a divisor.
 bool isWorthFixing(const llvm::Argument& argument, protocol::ArgumentKind kind);
 
 }  // namespace heddle::compiler

@@ -40,10 +40,10 @@ SmallVector<CallInst*> callsFrom(ArrayRef<Function*> callers, Function& callee) 
   return calls;
 }
 
-// Each function loses its calls of itself and is then inlined into the others, which makes the
-// cycle shorter by one.
+// Eliminates each function's calls to itself and then inlines it into the others, which shortens
+// the cycle by one.
 void breakCycle(Cycle cycle, Optimizer& optimizer) {
-  // Before LLVM can draw conclusions from them.
+  // Remove undefined behaviour before LLVM's passes can exploit it.
   for (Function* function : cycle) {
     defineUnspecifiedValues(*function);
     guardDivisions(*function);

@@ -34,7 +34,8 @@ void freeze(Instruction& instruction) {
   instruction.replaceUsesWithIf(frozen, [&](const Use& use) { return use.getUser() != frozen; });
 }
 
-// A vector or a struct is built up from poison, which is all overwritten.
+// A vector or a struct is built by inserting into poison. That poison is all overwritten, and
+// stays.
 bool isBlankToFill(const Use& operand) {
   const User* user = operand.getUser();
   return isa<ShuffleVectorInst>(user) ||
@@ -57,7 +58,7 @@ void zeroUndefinedOperands(Instruction& instruction) {
   }
 }
 
-// Such as the fourth component of a float3, which `as_uint4` and `.hi` can show.
+// A program can observe undefined components: `as_uint4` and `.hi` show the fourth of a float3.
 void repeatFirstInUndefinedComponents(ShuffleVectorInst& shuffle) {
   if (all_of(shuffle.users(), IsaPred<ShuffleVectorInst>) && shuffle.increasesLength()) return;
   SmallVector<int> components(shuffle.getShuffleMask());

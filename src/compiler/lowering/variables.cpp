@@ -15,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-// A comparison does not count: it could only tell with an address that had been kept.
+// A comparison does not count. It could only tell two copies apart if an address had been kept.
 bool isAddressObserved(const GlobalVariable& constant, const DenseSet<const Function*>& code) {
   SmallSetVector<const Value*, 8> pointers;
   pointers.insert(&constant);
@@ -91,7 +91,7 @@ void Variables::shareObservedConstants(std::span<Function* const> kernels) {
 
   for (const auto& [constant, symbol] : constants_) {
     constant->removeDeadConstantUsers();
-    // Through an alias, since reports of faults use the constant's own name.
+    // Export an alias, since the reports of checked mode use the constant's own name.
     if (isAddressObserved(*constant, code))
       expose(*GlobalAlias::create(symbol, constant), executable_);
   }

@@ -15,24 +15,25 @@ class Module;
 
 namespace heddle::compiler {
 
-// On a constant: only printf gets its address, so any copy of it will do.
+// Marks a constant whose address only printf receives, so that any copy of it will do.
 inline constexpr const char* kOnlyPrintedAttribute = "heddle-only-printed";
 
 class Variables {
  public:
-  // Hides every symbol but the variables that kernels can write, and lists those in `executable`.
-  // In a variant, puts in the addresses of all that the first executable listed.
+  // Internalizes every symbol but the variables that kernels can write, and lists those in
+  // `executable`. In a variant, it replaces each variable that the first executable listed by its
+  // address.
   Variables(llvm::Module& program, const protocol::VariantT* variant,
             protocol::ExecutableT& executable);
 
-  // In the first executable, also lists each constant whose address a kernel could keep or look at.
-  // Of the others a variant has copies, whose values it can fold. `kernels` have been through
-  // inlineCalls.
+  // In the first executable, also exports each constant whose address a kernel could keep or
+  // inspect. A variant has its own copies of the others, so it can fold their values. `kernels`
+  // must have been through inlineCalls.
   void shareObservedConstants(std::span<llvm::Function* const> kernels);
 
  private:
   protocol::ExecutableT& executable_;
-  // With the symbol that each would get.
+  // Each constant is paired with the symbol that it gets if it is exported.
   std::vector<std::pair<llvm::GlobalVariable*, std::string>> constants_;
 };
 
