@@ -16,7 +16,7 @@ std::unique_ptr<llvm::Module> readBitcode(llvm::StringRef bytes, llvm::LLVMConte
 }
 
 std::vector<std::uint8_t> writeBitcode(const llvm::Module& module) {
-  // Without the symbol table, which only linkers read.
+  // This omits the symbol table, which only linkers read.
   llvm::SmallVector<char, 0> bytes;
   llvm::BitcodeWriter writer(bytes);
   writer.writeModule(module);

@@ -28,7 +28,7 @@ Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* n
     clang::FunctionDecl* function = declaration->getAsFunction();
     if (function == nullptr || !function->getDeclContext()->getRedeclContext()->isTranslationUnit())
       continue;
-    // Clang's own, such as `to_global`.
+    // Skip Clang's own declarations, such as `to_global`.
     if (function->isImplicit()) continue;
     if (!plainFunctionsHide || sema.getLangOpts().CPlusPlus ||
         function->hasAttr<clang::OverloadableAttr>()) {

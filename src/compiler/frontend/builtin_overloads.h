@@ -9,9 +9,9 @@ class Sema;
 
 namespace heddle::compiler {
 
-// From now on, built-ins are declared beside the program's functions when their name comes up.
-// With `plainFunctionsHide`, that is not done for a C function that is not `overloadable`. Such a
-// function always hides an extension's built-ins.
+// Makes `sema` declare the built-in overloads beside the program's own functions whenever their
+// name appears. With `plainFunctionsHide`, a C function that is not `overloadable` still hides the
+// built-ins. Such a function always hides the built-ins of an extension.
 void keepBuiltinOverloadsVisible(clang::Sema& sema, bool plainFunctionsHide);
 
 }  // namespace heddle::compiler

@@ -17,7 +17,7 @@ using Arguments = std::vector<std::string>;
 struct Language {
   std::string_view name;
   std::string_view clangName;
-  // Of OpenCL C, or of the OpenCL C that this C++ builds on.
+  // This is the version of OpenCL C, or for C++ that of the OpenCL C which it builds on.
   int version;
 };
 
@@ -34,7 +34,7 @@ constexpr std::array kLanguages{
 constexpr std::array kAlways{
     "-triple=spir64",
     "-O1",
-    "-funroll-loops",  // Or else each loop is marked as one not to unroll.
+    "-funroll-loops",  // Otherwise Clang marks each loop as not to be unrolled.
     "-relaxed-aliasing",
     "-no-enable-noundef-analysis",
     "-fno-strict-float-cast-overflow",  // See constant_folding.h.
@@ -56,7 +56,7 @@ constexpr std::array kAlways{
     "-Wno-unknown-warning-option",
 };
 
-// Released programs were written for compilers that only warned of these.
+// Clang now rejects these, but released programs were written for compilers that only warned.
 constexpr std::array kOldWarnings{
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=incompatible-function-pointer-types",
@@ -103,7 +103,7 @@ void addCapabilities(Arguments& arguments, const Language& language) {
     add(extension.name, true);
   }
   for (const protocol::Capability& feature : protocol::kFeatures) {
-    // These go with extensions, which every version of the language has.
+    // These features belong to extensions, which every version of the language has.
     const bool isOfExtension = feature.name.starts_with("__opencl_c_integer_dot_product") ||
                                feature.name.starts_with("__opencl_c_kernel_clock");
     add(feature.name, language.version >= 200 || isOfExtension);
@@ -113,7 +113,7 @@ void addCapabilities(Arguments& arguments, const Language& language) {
 
 void addOption(Arguments& arguments, const std::string& option) {
   if (option.starts_with("-D") || option.starts_with("-U") || option.starts_with("-I")) {
-    // As two arguments, so that no value can read as another option.
+    // Pass two arguments, so that no value can be parsed as another option.
     arguments.insert(arguments.end(), {option.substr(0, 2), option.substr(2)});
   } else if (option == "-g") {
     arguments.insert(arguments.end(),

@@ -7,7 +7,7 @@
 
 namespace heddle::compiler {
 
-// The command line of Clang's front end for a request. Throws InvalidOptions.
+// Returns the `clang -cc1` arguments for a request. Throws InvalidOptions.
 std::vector<std::string> clangArguments(const protocol::RequestT& request);
 
 }  // namespace heddle::compiler

@@ -24,7 +24,8 @@ void replace(CallInst& call, const InlineAsm& assembly) {
   IRBuilder<> builder(&call);
   Value* result = call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
 
-  // By the index of a tied input's constraint, its output: a part of the result, or an address.
+  // Maps the constraint index of a tied input to its output, which is either an index into the
+  // result or an address.
   DenseMap<int, std::variant<unsigned, Value*>> tiedOutputs;
   unsigned outputs = 0;
   unsigned arguments = 0;

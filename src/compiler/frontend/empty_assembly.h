@@ -8,8 +8,8 @@ class Module;
 
 namespace heddle::compiler {
 
-// Replaces each one: an output gets the input that it is tied to, and a "memory" clobber becomes a
-// fence for the compiler alone.
+// Replaces each such statement. An output gets the input that it is tied to, and a "memory" clobber
+// becomes a compiler-only fence.
 void replaceEmptyAssembly(llvm::Module& module);
 
 }  // namespace heddle::compiler

@@ -13,7 +13,8 @@
 namespace heddle::compiler {
 namespace {
 
-// Clang splits a kernel in two, and this is the half that other kernels call.
+// Clang splits a kernel into an entry stub and a body that other kernels can call. This prefix
+// names the body.
 constexpr llvm::StringLiteral kBodyPrefix = "__clang_ocl_kern_imp_";
 
 constexpr llvm::StringLiteral kClangDataLayout =
@@ -107,7 +108,7 @@ void defineKernel(llvm::Function& body, const std::string& name) {
   call->setAttributes(body.getAttributes().removeFnAttributes(body.getContext()));
   builder.CreateRetVoid();
 
-  // An enqueued block is named by its kernel's address.
+  // Enqueuing a block takes the address of its kernel, not that of the body.
   body.replaceUsesWithIf(kernel,
                          [](llvm::Use& use) { return !llvm::isa<llvm::CallInst>(use.getUser()); });
 }

@@ -7,9 +7,9 @@ class Module;
 
 namespace heddle::compiler {
 
-// Gives the module Clang's target, conventions and kernel signatures. It knows a handle by the
-// kernel's `kernel_arg_base_type` and `kernel_arg_type_qual`. Inside functions handles stay
-// pointers or integers, which the built-in library's linker accepts. Throws InvalidInput.
+// Gives the module Clang's target, conventions and kernel signatures. Handle parameters are
+// recognized by the kernel's `kernel_arg_base_type` and `kernel_arg_type_qual`. Inside functions,
+// handles stay pointers or integers, which linkBuiltins accepts. Throws InvalidInput.
 void adoptForeignModule(llvm::Module& module);
 
 }  // namespace heddle::compiler

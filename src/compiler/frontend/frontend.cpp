@@ -18,11 +18,11 @@
 namespace heddle::compiler {
 namespace {
 
-// The pipeline decides what is inlined, and an inline definition serves its own module, since
-// there may be no other.
+// Leaves inlining decisions to the pipeline. A C99 inline definition becomes internal, since there
+// may be no external definition.
 void allowInlining(llvm::Module& module) {
   for (llvm::Function& function : module) {
-    // Without optimization, a producer marks every function as one not to inline.
+    // At -O0 a producer marks every function noinline, which is not the programmer's wish.
     if (function.hasOptNone()) function.removeFnAttr(llvm::Attribute::NoInline);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     if (function.hasAvailableExternallyLinkage()) {

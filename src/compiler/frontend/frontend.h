@@ -12,7 +12,8 @@ class Module;
 
 namespace heddle::compiler {
 
-// The request's inputs as one module. Adds to the reply's log and probes. Throws BuildError.
+// Links the request's inputs into one module. Adds to the reply's log and probes. Throws
+// BuildError.
 std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context,
                                           const protocol::RequestT& request,
                                           protocol::ReplyT& reply);

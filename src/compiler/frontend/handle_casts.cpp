@@ -7,7 +7,7 @@
 namespace heddle::compiler {
 
 llvm::Value* handleBits(llvm::IRBuilderBase& builder, llvm::Value* handle, llvm::Type* type) {
-  // One name for each pair of types, so that modules can be linked.
+  // Each pair of types gets its own name, so that modules can be linked without a clash.
   std::string name;
   llvm::raw_string_ostream(name) << "__heddle_cast." << *handle->getType() << '.' << *type;
 

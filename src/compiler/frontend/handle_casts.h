@@ -1,5 +1,5 @@
-// LLVM has no instruction that looks inside a `target("spirv.*")` handle, so these call a cast that
-// the built-in library's linker defines.
+// LLVM has no instruction that looks inside a `target("spirv.*")` handle, so these functions emit
+// calls to a cast that lowering/link_builtins.cpp defines.
 #pragma once
 
 namespace llvm {
@@ -11,7 +11,7 @@ class Value;
 
 namespace heddle::compiler {
 
-// The handle's bits as an integer or a pointer.
+// Returns the handle's bits as an integer or a pointer.
 llvm::Value* handleBits(llvm::IRBuilderBase& builder, llvm::Value* handle, llvm::Type* type);
 
 // Clang compares two events or queues with `icmp`, which is not valid IR.

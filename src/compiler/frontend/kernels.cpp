@@ -92,7 +92,7 @@ ArgumentKind kindOf(const llvm::Argument& parameter) {
   return type->getPointerAddressSpace() == 3 ? ArgumentKind::Local : ArgumentKind::Buffer;
 }
 
-// Puts the argument at the end of the kernel's block.
+// Appends the argument to the kernel's argument block.
 void place(const llvm::Argument& parameter, protocol::ArgumentT& argument,
            protocol::KernelT& kernel) {
   const llvm::DataLayout& layout = parameter.getParent()->getDataLayout();

@@ -1,4 +1,4 @@
-// What a program declares about its kernels, and where their arguments go.
+// Describes what a program declares about its kernels, and lays out their arguments.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -12,10 +12,11 @@ class Module;
 
 namespace heddle::compiler {
 
-// The parameter's entry in a list such as `kernel_arg_name`. Empty if there is none.
+// Returns the parameter's entry in a metadata list such as `kernel_arg_name`, or an empty string.
 llvm::StringRef argumentText(const llvm::Argument& parameter, llvm::StringRef key);
 
-// The declared half of every kernel, in the order of the module. Throws BuildError.
+// Describes every kernel, in the order of the module. It fills in only the fields that follow from
+// the declaration. Throws BuildError.
 std::vector<std::unique_ptr<protocol::KernelT>> describeKernels(const llvm::Module& program);
 
 }  // namespace heddle::compiler

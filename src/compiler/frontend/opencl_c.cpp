@@ -26,7 +26,7 @@ namespace {
 
 constexpr llvm::StringLiteral kSourceName = "<source>";
 
-// How to read a source that has failed in the ordinary way.
+// The fallbacks with which a source is compiled again after an attempt has failed.
 struct Reading {
   bool declaresRareBuiltins = false;
   bool plainFunctionsHideBuiltins = false;
@@ -52,7 +52,7 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 
   void PragmaOpenCLExtension(clang::SourceLocation nameLocation, const clang::IdentifierInfo* name,
                              clang::SourceLocation stateLocation, unsigned enabled) override {
-    // Clang does not know all that the device offers, and some only in later languages.
+    // Clang would warn of extensions that it does not know, or knows only in later versions.
     if (isOffered(name->getName())) silencePragma(nameLocation, stateLocation);
 
     // Clang ignores this pragma, but programs that disable doubles expect 22.5 to be a float.
@@ -81,7 +81,7 @@ class PreprocessorWatcher : public clang::PPCallbacks {
   bool alwaysSingle_;
 };
 
-// Sees each function before the code generator does.
+// Patches the AST of each function before Clang's code generator sees it.
 class Repairs : public clang::SemaConsumer {
  public:
   explicit Repairs(Reading reading) : reading_(reading) {}
@@ -152,9 +152,8 @@ class Repairs : public clang::SemaConsumer {
     }
   }
 
-  // Clang gives a program-scope sampler no storage, but reads it unless it is a call's argument.
-  // This
-  // returns its initializer, or null if `expression` names no such sampler.
+  // Clang gives a program-scope sampler no storage, yet loads from it wherever it is not a call's
+  // argument. Returns the sampler's initializer, or null if `expression` names no such sampler.
   static clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
     auto* name =
         expression ? llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParens()) : nullptr;
@@ -175,7 +174,7 @@ class Repairs : public clang::SemaConsumer {
   Reading reading_;
 };
 
-// Clang's own action for this also sets up a pass pipeline and a target, which nothing here needs.
+// Clang's EmitLLVMOnlyAction would also set up a pass pipeline and a target, which are not needed.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
   GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply, Reading reading)
@@ -231,11 +230,11 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::Reques
   return invocation;
 }
 
-// Null if the source has errors.
+// Returns null if the source has errors.
 std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext& context,
                                       const protocol::RequestT& request, protocol::ReplyT& reply,
                                       Reading reading) {
-  // Clang needs a terminator. Applications often count their own in the length.
+  // Clang needs a terminating NUL, and applications often include their own in the length.
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
   llvm::raw_string_ostream log(reply.log);
 
@@ -261,10 +260,10 @@ bool missesRareBuiltin(llvm::StringRef log) {
          log.contains("'async_work_group_copy_");
 }
 
-// The same reading, if the log suggests no other.
+// Returns the fallbacks for the next attempt. They equal `failed` if the log suggests no new one.
 Reading readingAfter(Reading failed, llvm::StringRef log) {
   failed.declaresRareBuiltins |= missesRareBuiltin(log);
-  // A call that fits no overload best is meant for the program's own function.
+  // An ambiguous call is taken to mean the program's own function.
   failed.plainFunctionsHideBuiltins |= log.contains("' is ambiguous");
   // The program defines an overload that a built-in has too.
   failed.allFunctionsHideBuiltins |= log.contains("follows non-static declaration");

@@ -1,4 +1,4 @@
-// OpenCL C and C++ for OpenCL, through Clang.
+// Compiles OpenCL C and C++ for OpenCL with Clang.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -14,7 +14,7 @@ class Module;
 
 namespace heddle::compiler {
 
-// Unoptimized spir64 IR. Adds to the reply's log and probes. Throws BuildError.
+// Returns unoptimized spir64 IR. Adds to the reply's log and probes. Throws BuildError.
 std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMContext& context,
                                             const protocol::RequestT& request,
                                             protocol::ReplyT& reply);

@@ -6,7 +6,7 @@ int printf(__constant const char*, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 
-// Clang cannot convert a number to a handle. The built-in library's linker defines these casts.
+// Clang cannot convert a number to a handle. lowering/link_builtins.cpp defines these casts.
 #ifdef __opencl_c_pipes
 reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(ulong);
 #undef CLK_NULL_RESERVE_ID

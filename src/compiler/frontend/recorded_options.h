@@ -14,19 +14,19 @@ namespace heddle::compiler {
 
 bool hasOption(const protocol::RequestT& request, std::string_view option);
 
-// For a module that comes fresh from source, SPIR-V or SPIR.
+// Call this on a module that was just made from source, SPIR-V or SPIR.
 void recordOptions(llvm::Module& module, const protocol::RequestT& request);
 
 // Sets the fast-math flags that Clang would have set, had the module been source.
 void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request);
 
-// Some part of the program was built with -cl-opt-disable.
+// Whether any part of the program was built with -cl-opt-disable.
 bool optimizationDisabled(const llvm::Module& module);
 
-// All of it was built with -cl-unsafe-math-optimizations or -cl-fast-relaxed-math.
+// Whether all of the program was built with -cl-unsafe-math-optimizations or -cl-fast-relaxed-math.
 bool relaxedMath(const llvm::Module& module);
 
-// All of it was built with -cl-denorms-are-zero, or an option that includes it.
+// Whether all of the program was built with -cl-denorms-are-zero, or an option that implies it.
 bool flushesDenormals(const llvm::Module& module);
 
 bool needsUniformGroups(const llvm::Function& kernel);

@@ -5,7 +5,7 @@
 
 namespace heddle::compiler {
 
-// SPIR-V, SPIR or stored IR that is malformed.
+// The SPIR-V, SPIR or stored IR is malformed.
 class InvalidInput : public BuildError {
  public:
   using BuildError::BuildError;

@@ -11,17 +11,19 @@ class FileSystem;
 
 namespace heddle::compiler {
 
-// The declarations that every program starts with. It is not on disk.
+// The path of the declarations that every program starts with. The file is not on disk.
 inline constexpr const char* kPreludePath = "/<heddle>/prelude.h";
 
-// Holds the request's headers once more, for `#include <...>` to find them before any on disk.
+// This folder holds the request's headers again, so that `#include <...>` finds them before any on
+// disk.
 inline constexpr const char* kHeadersFolder = "/<heddle>/headers";
 
-// The application's working directory. If that has been deleted, one with no files on disk.
+// Returns the application's working directory, or a virtual one if that has been deleted.
 std::string workingDirectory(const protocol::RequestT& request);
 
-// The prelude, then the request's headers as if they lay in its directory, then the disk. Every
-// look at the disk adds a probe to the reply. Takes absolute paths only.
+// Returns a file system that searches the prelude, then the request's headers as if they were in
+// its directory, then the disk. Each lookup on disk adds a probe to the reply, with which the build
+// cache detects changed files. It takes only absolute paths.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> sourceFiles(const protocol::RequestT& request,
                                                             protocol::ReplyT& reply);
 

@@ -15,7 +15,7 @@
 namespace heddle::compiler {
 namespace {
 
-// As SPIR mangles them, and as Clang does before the access qualifier.
+// Pairs SPIR's mangling of each image type with Clang's, which still lacks the access suffix.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kImageTypes{{
     {"11ocl_image1d", "14ocl_image1d"},
     {"11ocl_image2d", "14ocl_image2d"},
@@ -27,7 +27,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kImageTyp
     {"21ocl_image2darraydepth", "26ocl_image2d_array_depth"},
 }};
 
-// SPIR keeps one list of kernels, each with nodes that start with their own name.
+// SPIR keeps kernel metadata in one named list, where each node starts with its key. Clang attaches
+// it to the functions.
 void attachKernelMetadata(llvm::Module& module) {
   const llvm::NamedMDNode* kernels = module.getNamedMetadata("opencl.kernels");
   if (kernels == nullptr) return;
@@ -62,7 +63,7 @@ void renameBuiltin(llvm::Function& declaration) {
       name.replace(at, old.size(), std::string(current) + (writes ? "_wo" : "_ro"));
     }
   }
-  // Some producers do not count the image among the types that "S_" can repeat.
+  // Some producers do not count the image type as a substitution, so their "S_" means "S0_".
   if (writes && name.ends_with("S_")) name.insert(name.size() - 1, "0");
   declaration.setName(name);
 }
@@ -86,7 +87,7 @@ std::unique_ptr<llvm::Module> readSpir(llvm::StringRef bytes, llvm::LLVMContext&
   for (llvm::Function& function : *module) {
     if (function.isDeclaration()) renameBuiltin(function);
     maskShiftCounts(function);
-    // As in all of OpenCL C 1.2.
+    // OpenCL C 1.2 has only uniform work-groups.
     if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
       function.addFnAttr("uniform-work-group-size", "true");
     }

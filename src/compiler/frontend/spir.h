@@ -1,4 +1,4 @@
-// SPIR 1.2, the bitcode of LLVM 3.2.
+// Reads SPIR 1.2, which is the bitcode of LLVM 3.2.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

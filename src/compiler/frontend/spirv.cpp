@@ -20,8 +20,8 @@ namespace {
 using protocol::SpirvInstruction;
 using protocol::SpirvModule;
 
-// Debian 12's validator rejects a format that is a pointer to an array, as newer producers write
-// it.
+// Hides printf from the validator. Debian 12's release rejects a format string that is a pointer to
+// an array, which newer producers write.
 SpirvModule withoutPrintf(SpirvModule module) {
   std::uint32_t standardSet = 0;
   for (auto& [opcode, operands] : module.instructions) {
@@ -53,7 +53,7 @@ void validate(const SpirvModule& module) {
   }
 }
 
-// Each value becomes its constant's default.
+// Writes each value of the request into the module, as the default of its specialization constant.
 void specialize(SpirvModule& module, const protocol::RequestT& request) {
   std::map<std::uint32_t, std::span<const std::uint8_t>> values;
   for (const auto& constant : request.specialization_constants) {

@@ -1,4 +1,4 @@
-// SPIR-V, through Khronos's validator and translator.
+// Reads SPIR-V, by way of Khronos's validator and translator.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ class Module;
 
 namespace heddle::compiler {
 
-// With the request's specialization constants. Throws BuildError.
+// Applies the request's specialization constants. Throws BuildError.
 std::unique_ptr<llvm::Module> translateSpirv(std::span<const std::uint8_t> bytes,
                                              llvm::LLVMContext& context,
                                              const protocol::RequestT& request);

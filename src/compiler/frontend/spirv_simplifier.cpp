@@ -15,7 +15,7 @@ using protocol::SpirvInstruction;
 using Id = std::uint32_t;
 using Words = std::vector<std::uint32_t>;
 
-// The mask and its alignment, if it has one, from the front of `words`.
+// Removes a memory access mask and its alignment, if any, from the front of `words`. Returns them.
 Words takeMemoryOperands(Words& words) {
   if (words.empty()) return {};
   const auto end = words.begin() + ((words[0] & spv::MemoryAccessAlignedMask) != 0 ? 2 : 1);
@@ -35,7 +35,7 @@ Words literal(std::string_view text) {
   return words;
 }
 
-// The translator compares the whole mask of image operands with those that it knows.
+// Drops the Nontemporal hint, since the translator accepts only the exact masks that it knows.
 Words withoutCacheHint(Words operands, std::size_t mask) {
   if (operands.size() <= mask) return operands;
   operands[mask] &= ~spv::ImageOperandsNontemporalMask;
@@ -43,7 +43,7 @@ Words withoutCacheHint(Words operands, std::size_t mask) {
   return operands;
 }
 
-// The translator refuses these declarations, though it gets on without them.
+// The translator refuses these declarations, and does not need them.
 bool isUnknownDeclaration(const SpirvInstruction& instruction) {
   const auto& [opcode, operands] = instruction;
   if (opcode == spv::OpCapability) {
@@ -99,7 +99,7 @@ class Simplifier {
     one_ = compute(spv::OpConstant, word_, {1, 0});
   }
 
-  // Every scope has the same clock.
+  // Imports clock_read_device, which serves every scope since they share one clock.
   void declareClock() {
     const Id signature = newId();
     clock_ = newId();
@@ -169,7 +169,7 @@ class Simplifier {
   void copyMemory(const Words& operands) {
     Words rest(operands.begin() + 2, operands.end());
     const Id pointee = definition(typeOf(operands[1])).operands[2];
-    // The padding of a struct may hold part of a union.
+    // Copy an aggregate as bytes, since the padding of a struct may hold part of a union.
     const std::uint32_t kind = definition(pointee).opcode;
     if (kind == spv::OpTypeStruct || kind == spv::OpTypeArray)
       return copySizedMemory(joined({operands[0], operands[1], sizeOfPointee(operands[1])}, rest));
@@ -180,7 +180,7 @@ class Simplifier {
     emit(spv::OpStore, joined({operands[0], value}, writing));
   }
 
-  // One set of memory operands must do for both pointers.
+  // The translator takes only one set of memory operands for both pointers.
   void copySizedMemory(const Words& operands) {
     Words rest(operands.begin() + 3, operands.end());
     Words both = takeMemoryOperands(rest);
@@ -188,7 +188,7 @@ class Simplifier {
     emit(spv::OpCopyMemorySized, joined({operands[0], operands[1], operands[2]}, both));
   }
 
-  // The translator wants both vectors to have one size.
+  // The translator needs both source vectors to have the same length.
   void shuffle(const Words& operands) {
     if (typeOf(operands[2]) == typeOf(operands[3])) return emit(spv::OpVectorShuffle, operands);
 
@@ -212,7 +212,7 @@ class Simplifier {
     return details[kind == spv::OpTypeArray ? 1 : 1 + index];
   }
 
-  // Between two arrays or structures of the same shape.
+  // Converts member by member between two arrays or structures of the same shape.
   Id convert(Id value, Id from, Id to) {
     if (from == to) return value;
 
@@ -232,7 +232,7 @@ class Simplifier {
   protocol::SpirvModule& module_;
   std::vector<SpirvInstruction> original_;
   std::unordered_map<Id, const SpirvInstruction*> definitions_;
-  // The type of an address, and its 1.
+  // These are the 64-bit integer type that holds addresses, and its constant 1.
   Id word_ = 0;
   Id one_ = 0;
   Id clock_ = 0;

@@ -44,8 +44,8 @@ class MemoryFile {
   int descriptor_;
 };
 
-// The application's LD_LIBRARY_PATH may lead to libraries that are too old for the system's own
-// programs. One from elsewhere may need that path.
+// Drops LD_LIBRARY_PATH for a program in /usr/bin, since the application's path may lead to
+// libraries that are too old for it. A program from elsewhere may need that path.
 std::vector<char*> environmentFor(const std::filesystem::path& program) {
   std::error_code ignored;
   const bool isOfSystem = std::filesystem::equivalent(program.parent_path(), "/usr/bin", ignored);
