@@ -26,7 +26,7 @@ using protocol::Probe;
 using protocol::SiteKind;
 using protocol::SiteT;
 
-// A call that prepareChecks has made.
+// Returns the service if `instruction` is a check that prepareChecks inserted.
 std::optional<protocol::CheckService> preparedService(const Instruction& instruction) {
   if (primitiveOf(instruction) != Primitive::HostCall) return std::nullopt;
   const auto* service = dyn_cast<ConstantInt>(instruction.getOperand(0));
@@ -51,7 +51,8 @@ bool surelyFitsItsVariable(Value* pointer, const SiteT& site, const DataLayout& 
          getKnownAlignment(pointer, layout).value() >= site.alignment;
 }
 
-// A vector or a struct may be read whole for the sake of one part, and padding is copied along.
+// Returns how much of the loaded value must be initialized. A vector or a struct may be read whole
+// for the sake of one member, and a copy includes padding.
 Needs needsOf(const LoadInst& load) {
   const bool mayBePadding =
       !load.hasMetadata(kOriginalMark) &&
@@ -81,7 +82,7 @@ class Instrumenter {
       builder_.SetInsertPoint(instruction);
       visit(*instruction);
     }
-    // Only now, since origins are found by following the pointers as they were.
+    // Replace pointers last, since origins are found by following the original ones.
     for (auto [pointer, replacement] : replacements_) {
       pointer->set(replacement);
     }
@@ -133,7 +134,7 @@ class Instrumenter {
     redirect(atomic.getOperandUse(0), site);
   }
 
-  // A block that fails a check is not moved at all.
+  // A memcpy or memset that fails a check gets a length of zero.
   void checkBlock(MemIntrinsic& block) {
     Value* length = builder_.CreateZExt(block.getLength(), builder_.getInt64Ty());
     Value* isGood = builder_.getTrue();
@@ -174,7 +175,7 @@ class Instrumenter {
     }
   }
 
-  // Null if the access needs no check.
+  // Emits the check of an access, which yields the address to use. Returns null if none is needed.
   CallInst* ask(Value* pointer, const SiteT& site, Value* detail) {
     const Origins::Origin origin = origins_.of(pointer);
     if (origin.number == builder_.getInt64(protocol::kTrustedOrigin)) return nullptr;
@@ -188,7 +189,7 @@ class Instrumenter {
     return call;
   }
 
-  // Equal for equal values, so that work-items may all store the same one.
+  // Hashes a stored value, so that the race detector can let work-items all store the same one.
   Value* digest(Value* value) {
     Type* word = builder_.getInt64Ty();
     if (auto* vector = dyn_cast<FixedVectorType>(value->getType())) {

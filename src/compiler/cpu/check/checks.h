@@ -1,6 +1,10 @@
-// Makes a kernel show the library each access and each barrier before it happens, as
-// protocol/cpu/check_abi.h describes. The library answers with the address to use, so a bad access
-// goes to harmless memory and control flow stays as it is.
+// Instruments a kernel for checked mode. It calls the library before each access and each barrier,
+// as protocol/cpu/check_abi.h describes.
+//
+//   x = *p;   ->   x = *check(site, p, origin of p);
+//
+// The library returns the address to use, so a bad access goes to harmless memory and control flow
+// stays as it is.
 #pragma once
 
 #include "protocol/executable_generated.h"
@@ -11,7 +15,7 @@ class Function;
 
 namespace heddle::compiler {
 
-// `kernel` went through prepareChecks and has all calls inlined. Fills in `description.checks`.
+// `kernel` must have been through prepareChecks and inlineCalls. Fills in `description.checks`.
 void addChecks(llvm::Function& kernel, protocol::KernelT& description);
 
 }  // namespace heddle::compiler

@@ -1,4 +1,4 @@
-// What prepare.cpp leaves in the IR for the steps after inlining.
+// The metadata and attributes that prepare.cpp leaves in the IR for the stages after inlining.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -8,21 +8,22 @@
 
 namespace heddle::compiler {
 
-// On a variable of the program: its name in the source.
+// Holds the source name of a variable of the program.
 inline constexpr llvm::StringLiteral kSourceNameMark = "heddle.name";
-// On a pointer that the built-in library made for itself.
+// Marks a pointer that the built-in library made for itself, which needs no check.
 inline constexpr llvm::StringLiteral kTrustedMark = "heddle.trusted";
-// On an access as it was written, and not a piece of one.
+// Marks an access as the source wrote it, unlike the pieces into which a pass may split one.
 inline constexpr llvm::StringLiteral kOriginalMark = "heddle.original";
-// On a load of a whole vector, of which the source only assigns to a part.
+// Marks the load of a whole vector that serves only to assign to some of its components.
 inline constexpr llvm::StringLiteral kPartialWriteMark = "heddle.partial";
-// On the check of an image that is written.
+// Marks the check of an image write.
 inline constexpr llvm::StringLiteral kWriteMark = "heddle.write";
-// On a barrier whose flags leave that memory out.
+// These mark a barrier whose flags do not fence that address space.
 inline constexpr llvm::StringLiteral kNoLocalFenceMark = "heddle.no-local-fence";
 inline constexpr llvm::StringLiteral kNoGlobalFenceMark = "heddle.no-global-fence";
 
-// The bytes from `pointer` to the end of a private variable, if it is a constant offset from one.
+// Returns the bytes from `pointer` to the end of a private variable, if it is at a constant offset
+// from one.
 inline std::optional<std::uint64_t> roomInVariable(const llvm::Value* pointer,
                                                    const llvm::DataLayout& layout) {
   llvm::APInt offset(layout.getIndexTypeSizeInBits(pointer->getType()), 0);
@@ -33,7 +34,7 @@ inline std::optional<std::uint64_t> roomInVariable(const llvm::Value* pointer,
   return offset.ult(*size) ? *size - offset.getZExtValue() : 0;
 }
 
-// Its Probe, operand 1, is 0 until the site has a number.
+// Emits a call of a check service. Operand 1, the Probe, stays 0 until the site gets a number.
 inline llvm::CallInst* callCheck(llvm::IRBuilder<>& builder, protocol::CheckService service,
                                  llvm::ArrayRef<llvm::Value*> words = {}) {
   llvm::Type* word = builder.getInt64Ty();

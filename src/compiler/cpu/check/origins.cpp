@@ -18,7 +18,7 @@ bool isMarkedTrusted(const Value* value) {
   return isa<Instruction>(value) && cast<Instruction>(value)->hasMetadata(kTrustedMark);
 }
 
-// The pointer that an integer is an offset from, if there is one.
+// Returns the pointer from which `integer` was computed by adding an offset or masking, or null.
 Value* pointerIn(Value* integer, unsigned depth = 6) {
   auto* operation = dyn_cast<Operator>(integer);
   if (operation == nullptr || depth == 0) return nullptr;
@@ -32,7 +32,7 @@ Value* pointerIn(Value* integer, unsigned depth = 6) {
   return left == nullptr && opcode != Instruction::Sub ? right : nullptr;
 }
 
-// The pointers that this one is made from. A root has none.
+// Returns the pointers that this one is directly derived from. A root has none.
 SmallVector<Value*, 2> parentsOf(Value* pointer) {
   if (auto* phi = dyn_cast<PHINode>(pointer))
     return to_vector_of<Value*, 2>(phi->incoming_values());
@@ -105,7 +105,7 @@ std::uint16_t Origins::numberOf(Value* root) {
     origin->size = layout.getTypeAllocSize(variable->getValueType());
     if (variable->isConstant()) origin->address_space = AddressSpace::Constant;
   } else {
-    // Inlining and splitting add suffixes.
+    // Strip the suffixes that inlining and SROA add.
     origin->name = root->getName().split('.').first;
     origin->size = cast<AllocaInst>(root)->getAllocationSize(layout).value_or(TypeSize::getZero());
   }

@@ -1,5 +1,5 @@
-// Which argument or variable each pointer of a kernel derives from. An index that strays into
-// another buffer is still measured against its own.
+// Tracks pointer provenance: which argument or variable each pointer of a kernel derives from. An
+// index that strays into another buffer is thus still checked against the bounds of its own.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -15,7 +15,8 @@ namespace heddle::compiler {
 
 class Origins {
  public:
-  // Two 64-bit integers, which are available wherever the pointer is.
+  // The origin's number and start address, as 64-bit integers that are available wherever the
+  // pointer is.
   struct Origin {
     llvm::Value* number = nullptr;
     llvm::Value* address = nullptr;

@@ -22,8 +22,8 @@ void mark(Instruction& instruction, StringRef name) {
   instruction.setMetadata(name, MDNode::get(instruction.getContext(), {}));
 }
 
-// LLVM would drop an access that it can prove to miss its variable. It does not see through
-// llvm.expect, which addChecks removes.
+// LLVM would delete an access that it can prove to be out of bounds. So indices are wrapped in
+// llvm.expect, which it does not see through and which addChecks removes.
 void hideIndices(GetElementPtrInst& address, bool alsoConstants) {
   IRBuilder<> builder(&address);
   auto step = gep_type_begin(address);
@@ -41,7 +41,7 @@ void hideIndices(GetElementPtrInst& address, bool alsoConstants) {
   address.setNoWrapFlags(GEPNoWrapFlags::none());
 }
 
-// As in `*(long*)&anInt`.
+// Hides an access that runs past the end of its variable, such as `*(long*)&anInt`.
 void hideOverlongAccess(Instruction& access) {
   const DataLayout& layout = access.getDataLayout();
   const auto room = roomInVariable(getLoadStorePointerOperand(&access), layout);
@@ -104,7 +104,7 @@ void checkImage(CallInst& call, StringRef symbol) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     position[axis] = axis < dimensions ? component(axis) : builder.getInt32(0);
   }
-  // Any sampler clamps the layer.
+  // Every sampler clamps the layer index, so it is checked only without one.
   if (symbol.contains("_array") && !hasSampler) position[2] = component(dimensions);
 
   Value* sampler = hasSampler ? builder.CreateTrunc(call.getArgOperand(1), builder.getInt32Ty())
@@ -118,7 +118,7 @@ void checkImage(CallInst& call, StringRef symbol) {
   if (call.getType()->isVoidTy()) check->addFnAttr(Attribute::get(call.getContext(), kWriteMark));
 }
 
-// The primitive has no flags, so they travel as attributes of the call.
+// The barrier primitive takes no fence flags, so they are kept as attributes of the call.
 void keepFenceFlags(CallInst& call) {
   const auto* flags = call.arg_empty() ? nullptr : dyn_cast<ConstantInt>(call.getArgOperand(0));
   Function* primitive = call.getModule()->getFunction("__heddle_barrier");
@@ -178,7 +178,7 @@ void prepareLibrary(Instruction& instruction) {
 void markOwnCode(Module& program) {
   SmallVector<Constant*> variables;
   for (GlobalVariable& variable : program.globals()) {
-    // One that is declared in a function bears the function's name first.
+    // Clang names a variable that is declared in a function "function.variable".
     const StringRef symbol = variable.getName().rtrim("0123456789").ends_with(".")
                                  ? variable.getName().rsplit('.').first
                                  : variable.getName();

@@ -1,5 +1,5 @@
-// The part of checked mode that comes before inlining, while the program's code can be told from
-// the library's and before any pass can exploit a fault.
+// The first stage of checked mode. It runs before inlining, while the program's code can still be
+// told from the built-in library's, and before any pass can exploit undefined behaviour.
 #pragma once
 
 namespace llvm {
@@ -8,10 +8,11 @@ class Module;
 
 namespace heddle::compiler {
 
-// Before the built-in library is linked and variables are renamed.
+// Call this before the built-in library is linked and variables are renamed.
 void markOwnCode(llvm::Module& program);
 
-// After that. Checks divisions and images' coordinates, and hides indices from the optimizer.
+// Call this after the built-in library is linked. It adds checks of divisors and image coordinates,
+// and hides indices from the optimizer.
 void prepareChecks(llvm::Module& program);
 
 }  // namespace heddle::compiler

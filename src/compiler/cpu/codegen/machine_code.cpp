@@ -19,10 +19,10 @@ namespace {
 
 using namespace llvm;
 
-// LLD resets these flags after each use.
+// These flags are set for every build, because LLD resets them each time it runs.
 void setFlags(Module& module) {
   auto& flags = cl::getRegisteredOptions();
-  // The scheduler compares all pairs among this many accesses.
+  // The instruction scheduler compares all pairs among this many memory accesses.
   flags["dag-maps-huge-region"]->addOccurrence(0, "", "100");
   // A few conditional branches are predicted better than one indirect jump.
   flags["min-jump-table-entries"]->addOccurrence(0, "", "16");
@@ -41,7 +41,7 @@ ObjectFile generate(Module& module, TargetMachine& machine) {
   return object;
 }
 
-// Numbers the functions' pieces. Variables are in piece 0. Returns how many there are.
+// Assigns each function to a piece, and returns the number of pieces. Variables are in piece 0.
 std::size_t dealOut(const Module& module, DenseMap<const GlobalValue*, std::size_t>& pieces) {
   const std::size_t size = std::max(kMinPieceSize, module.getInstructionCount() / kMaxPieces);
   std::size_t count = 1;
@@ -64,7 +64,7 @@ void renameLocalVariables(Module& module) {
   }
 }
 
-// So that the pieces can reach each other's symbols, and nothing else can.
+// Gives local symbols hidden visibility, so that the pieces can reach them and nothing else can.
 void shareLocalSymbols(Module& module) {
   for (GlobalValue& symbol : module.global_values()) {
     if (!symbol.hasLocalLinkage()) continue;
@@ -73,7 +73,8 @@ void shareLocalSymbols(Module& module) {
   }
 }
 
-// Nothing if LLVM reports an error. A context serves one thread, and bitcode leads to another.
+// Compiles one piece, and returns an empty object if LLVM reports an error. An LLVMContext is not
+// thread-safe, so the piece is copied into a new one through bitcode.
 ObjectFile generateApart(StringRef bitcode, TargetMachine& machine) {
   LLVMContext context;
   context.setDiagnosticHandlerCallBack([](const DiagnosticInfo*, void*) {});
@@ -110,7 +111,7 @@ std::vector<ObjectFile> generateObjects(Module& module, const Target& target) {
   }
   threads.wait();
 
-  // Once more in the build's own context, which puts the error into the log.
+  // If a piece failed, compile again in the build's own context, which puts the error into the log.
   if (is_contained(objects, "")) return {generate(module, target.machine())};
   return objects;
 }

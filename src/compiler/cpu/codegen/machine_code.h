@@ -1,5 +1,5 @@
-// Generating machine code is the longest stage of a large build, and the one that functions go
-// through independently. So a large program is cut into pieces, which share the cores.
+// Parallel code generation. This is the longest stage of a large build, and functions go through it
+// independently. So a large program is split into pieces, which are compiled on all cores.
 #pragma once
 
 #include <llvm/ADT/SmallString.h>
@@ -16,7 +16,8 @@ class Target;
 
 using ObjectFile = llvm::SmallString<0>;
 
-// The pieces depend on the module alone, so that any machine builds the same code.
+// The split depends only on the module, not on the core count, so every machine builds the same
+// code.
 std::vector<ObjectFile> generateObjects(llvm::Module& module, const Target& target);
 
 }  // namespace heddle::compiler

@@ -13,7 +13,7 @@
 
 LLD_HAS_DRIVER(elf)
 
-// From compiler_runtime.s.
+// cpu/target/x86/compiler_runtime.s defines these symbols.
 extern "C" const char heddleRuntimeBegin[], heddleRuntimeEnd[];
 
 namespace heddle::compiler {
@@ -21,7 +21,7 @@ namespace {
 
 using namespace llvm;
 
-// The names of its functions, such as __truncdfhf2, all start in this way.
+// The names of the runtime's functions, such as __truncdfhf2, all start with two underscores.
 bool callsCompilerRuntime(StringRef bytes) {
   const auto file = cantFail(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "")));
   return any_of(file->symbols(), [](const object::SymbolRef& symbol) {
@@ -30,7 +30,8 @@ bool callsCompilerRuntime(StringRef bytes) {
   });
 }
 
-// LLD reads and writes only files. These need no folder, and vanish with the process.
+// LLD reads and writes only files. An in-memory file needs no folder, and vanishes with the
+// process.
 class MemoryFile {
  public:
   MemoryFile()
@@ -67,17 +68,17 @@ std::vector<std::uint8_t> emitSharedObject(Module& module, const Target& target)
 
   std::vector<const char*> arguments{"ld.lld", "-shared",        "-Bsymbolic", "--threads=1",
                                      "-znow",  "--eh-frame-hdr", "-o",         "-"};
-  // A process may have only so many mappings. With these, an object takes one, or two if it has
-  // variables or imports.
+  // A process may have only so many mappings. With these flags an object takes one, or two if it
+  // has variables or imports.
   arguments.insert(arguments.end(), {"--no-rosegment", "-zrodynamic", "-znorelro"});
-  // The loader moves debug information to the addresses that the code gets.
+  // The loader needs relocations to adjust debug information to the code's load address.
   if (!module.debug_compile_units().empty()) arguments.push_back("--emit-relocs");
   for (auto [input, content] : zip_equal(inputs, contents)) {
     input.write(content);
     arguments.push_back(input.path());
   }
 
-  // For any output but the standard one, LLD needs a folder to write a temporary file in.
+  // Redirect standard output, since for any other output LLD needs a folder for a temporary file.
   outs().flush();
   const int standardOutput = dup(STDOUT_FILENO);
   dup2(output.descriptor(), STDOUT_FILENO);

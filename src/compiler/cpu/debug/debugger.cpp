@@ -22,9 +22,9 @@ constexpr StringLiteral kAnnouncement = "heddle.frame";
 constexpr StringLiteral kStringSourceName = "<source>";
 constexpr StringLiteral kStandInName = "program.cl";
 
-// All memory is one on a CPU, and gdb does not know the operation that names an address space.
+// A CPU has one address space, and gdb does not know the DWARF operation that selects one.
 DIExpression* withoutAddressSpace(const DIExpression* expression) {
-  // That is "constu SPACE, swap, xderef". LLVM's extractAddressClass loses what follows.
+  // The prefix is "constu SPACE, swap, xderef". LLVM's extractAddressClass loses what follows it.
   const ArrayRef<std::uint64_t> elements = expression->getElements();
   const bool namesSpace = elements.size() >= 4 && elements[0] == dwarf::DW_OP_constu &&
                           elements[3] == dwarf::DW_OP_xderef;
@@ -53,7 +53,8 @@ void nameStringSources(Module& program, const std::string& directory,
   }
 }
 
-// Clang moves the body of a kernel to a function of another name. It gets the kernel's back.
+// Clang moves the body of a kernel to a function of another name. This gives the body the kernel's
+// name in the debug information.
 void hideStub(Function& body) {
   StringRef name = body.getName();
   DISubprogram* subprogram = body.getSubprogram();
@@ -88,7 +89,7 @@ void wrap(Function& kernel) {
   builder.CreateRetVoid();
 }
 
-// A place in each copy of each function that was inlined into the kernel.
+// Returns one location in each inlined copy of each function in the kernel.
 SmallVector<const DILocation*> inlinedFunctions(Function& kernel) {
   MapVector<std::pair<DISubprogram*, DILocation*>, const DILocation*> found;
   for (const Instruction& instruction : instructions(kernel)) {
@@ -108,7 +109,7 @@ void prepareForDebugger(Module& program, const std::string& directory,
                         protocol::ExecutableT& executable) {
   if (!directory.empty()) nameStringSources(program, directory, executable);
 
-  // Local variables get new descriptions, since they end up elsewhere.
+  // Variables in local memory get new descriptions later, since they do not stay globals.
   SmallVector<DIGlobalVariableExpression*> local;
   for (GlobalVariable& variable : program.globals()) {
     SmallVector<DIGlobalVariableExpression*> descriptions;
@@ -177,7 +178,7 @@ void DebugFrame::addIdsAndLocalMemory(Function& kernel) {
          function, storage, 0});
   };
 
-  // Named after the built-in functions, so that they hide none of the program's variables.
+  // The ids are named after the built-in functions, so that they hide no variable of the program.
   Type* word = builder.getInt64Ty();
   DIType* triple =
       debug.createArrayType(3 * 64, 0, debug.createBasicType("size_t", 64, dwarf::DW_ATE_unsigned),
@@ -240,7 +241,7 @@ void DebugFrame::mergeStorage(Function& kernel) {
 
 void DebugFrame::placeFirst() {
   block_->moveBefore(block_->getFunction()->front().begin());
-  // A variable whose address escapes stays in one piece, and is not interleaved with other lanes'.
+  // Let the address escape, so that the block stays contiguous and is not interleaved across lanes.
   IRBuilder<> builder(block_->getNextNode());
   builder.CreatePtrToInt(block_, builder.getInt64Ty());
 }

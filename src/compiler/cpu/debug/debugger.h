@@ -1,7 +1,8 @@
 // Code for a debugger, which -g asks for: nothing is optimized, and each variable stays in memory.
 //
-// The stages between here and the group loops move code from function to function. None of those
-// owns the debug information, so each instruction keeps its line. The loops get it in the end.
+// The stages up to the group loops move code from function to function. None of those functions has
+// a DISubprogram, so each instruction keeps its own location. The function with the group loops
+// gets the DISubprogram in the end.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -22,21 +23,23 @@ namespace heddle::compiler {
 
 struct PacketFunctions;
 
-// Puts each kernel into a function that stands for its loops, so that a debugger shows it as
-// called once for each work-item. Names a file in `directory` for source that came as a string.
+// Wraps each kernel in a function that stands for its group loops, so that a debugger shows the
+// kernel as called once for each work-item. Source that came as a string gets a file name in
+// `directory`.
 void prepareForDebugger(llvm::Module& program, const std::string& directory,
                         protocol::ExecutableT& executable);
 
-// A work-item's variables and ids, in one block at the start of its pass's memory. A stack slot
-// points to the block of the work-item that is running, and the debugger finds them from there.
+// Keeps a work-item's variables and ids in one block at the start of its packet's memory. A stack
+// slot points to the block of the running work-item, and the debugger finds them through it.
 class DebugFrame {
  public:
-  // `kernel` has all calls inlined.
+  // `kernel` must have all calls inlined.
   explicit DebugFrame(llvm::Function& kernel);
 
-  // Before the item's variables are placed.
+  // Makes the block the first private variable. Call this before placePrivateVariables.
   void placeFirst();
-  // Before the passes are inlined.
+  // Makes each packet function record the address of its block on entry. Call this before they are
+  // inlined into the group loops.
   static void announce(const PacketFunctions& packets);
   void describe(llvm::Function& loops);
 

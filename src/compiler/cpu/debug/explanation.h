@@ -1,5 +1,5 @@
-// Says by source line how a kernel was vectorized and what costs speed, from the remarks that the
-// stages send.
+// Implements --explain. It reports for each source line how it was vectorized and what costs speed,
+// from the remarks that the stages emit.
 #pragma once
 
 #include <memory>
@@ -19,7 +19,7 @@ struct Plan;
 struct Tuning;
 struct WorkItem;
 
-// Listens while one kernel is compiled, and sends its text as a note, which ends up in the log.
+// Collects remarks while one kernel is compiled, and emits its report as a note for the build log.
 class Explanation {
  public:
   explicit Explanation(llvm::Function& kernel);

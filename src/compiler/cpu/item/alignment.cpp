@@ -9,7 +9,7 @@ using namespace llvm;
 
 void forgetAlignment(Function& function) {
   for (Instruction& instruction : instructions(function)) {
-    // The alignment of a streaming store was tested.
+    // A streaming store runs only after its alignment has been tested.
     const bool isKnown =
         instruction.isAtomic() || instruction.hasMetadata(LLVMContext::MD_nontemporal);
     if (isa<LoadInst, StoreInst>(instruction) && !isKnown) {

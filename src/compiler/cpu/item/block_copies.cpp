@@ -23,7 +23,8 @@ void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
   if (copy) alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
   const std::uint64_t count = size / alignment.value();
 
-  // A long block is dense for its own lane, unless it is private and so interleaved.
+  // A long copy is contiguous within its lane and best left as a call, unless it touches private
+  // memory, which is to be interleaved.
   const bool isPrivate =
       mayBePrivate(block.getRawDest()) || (copy && mayBePrivate(copy->getRawSource()));
   if (count > kMaxUnrolledPieces && (!isPrivate || isa<MemMoveInst>(block))) return;
@@ -52,7 +53,7 @@ void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
     builder.SetInsertPoint(body);
     write(index, read(index));
   } else {
-    // All are read first, since the two may overlap.
+    // Load all pieces before storing any, since source and destination may overlap.
     SmallVector<Value*> values;
     for (std::uint64_t index = 0; index < count; ++index) {
       values.push_back(read(builder.getInt64(index)));

@@ -11,8 +11,8 @@ namespace heddle::compiler {
 
 using BlockPieces = llvm::DenseSet<const llvm::Instruction*>;
 
-// Turns each memcpy and memset of a known size into loads and stores, which have vector forms, if
-// it is short or touches private memory. Returns those.
+// Expands each memcpy and memset of constant size into loads and stores, which the vectorizer can
+// widen, if it is short or may touch private memory. Returns the new loads and stores.
 BlockPieces expandBlockCopies(llvm::Function& function);
 
 }  // namespace heddle::compiler

@@ -13,7 +13,7 @@ namespace {
 using namespace llvm;
 using Copies = DenseMap<const Function*, Function*>;
 
-// The callee owns such a struct, but the call only passes its address.
+// The copy loses the `byval` attribute, so it must copy the struct itself.
 void copyByValueStruct(Argument& passed, const Argument& original) {
   Type* type = original.getParamByValType();
   const DataLayout& layout = passed.getParent()->getDataLayout();
@@ -40,7 +40,7 @@ Function* copyInItemForm(const Function& source, Function& item) {
   SmallVector<ReturnInst*> returns;
   CloneFunctionInto(copy, &source, values, CloneFunctionChangeType::GlobalChanges, returns);
 
-  // Of the source's promises, none about its parameters or its effects holds for the new form.
+  // The source's parameter attributes and memory effects do not hold for the new signature.
   AttrBuilder facts(item.getContext(), source.getAttributes().getFnAttrs());
   facts.removeAttribute(Attribute::Memory).addAttribute(Attribute::Convergent);
   copy->setAttributes(AttributeList().addFnAttributes(item.getContext(), facts));

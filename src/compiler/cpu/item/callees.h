@@ -4,9 +4,9 @@
 
 namespace heddle::compiler {
 
-// Gives the item its own copy of each function that it really calls. A copy has the form of a
-// work-item: it takes the item's first parameters before its own, and asks no primitive about the
-// launch.
+// Gives the work-item function its own copy of each callee that was not inlined. A copy takes the
+// parameters below kFirstArgument before its own, and reads ids and sizes from them instead of
+// calling primitives.
 void adoptCallees(const WorkItem& item, unsigned subGroupSize);
 
 }  // namespace heddle::compiler

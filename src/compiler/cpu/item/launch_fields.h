@@ -6,8 +6,8 @@
 
 namespace heddle::compiler {
 
-// Reads what lies `offset` bytes into a block that never changes while the kernel runs, such as
-// protocol::Launch or the arguments.
+// Emits an invariant load at `offset` bytes into a block that never changes while the kernel runs,
+// such as protocol::Launch or the arguments.
 inline llvm::Value* readField(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* block,
                               std::uint64_t offset) {
   llvm::Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, offset);

@@ -13,7 +13,7 @@ namespace {
 
 using namespace llvm;
 
-// What the loop computes `value` from.
+// Returns the instructions in `loop` that `value` is computed from, including `value` itself.
 Slice sourcesOf(const Value& value, const Loop& loop) {
   Slice sources;
   sources.insert(&value);
@@ -37,7 +37,8 @@ bool staysAtOneAddress(const Instruction& access, const Loop& loop) {
          });
 }
 
-// As two spellings of `&sums[bins[i]]` are, which an optimizer has yet to merge.
+// Whether two values are the same expression, such as two copies of `&sums[bins[i]]` that CSE has
+// not merged yet.
 bool isSameComputation(const Value* first, const Value* second, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 6;
   first = first->stripPointerCasts();
@@ -53,8 +54,8 @@ bool isSameComputation(const Value* first, const Value* second, unsigned depth =
                [&](const Value* a, const Value* b) { return isSameComputation(a, b, depth + 1); });
 }
 
-// The values that lead to what `exchange` expects, if each time round `loop` that is just what was
-// last read from its address. Otherwise nothing.
+// If in each iteration `exchange` expects just the value that was last read from its address,
+// returns the values that carry it from that read. Otherwise returns an empty slice.
 Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   Slice seen;
   seen.insert(exchange.getCompareOperand());
@@ -79,7 +80,8 @@ Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   return isRead ? seen : Slice();
 }
 
-// As a lock does with `old & 1`. An ordered comparison, as in an atomic maximum, waits for nothing.
+// Whether the loop compares the value it read for equality with an invariant, as a lock does with
+// `old & 1`. An ordered comparison, as in an atomic maximum, does not wait for anything.
 bool testsForEquality(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
   Slice derived;
   for (const User* user : exchange.users()) {
@@ -101,7 +103,8 @@ bool testsForEquality(const AtomicCmpXchgInst& exchange, const Slice& seen, cons
   return false;
 }
 
-// It tries to change the value that was just seen, so some work-item wins each round.
+// Whether `access` is a lock-free retry: a compare-and-swap that tries to change the value which
+// was just read, so that some work-item succeeds in each round.
 bool isRetry(const Instruction& access, const Loop& loop) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   if (exchange == nullptr || exchange->getCompareOperand() == exchange->getNewValOperand()) {
@@ -124,7 +127,7 @@ bool expects(const Value* value, const Value& seen) {
   return exchange && hasBitsOf(exchange->getCompareOperand(), seen);
 }
 
-// An exchange that expects what was just `seen`, or the question whether it found that.
+// Whether `user` is a compare-and-swap that expects `seen`, or the test of whether it succeeded.
 bool decidesOnRetry(const User& user, const Value& seen) {
   const auto compares = [&](unsigned side) {
     const auto* found = dyn_cast<ExtractValueInst>(user.getOperand(side));
@@ -134,7 +137,7 @@ bool decidesOnRetry(const User& user, const Value& seen) {
   return expects(&user, seen) || (isa<ICmpInst>(user) && (compares(0) || compares(1)));
 }
 
-// A value that is stored to a private variable reaches every load of that variable.
+// Returns the users of `value`. For a store to a private variable, returns every load of it.
 SmallVector<const User*> readersOf(const Value& value) {
   const auto* store = dyn_cast<StoreInst>(&value);
   if (store == nullptr) return SmallVector<const User*>(value.users());
@@ -154,7 +157,7 @@ SmallVector<const User*> readersOf(const Value& value) {
   return loads;
 }
 
-// What the loop computes from `access`, which comes first.
+// Returns `access`, followed by all that the loop computes from it.
 Slice dependentsOf(const Instruction& access, const Loop& loop) {
   Slice dependents;
   dependents.insert(&access);
@@ -168,7 +171,7 @@ Slice dependentsOf(const Instruction& access, const Loop& loop) {
   return dependents;
 }
 
-// Null unless it adds or subtracts something that may not be zero.
+// Returns `access` if it is an atomic add or subtract of an amount that may be nonzero, else null.
 const AtomicRMWInst* asCount(const Instruction& access) {
   const auto* update = dyn_cast<AtomicRMWInst>(&access);
   if (update == nullptr) return nullptr;
@@ -178,7 +181,8 @@ const AtomicRMWInst* asCount(const Instruction& access) {
   return counts && (step == nullptr || !step->isZero()) ? update : nullptr;
 }
 
-// As a work-item gives back a semaphore that it did not get.
+// Whether the loop has a different update of the same address, as when a work-item gives back a
+// semaphore that it failed to get.
 bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   const auto undoes = [&](const Instruction& other) {
     const auto* update = dyn_cast<AtomicRMWInst>(&other);
@@ -189,7 +193,8 @@ bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, undoes); });
 }
 
-// A ticket stands for a piece of work, and the value of a poll is only tested.
+// Whether the value feeds no address, store or floating-point arithmetic. A ticket selects a piece
+// of work, while a polled value is only tested.
 bool isOnlyTested(const Slice& dependents) {
   return none_of(drop_begin(dependents), [](const Value* value) {
     return isa<GetElementPtrInst, StoreInst, AtomicRMWInst>(value) ||
@@ -197,14 +202,16 @@ bool isOnlyTested(const Slice& dependents) {
   });
 }
 
-// A count by an unknown amount may stand still, and tickets are not tested for one value.
+// Whether an add of an unknown amount is tested for equality. That is a poll: the amount may be
+// zero, and tickets are not compared with one value.
 bool awaitsOneValue(const AtomicRMWInst& count) {
   return !isa<Constant>(count.getValOperand()) && any_of(count.users(), [](const User* user) {
     return isa<ICmpInst>(user) && cast<ICmpInst>(user)->isEquality();
   });
 }
 
-// As in `while (atomic_inc(next) < end)`, which a work-item can end alone.
+// Whether the update itself moves the value towards the loop's exit, as in `while (atomic_inc(next)
+// < end)`. A work-item can end such a loop alone.
 bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, const Loop& loop) {
   const auto* step = dyn_cast<ConstantInt>(count.getValOperand());
   if (step == nullptr) return false;
@@ -271,7 +278,7 @@ bool mayPoll(const Instruction& instruction) {
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
     return !load->isSimple() && load->getPointerAddressSpace() != kPrivateSpace;
   }
-  // The host is called through a pointer.
+  // An indirect call is a call of the host.
   const auto* call = dyn_cast<CallInst>(&instruction);
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || (call && call->isIndirectCall());
 }

@@ -1,5 +1,6 @@
-// Tells a loop that polls memory from one that only uses atomics. Tickets from a work queue, sums
-// and compare-and-swap retries all get on whatever other work-items do, and are no polls.
+// Distinguishes a loop that polls memory from one that merely uses atomics. Taking tickets from a
+// work queue, accumulating and retrying a compare-and-swap all make progress whatever other
+// work-items do, so they are not polls.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
@@ -12,14 +13,15 @@ class PostDominatorTree;
 
 namespace heddle::compiler {
 
-// Whether its result may be one that another work-item, another kernel or the host has just made.
+// Whether the instruction's result may have just been written by another work-item, another kernel
+// or the host.
 bool mayPoll(const llvm::Instruction& instruction);
 
 struct Poll {
   const llvm::Instruction* access;
-  // If not, it is stored, and may steer the loop through memory.
+  // A branch depends on the result. Otherwise it is stored, and may steer the loop through memory.
   bool steersBranch;
-  // Each iteration reads the same address, and may be the last because of what it finds there.
+  // Each iteration reads the same address, and the value may decide whether the loop exits.
   bool isSpin;
 };
 

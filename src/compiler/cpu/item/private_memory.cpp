@@ -26,7 +26,7 @@ class Variable {
  public:
   explicit Variable(AllocaInst& storage) : storage_(storage), builder_(storage.getContext()) {
     pointers_.insert(&storage);
-    // The list grows on the way.
+    // follow() appends to the list during this loop.
     for (std::size_t next = 0; next < pointers_.size();) {
       for (Use& use : pointers_[next++]->uses()) {
         follow(use);
@@ -37,9 +37,10 @@ class Variable {
         all_of(comparisons_, [&](Instruction* comparison) { return isOwn(*comparison); });
   }
 
-  // The bytes that stay together, or 0 if it cannot be interleaved.
+  // Returns the unit of interleaving in bytes, or 0 if the variable cannot be interleaved.
   std::uint64_t granule(const BlockPieces& pieces) const {
-    // Words are preferred: a byte can be reached within a word, but not the other way round.
+    // Take the narrowest access of at least four bytes, or else the widest one. A narrower access
+    // falls within one granule, while a wider one must be split.
     std::uint64_t granule = 0;
     for (const Instruction* access : accesses_) {
       const std::uint64_t size = sizeOf(*access);
@@ -58,7 +59,7 @@ class Variable {
     return isContained_ && fits ? granule : 0;
   }
 
-  // `start` is where this slot's first granule is.
+  // `start` is the address of this work-item's first granule.
   void interleave(Value* start, std::uint64_t granule, unsigned slots) {
     for (Instruction* access : accesses_) {
       Value* offset = offsetOf(getLoadStorePointerOperand(access));
@@ -107,7 +108,7 @@ class Variable {
     });
   }
 
-  // In bytes, as if the variable were in one piece.
+  // Returns the pointer's offset in bytes, as if the variable were not interleaved.
   Value* offsetOf(Value* pointer) {
     if (pointer == &storage_ || isa<UndefValue>(pointer)) return builder_.getInt64(0);
     if (Value* known = offsets_.lookup(pointer)) return known;
@@ -134,7 +135,7 @@ class Variable {
     return offsets_[pointer] = offset;
   }
 
-  // An access of several granules finds them `stride` bytes apart.
+  // Splits an access that spans several granules, which are now `stride` bytes apart.
   void rewrite(Instruction& access, Value* address, std::uint64_t granule, std::uint64_t stride) {
     Type* type = getLoadStoreType(&access);
     const std::uint64_t size = sizeOf(access);

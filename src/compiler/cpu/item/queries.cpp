@@ -116,7 +116,7 @@ class QueryWriter {
 
     Value* origin = parameter(kOrigin + dimension);
     Type* type = origin->getType();
-    // Spelled as a product, the origin shows its alignment.
+    // Written as a product, the group's first global id has an alignment that LLVM can see.
     if (item_.globalSize && item_.groupSize) {
       Value* size = ConstantInt::get(type, (*item_.groupSize)[dimension]);
       origin = builder_.CreateMul(parameter(kGroupId + dimension), size, "", true, true);
@@ -129,7 +129,7 @@ class QueryWriter {
     const auto isIn = [&](Parameter start, std::size_t sizeField) {
       Value* first = builder_.CreatePtrToInt(parameter(start), address->getType());
       Value* size = readField(builder_, address->getType(), parameter(kLaunch), sizeField);
-      // A pointer may be just past the last variable, where the margin begins.
+      // The bound is inclusive, since a pointer may be one past the last variable, in the margin.
       return builder_.CreateICmpULE(builder_.CreateSub(address, first), size);
     };
     Value* isLocal = isIn(kScratch, offsetof(Launch, localMemorySize));

@@ -19,7 +19,7 @@ namespace {
 
 using namespace llvm;
 
-// Seldom enough to cost nothing in a loop that only seems to wait.
+// These periods are long enough to cost nothing in a loop that only seems to wait.
 constexpr unsigned kIterationsPerYield = 64;
 constexpr unsigned kIterationsPerRest = 1024;
 
@@ -29,7 +29,7 @@ constexpr std::size_t kIdleLoopSize = 64;
 struct WaitingLoop {
   const Loop* loop;
   bool isBounded;
-  // It does nothing but wait, and perhaps for another thread.
+  // The loop does nothing but wait, possibly for another thread, so its own thread may pause.
   bool mayRest;
 };
 
@@ -61,8 +61,8 @@ void callBefore(Instruction& place, StringRef name) {
   builder.CreateCall(callee)->setDoesNotThrow();
 }
 
-// Returns the count, in the loop's header. A bounded loop may have few tries, so its count starts
-// where the second one yields.
+// Adds an iteration count to the loop's header and returns it. A bounded loop may give up after few
+// tries, so its count starts such that the second iteration yields.
 Instruction* countIterations(const WaitingLoop& waiting) {
   BasicBlock* header = waiting.loop->getHeader();
   IRBuilder<> builder(header, header->getFirstNonPHIIt());
@@ -75,7 +75,8 @@ Instruction* countIterations(const WaitingLoop& waiting) {
   return cast<Instruction>(next);
 }
 
-// Returns a place before `place` that is reached if `count` is a multiple of `period`.
+// Inserts a block before `place` that runs if `count` is a multiple of `period`, which must be a
+// power of two. Returns the block's terminator.
 Instruction& nowAndThen(Instruction& place, Value& count, unsigned period) {
   IRBuilder<> builder(&place);
   Value* isDue = builder.CreateIsNull(builder.CreateAnd(&count, period - 1));
@@ -111,7 +112,7 @@ class Waits {
   bool reachBeyondGroup() const { return reachBeyondGroup_; }
 
   void addYields() {
-    // New blocks would be in no loop, so all counting comes first.
+    // Add all counts before splitting any block, since LoopInfo does not know the new blocks.
     SmallVector<Instruction*> counts;
     for (const WaitingLoop& waiting : loops_) {
       counts.push_back(countIterations(waiting));
@@ -128,7 +129,8 @@ class Waits {
     SmallVector<Poll> polls = findPolls(loop, postDominators_);
     if (polls.empty()) return;
 
-    // At a barrier the rest of the group runs anyway, and may learn through memory what was seen.
+    // A loop with a barrier needs no yield, since the rest of the group runs there anyway. But in
+    // it a polled value that is only stored counts too, as other work-items may branch on it.
     const bool hasBarrier = hasBarrierIn(loop);
     const bool isBounded = facts_.isBounded(loop);
     erase_if(polls, [&](const Poll& poll) {
@@ -164,7 +166,7 @@ bool waitsForOthers(Function& function) {
 bool addYields(Function& kernel, Optimizer& optimizer) {
   bool mayWait = false;
   if (any_of(instructions(kernel), mayPoll)) {
-    // A cycle with two entries is no loop to LLVM.
+    // LoopInfo does not see irreducible cycles.
     if (isIrreducible(kernel)) normalizeControlFlow(kernel, optimizer);
     Waits waits(kernel);
     waits.addYields();
