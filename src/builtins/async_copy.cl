@@ -1,5 +1,5 @@
 // Asynchronous copies, with cl_khr_extended_async_copies. The group's last work-item makes the
-// whole copy at once, so an event has nothing to tell, and waiting for one is a barrier.
+// whole copy at once, so an event carries no state, and waiting for one is a barrier.
 #include "library.h"
 
 typedef struct {

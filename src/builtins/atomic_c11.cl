@@ -4,7 +4,7 @@
 
 #define UNWRAP(...) __VA_ARGS__
 
-// The three forms of an operation. `body` sees the order as `order`.
+// Defines the three overloads of an operation. `body` sees the memory order as `order`.
 #define DEFINE_FORMS(Result, name, parameters, body)                                          \
   BUILTIN Result name##_explicit(UNWRAP parameters, memory_order order, memory_scope scope) { \
     body;                                                                                     \

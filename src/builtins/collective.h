@@ -7,7 +7,7 @@ HELPER uint subGroupsIn(uint workItems) {
   return (workItems + __heddle_lane_count() - 1) / __heddle_lane_count();
 }
 
-// The subtraction shows the compiler that all lanes get the same value.
+// The subtraction lets the vectorizer see that the result is uniform.
 HELPER uint subGroupId(void) {
   return (localLinearId() - __heddle_lane_id()) / __heddle_lane_count();
 }

@@ -10,15 +10,15 @@
 
 typedef const __global struct HeddleImage* Image;
 
-// The hundreds of overloads stay small by calling these. In a kernel they are inlined like the
-// rest.
+// The hundreds of overloads stay small by calling functions that are marked SHARED. In a kernel
+// those are inlined like the rest.
 #define SHARED static __attribute__((overloadable, noinline))
 
 // A kind of image is its number of dimensions, plus LAYERED for an array.
 #define LAYERED 4
 #define DIMENSIONS(kind) ((kind) & 3)
 
-// Each has F(access and type, kind, integer coordinates, real coordinates).
+// Each of these lists calls F(access and type, kind, integer coordinates, real coordinates).
 #define FOR_COLOR_IMAGES(F, access)                    \
   F(access image1d_t, 1, int, float)                   \
   F(access image1d_array_t, 1 + LAYERED, int2, float2) \
@@ -39,7 +39,7 @@ FOR_ACCESSES(FOR_IMAGES, DECLARE_CAST)
 
 #define DESCRIBE __heddle_cast_image
 
-// Column, row and slice. A layer is a slice.
+// A position is a column, a row and a slice. The layer of an array counts as its slice.
 #define DEFINE_POSITIONS(T)                                   \
   HELPER T##3 position(T at, int kind) {                      \
     return (T##3)(at, 0, 0);                                  \

@@ -7,7 +7,7 @@ HELPER uint4 arrange(Image image, uint4 color) {
 #pragma unroll
   for (int channel = 0; channel < 4; ++channel) {
     const int source = image->format.sources[channel];
-    // By bits, since comparisons would become a switch.
+    // Select by the bits of the index, since comparisons would become a switch.
     const uint2 pair = source & 2 ? color.hi : color.lo;
     channels[channel] = source & 1 ? pair.y : pair.x;
   }

@@ -54,7 +54,7 @@ DEFINE_BY_WIDENING(ushort, ushort, uint, 0, USHRT_MAX)
 DEFINE_BY_WIDENING(int, uint, long, INT_MIN, INT_MAX)
 DEFINE_BY_WIDENING(uint, uint, ulong, 0, UINT_MAX)
 
-// No vector unit has this product, so it is made of four that it has.
+// No vector unit has the high half of a 64-bit product, so it is built from four 32-bit products.
 BUILTIN ulong mul_hi(ulong x, ulong y) {
   const ulong xLow = (uint)x;
   const ulong yLow = (uint)y;

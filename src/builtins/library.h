@@ -30,7 +30,7 @@
 
 #define BITS(T) (8 * (uint)sizeof(T))
 
-// Fused where that is fast.
+// The multiply-add is fused only on processors where that is fast.
 #define DEFINE_MULTIPLY_ADD(T)                         \
   HELPER T multiplyAdd(T a, T b, T c) {                \
     _Pragma("OPENCL FP_CONTRACT ON") return a * b + c; \
@@ -52,7 +52,7 @@ HELPER void synchronizeLanes(void) {
   __heddle_ballot(1);
 }
 
-// Of Intel's block reads and writes: the suffix, the element, how many of it, and their vector.
+// Lists Intel's block reads and writes as DEFINE(suffix, element type, count, vector type).
 #define FOR_BLOCK_WIDTHS(DEFINE, suffix, T) \
   DEFINE(suffix, T, 1, T)                   \
   DEFINE(suffix##2, T, 2, T##2)             \

@@ -14,8 +14,8 @@ HELPER Real horner(Real x, const Real* coefficients, int count, int stride, Real
   return sum;
 }
 
-// A long polynomial would wait for each step in turn, so its even and odd terms run side by side.
-// The first two, which decide the rounding error, stay in line.
+// Horner's rule is one long dependence chain, so a long polynomial evaluates its even and odd terms
+// in parallel. The first two terms decide the rounding error, and are still added in order.
 HELPER Real polynomial(Real x, const Real* coefficients, int count) {
   if (count < 9) return horner(x, coefficients, count - 1, 1, coefficients[count - 1]);
 
@@ -40,7 +40,7 @@ HELPER RealBits signIfOdd(Real rounded) {
   return bitsOf(rounded) << (BITS(Real) - 1);
 }
 
-// What rounding took from `product`, which is a * b.
+// Returns the rounding error of `product`, which is a * b.
 HELPER Real productError(Real a, Real b, Real product) {
   if (__heddle_has_fma()) return FUSED(a, b, -product);
 

@@ -98,8 +98,8 @@ BUILTIN Real logb(Real x) {
   return x == 0 ? -INFINITY : isFinite(x) ? ilogb(x) : ABS(x);
 }
 
-// Three factors reach from any number to any other. The first two stop short of the denormal
-// numbers, unless the result is zero anyway, so that only the last one rounds.
+// Three powers of two can scale any number to any other. The first two stop short of the denormal
+// range, unless the result is zero anyway, so that only the last product rounds.
 BUILTIN Real ldexp(Real x, int n) {
   const int lowest = 1 - MAX_EXPONENT;
 #pragma unroll
@@ -132,7 +132,7 @@ HELPER Real longDivision(Real x, Real y, uint* lowQuotient) {
   return ldexp((Real)(RealBits)rest, yExponent - MANTISSA_BITS - 1);
 }
 
-// Of two magnitudes, with the quotient rounded toward zero.
+// Returns the remainder of two magnitudes, with the quotient rounded toward zero.
 HELPER Real truncatedRemainder(Real x, Real y, uint* lowQuotient) {
   const bool defined = x < INFINITY && y > 0;
   const Real estimate = trunc(x / y);

@@ -15,7 +15,7 @@ HELPER Real extendedLog2(Real x, Real* low) {
   const Real slope = multiplyAdd(s, -c / 2, c / 2);
   const Real error = multiplyAdd(residual, multiplyAdd(z, slope, slope), productError(c, s, head));
 
-  // For z <= 0.0295. The constant term is what rounding took from c.
+  // This holds for z <= 0.0295. The constant term is the rounding error of c.
   const Real series =
       BY_PRECISION(POLYNOMIAL(z, 0x1.4ae0cp-25f, 0x1.ec70d2p-1f, 0x1.274cap-1f, 0x1.b93eaep-2f),
                    POLYNOMIAL(z, 0x1.777d0ffda0d24p-55, 0x1.ec709dc3a03fdp-1, 0x1.2776c50ef9e6dp-1,
@@ -57,7 +57,7 @@ BUILTIN Real pow(Real x, Real y) {
     result = flipSign(result, isOddInteger(y) ? bitsOf(x) : 0);
     result = x < 0 && x > -INFINITY && y != NEAREST(y) ? NAN : result;
   }
-  // Where y is a constant 2, as it often is, this leaves nothing of the above.
+  // If y is the constant 2, as it often is, this select makes all the code above dead.
   return y == 2 ? x * x : result;
 }
 

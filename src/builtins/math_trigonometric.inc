@@ -118,7 +118,7 @@ HELPER Real fromRadians(Real angle, Real halfTurn) {
   return halfTurn == 1 ? angle * (Real)M_1_PI : angle;
 }
 
-// Of the point (x, y), where neither is negative.
+// Returns the angle of the point (x, y), where neither coordinate is negative.
 HELPER Real firstQuadrantAngle(Real y, Real x, Real halfTurn) {
   const bool steep = y > x;
   const Real t = (steep ? x : y) / (steep ? y : x);
@@ -163,7 +163,7 @@ BUILTIN Real atan2pi(Real y, Real x) {
   return angleOf(y, x, (Real)1);
 }
 
-// asin(a) up to 1/2, and from there on half of acos(a).
+// Returns asin(a) for a up to 1/2, and acos(a) / 2 above that.
 HELPER Real foldedAsin(Real a, Real halfTurn) {
   const Real z = a > 0.5f ? (1 - a) * 0.5f : a * a;
   const Real sine = a > 0.5f ? SQRT(z) : a;

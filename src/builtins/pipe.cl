@@ -6,7 +6,8 @@
 typedef __global struct HeddlePipe* Pipe;
 typedef __global struct HeddlePipeEnd* End;
 
-// The place of its first packet in the high half, and its number of packets in the low half.
+// A reservation has the index of its first packet in the high half, and its number of packets in
+// the low half.
 typedef ulong Reservation;
 #define NO_RESERVATION ULONG_MAX
 
@@ -55,8 +56,8 @@ HELPER Reservation reserveExactly(Pipe ring, bool writes, uint count, uint packe
   return reserve(ring, writes, shared, shared, packetSize);
 }
 
-// For one lane. Reservations may be committed in any order, and the other end sees them whenever
-// none is left open.
+// Only one lane calls this. Reservations may be committed in any order, and the other end sees them
+// whenever none is left open.
 HELPER void commit(Pipe ring, bool writes, uint count) {
   End end = endOf(ring, writes);
   const ulong committed = __atomic_add_fetch(&end->committed, count, __ATOMIC_SEQ_CST);
@@ -108,7 +109,7 @@ HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
   return rank < count ? 0 : -1;
 }
 
-// All lanes at once if there is room, and otherwise each for itself.
+// Reserves for all lanes at once if there is room, and otherwise for each lane separately.
 HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size) {
   const ulong total = __heddle_reduce((ulong)count, kHeddleAdd, 0);
   const uint before = __heddle_scan(count, kHeddleAdd, false);

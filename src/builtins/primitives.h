@@ -4,7 +4,7 @@
 #define HEDDLE_PURE __attribute__((const))
 #define HEDDLE_ACROSS_LANES __attribute__((overloadable, convergent))
 
-// The launch. `dimension` is a constant below 3.
+// These query the launch. `dimension` must be a constant below 3.
 HEDDLE_PURE uint __heddle_dimensions(void);
 HEDDLE_PURE ulong __heddle_global_id(uint dimension);
 HEDDLE_PURE ulong __heddle_global_size(uint dimension);
@@ -51,8 +51,8 @@ enum HeddleOperation {
   kHeddleXor,
 };
 
-// Over the active lanes. `operation`, `cluster` and `inclusive` are constants once all is inlined.
-// A cluster is a power of two, or 0 for the whole sub-group. `lane` wraps around.
+// These work across the active lanes. `operation`, `cluster` and `inclusive` are constants once all
+// is inlined. A cluster is a power of two, or 0 for the whole sub-group. `lane` wraps around.
 #define HEDDLE_LANE_PRIMITIVES(T)                                               \
   HEDDLE_ACROSS_LANES T __heddle_shuffle(T value, uint lane);                   \
   HEDDLE_ACROSS_LANES T __heddle_reduce(T value, uint operation, uint cluster); \
@@ -69,7 +69,7 @@ HEDDLE_LANE_PRIMITIVES(double)
 // Which memory an address is in, numbered as spir64 numbers them: 0 private, 1 global, 3 local.
 HEDDLE_PURE uint __heddle_address_space(ulong address);
 
-// Launch::hostCall, once for each active lane in turn. Pointers travel as integers.
+// Calls Launch::hostCall once for each active lane in turn. Pointers are passed as integers.
 ulong __heddle_host_call(uint service, ulong a, ulong b, ulong c, ulong d);
 
 // A HEDDLE_PURE declaration named __heddle_sleef_<function><f or d>_<accuracy>, such as

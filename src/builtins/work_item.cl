@@ -1,7 +1,7 @@
 // Ids and sizes, barriers, fences and address spaces.
 #include "library.h"
 
-// The primitives take a constant, and a program may not.
+// The primitives need a constant dimension, but a program may pass a variable.
 #define BY_DIMENSION(name, primitive, beyond)                                       \
   BUILTIN size_t name(uint dimension) {                                             \
     const size_t x = primitive(0);                                                  \
@@ -61,7 +61,7 @@ BUILTIN void write_mem_fence(cl_mem_fence_flags flags) {
   __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
-// Only another thread can see a store pass a load, and a whole group runs on one.
+// Only another thread can see a store and a later load reordered, and a whole group runs on one.
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope) {
   const bool acrossThreads = scope == memory_scope_device || scope == memory_scope_all_devices;
@@ -95,7 +95,7 @@ BUILTIN cl_mem_fence_flags get_fence(const void* pointer) {
   return isIn(pointer, kLocal) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE;
 }
 
-// A sampler is its flags.
+// A sampler is represented by its flags.
 ulong __translate_sampler_initializer(uint flags) {
   return flags;
 }
