@@ -47,7 +47,7 @@ AccessPattern findPattern(const Shape& address, SimdLayout layout, unsigned vect
   pattern.isInterleaved = std::has_single_bit(count) && fields.back() < count &&
                           hasStride(pattern.lanes, static_cast<std::int64_t>(count)) &&
                           hasStride(pattern.chunks, layout.lanes);
-  // Past this, the shuffles cost more than fetching each lane's own.
+  // With more chunks than this, the shuffles cost more than a separate access for each lane.
   const bool usesMostFields = pattern.isInterleaved && fields.size() > count / 2;
   if (count > layout.lanes / 2 && !usesMostFields) return {};
 

@@ -1,4 +1,4 @@
-// How the elements that a part reads or writes lie in memory.
+// Classifies how the elements that one vector loads or stores lie in memory.
 #pragma once
 
 #include <span>
@@ -11,23 +11,24 @@ struct AccessPattern {
   enum class Kind : std::uint8_t {
     Scattered,
     Broadcast,  // All lanes have one address.
-    Dense,      // Lane after lane.
-    Chunks,     // A few vectors' worth of memory hold them all.
+    Dense,      // The lanes have consecutive elements.
+    Chunks,     // A few vector-sized ranges of memory hold all the elements.
   };
 
   Kind kind = Kind::Scattered;
-  // All in elements from the first lane's address.
+  // These give each lane's address, each chunk's start and the last element that is accessed, all
+  // in elements from the first lane's address.
   std::vector<std::int64_t> lanes;
   std::vector<std::int64_t> chunks;
   std::int64_t last = 0;
-  // Several lanes want one element.
+  // Whether some element is accessed by more than one lane.
   bool repeats = false;
-  // Each lane has a record of `windows.size()` elements, a power of two, right after its
-  // neighbour's.
+  // Whether the lanes access consecutive records of `chunks.size()` elements, a power of two.
   bool isInterleaved = false;
 };
 
-// Each lane wants the elements at `fields` from its address. They ascend from 0.
+// Each lane accesses the elements at the offsets `fields` from its address. The offsets must ascend
+// from 0.
 AccessPattern findPattern(const Shape& address, SimdLayout layout, unsigned vectorIndex,
                           unsigned elementSize, std::span<const unsigned> fields);
 

@@ -15,7 +15,8 @@ Value* addressOf(const Instruction& access) {
   return access.getOperand(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex() : 0);
 }
 
-// As two lanes: a work-item, and the one in its place in the next packet or group.
+// Returns parameter shapes for an artificial vector of two lanes: a work-item, and its counterpart
+// in the next packet or group.
 std::vector<Shape> thisAndNextGroup(const WorkItem& item, const PacketLayout& packet) {
   std::vector<Shape> shapes(kFirstArgument, Shape::uniform());
   if (item.positions == Positions::Global) {

@@ -12,7 +12,8 @@ using namespace llvm;
 
 static_assert(kFetchBytes <= kLongBatch, "canReadAhead looks no further");
 
-// LLVM knows where other memory ends, and may take a load past that for dead code.
+// LLVM knows the size of memory other than buffers, and may treat a load past its end as
+// unreachable.
 bool readsBuffer(const LoadInst& load) {
   const unsigned space = load.getPointerAddressSpace();
   return (space == kGlobalSpace || space == kConstantSpace) &&
@@ -28,7 +29,8 @@ unsigned iterationsPerFetch(LoadInst& load, AddressMotion& motion, const AccessG
   if (loop == nullptr || group == nullptr || group->members.size() > 1 ||
       size > sizeof(std::uint32_t))
     return 0;
-  // Where all lanes stay together on even rows, the loop is unrolled instead.
+  // If the rows are evenly spaced and all lanes have the same trip count, the loop is unrolled
+  // instead.
   if (motion.byLane(load).isAffine() && !motion.shapes().isDivergent(loop)) return 0;
 
   LoopFacts& facts = motion.loopFacts();

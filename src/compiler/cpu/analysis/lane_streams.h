@@ -1,5 +1,5 @@
-// Finds the loads by which each lane reads forward through a string or row of its own. See
-// memory/gather_coalescing.h for what becomes of them.
+// Finds the loads with which each lane reads sequentially through a string or row of its own. See
+// memory/gather_coalescing.h for the transformation that uses them.
 #pragma once
 
 #include "compiler/cpu/analysis/access_groups.h"
@@ -7,15 +7,15 @@
 
 namespace heddle::compiler {
 
-// What one fetch brings each lane.
+// One coalesced fetch loads this many bytes for each lane.
 inline constexpr unsigned kFetchBytes = 16;
 
-// Coalescing lengthens the build, so only a variant has it.
+// Coalescing lengthens the build, so only the variant of a hot kernel gets it.
 inline bool mayCoalesceGathers(const WorkItem& item) {
   return item.isHot && !item.wideAddressing && item.optimizations->allows("gather-coalescing");
 }
 
-// How many iterations one fetch would serve, or 0 if `load` cannot be coalesced.
+// Returns how many iterations one fetch would serve, or 0 if `load` cannot be coalesced.
 unsigned iterationsPerFetch(llvm::LoadInst& load, AddressMotion& motion,
                             const AccessGroups& groups);
 

@@ -58,7 +58,8 @@ bool startsInBuffer(const Value& pointer) {
   if (const auto* gep = dyn_cast<GEPOperator>(&pointer)) return gep->isInBounds();
   if (const auto* parameter = dyn_cast<Argument>(&pointer))
     return !parameter->getAttributes().hasAttribute(kMayStrayAttribute);
-  // No pass makes an IntToPtrInst of an address, so that is the program's own pointer.
+  // No compiler pass turns address arithmetic into an IntToPtrInst, so one that appears is a
+  // pointer that the program made itself.
   return isa<GlobalVariable, AllocaInst, IntToPtrInst>(pointer);
 }
 

@@ -11,26 +11,27 @@ class Value;
 
 namespace heddle::compiler {
 
-// root + constant + the sum of each term's value times its factor, in bytes.
+// An address of the form `root + constant + sum(value * factor)` over `terms`, in bytes.
 struct LinearAddress {
   llvm::Value* root = nullptr;
   llvm::SmallVector<std::pair<llvm::Value*, std::int64_t>> terms;
   std::int64_t constant = 0;
 };
 
-// Follows `pointer` back to the first value that `isRoot` accepts, or as far as it goes. The terms
-// are its indices as they stand.
+// Follows `pointer` back through GEPs and address space casts to the first value that `isRoot`
+// accepts, or as far as possible. The terms are the GEPs' indices, not decomposed further.
 LinearAddress splitAddress(llvm::Value* pointer, llvm::function_ref<bool(llvm::Value*)> isRoot);
 
-// On a parameter: it may lie outside its buffer.
+// This attribute marks a pointer parameter that may point outside its buffer.
 inline constexpr const char* kMayStrayAttribute = "heddle-may-stray";
 
-// Whether `pointer` surely lies in its buffer wherever it is not poison. LLVM regroups sums of
-// indices, and a step on the way to an address may then lie anywhere.
+// Whether `pointer` provably points into its buffer unless it is poison. LLVM reassociates sums of
+// indices, so an intermediate pointer on the way to a valid address may point anywhere.
 bool liesInBuffer(const llvm::Value* pointer);
 
-// Takes the terms apart as well, and orders them so that neighbouring addresses get equal ones.
-// With `modular`, the result is right only in its low 32 bits.
+// Like splitAddress, but also decomposes the indices and sorts the terms, so that neighbouring
+// addresses differ only in their constants. With `modular`, only the low 32 bits of the result are
+// right.
 LinearAddress canonicalAddress(llvm::Value* pointer, bool modular);
 
 }  // namespace heddle::compiler

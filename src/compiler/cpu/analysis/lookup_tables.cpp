@@ -13,7 +13,7 @@ using namespace llvm;
 
 constexpr unsigned kWordBytes = 4;
 
-// A constant or local array, or a struct that was passed by value.
+// Takes a whole object as the table: a constant or local array, or a struct passed by value.
 Table wholeObject(Value* pointer) {
   Table table{splitAddress(pointer, [](Value*) { return false; })};
   const auto* variable = dyn_cast<GlobalVariable>(table.address.root);
@@ -25,12 +25,14 @@ Table wholeObject(Value* pointer) {
   return table;
 }
 
-// As in `colours[byte]` or `boxes[256 + (x & 255)]`.
+// Bounds the table by the known bits of the index, as in `colours[byte]` or
+// `boxes[256 + (x & 255)]`.
 Table reachOfIndex(LoadInst& load, unsigned size, const ShapeAnalysis& shapes) {
   const auto isUniform = [&](Value* value) { return shapes.of(value).isUniform(); };
   const LinearAddress address = splitAddress(load.getPointerOperand(), isUniform);
   if (address.terms.size() != 1 || !isUniform(address.root)) return {};
-  // LLVM knows the size of other objects, and would take a longer load for a fault.
+  // LLVM knows the size of other objects, and would treat a load past the end as undefined
+  // behaviour.
   if (!isa<Argument>(getUnderlyingObject(address.root))) return {};
   if (!is_contained({kGlobalSpace, kConstantSpace, kLocalSpace}, load.getPointerAddressSpace()))
     return {};

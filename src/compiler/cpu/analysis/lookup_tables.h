@@ -1,10 +1,15 @@
-// table-permutes: where the lanes of a lookup all lie within a few hundred bytes, those are loaded
-// whole and permuted, which is faster than a gather.
+// table-permutes: replaces a gather from a table of a few hundred bytes with loads of the whole
+// table and register permutes.
 //
-// The table must be readable. Either it is a whole constant, local array or by-value struct, or the
-// index's known bits bound it and a test at run time finds it within one page, which some active
-// lane reads anyway. No element may straddle two words. Elements that no lane wants are never used,
-// so it does not matter who else writes them.
+//   gather(table, index)   ->   permute(load(table[0..16]), load(table[16..32]), index)
+//
+// The whole table must be readable. That holds for a constant array, a local array or a by-value
+// struct of known size. It also holds if the index's known bits bound the table and a run-time test
+// finds it within one page, since some active lane reads that page anyway. No element may straddle
+// two 32-bit words. Elements that no lane asks for are never used, so concurrent writes to them do
+// no harm.
+//
+// The number of permutes grows with the table, so a large one keeps its gather.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
@@ -19,14 +24,15 @@ namespace heddle::compiler {
 
 struct Table {
   LinearAddress address;
-  // From the address's root.
+  // The table starts this many bytes past `address.root`.
   std::int64_t first = 0;
   std::uint64_t bytes = 0;
-  // Only the index's range gives its size, and the memory may end sooner.
+  // Whether the size comes only from the index's range, so that the buffer may end sooner.
   bool mayBeShorter = false;
 };
 
-// Nothing unless permuting pays. A hot kernel's tables may be larger.
+// Returns the table that `load` reads, or nothing if permuting is impossible or would not pay. A
+// hot kernel may have larger tables.
 std::optional<Table> findTable(llvm::LoadInst& load, const ShapeAnalysis& shapes, bool isHot,
                                const Target& target);
 

@@ -18,7 +18,8 @@ std::vector<Shape> parameterShapes(const WorkItem& item, const PacketLayout& pac
     }
     stride *= extent;
 
-    // Global ids start anywhere, but the loop over whole passes aligns them along the lanes.
+    // Global ids may start anywhere, but the loop over unmasked packets aligns them in the
+    // dimension that the lanes run along.
     const bool isAligned =
         item.positions != Positions::Global || (!packet.isMasked && dimension == packet.order[0]);
     if (isAligned) shape.knownBits = std::countr_zero(extent);

@@ -10,12 +10,12 @@
 namespace heddle::compiler {
 
 struct PacketLayout {
-  // Each side is a power of two.
+  // The packet's size in each dimension is a power of two.
   Extent extent{1, 1, 1};
-  // The dimensions, from the one along which neighbouring slots lie to the slowest.
+  // Lists the dimensions from the one that varies fastest between slots to the slowest.
   Extent order{0, 1, 2};
   SimdLayout simd;
-  // Only the first kCount slots are active. Such a pass lies in one row.
+  // In a masked packet only the first kCount slots are active. Such a packet lies in one row.
   bool isMasked = false;
 
   bool isScalar() const { return simd.slots() == 1; }
@@ -25,10 +25,11 @@ inline unsigned volume(const Extent& extent) {
   return extent[0] * extent[1] * extent[2];
 }
 
-// The shapes of the item's parameters that differ within a packet: its position and its slot.
+// Returns the shapes of the work-item function's parameters that differ within a packet: the
+// position and the slot.
 std::vector<Shape> parameterShapes(const WorkItem& item, const PacketLayout& packet);
 
-// How far positions run in each dimension, if that is known.
+// Returns the number of positions in each dimension, if it is known.
 std::optional<Extent> positionRange(const WorkItem& item);
 
 }  // namespace heddle::compiler

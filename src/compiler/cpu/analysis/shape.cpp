@@ -138,7 +138,7 @@ Shape ShapeAlgebra::join(Shape a, Shape b) const {
     b = perVector(std::move(b));
   }
   if (a.offsets != b.offsets) {
-    // As in `x < n ? x : 0`, the flat side is taken to be the rare one.
+    // Assume that the side without offsets is the rare one, as in `x < n ? x : 0`.
     if (a.offsets.empty()) return likely(std::move(b));
     return b.offsets.empty() ? likely(std::move(a)) : Shape::varying();
   }

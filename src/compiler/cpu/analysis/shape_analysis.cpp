@@ -27,7 +27,7 @@ ShapeAnalysis::ShapeAnalysis(Function& function, const ControlFlow& flow, SimdLa
     stale_.insert_range(make_pointer_range(*block));
   }
 
-  // Shapes start at their best and only get worse, so this ends.
+  // The iteration terminates, since shapes start optimistic and only get weaker.
   while (!pending_.empty()) {
     const BasicBlock* block = flow.order()[pending_.extract(pending_.begin()).value()];
     for (const Instruction& instruction : *block) {
@@ -92,13 +92,14 @@ Shape ShapeAnalysis::ofPhi(const PHINode& phi) const {
   const ShapeAlgebra algebra = algebraOf(*phi.getType(), layout_);
   Shape shape;
   for (const Value* incoming : phi.incoming_values()) {
-    // Where nothing is defined, any shape will do.
+    // An undefined input is compatible with any shape.
     if (!isa<UndefValue>(incoming)) shape = algebra.join(std::move(shape), of(incoming));
   }
   if (shape.kind == Shape::Kind::Unknown) shape = Shape::uniform();
   if (!isDivergentJoin(phi.getParent())) return shape;
 
-  // Lanes that part by their data rarely end up with one value.
+  // Lanes that took different paths rarely end up with the same value, so only a stride is worth
+  // keeping as a guess.
   return shape.hasFlatOffsets(layout_) ? Shape::varying() : algebra.likely(std::move(shape));
 }
 
@@ -108,8 +109,9 @@ void ShapeAnalysis::markJoin(const BasicBlock* block) {
   pending_.insert(flow_.rank(block));
 }
 
-// Follows both sides of the branch until they have met. Each node is labelled with the node that
-// all paths to it from the branch last had in common; where two labels meet, lanes can mix.
+// Follows both sides of a divergent branch until they reconverge. Each node is labelled with the
+// last node that all paths to it from the branch have in common. A node that two different labels
+// reach is a divergent join.
 void ShapeAnalysis::diverge(BasicBlock* branch) {
   if (!divergentBranches_.insert(branch).second) return;
 

@@ -1,4 +1,5 @@
-// Finds the shape of every value, and where the work-items of a pass can part and meet again.
+// Divergence analysis. Finds the shape of every value, and the branches, joins and loops at which
+// the work-items of a packet may diverge or reconverge.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -12,8 +13,8 @@ namespace heddle::compiler {
 
 class ShapeAnalysis {
  public:
-  // `parameters` has the shapes of the first parameters. The others are uniform. The `varying`
-  // instructions are so whatever their operands.
+  // `parameters` holds the shapes of the leading parameters, and the rest are uniform. The
+  // instructions in `varying` count as varying whatever their operands are.
   ShapeAnalysis(llvm::Function& function, const ControlFlow& flow, SimdLayout layout,
                 llvm::ArrayRef<Shape> parameters,
                 const llvm::DenseSet<const llvm::Instruction*>& varying = {});
@@ -22,13 +23,13 @@ class ShapeAnalysis {
   Shape of(const llvm::Value* value) const;
   bool isFlat(const llvm::Value* value) const { return of(value).isFlat(layout_); }
 
-  // Work-items may leave it in different iterations.
+  // Whether work-items may leave the loop in different iterations.
   bool isDivergent(const llvm::Loop* loop) const { return divergentLoops_.contains(loop); }
-  // Work-items may come to it over different edges.
+  // Whether work-items may reach the block over different edges.
   bool isDivergentJoin(const llvm::BasicBlock* block) const { return joins_.contains(block); }
-  // It may get only some of the work-items that its immediate dominator had.
+  // Whether the block may get only some of the work-items that ran its immediate dominator.
   bool losesLanes(const llvm::BasicBlock* block) const { return losing_.contains(block); }
-  // Whenever one work-item is here, all are.
+  // Whether all work-items of a packet run the block whenever one of them does.
   bool isConvergent(const llvm::BasicBlock* block) const;
 
   void print(llvm::raw_ostream& output) const;
@@ -42,13 +43,14 @@ class ShapeAnalysis {
   const ControlFlow& flow_;
   SimdLayout layout_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
-  // By rank, the blocks with an instruction in `stale_`.
+  // These are the ranks of the blocks that have an instruction in `stale_`, which awaits a visit.
   std::set<unsigned> pending_;
   llvm::DenseSet<const llvm::Instruction*> stale_;
 
   llvm::DenseSet<const llvm::BasicBlock*> divergentBranches_;
   llvm::DenseSet<const llvm::BasicBlock*> joins_;
   llvm::DenseSet<const llvm::BasicBlock*> losing_;
+  // These blocks lie between a divergent branch and the point where its sides reconverge.
   llvm::DenseSet<const llvm::BasicBlock*> parted_;
   llvm::DenseSet<const llvm::Loop*> divergentLoops_;
 };

@@ -39,7 +39,7 @@ std::optional<APInt> evaluate(unsigned opcode, const APInt& a, const APInt& b) {
 
 class Rules {
  public:
-  // With `byVector`, no operand is taken to share its base between parts.
+  // With `byVector`, every operand is weakened to have a separate base for each vector.
   Rules(const Instruction& instruction, SimdLayout layout, ShapeLookup shapeOf, bool byVector)
       : instruction_(instruction),
         layout_(layout),
@@ -66,7 +66,7 @@ class Rules {
     return dyn_cast<ConstantInt>(instruction_.getOperand(1));
   }
 
-  // Equal inputs give equal outputs.
+  // This rule knows nothing of the instruction except that equal inputs give equal outputs.
   Shape ofOpaqueFunction() const {
     Kind kind = Kind::Shared;
     for (const Value* value : instruction_.operand_values()) {
@@ -109,7 +109,7 @@ class Rules {
       default: break;
     }
     if (isa<MinMaxIntrinsic>(instruction_)) return eitherOf(operand(0), operand(1));
-    // How InstCombine spells max(x - n, 0).
+    // This is InstCombine's canonical form of `max(x - n, 0)`.
     const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction_);
     if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::usub_sat) return likelyTheFirst();
     return Shape::varying();
@@ -160,7 +160,8 @@ class Rules {
     return eitherOf(operand(0), operand(1));
   }
 
-  // The slots differ only in bits that are known, so each slot's share can be worked out.
+  // If the slots differ only in bits that are known, the operation can be evaluated for each slot
+  // at compile time.
   std::optional<Shape> withKnownLowBits(const APInt& constant) const {
     Shape shape = operand(0);
     const unsigned opcode = instruction_.getOpcode();
@@ -188,7 +189,8 @@ class Rules {
     return shape;
   }
 
-  // How InstCombine spells the extension of a truncated value.
+  // Handles a low-bit mask, and a right shift that drops no set bit of any offset. These are
+  // InstCombine's canonical forms for extending a truncated value.
   std::optional<Shape> withWholeOffsets(const APInt& constant) const {
     Shape shape = operand(0);
     if (!shape.isAffine()) return std::nullopt;
@@ -210,14 +212,14 @@ class Rules {
     return shape;
   }
 
-  // `x % width` mostly steps as x does.
+  // In most vectors, `x % width` has the same offsets as x.
   Shape likelyTheFirst() const {
     return operand(1).hasFlatOffsets(layout_) && operand(1).kind != Kind::Varying
                ? algebra_.likely(operand(0))
                : Shape::varying();
   }
 
-  // `x / width` mostly does not step at all.
+  // In most vectors, `x / width` is the same in all lanes.
   Shape likelyFlat() const {
     const ConstantInt* divisor = constantOperand();
     const bool small = divisor && !instruction_.isShift() && divisor->getValue().ule(layout_.lanes);

@@ -1,3 +1,4 @@
+// The transfer functions of the shape analysis.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -14,8 +15,9 @@ namespace heddle::compiler {
 
 using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;
 
-// The shape of an instruction other than a phi, given those of its operands. An affine result
-// holds for inactive lanes too, if the instruction runs without its promises (`nsw` and the like).
+// Returns the shape of an instruction other than a phi, given those of its operands. An affine
+// result holds for inactive lanes too, if the instruction runs without its poison-generating flags,
+// such as `nsw`.
 Shape shapeFromOperands(const llvm::Instruction& instruction, SimdLayout layout,
                         ShapeLookup shapeOf);
 

@@ -1,6 +1,9 @@
-// LLVM may compute an index before the test that guards its use, and keep its promise not to wrap.
-// For a work-item that fails the test the result is then poison, which does that one no harm. But
-// the first lane's value is the base of all the others.
+// Finds the instructions whose poison-generating flags are unsafe on the base of an affine value.
+//
+// LLVM may hoist an index above the test that guards its use, and keep its `nsw` or `nuw` flag. The
+// index may then be poison for a work-item that fails the test, which is harmless in scalar code.
+// But vector code derives all lanes from the first lane's value, so the poison would spread to
+// them.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -14,7 +17,7 @@ namespace heddle::compiler {
 
 class ShapeAnalysis;
 
-// The instructions that a lane may run without needing them, while other lanes do need them.
+// Returns the instructions whose result one lane may ignore while other lanes use it.
 llvm::DenseSet<const llvm::Instruction*> findUnguarded(const llvm::Function& item,
                                                        const ShapeAnalysis& shapes);
 
