@@ -53,7 +53,7 @@ DenseMap<const Value*, Dependence> findDependences(const Function& item, const C
                                                  {item.getArg(kPosition + 1), 2},
                                                  {item.getArg(kPosition + 2), 4},
                                                  {item.getArg(kSlot), kEveryDimension}};
-  // The second round carries them over back edges.
+  // The second round propagates dependences over back edges.
   for (unsigned round = 0; round < 2; ++round) {
     for (const BasicBlock* block : flow.order()) {
       for (const Instruction& instruction : *block) {
@@ -153,7 +153,7 @@ class Measurer {
     measureLatency(usual, latencies, section);
     measureRegisters(usual, section);
 
-    // A loop that retries an exchange mostly succeeds at once.
+    // A compare-and-swap loop usually succeeds in its first iteration.
     if (loop && loop->getLoopPreheader() && retriesExchange(*loop))
       section.frequency = frequencyOf(loop->getLoopPreheader()->front());
     return section;
@@ -172,12 +172,13 @@ class Measurer {
       const bool isWide = (isa<CmpInst>(instruction) &&
                            instruction.getOperand(0)->getType()->getScalarSizeInBits() == 64) ||
                           instruction.getType()->getScalarSizeInBits() == 64;
-      // An index is widened only to become an address.
+      // An extension usually just turns an index into an address, so it does not count as 64-bit
+      // work.
       if (!isa<ZExtInst, SExtInst>(instruction))
         (isWide ? wideWork : narrowWork) += share * section.frequency * cost.work;
       cost.work *= std::max(1.0, registersFor(&instruction));
     } else {
-      // Addresses of parts differ by constants, which cost nothing.
+      // The addresses of interleaved vectors differ by constants, which fold into the accesses.
       const bool isShared = shapes_.of(&instruction).kind == Shape::Kind::Shared &&
                             !shapes_.of(&instruction).isUniform();
       cost = {isShared ? 0 : std::min(cost.work, tuning_.scalarWork), 0};
@@ -195,7 +196,7 @@ class Measurer {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
     if (jumpsEachIteration(access, pointer)) section.jumps += share * tuning_.pageJump;
-    // One lane wins each round, and the others try again.
+    // Only one lane succeeds in each round, and the others must retry.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
       return tuning_.scatterPerLane * lanes_ * lanes_ / 2;
     if (access.isAtomic()) return shapes_.isFlat(pointer) ? 4 : tuning_.scatterPerLane * lanes_;
@@ -273,18 +274,18 @@ class Measurer {
       const bool isBuffer = load->getPointerAddressSpace() == kGlobalSpace;
       inLanes[load] = isBuffer ? tuning_.bufferGatherLatency : tuning_.gatherLatency;
     }
-    const CriticalPath chains(code, std::move(inLanes), /*hasMasks=*/true);
-    section.longestPath = chains.longest();
+    const CriticalPath path(code, std::move(inLanes), /*hasMasks=*/true);
+    section.longestPath = path.longest();
 
     const Loop* loop = loopOf(*code.front());
     if (loop == nullptr || loop->getHeader() != code.front()->getParent()) return;
     section.recurrence =
-        std::max(chains.throughValues(*loop, shapes_), chains.throughMasks(*loop, gathers_));
+        std::max(path.throughValues(*loop, shapes_), path.throughMasks(*loop, gathers_));
     section.scalarRecurrence =
         CriticalPath(code, latencies, /*hasMasks=*/false).throughValues(*loop, shapes_);
   }
 
-  // Only what the stretch computes counts. The rest can be an operand in memory.
+  // Only values that the section itself computes need registers. Others can be memory operands.
   void measureRegisters(ArrayRef<Instruction*> code, CodeSection& section) const {
     DenseSet<const Value*> live;
     CostModel::ByDependence count{};
@@ -352,12 +353,12 @@ double CostModel::cycles(const CodeSection& section, const Extent& copies) const
 
   double work = total(section.work, copies) + tuning.loopOverhead;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
-    // A whole cache line for each lane is best.
+    // The saving grows as each lane gets closer to using a whole cache line.
     if (copies[dimension] >= 4)
       work -= section.transposable[dimension] * interleaveFactor * (1 - (0.8 / copies[dimension]));
   }
 
-  // Each result that finds no register is stored and loaded again.
+  // Each result that gets no register is spilled and reloaded.
   for (const ByDependence& live : section.live) {
     const double needed = total(live, copies) + 3;
     if (needed > registers) work += 4 * interleaveFactor * (1 - (registers / needed));
@@ -391,17 +392,19 @@ double CostModel::busyCycles() const {
 }
 
 double CostModel::independentOperations() const {
-  double chains = 0;
+  double pathCycles = 0;
   for (const CodeSection& section : sections_) {
-    chains += section.frequency * section.longestPath;
+    pathCycles += section.frequency * section.longestPath;
   }
-  return busyCycles() * single_.simd.lanes / (target_->tuning().vectorWork * std::max(chains, 1.0));
+  return busyCycles() * single_.simd.lanes /
+         (target_->tuning().vectorWork * std::max(pathCycles, 1.0));
 }
 
 double CostModel::scalarCycles() const {
   double sum = 0;
   for (const CodeSection& section : sections_) {
-    // Loops that differ in length are short, and the next work-item's overlaps with this one's.
+    // A loop whose trip count varies is usually short, so the processor overlaps it with the next
+    // work-item's.
     const double recurrence = section.scalarRecurrence / (section.isDivergentLoop ? 2 : 1);
     sum += section.frequency * (std::max(section.scalarWork + 1, recurrence) + section.jumps);
   }

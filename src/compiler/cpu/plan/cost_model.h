@@ -1,4 +1,5 @@
-// A rough guess at the cycles that a work-item takes, good enough to rank the ways to run it.
+// Estimates the cycles per work-item. The estimate is only meant to rank packet layouts against
+// each other and against scalar code.
 #pragma once
 
 #include "compiler/cpu/analysis/packet_layout.h"
@@ -8,41 +9,45 @@ namespace heddle::compiler {
 
 class CostModel {
  public:
-  // `single` is a pass of one part.
+  // `single` must be a packet of one vector.
   CostModel(const WorkItem& item, const PacketLayout& single, const Target& target);
 
-  // With the pass repeated `copies` times along each dimension. More parts hide latency and share
-  // what does not depend on their dimension, but need more registers and waste more idle lanes.
+  // Returns the cycles per work-item with `copies` interleaved vectors along each dimension. More
+  // vectors hide latency and share the work that does not depend on their dimension, but they need
+  // more registers and leave more lanes idle.
   double cycles(const Extent& copies) const;
   double scalarCycles() const;
-  // For one part, if it never had to wait.
+  // Returns the cycles per work-item for a single vector if only throughput counted, and not
+  // latency.
   double busyCycles() const;
-  // How many of one part's operations could run at a time, on average.
+  // Returns the instruction-level parallelism of a single vector: how many of its operations could
+  // run at once, on average.
   double independentOperations() const;
 
   // Whether most of the work is on 64-bit values, of which a register holds half as many.
   bool isMostlyWide() const { return wideWork_ > narrowWork_; }
 
-  // A bit for each dimension of the position that something depends on.
+  // Has a bit for each dimension of the position that a value depends on.
   using Dependence = unsigned;
-  // An amount for each Dependence. One that does not depend on a dimension is not repeated along
-  // it.
+  // Holds an amount for each Dependence. Interleaving along a dimension multiplies only the amounts
+  // that depend on it.
   using ByDependence = std::array<double, 8>;
 
-  // Code between barriers and the boundaries of loops.
+  // A run of code that contains no barrier and crosses no loop boundary.
   struct CodeSection {
     double frequency = 0;
     ByDependence work{};
     ByDependence instructions{};
-    // What is saved if scattered lanes find their neighbours' elements along a dimension.
+    // For each dimension, this is the work saved if interleaving along it turns scattered accesses
+    // into a transposition.
     std::array<double, 3> transposable{};
-    // The registers at each point where their number peaks.
+    // Holds the number of live registers at each peak of the register pressure.
     std::vector<ByDependence> live;
     double longestPath = 0;
-    // The longest chain from one step of a loop to the next.
+    // This is the latency of the longest loop-carried dependence chain.
     double recurrence = 0;
     double scalarRecurrence = 0;
-    // For accesses that jump to another page with each iteration.
+    // These cycles go to accesses that move to another page in each iteration.
     double jumps = 0;
     double scalarWork = 0;
     bool isDivergent = false;

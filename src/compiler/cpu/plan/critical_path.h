@@ -1,5 +1,5 @@
-// The longest chains of instructions that wait for each other, in cycles. No number of units makes
-// code faster than these; only more parts can fill their time.
+// Measures the longest dependence chains in a section of code, in cycles. They bound its speed
+// however many execution units there are, and only interleaving can hide their latency.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -13,19 +13,22 @@ class CriticalPath {
  public:
   using Cycles = llvm::DenseMap<const llvm::Value*, double>;
 
-  // Vector code waits for the masks of branches, which scalar code predicts.
+  // `hasMasks` adds control dependences: vector code waits for the mask of a branch, where scalar
+  // code predicts it.
   CriticalPath(llvm::ArrayRef<llvm::Instruction*> code, Cycles latencies, bool hasMasks)
       : code_(code), latencies_(std::move(latencies)), hasMasks_(hasMasks) {}
 
   double longest() const;
-  // From one step of the loop to the next.
+  // Returns the longest chain from a phi of the loop header to its value in the next iteration.
   double throughValues(const llvm::Loop& loop, const ShapeAnalysis& shapes) const;
-  // A gather that decides which lanes stay in a loop holds up its own next step, by its mask.
+  // Returns the longest chain from a gather to an exit branch. That is loop-carried too, since the
+  // branch yields the mask of the next iteration's gather.
   double throughMasks(const llvm::Loop& loop,
                       const llvm::DenseSet<const llvm::Value*>& gathers) const;
 
  private:
-  // When each value is ready that follows from `source`, or from anything if that is null.
+  // Returns the cycle at which each value that depends on `source` is ready. A null `source`
+  // schedules all values.
   Cycles schedule(const llvm::Instruction* source) const;
 
   llvm::ArrayRef<llvm::Instruction*> code_;

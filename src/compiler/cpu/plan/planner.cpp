@@ -15,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-// The largest block of at most `slots` work-items that tiles `range`.
+// Returns the largest block of at most `slots` work-items that tiles `range`.
 Extent blockWithin(const Extent& range, const Extent& order, unsigned slots) {
   Extent extent{1, 1, 1};
   for (const unsigned dimension : order) {
@@ -92,14 +92,15 @@ Plan Planner::choose() const {
     const std::optional<PacketLayout> wider = widerCandidate(best.packet, *model_);
     Plan plan = withEdges(item_.isCandidate && wider ? *wider : best.packet);
     plan.hasCandidate = wider.has_value();
-    // Masks cost such code next to nothing, so an unmasked packet is not worth compiling as well.
+    // Masks cost such code almost nothing, so an unmasked packet is not worth its build time.
     const bool isLong = item_.function->getInstructionCount() > kMaxDuplicatedSize;
     if (isLong && plan.unmasked && plan.masked && plan.unmasked->simd.interleaveFactor == 1)
       plan.unmasked.reset();
     return plan;
   }
 
-  // With a few work-items, such as one for each core, a kernel brings its own vectors.
+  // A kernel that is launched with few work-items, such as one per core, has its parallelism within
+  // each work-item.
   const bool favoursScalar =
       waste(best.packet) >= 4 || scalarCycles < tuning_.scalarShare * vectorCycles;
   Plan plan = favoursScalar != item_.isCandidate ? Plan::scalar() : withEdges(best.packet);
@@ -121,7 +122,8 @@ Planner::Choice Planner::cheapest(const CostModel& model, const PacketLayout& si
   Choice best{single, model.cycles({1, 1, 1}) * waste(single)};
   report(single, best.cycles);
   for (unsigned factor = 2; factor <= kMaxInterleaveFactor; factor *= 2) {
-    // More code must earn its keep, and much more must earn a lot.
+    // A higher factor means more code, so it must gain something, and it must gain a lot once the
+    // code is long.
     const bool isLong =
         factor * item_.function->getInstructionCount() > kCheapInterleavedSize(item_.isHot);
     double limit =
@@ -142,14 +144,15 @@ Planner::Choice Planner::cheapest(const CostModel& model, const PacketLayout& si
   return best;
 }
 
-// Of `factor` vectors, `along` lie along the lanes. Nothing if that does not fit.
+// Returns a packet of `factor` vectors, with `along` of them side by side in the lanes' dimension,
+// or nothing if that does not fit.
 std::optional<PacketLayout> Planner::interleaved(const PacketLayout& single, unsigned factor,
                                                  unsigned along) const {
   PacketLayout packet = single;
   packet.simd.interleaveFactor = factor;
   packet.extent[single.order[0]] *= along;
   packet.extent[single.order[1]] *= factor / along;
-  // The slots of a part must be consecutive.
+  // The slots of each vector must stay consecutive.
   const bool keepsVectors =
       single.extent[single.order[2]] == 1 && (along == 1 || single.extent[single.order[1]] == 1);
   return keepsVectors && fits(packet) ? std::optional(packet) : std::nullopt;
@@ -173,7 +176,7 @@ bool Planner::fits(const PacketLayout& packet) const {
     const unsigned assumed = dimension != packet.order[0] ? 1 : item_.traits.usesGroups ? 32 : 64;
     if (extent > length(dimension).value_or(assumed)) return false;
   }
-  // Every core needs work.
+  // There must be enough packets to keep every core busy.
   const auto& global = item_.globalSize;
   return range_ || !global ||
          (*global)[0] * (*global)[1] * (*global)[2] >= 32 * volume(packet.extent);
@@ -185,7 +188,7 @@ Plan Planner::withEdges(const PacketLayout& packet) const {
   return {packet, row(single_.order, single_.simd.lanes, true)};
 }
 
-// Scalar code has no chance against it.
+// Whether the kernel is long and vectorizes so well that scalar code is not worth timing.
 bool Planner::isLongArithmetic(const PacketLayout& packet, const CostModel& model) const {
   const double speedUp =
       model.scalarCycles() * shareOfCoresUsed(packet) / (model.busyCycles() * waste(packet));
@@ -193,12 +196,14 @@ bool Planner::isLongArithmetic(const PacketLayout& packet, const CostModel& mode
          item_.function->getInstructionCount() >= tuning_.minLongArithmeticSize;
 }
 
-// The open question is whether few parts hide the latency of long chains. That differs between
-// processors, and more parts may spill.
+// Returns a candidate with twice the interleave factor, if one is worth timing. Whether one or two
+// vectors hide the latency of long dependence chains differs between processors, and more may
+// spill.
 std::optional<PacketLayout> Planner::widerCandidate(const PacketLayout& packet,
                                                     const CostModel& model) const {
   if (packet.simd.interleaveFactor > 2) return std::nullopt;
-  // With twice the work that the processor can start, there is no latency left to hide.
+  // With twice as many independent operations as a core can have in flight, no latency is left to
+  // hide.
   if (packet.simd.interleaveFactor * model.independentOperations() >=
       2 * tuning_.operationsInFlight)
     return std::nullopt;
@@ -206,14 +211,14 @@ std::optional<PacketLayout> Planner::widerCandidate(const PacketLayout& packet,
   return interleaved(single_, 2 * packet.simd.interleaveFactor, 2 * along);
 }
 
-// How many work-items there are along a dimension, if that is known.
+// Returns the number of work-items along a dimension, if it is known.
 std::optional<std::uint64_t> Planner::length(unsigned dimension) const {
   if (range_) return (*range_)[dimension];
   if (item_.globalSize && !item_.traits.usesGroups) return (*item_.globalSize)[dimension];
   return std::nullopt;
 }
 
-// Accounts for the lanes that idle, and the slower passes at the edges.
+// Returns the factor by which idle lanes and the slower masked packets at the edges raise the cost.
 double Planner::waste(const PacketLayout& packet) const {
   const std::optional<std::uint64_t> width = length(packet.order[0]);
   if (!width || (range_ && !packet.isMasked)) return 1;
@@ -223,7 +228,7 @@ double Planner::waste(const PacketLayout& packet) const {
   return lanes / static_cast<double>(*width) * (1 + (0.4 * atEdges));
 }
 
-// A pass runs on one core, where its work-items might have had one each.
+// A packet runs on one core, so a small launch may use fewer cores than it would as scalar code.
 double Planner::shareOfCoresUsed(const PacketLayout& packet) const {
   const auto& global = item_.globalSize;
   if (!global || item_.traits.usesGroups) return 1;

@@ -1,5 +1,5 @@
-// Chooses a Plan by the cost model. It only reads the item. The pipeline may rewrite that between
-// the planner's steps, to suit what has been chosen so far.
+// Chooses a Plan with the cost model. The planner never changes the work-item function, but the
+// pipeline may rewrite it between the planner's calls, to suit what has been chosen so far.
 #pragma once
 
 #include <optional>
@@ -11,16 +11,16 @@ namespace heddle::compiler {
 
 class Planner {
  public:
-  // The item has normalized control flow.
+  // The work-item function must have normalized control flow.
   Planner(const WorkItem& item, unsigned subGroupSize, const Target& target);
 
-  // A packet of one vector, as chosen so far.
+  // Returns the single-vector layout that has been chosen so far.
   const PacketLayout& single() const { return single_; }
 
-  // Chooses the number of lanes, and the dimension that they run along. Not for a kernel with
-  // sub-groups, which fix both.
+  // Chooses the number of lanes and the dimension that they run along. It must not be called for a
+  // kernel that uses sub-groups, which fix both.
   void chooseLanes();
-  // For when the item has changed since then.
+  // Rebuilds the cost model after the work-item function has changed.
   void measureAgain();
   // Chooses the interleave factor, and whether to use vectors at all.
   Plan finish() const;
@@ -55,7 +55,7 @@ class Planner {
   std::optional<CostModel> model_;
 };
 
-// Prints it for `--print-stage=plan`.
+// Prints the plan for `--print-stage=plan`.
 void reportPlan(const WorkItem& item, const Plan& plan);
 
 }  // namespace heddle::compiler
