@@ -86,7 +86,7 @@ Value* ballot(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
   return builder.CreateZExt(writer.bits(votes), call.getType());
 }
 
-// Inactive lanes may be read, and must then give some value and not poison.
+// A shuffle may read an inactive lane, and must then give an arbitrary value rather than poison.
 Value* shuffle(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
   IRBuilder<>& builder = writer.builder;
   const unsigned last = writer.layout.lanes - 1;
@@ -97,7 +97,7 @@ Value* shuffle(PacketWriter& writer, CallInst& call, unsigned vectorIndex) {
                                         builder.CreateAnd(writer.scalar(index, vectorIndex), last));
   }
 
-  // LLVM makes one permutation of this.
+  // LLVM folds these extractions and insertions into one permute.
   Value* indices = builder.CreateAnd(writer.vector(index, vectorIndex), last);
   Value* result = PoisonValue::get(source->getType());
   for (unsigned lane = 0; lane <= last; ++lane) {

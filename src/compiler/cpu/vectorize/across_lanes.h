@@ -1,4 +1,4 @@
-// Operations that combine the lanes of one part, in registers.
+// Cross-lane operations within one vector, done in registers.
 #pragma once
 
 #include "compiler/cpu/vectorize/packet_writer.h"
@@ -6,7 +6,7 @@
 
 namespace heddle::compiler {
 
-// A call to the ballot, shuffle, reduce or scan primitive.
+// Emits a call to the ballot, shuffle, reduce or scan primitive.
 void writeAcrossLanes(PacketWriter& writer, llvm::CallInst& call);
 
 class LaneCombiner {
@@ -15,9 +15,9 @@ class LaneCombiner {
       : writer_(writer), operation_(operation) {}
 
   llvm::Value* combine(llvm::Value* a, llvm::Value* b) const;
-  // A part of `original`, with the operation's identity in the inactive lanes.
+  // Returns one vector of `original`, with the operation's identity in the inactive lanes.
   llvm::Value* activeLanes(llvm::Value* original, unsigned vectorIndex) const;
-  // Gives every lane the result of its cluster.
+  // Reduces each group of `cluster` adjacent lanes, and gives the result to all of them.
   llvm::Value* reduce(llvm::Value* vector, unsigned cluster) const;
   llvm::Value* scan(llvm::Value* vector, bool inclusive) const;
 

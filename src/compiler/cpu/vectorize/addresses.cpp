@@ -20,7 +20,7 @@ Addresses::Addresses(PacketWriter& writer, Value* pointer, unsigned vectorIndex,
       vectorIndex_(vectorIndex),
       bias_(bias),
       shape_(writer.shapes.of(pointer)) {
-  // A step that is `inbounds` also vouches for the pointer that it starts from.
+  // An `inbounds` GEP also proves that its base pointer lies in the buffer.
   bool isVouchedFor = true;
   path_ = splitAddress(pointer, [&](Value* value) {
     isRooted_ = writer.shapes.isFlat(value) && (isVouchedFor || liesInBuffer(value));
@@ -41,14 +41,15 @@ Addresses::Addresses(PacketWriter& writer, Value* pointer, unsigned vectorIndex,
   if (isRooted_ && !isCertain_) indices_ = distance(true);
 }
 
-// An inactive lane's index may have wrapped, as `x - 1` does under `if (x > 0)`.
+// Whether the first lane's address can serve as the base. An inactive lane's index may have
+// wrapped, as `x - 1` does under `if (x > 0)`.
 bool Addresses::firstLaneIsRight() const {
   const bool usesFirstSlot = shape_.kind == Shape::Kind::Shared || vectorIndex_ == 0;
   return shape_.isExact() || writer_.mask.isFull || (writer_.mask.hasFirstSlot && usesFirstSlot);
 }
 
-// Then the first lane's distance from the root fits in an int, though it may lie outside the
-// buffer.
+// If the lanes are close, the first lane's distance from the root fits in an int even if that lane
+// points outside the buffer.
 bool Addresses::areLanesClose() const {
   return all_of(seq(writer_.layout.lanes), [&](unsigned lane) {
     return -protocol::kMaxLaneDistance <= offsetOf(lane) &&
@@ -123,21 +124,22 @@ Value* Addresses::base() {
     return isRooted_ ? fromRoot(first, 0) : first;
   }
   if (!firstLaneIsRight()) {
-    // Of its distance in bytes, not in elements, only the low 32 bits are those of the shape.
+    // The shape holds modulo 2^32 bytes, not elements, so scale the distance before extending it.
     Value* bytes = builder_.CreateMul(distance(false), builder_.getInt32(scale_));
     return builder_.CreatePtrAdd(root(0), builder_.CreateSExt(bytes, builder_.getInt64Ty()));
   }
 
-  // One register serves all parts that share a base.
+  // One register serves all vectors that share a base.
   const bool isShared = shape_.kind == Shape::Kind::Shared;
   const std::int64_t offset = isShared ? shape_.offset(vectorIndex_ * writer_.layout.lanes) : 0;
   return builder_.CreatePtrAdd(writer_.scalar(pointer_, isShared ? 0 : vectorIndex_),
                                builder_.getInt64(bias_ + offset));
 }
 
-// Some slot is active, and so points into the group's memory. The others are near it.
+// At least one slot is active and so points into the group's memory. The others then lie within its
+// margin if they are near enough.
 bool Addresses::areAllOwned() const {
-  // That leaves room for the fields and the rest of a vector past the farthest slot.
+  // The 512 bytes leave room for the fields and the rest of a vector past the farthest slot.
   constexpr std::int64_t kReach = (protocol::kGroupMemoryMargin / 2) - 512;
   const auto isNear = [](std::int64_t offset) { return -kReach <= offset && offset <= kReach; };
   const auto* object = dyn_cast<Argument>(getUnderlyingObject(pointer_));

@@ -5,30 +5,37 @@
 
 namespace heddle::compiler {
 
-// Where the lanes of one part point, in the forms that the ways to reach memory need.
+// The addresses of one vector's lanes, as a scalar base, a vector of pointers or single pointers,
+// whichever an access needs.
 //
-// narrow-addressing: the library launches such code only if all that it can reach is smaller than
-// kNarrowLimit, and local and private memory always are. An active lane's address lies in its
-// buffer. So the low 32 bits of its distance from another pointer into that buffer give the
-// address, however the indices have wrapped. That pointer is the first lane's address if that lane
-// is active, and else a root that all lanes share.
+// narrow-addressing: computes addresses from 32-bit offsets, so that an index that may wrap still
+// gives a dense access, and a gather takes 32-bit indices.
+//
+//   gather(a + zext(i + <0, 1, 2, ...>))   ->   load(a + zext(i))
+//
+// The library launches such code only if all memory that it can reach is smaller than kNarrowLimit,
+// as local and private memory always are. An active lane's address lies in its buffer. So the low
+// 32 bits of its distance from another pointer into that buffer determine the address, however the
+// indices have wrapped. That other pointer is the first lane's address if that lane is active, and
+// otherwise a root pointer that all lanes share.
 class Addresses {
  public:
-  // All are `bias` bytes past `pointer`.
+  // Each lane's address is `bias` bytes past its value of `pointer`.
   Addresses(PacketWriter& writer, llvm::Value* pointer, unsigned vectorIndex,
             std::int64_t bias = 0);
 
   const Shape& shape() const { return shape_; }
-  // Whether the active lanes surely have the shape's offsets from base().
+  // Whether the active lanes provably lie at the shape's offsets from base().
   bool isCertain() const { return isCertain_; }
-  // Tests that at run time.
+  // Emits a run-time test of the same. Unless isCertain(), this must precede base().
   llvm::Value* haveShape();
   llvm::Value* base();
-  // Whether the places of the inactive lanes, in all parts, exist and belong to this thread alone.
+  // Whether the addresses of the inactive lanes, in all vectors, are valid and used by no other
+  // thread.
   bool areAllOwned() const;
 
   llvm::Value* vector(std::int64_t offset);
-  // The sink for an inactive lane, if the access `isMasked`.
+  // Returns one lane's address. If `isMasked`, an inactive lane gets the sink instead.
   llvm::Value* ofLane(unsigned lane, bool isMasked);
 
  private:
@@ -46,14 +53,15 @@ class Addresses {
   std::int64_t bias_;
   Shape shape_;
 
-  // If the lanes share a root: it, and their distances from it in units of `scale_` bytes.
+  // If the lanes share a root pointer, `path_` leads from it to their addresses, and `indices_`
+  // holds their distances from it in units of `scale_` bytes.
   LinearAddress path_;
   bool isRooted_ = false;
   std::int64_t scale_ = 8;
   llvm::Value* indices_ = nullptr;
 
   bool isCertain_ = false;
-  // What haveShape looked at.
+  // These are the frozen addresses or indices that haveShape tested.
   llvm::Value* tested_ = nullptr;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace llvm;
 
-// How the operands of several updates make one.
+// Returns the operation that merges the operands of several updates into one, if there is one.
 std::optional<LaneOperation> combinationFor(AtomicRMWInst::BinOp operation) {
   switch (operation) {
     case AtomicRMWInst::Add:

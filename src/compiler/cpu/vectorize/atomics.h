@@ -10,10 +10,13 @@ namespace heddle::compiler {
 
 class PacketWriter;
 
-// atomic-combining: the lanes of a part that all have one address make one access between them. For
-// an update, the operation must be associative on integers. Each lane then gets the old value with
-// the operands of the lanes before it, just as if they had gone in order with nobody between.
-// Otherwise each active lane makes an atomic access of its own.
+// atomic-combining: if all lanes of a vector have the same address, they share one atomic access.
+//
+//   old = atomic_add(p, v)   ->   old = splat(atomic_add(p, reduce(v))) + exclusiveScan(v)
+//
+// An update must be an associative integer operation. Each lane gets the old value combined with
+// the operands of the lanes before it, as if the lanes had run in order with no other access in
+// between. In all other cases, each active lane makes an atomic access of its own.
 void writeAtomic(PacketWriter& writer, llvm::AtomicRMWInst& update);
 void writeAtomic(PacketWriter& writer, llvm::LoadInst& load);
 

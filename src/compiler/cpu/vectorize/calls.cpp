@@ -9,7 +9,7 @@ namespace {
 
 using namespace llvm;
 
-// A stride survives the call as a likely one, which the callee tests at run time.
+// A known stride becomes a likely one in the callee, which tests it at run time.
 Shape shapeInVector(const PacketWriter& writer, const Value& argument, unsigned vectorIndex) {
   if (writer.shapes.isFlat(&argument)) return Shape::uniform();
 

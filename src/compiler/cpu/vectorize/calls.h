@@ -1,6 +1,7 @@
-// Real calls in vector code. A callee is vectorized for one part, and called once for each part
-// that has an active lane. What is the same in all lanes is passed as a scalar and the rest as
-// vectors, so a callee has a vector form for each of the few ways in which it is called.
+// Vectorizes calls that were not inlined. A callee is vectorized for a single vector, and is called
+// once for each vector that has an active lane. Arguments that are the same in all lanes are passed
+// as scalars and the rest as vectors, so a callee gets a vector form for each of the few signatures
+// that it is called with.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -21,9 +22,9 @@ class PacketWriter;
 
 struct Signature {
   unsigned lanes = 0;
-  // Each is uniform, likely or varying, but for the slot.
+  // Each shape is uniform, likely or varying, except that the slot's is affine.
   std::vector<Shape> parameters;
-  // Then a last parameter has a vector that is negative in the active lanes.
+  // A masked form has an extra last parameter, a vector that is negative in the active lanes.
   bool isMasked = false;
 
   bool operator==(const Signature&) const = default;
@@ -43,7 +44,7 @@ class VectorForms {
     llvm::Function* function = nullptr;
   };
 
-  // For that signature, or for one that assumes less.
+  // Returns the form for `signature`, or a more general one if the callee has too many forms.
   Form formFor(llvm::Function& callee, Signature signature);
 
   Vectorize vectorize_;

@@ -26,7 +26,7 @@ class Division {
       return throughDoubles(original_.getType(), isSigned());
     }
 
-    // Most 64-bit divisions are of indices.
+    // Most 64-bit divisions are of indices, which fit in 31 bits.
     Value* large =
         builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(dividend_, divisor_), 31));
     Value* anyLarge =
@@ -54,8 +54,9 @@ class Division {
     });
   }
 
-  // The reciprocal errs on the low side, so the first step leaves a quotient below 2^15, and the
-  // second at most 1. By a divisor from 2^16 on, the first already does.
+  // Multiplies by a reciprocal that is slightly too low. The quotient then falls short by less than
+  // 2^15 after the first step, and by at most 1 after the second. For divisors of 2^16 and more,
+  // the first step already gets that close.
   Value* inTwoSteps() {
     const auto magnitude = [&](Value* value) {
       if (!isSigned()) return value;
@@ -105,7 +106,8 @@ class Division {
     Value* x = toDouble(a);
     Value* ratio = nullptr;
     if (writer_.shapes.isFlat(original_.getOperand(1))) {
-      // Half a unit more keeps the error of the reciprocal from reaching an integer.
+      // Adding half a unit keeps the reciprocal's rounding error from moving the ratio across an
+      // integer.
       Value* half = builder_.CreateCopySign(ConstantFP::get(x->getType(), 0.5), x);
       Value* y = toDouble(
           builder_.CreateTrunc(writer_.scalar(original_.getOperand(1), vectorIndex_), integer));

@@ -1,9 +1,14 @@
-// vector-division: processors divide only floating-point vectors, but a double gives the quotient
-// of two 32-bit integers exactly. Larger ones are found by a test at run time. They take two steps
-// where vectors convert 64-bit integers, and else one division for each active lane.
+// vector-division: divides vectors of integers in floating point, since the processor has no vector
+// instruction for integer division. A double gives the quotient of two 32-bit integers exactly.
 //
-// An active lane's divisor cannot trap, by fixArithmetic. An inactive lane's may be 0, but only
-// meets floating-point instructions, whose traps are masked while a kernel runs.
+//   a / b   ->   (int)((double)a / (double)b)
+//
+// A 64-bit division does the same if a run-time test finds all operands below 2^31. Larger ones
+// take two multiplications by a reciprocal if the target converts vectors of 64-bit integers, and
+// otherwise one scalar division per active lane, where the test is wasted.
+//
+// fixArithmetic ensures that an active lane's divisor cannot trap. An inactive lane's may be 0, but
+// it reaches only floating-point instructions, whose exceptions are masked while a kernel runs.
 #pragma once
 
 namespace llvm {
@@ -15,7 +20,7 @@ namespace heddle::compiler {
 
 class PacketWriter;
 
-// An integer quotient or remainder for one part.
+// Emits an integer division or remainder for one vector of the packet.
 llvm::Value* divide(PacketWriter& writer, llvm::Instruction& division, unsigned vectorIndex);
 
 }  // namespace heddle::compiler

@@ -23,10 +23,10 @@ bool needsMask(const PacketWriter& writer, const Addresses& addresses, bool isSt
   return isStore || !addresses.areAllOwned() || !writer.optimizations.fires("unmasked-loads");
 }
 
-// Moves a vector for each field between registers and memory, for one part.
+// Loads or stores the fields of an access group for one vector of the packet.
 class Transfer {
  public:
-  // A load if `stored` is empty.
+  // The transfer is a load if `stored` is empty.
   Transfer(PacketWriter& writer, Addresses& addresses, unsigned vectorIndex, Type* element,
            ArrayRef<unsigned> fields, Values stored)
       : writer_(writer),
@@ -42,7 +42,8 @@ class Transfer {
         mask_(needsMask(writer, addresses, isStore()) ? writer.mask.vectors[vectorIndex]
                                                       : nullptr) {}
 
-  // Bypasses the caches if the lanes fill aligned vectors. Only the addresses tell that.
+  // Emits non-temporal stores if the lanes fill whole aligned vectors. The alignment is tested at
+  // run time.
   Values stream() {
     const unsigned bytes = std::min(lanes_ * size_, writer_.target.registerBytes());
     if (!leavesNoGap() || !addresses_.isCertain() || bytes < 16) return write();
@@ -63,7 +64,7 @@ class Transfer {
     return writer_.choose(builder_.CreateAnd(conditions), bypass, [&] { return write(); });
   }
 
-  // For a group that is one plain load.
+  // Emits a group that consists of a single load, which may be a table lookup.
   Values loadAlone(LoadInst& original) {
     const std::optional<Table> table =
         pattern_.kind == Kind::Scattered
@@ -100,14 +101,15 @@ class Transfer {
     return pattern_.kind == Kind::Chunks ? Finding::Shuffled : Finding::Contiguous;
   }
 
-  // Each element from the first lane's address to the last one wanted is wanted once.
+  // Whether every element from the first lane's address up to the last one is accessed exactly
+  // once.
   bool leavesNoGap() const {
     if (pattern_.kind == Kind::Dense) return fields_.size() == 1;
     return pattern_.kind == Kind::Chunks && !pattern_.repeats && pattern_.chunks.front() == 0 &&
            pattern_.last + 1 == std::ssize(fields_) * lanes_;
   }
 
-  // The lanes' records lie back to back, in their order.
+  // Whether the lanes access whole records that lie back to back, in lane order.
   bool holdsRecords() const {
     const auto count = static_cast<std::int64_t>(fields_.size());
     return leavesNoGap() && fields_.back() + 1 == count &&
@@ -179,7 +181,8 @@ class Transfer {
     return builder_.CreateExtractElement(vector, builder_.CreateXor(above, 63));
   }
 
-  // For each element of a window: field index * lanes + the highest lane that wants it, or -1.
+  // For each element of a chunk, returns `field index * lanes + lane` for the highest lane that
+  // accesses it, or -1 if none does.
   SmallVector<int> wantersOf(std::int64_t chunk) const {
     SmallVector<int> wanters(lanes_, PoisonMaskElem);
     for (unsigned lane = 0; lane < lanes_; ++lane) {
@@ -209,7 +212,8 @@ class Transfer {
     const SmallVector<int> wanters = wantersOf(chunk);
     if (mask) return loadVector(at(base, chunk), chunkMask(wanters, mask));
 
-    // Round the length up, moving back rather than reading past the last element.
+    // Round the length up to a power of two, but start earlier rather than read past the last
+    // element.
     const std::int64_t span = pattern_.last + 1 - pattern_.chunks.front();
     const std::int64_t length = std::min<std::int64_t>(PowerOf2Ceil(wantedLength(wanters)), span);
     const std::int64_t start = std::min(chunk, pattern_.last + 1 - length);
@@ -264,7 +268,8 @@ class Transfer {
     return {};
   }
 
-  // A row is some neighbouring fields, which each lane moves at once.
+  // Emits gathers and scatters, or one access per lane. A row is a run of adjacent fields, which
+  // each lane loads or stores as one short vector.
   Values scattered() {
     const unsigned longestRow = std::min(size_ == 8 ? 2U : 4U, lanes_);
     Values loaded;
@@ -295,7 +300,7 @@ class Transfer {
     return loaded;
   }
 
-  // Takes each from the aligned word around it, which lies in the same page.
+  // Takes each byte from the aligned word around it, which lies in the same page.
   Value* gatherBytes(Value* pointers) {
     Type* longs = writer_.wide(builder_.getInt64Ty());
     Type* words = writer_.wide(builder_.getInt32Ty());
@@ -365,11 +370,12 @@ class Transfer {
   ArrayRef<unsigned> fields_;
   Values stored_;
   AccessPattern pattern_;
-  Value* mask_;  // None if all lanes take part.
+  Value* mask_;  // It is null if the access needs no mask.
   Values laneAddresses_;
 };
 
-// A uchar4 or ushort2 moves as one integer, and shifts take it apart.
+// Accesses a small record, such as a uchar4 or ushort2, as one integer, and packs or unpacks it
+// with shifts.
 Values transferPacked(PacketWriter& writer, Addresses& addresses, unsigned vectorIndex,
                       Type* element, unsigned count, const Values& stored) {
   IRBuilder<>& builder = writer.builder;
@@ -407,8 +413,9 @@ Values transfer(PacketWriter& writer, const AccessGroup& group, unsigned vectorI
                                                                : transfer.write();
 }
 
-// In a transposition each lane's elements lie next to each other in successive parts. Returns how
-// many parts, at most a cache line's worth, can then be moved as the fields of one.
+// In a transposition, each lane's elements in successive vectors are adjacent in memory. Returns
+// how many vectors can then be accessed as the fields of one record, which is at most a cache line
+// long.
 unsigned adjacentVectors(PacketWriter& writer, const AccessGroup& group) {
   const auto [lanes, interleaveFactor] = writer.layout;
   const Shape shape = writer.shapes.of(group.pointer);
@@ -429,7 +436,7 @@ unsigned adjacentVectors(PacketWriter& writer, const AccessGroup& group) {
   return gains && writer.optimizations.fires("transposition") ? run : 1;
 }
 
-// Takes and returns the fields of each part.
+// `stored` and the result hold the fields of each vector of the packet.
 SmallVector<Values> transferVectors(PacketWriter& writer, const AccessGroup& group, Type* element,
                                     ArrayRef<Values> stored) {
   const unsigned run = adjacentVectors(writer, group);
@@ -470,7 +477,7 @@ void writeAccess(PacketWriter& writer, const AccessGroup& group) {
     return builder.CreateBitOrPointerCast(builder.CreateBitOrPointerCast(vector, integers),
                                           writer.wide(type));
   };
-  // Keeps LLVM from moving or merging what stands for a volatile access.
+  // The fences keep LLVM from moving or merging the plain accesses that replace a volatile one.
   const auto keepOrder = [&] {
     if (!group.place->isVolatile()) return;
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
@@ -493,8 +500,8 @@ void writeAccess(PacketWriter& writer, const AccessGroup& group) {
   if (isa<StoreInst>(group.place)) return;
   for (const AccessGroup::Member& member : group.members) {
     Widened result;
-    for (const Values& vectorIndex : loaded) {
-      result.vectors.push_back(convert(vectorIndex[indexOf(member)], member.access->getType()));
+    for (const Values& values : loaded) {
+      result.vectors.push_back(convert(values[indexOf(member)], member.access->getType()));
     }
     writer.define(member.access, std::move(result));
   }

@@ -148,7 +148,7 @@ Value* PacketWriter::extractLane(Value* value, Type* type, Value* index) {
 
 Value* PacketWriter::insertLane(Value* into, Value* value, Value* index) {
   if (!isCompound(value->getType())) {
-    // An insertion at a variable index would go through memory, and stall on the way back.
+    // An insertion at a variable index would go through memory, and the reload would stall.
     Value* lanes = constantVector(builder.getInt32Ty(), [](unsigned lane) { return lane; });
     Value* isHere =
         builder.CreateICmpEQ(lanes, splat(builder.CreateTrunc(index, builder.getInt32Ty())));
@@ -187,7 +187,7 @@ Mask PacketWriter::where(Value* condition, bool wanted) {
   for (unsigned vectorIndex = 0; vectorIndex < layout.interleaveFactor; ++vectorIndex) {
     Value* lanes = vector(condition, vectorIndex);
     if (!wanted) lanes = builder.CreateNot(lanes);
-    // Not `and`: the condition may be poison in lanes that are off.
+    // A plain `and` will not do, since the condition may be poison in inactive lanes.
     result.vectors.push_back(
         mask.isFull ? lanes : builder.CreateLogicalAnd(mask.vectors[vectorIndex], lanes));
   }

@@ -1,4 +1,5 @@
-// Where the code of a pass is written, and what each value of the work-item has become there.
+// The state of code generation for a packet: the insertion point, the current mask, and the map
+// from each scalar value to its vectorized form.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -12,21 +13,23 @@ namespace heddle::compiler {
 
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
-// The lanes that are active: a vector of i1 for each part.
+// The active lanes, as one vector of i1 for each vector of the packet.
 struct Mask {
   Values vectors;
+  // These say what is known at compile time: that all slots are active, or that the first is.
   bool isFull = false;
   bool hasFirstSlot = false;
 };
 
-// What stands for a value of the work-item. An exact shape needs only its bases. A shape that is
-// not affine needs a vector for each part, and one in between needs both.
+// The vectorized form of a scalar value. An exact affine shape needs only scalar bases, and a shape
+// that is not affine needs only vectors. An affine shape that may have wrapped needs both.
 struct Widened {
   Values bases;
   Values vectors;
 };
 
-// A vector or struct of the work-item becomes an aggregate of vectors.
+// Returns the type that holds `type` for all lanes. A vector or struct type becomes a struct of
+// vectors, one for each component.
 llvm::Type* wideType(llvm::Type* type, unsigned lanes);
 
 class PacketWriter {
@@ -42,7 +45,8 @@ class PacketWriter {
   const bool wideAddressing;
   const bool isHot;
   const llvm::DenseSet<const llvm::Instruction*> unguarded;
-  // Of the code being written. Some lane of it is active, but a part may have none.
+  // This is the mask of the code being emitted. At least one slot is active, but a single vector
+  // may have no active lane.
   Mask mask;
   Records records;
 
@@ -52,7 +56,7 @@ class PacketWriter {
   }
   void define(const llvm::Value* original, Widened value) { values_[original] = std::move(value); }
 
-  // The value in the first lane of a part, active or not. `original` is affine.
+  // Returns the value in a vector's first lane, active or not. `original` must be affine.
   llvm::Value* scalar(llvm::Value* original, unsigned vectorIndex);
   llvm::Value* vector(llvm::Value* original, unsigned vectorIndex);
   llvm::Value* lane(llvm::Value* original, unsigned vectorIndex, llvm::Value* index);
@@ -62,23 +66,25 @@ class PacketWriter {
   llvm::Constant* constantVector(llvm::Type* element,
                                  llvm::function_ref<std::int64_t(unsigned lane)> value) const;
 
-  // A bit for each lane, as an integer.
+  // Converts a vector of i1 to an integer with one bit per lane.
   llvm::Value* bits(llvm::Value* lanes);
   llvm::Value* any(llvm::Value* lanes) { return builder.CreateIsNotNull(bits(lanes)); }
   llvm::Value* any(const Mask& lanes);
   llvm::Value* all(llvm::Value* lanes);
-  // The active lanes in which `condition` is `wanted`.
+  // Returns the active lanes in which `condition` equals `wanted`.
   Mask where(llvm::Value* condition, bool wanted);
 
-  // Memory that an inactive lane may read or write instead.
+  // Returns the sink: scratch memory that an inactive lane may access in place of its own address.
   llvm::Value* sink(llvm::Type* pointerType);
-  // The flat `pointer` if the part has an active lane, else the sink.
+  // Returns the scalar `pointer` if the vector has an active lane, and otherwise the sink.
   llvm::Value* safePointer(llvm::Value* pointer, unsigned vectorIndex);
 
   llvm::BasicBlock* newBlock(const llvm::Twine& name);
+  // Emits a branch that is expected to be taken, and merges the results of its sides with phis.
   Values choose(llvm::Value* condition, llvm::function_ref<Values()> ifTrue,
                 llvm::function_ref<Values()> ifFalse);
-  // Writes a loop over the active lanes of a part, lowest first, and gathers what `body` returns.
+  // Emits a loop over the active lanes of a vector, lowest first, and collects the results of
+  // `body` in a vector.
   llvm::Value* forEachLane(unsigned vectorIndex, llvm::Type* resultType,
                            llvm::function_ref<llvm::Value*(llvm::Value* lane)> body);
 
@@ -90,7 +96,8 @@ class PacketWriter {
 
   llvm::Function& packet_;
   llvm::DenseMap<const llvm::Value*, Widened> values_;
-  // Vectors made from bases, which are good for the rest of `spreadIn_`.
+  // Caches the vectors that were expanded from scalar bases. They are valid only in the block
+  // `spreadIn_`.
   llvm::DenseMap<std::pair<const llvm::Value*, unsigned>, llvm::Value*> spread_;
   llvm::BasicBlock* spreadIn_ = nullptr;
 };

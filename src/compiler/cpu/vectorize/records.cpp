@@ -35,7 +35,7 @@ bool areAlike(const Vectors& fields) {
   });
 }
 
-// One shuffle for each vector, or none in a loop.
+// Such fields take one shuffle per vector, which LLVM hoists if they are loop-invariant.
 bool areCheapToPack(const Vectors& fields) {
   return all_equal(fields) || all_of(fields, [](Value* field) { return getSplatValue(field); });
 }
@@ -89,7 +89,7 @@ class Packer {
 
  private:
   bool canPack(const Vectors& fields) {
-    // Such as the function that is called.
+    // A scalar operand, such as the callee, must be the same for all fields.
     if (!fields.front()->getType()->isVectorTy()) return all_equal(fields);
     meetsLoad_ |= loaded_.contains(fields);
     if (loaded_.contains(fields) || areCheapToPack(fields) || operations_.contains(fields))

@@ -1,9 +1,13 @@
-// packed-records: a load of records, such as float4, is taken apart into a vector for each field,
-// and a store puts them together again. If all fields are treated alike in between, neither is
-// needed: the same operations can run on the records as they lie in memory.
+// packed-records: a load of records, such as float4, is deinterleaved into one vector per field,
+// and a store interleaves them again. If the code in between treats all fields alike, it can run on
+// the records in their memory order, and both shuffles go away.
 //
-// That is safe if each operation works element by element and has no effect, since each element
-// then meets the same operands in either order. Only the flags that all fields share are kept.
+//   x, y = deinterleave(load(a));
+//   store(b, interleave(x * k, y * k));   ->   store(b, load(a) * k);
+//
+// That is safe if every operation is elementwise and has no side effect, since each element then
+// meets the same operands in either order. Only the IR flags that all fields share are kept. If the
+// separate fields have other uses too, the work is done twice.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -16,10 +20,10 @@ class Records {
  public:
   using Vectors = llvm::SmallVector<llvm::Value*, 4>;
 
-  // `packed` holds the same elements as `fields`, record after record.
+  // `packed` must hold the same elements as `fields`, in memory order.
   void noteLoad(const Vectors& fields, const Vectors& packed) { packed_[fields] = packed; }
 
-  // Computes `fields` again in their packed order. Empty if that would need more shuffles than it
+  // Recomputes `fields` in memory order. Returns nothing if that would take more shuffles than it
   // saves.
   Vectors computePacked(llvm::IRBuilder<>& builder, const Vectors& fields) const;
 

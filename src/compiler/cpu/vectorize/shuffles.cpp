@@ -17,7 +17,7 @@ int lengthOf(const Value* vector) {
 Value* pick(IRBuilder<>& builder, ArrayRef<Value*> sources, ArrayRef<int> indices) {
   const int length = lengthOf(sources.front());
   Value* result = nullptr;
-  // Where each element of the answer is in `result`, once it is there.
+  // For each element that has been picked so far, this holds its index in `result`.
   SmallVector<int> places(indices.size(), PoisonMaskElem);
 
   for (auto [number, source] : enumerate(sources)) {

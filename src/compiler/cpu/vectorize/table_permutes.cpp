@@ -7,7 +7,7 @@ namespace {
 
 using namespace llvm;
 
-// Words, padded to a power of two of registers.
+// Loads the table as vectors of 32-bit words, and pads their number to a power of two.
 Values loadWhole(PacketWriter& writer, Value* start, unsigned size) {
   IRBuilder<>& builder = writer.builder;
   const unsigned step = writer.target.registerBytes();
@@ -67,7 +67,7 @@ Value* lookUp(PacketWriter& writer, const Table& table, unsigned vectorIndex, Ty
   const auto permuted = [&] { return Values{permute(writer, table, start, vectorIndex, element)}; };
   if (!table.mayBeShorter) return permuted().front();
 
-  // Some lane reads from it, so all of it can be read if it lies within one page.
+  // Some active lane reads the table, so all of it is readable if it lies within one page.
   Value* inPage =
       builder.CreateAnd(builder.CreatePtrToInt(start, builder.getInt64Ty()), kPageBytes - 1);
   Value* isReadable = builder.CreateICmpULE(inPage, builder.getInt64(kPageBytes - table.bytes));

@@ -1,4 +1,4 @@
-// Writes a lookup in a small table as permutes of registers. See analysis/lookup_tables.h.
+// Emits a lookup in a small table as register permutes. See analysis/lookup_tables.h.
 #pragma once
 
 #include "compiler/cpu/analysis/lookup_tables.h"
@@ -6,7 +6,7 @@
 
 namespace heddle::compiler {
 
-// `gather` serves where not all of the table can be read.
+// `gather` emits the fallback, which runs if the table may not be readable to its end.
 llvm::Value* lookUp(PacketWriter& writer, const Table& table, unsigned vectorIndex,
                     llvm::Type* element, llvm::function_ref<Values()> gather);
 

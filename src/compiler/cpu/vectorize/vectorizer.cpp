@@ -19,8 +19,9 @@ namespace {
 
 using namespace llvm;
 
-// Writes the dominator tree out in order, so that each definition still dominates its uses. Phis
-// and the masks of joins are variables in memory until the end.
+// Linearizes divergent control flow. It emits blocks in dominator-tree order, so that each
+// definition still dominates its uses. Phis and the masks of joins are kept in allocas, which are
+// promoted at the end.
 class ControlWriter {
  public:
   ControlWriter(PacketWriter& writer, const ControlFlow& flow, const AccessGroups& groups,
@@ -29,7 +30,7 @@ class ControlWriter {
 
   void write(Function& item, Function& packet, const Mask& mask) {
     entry_ = builder_.GetInsertBlock();
-    // A pass returns whether it has run, and a callee its result, if it has one.
+    // A packet function returns whether it ran to the end. A callee returns its result, if any.
     Type* type = packet.getReturnType();
     if (!type->isVoidTy()) {
       result_ = newVariable(type, item.getReturnType()->isVoidTy()
@@ -44,8 +45,8 @@ class ControlWriter {
   }
 
  private:
-  // Looks only between the variable's declaration and its uses. PromoteMemToReg would search all
-  // that follows, which takes time by the square of a kernel's length.
+  // SSAUpdater looks only between the variable's declaration and its uses. PromoteMemToReg would
+  // search all code that follows, which takes time quadratic in the kernel's length.
   static void promote(AllocaInst* variable) {
     const auto accesses = map_to_vector(variable->users(), CastTo<Instruction>);
     SSAUpdater updater;
@@ -90,14 +91,15 @@ class ControlWriter {
     return branch;
   }
 
-  // `block` and all that it dominates in its graph.
+  // Emits `block` and all that it dominates within its own loop.
   void writeSubtree(BasicBlock* block, const Mask& mask) {
     while (block != nullptr) {
       block = writeUpToReconvergence(block, mask);
     }
   }
 
-  // Returns the block that follows unconditionally with the same lanes, if `block` dominates one.
+  // Emits `block` and what it dominates, up to the block that the same lanes reach unconditionally.
+  // Returns that block, or null if `block` dominates none.
   BasicBlock* writeUpToReconvergence(BasicBlock* block, const Mask& mask) {
     writeInstructions(*block, mask);
 
@@ -170,7 +172,8 @@ class ControlWriter {
     const std::array sides{writer_.where(condition, true), writer_.where(condition, false)};
     for (const unsigned side : {0, 1}) {
       BasicBlock* next = branch.getSuccessor(side);
-      // Lanes that stay in a loop will overwrite what they leave at its exit.
+      // An exit needs no narrower mask, since lanes that stay in the loop overwrite their exit
+      // values later.
       const bool isExit = !flow_.loops().isLoopHeader(next) &&
                           ControlFlow::isEnd(next, flow_.loops().getLoopFor(block));
       if (!isSoleWayTo(block, next)) arrive(block, next, isExit ? mask : sides[side]);
@@ -185,7 +188,8 @@ class ControlWriter {
     }
   }
 
-  // Either the lanes that came, or only whether they all did.
+  // Declares the variables that record who has reached `block`: a mask for each vector if `byLane`,
+  // and otherwise one flag for all lanes.
   void declareArrivals(const BasicBlock* block, bool byLane) {
     Type* type = byLane ? writer_.wide(builder_.getInt1Ty()) : builder_.getInt1Ty();
     Values& arrivals = arrivals_[block];
@@ -209,7 +213,8 @@ class ControlWriter {
     }
   }
 
-  // `lanes` may be none. That does no harm: only at a divergent join can others have come before.
+  // Takes the edge for `lanes`: sets the phis of `to` and records the arrival. An empty mask does
+  // no harm, since other lanes can have arrived earlier only at a divergent join, which blends.
   void arrive(BasicBlock* from, BasicBlock* to, const Mask& lanes) {
     writer_.mask = lanes;
     const bool mixes = writer_.shapes.isDivergentJoin(to);
@@ -256,7 +261,7 @@ class ControlWriter {
     }
   }
 
-  // Returns the exit, which all lanes that enter reach.
+  // Returns the loop's exit block, which all lanes that enter the loop reach.
   BasicBlock* writeLoop(const Loop& loop, const Mask& mask) {
     BasicBlock* header = loop.getHeader();
     BasicBlock* exit = loop.getUniqueExitBlock();
@@ -296,7 +301,7 @@ class ControlWriter {
       if (auto* phi = dyn_cast<PHINode>(&instruction)) {
         const Widened& variables = phis_.at(phi);
         writer_.define(phi, {read(variables.bases), read(variables.vectors)});
-        // Else the old value would stay alive round the loop, for the case that the loop ends.
+        // Kill the old value, or it would stay live around the loop in case the loop exits.
         for (Value* variable : concat<Value* const>(variables.bases, variables.vectors)) {
           builder_.CreateStore(PoisonValue::get(read(variable)->getType()), variable);
         }
@@ -341,11 +346,13 @@ class ControlWriter {
   std::vector<AllocaInst*> variables_;
   DenseMap<const PHINode*, Widened> phis_;
   DenseMap<const BasicBlock*, Values> arrivals_;
-  // Where all lanes go round a loop or leave it together, nothing is left to run, so they jump.
+  // Maps the header and exit of a uniform loop to their emitted blocks. All lanes take such an edge
+  // together, so no other side is left to run and the edge can be a real jump.
   DenseMap<const BasicBlock*, BasicBlock*> jumps_;
 };
 
-// Outside loop exits, a phi with one input is only another name for it.
+// A phi with one input is just a copy, except at a loop exit, where it keeps each lane's last
+// value.
 void foldTrivialPhis(Function& item, const ControlFlow& flow) {
   for (BasicBlock& block : item) {
     const BasicBlock* from = block.getSinglePredecessor();

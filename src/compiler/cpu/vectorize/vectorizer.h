@@ -1,11 +1,17 @@
-// vectorization: the whole-function vectorizer, which makes work-items the lanes of vectors. With
-// interleaving, a pass has several vectors of them.
+// vectorization: the whole-function vectorizer, which maps work-items to the lanes of vectors. With
+// interleaving, a packet has several vectors. See Karrenberg and Hack, "Whole-Function
+// Vectorization", CGO 2011.
 //
-// Running in lockstep is one of the orders that OpenCL allows, provided that no work-item waits for
-// another in a loop (see cpu/item/waiting.h). Each instruction acts for the active lanes only, with
-// one exception: an affine value is computed once, for the first lane, active or not. There it
-// loses its promises not to wrap (see unguarded.h), and a part with no active lane gets a harmless
-// address or divisor.
+//   v = a[i];                       v = a[i..i+16];
+//   if (v > 0) b[i] = v * k;   ->   if (any(m = v > 0)) store(b[i..i+16], v * splat(k), m);
+//
+// Lockstep is one of the execution orders that OpenCL allows, provided that no work-item waits for
+// another in a loop (see cpu/item/waiting.h). Each instruction acts only for the active lanes, with
+// one exception: an affine value is computed once, for the first lane, whether that is active or
+// not. That computation drops its no-wrap flags (see analysis/unguarded.h), and a vector with no
+// active lane gets a harmless address or divisor.
+//
+// It may lose to scalar code where gathers or divergent loops dominate. The planner decides that.
 #pragma once
 
 #include "compiler/cpu/analysis/packet_layout.h"
@@ -22,12 +28,13 @@ class Vectorizer {
   Vectorizer(const WorkItem& facts, const Target& target, Optimizer& optimizer);
   Vectorizer(const Vectorizer&) = delete;
 
-  // Makes the function of a pass from `item`, a copy of the work-item's function that has no
-  // private variables left and is used up. The pass takes the same parameters and returns false if
-  // it gave up before it did anything (see speculation.h). Barriers stay in it as calls.
+  // Builds the packet function from `item`, and consumes `item`. That must be a copy of the
+  // work-item function with no private variables left. The packet function takes the same
+  // parameters, and returns false if it gave up before it had any effect (see
+  // loops/boundary_versioning.h). Barriers stay in it as calls.
   //
-  // Branches that all lanes take alike stay branches. Both sides of any other run one after the
-  // other under masks, each skipped if it has no lane, and such a loop runs until its last lane has
+  // Uniform branches stay branches. The sides of a divergent branch run one after the other under
+  // masks, and a side with no active lane is skipped. A divergent loop runs until its last lane has
   // left.
   llvm::Function* vectorize(llvm::Function& item, const PacketLayout& plan);
 

@@ -27,7 +27,8 @@ Instruction* copy(PacketWriter& writer, const Instruction& original,
   return writer.builder.Insert(result, original.getName());
 }
 
-// The instruction as the first lane of a part would run it, though that lane may be inactive.
+// Emits the scalar base of an affine value: the instruction as the vector's first lane would run
+// it, even if that lane is inactive.
 Value* writeBase(PacketWriter& writer, Instruction& original, const Shape& shape,
                  unsigned vectorIndex) {
   const auto baseOf = [&](Value* operand) { return writer.scalar(operand, vectorIndex); };
@@ -53,7 +54,7 @@ Value* writeBase(PacketWriter& writer, Instruction& original, const Shape& shape
   base->dropUBImplyingAttrsAndMetadata();
   if (isActive || shape.kind == Shape::Kind::Shared) return base;
 
-  // A whole part may be inactive, and its address or divisor anything.
+  // The whole vector may be inactive, and then its address or divisor is arbitrary.
   IRBuilderBase::InsertPointGuard guard(writer.builder);
   writer.builder.SetInsertPoint(base);
   if (isa<LoadInst>(base))
@@ -76,7 +77,8 @@ bool hasSimpleTypes(const Instruction& instruction) {
                 [](const Value* operand) { return isSimple(operand->getType()); });
 }
 
-// Makes the vector of one part, or nothing if the instruction has no vector form.
+// Emits the vector form of an instruction for one vector of the packet, or returns null if it has
+// none.
 class VectorWidener {
  public:
   VectorWidener(PacketWriter& writer, Instruction& original, unsigned vectorIndex)
@@ -151,7 +153,7 @@ class VectorWidener {
     return result;
   }
 
-  // What is left of vectors and structs after they were split into scalars.
+  // Handles the operations on vectors and structs that survived their splitting into scalars.
   Value* widenCompound() {
     if (auto* extract = dyn_cast<ExtractValueInst>(&original_)) {
       return builder_.CreateExtractValue(operand(0), extract->getIndices());
@@ -185,7 +187,7 @@ class VectorWidener {
     for (unsigned step = from->getScalarSizeInBits(), low = 0; low < bits; low += step) {
       Value* piece =
           isSimple(from) ? operand(0) : builder_.CreateExtractValue(operand(0), low / step);
-      // One undefined component must not spoil the others.
+      // The freeze keeps one poison component from poisoning the others.
       piece = builder_.CreateFreeze(builder_.CreateBitCast(piece, integers(step)));
       whole = builder_.CreateOr(
           whole, builder_.CreateShl(builder_.CreateZExt(piece, integers(bits)), low));
@@ -214,7 +216,8 @@ Value* runVectorPerLane(PacketWriter& writer, Instruction& instruction, unsigned
   });
 }
 
-// Writes one for each cache line that the lanes name, if their addresses are affine.
+// Emits one prefetch for each cache line that the lanes touch. A prefetch whose address is not
+// affine is dropped.
 void writePrefetch(PacketWriter& writer, CallInst& prefetch) {
   Value* pointer = prefetch.getArgOperand(0);
   const Shape shape = writer.shapes.of(pointer);
@@ -230,7 +233,7 @@ void writePrefetch(PacketWriter& writer, CallInst& prefetch) {
   }
 }
 
-// These say something of one work-item, which need not hold for inactive lanes.
+// An assumption about one work-item need not hold for inactive lanes, so such hints are dropped.
 bool isHint(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   return intrinsic && intrinsic->getType()->isVoidTy() && intrinsic->isAssumeLikeIntrinsic();

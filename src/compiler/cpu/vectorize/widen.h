@@ -8,11 +8,12 @@ namespace heddle::compiler {
 
 class PacketWriter;
 
-// Writes what an instruction does for all active lanes, other than branching and the loads and
-// stores of an AccessGroup. One that has no vector form runs once for each lane.
+// Emits an instruction for all active lanes, and scalarizes it if it has no vector form. Branches
+// and the loads and stores of an AccessGroup are handled elsewhere.
 void widen(PacketWriter& writer, llvm::Instruction& instruction);
 
-// The last resort, which is right for any instruction.
+// Scalarizes an instruction as a loop over the active lanes. This fallback is slow, but correct for
+// any instruction.
 void runPerLane(PacketWriter& writer, llvm::Instruction& instruction);
 
 }  // namespace heddle::compiler
