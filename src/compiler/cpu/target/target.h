@@ -1,6 +1,5 @@
-// The processor that code is made for, as the stages see it: what it can do, what is fast on it,
-// and hooks for the code that only it needs. Each architecture implements this in a folder of its
-// own.
+// Describes the target processor to the compiler's stages: its capabilities, its tuning, and hooks
+// for target-specific code. Each architecture implements this interface in a folder of its own.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -23,7 +22,7 @@ class Value;
 
 namespace heddle::compiler {
 
-// Where one byte of a page can be read, all can.
+// If one byte of a page is readable, the whole page is.
 inline constexpr unsigned kPageBytes = 4096;
 inline constexpr std::int64_t kCacheLineBytes = 64;
 
@@ -34,13 +33,13 @@ struct Capabilities {
   unsigned registerCount = 0;
   bool hasFma = false;
   bool hasMaskRegisters = false;
-  // It converts between vectors of 64-bit integers and of doubles.
+  // Whether vectors of 64-bit integers convert to and from doubles in one instruction.
   bool convertsLongs = false;
-  // The size of the smallest element that each kind of access exists for.
+  // These give the smallest element size that each kind of access supports, or kNone.
   unsigned minMaskedBytes = kNone;
   unsigned minGatherBytes = kNone;
   unsigned minScatterBytes = kNone;
-  // How many registers one permute picks words from, or 0 if there is no such instruction.
+  // One permute picks words from this many registers. It is 0 if there is no such instruction.
   unsigned permuteRegisters = 0;
 };
 
@@ -51,38 +50,38 @@ class Target {
 
   const Capabilities& capabilities() const { return capabilities_; }
   unsigned registerBytes() const { return capabilities_.registerBytes; }
-  // The floats in a register.
+  // Returns the number of floats in a vector register.
   unsigned lanes() const { return registerBytes() / 4; }
   bool hasMaskedAccess(unsigned bytes) const { return bytes >= capabilities_.minMaskedBytes; }
   bool hasGather(unsigned bytes) const { return bytes >= capabilities_.minGatherBytes; }
   bool hasScatter(unsigned bytes) const { return bytes >= capabilities_.minScatterBytes; }
 
   const Tuning& tuning() const { return tuning_; }
-  // The share of the last cache that the cores of this process have.
+  // Returns the share of the last-level cache that belongs to the cores of this process.
   std::uint64_t cacheBytes() const;
 
   virtual llvm::TargetMachine& machine() const = 0;
-  // A machine serves one thread. This makes one for another.
+  // A TargetMachine is not thread-safe, so this makes a separate one for another thread.
   virtual std::unique_ptr<llvm::TargetMachine> newMachine() const = 0;
-  // Makes a spir64 module one for this target. Address spaces stay; they all mean the same here.
+  // Retargets a spir64 module. Its address spaces stay, since all map to the same flat memory.
   void adopt(llvm::Module& module) const;
 
-  // For each lane, picks the 32-bit word of `registers` that the low bits of its index name.
+  // For each lane, picks the 32-bit word of `registers` that the low bits of its index select.
   virtual llvm::Value* permuteWords(llvm::IRBuilderBase& builder,
                                     llvm::ArrayRef<llvm::Value*> registers,
                                     llvm::Value* indices) const = 0;
-  // Before `function` returns, makes its stores that bypassed the caches visible.
+  // Makes the non-temporal stores of `function` visible to other threads before it returns.
   virtual void drainStreamingStores(llvm::Function& function) const = 0;
 
-  // The target's own optional optimizations: those that LLVM's passes tidy up after, and those
-  // that they would undo.
+  // These run the target's optional optimizations. LLVM's passes clean up after the early ones, and
+  // would undo the late ones.
   virtual void optimizeEarly(llvm::Function& function, Optimizations& optimizations) const = 0;
   virtual void optimizeLate(llvm::Function& function, Optimizations& optimizations) const = 0;
 
-  // Spells out in plain IR the instructions that the hooks above have asked for by name, so that a
-  // processor without them can run the code.
+  // Expands the target intrinsics that the hooks above have emitted into plain IR, so that a
+  // processor without those instructions can run the code.
   virtual void emulate(llvm::Module& module) const = 0;
-  // The last stage before code generation. It gives the math primitives their code.
+  // Runs as the last stage before code generation, and lowers the math primitives.
   virtual void finish(llvm::Module& module) const = 0;
 
  protected:
@@ -96,13 +95,13 @@ class Target {
   Tuning tuning_;
 };
 
-// The architecture that the compiler is built for defines these.
+// The folder of the architecture that the compiler is built for defines the functions below.
 
 // Throws BuildError if the request names no instruction set of the architecture.
 std::unique_ptr<Target> makeTarget(const protocol::RequestT& request);
-// The target with the widest vectors, which tests can plan for on any processor.
+// Returns the target with the widest vectors, which tests can compile for on any processor.
 std::unique_ptr<Target> makeWidestTarget();
-// Makes `request` one for the processor that this process runs on.
+// Sets `request` to target the processor that this process runs on.
 void targetOwnProcessor(protocol::RequestT& request);
 
 }  // namespace heddle::compiler

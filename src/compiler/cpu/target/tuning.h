@@ -1,5 +1,6 @@
-// The values by which the compiler guesses what is fast on a family of processors. No result
-// depends on them. Each architecture's folder has the tables, with the reason for each value.
+// The parameters of the compiler's heuristics for a family of processors. They affect only speed,
+// never a kernel's results. Each architecture's folder has the tables, with the reason for each
+// value.
 #pragma once
 
 #include <cstddef>
@@ -7,14 +8,14 @@
 
 namespace heddle::compiler {
 
-// In cycles, for one vector register.
+// The cost in cycles of an operation on one vector register.
 struct Cost {
-  double work;  // The reciprocal of the throughput.
+  double work;  // This is the reciprocal throughput.
   double latency;
 };
 
 struct Tuning {
-  // What instructions cost.
+  // These are the costs of instructions, in cycles.
   double scalarWork;
   double vectorWork;
   double floatLatency;
@@ -26,12 +27,12 @@ struct Tuning {
   Cost floatDivide;
   Cost mathFunction;
   double loopOverhead;
-  // How many instructions can wait for their operands.
+  // The core's scheduler holds this many instructions that wait for their operands.
   double schedulerEntries;
-  // How many independent operations on integer vectors it takes to keep a core busy.
+  // It takes this many independent operations on integer vectors to keep a core busy.
   unsigned operationsInFlight;
 
-  // What scattered accesses cost, in cycles.
+  // These are the costs of scattered accesses, in cycles.
   double gatherPerLane;
   double gatherLatency;
   double bufferGatherLatency;
@@ -42,38 +43,40 @@ struct Tuning {
   double coalescedFetchPerLane;
   double pageJump;
 
-  // The caches and their prefetchers. Sizes are in bytes.
+  // These describe the caches and their prefetchers. Sizes are in bytes.
   std::uint64_t minLastCacheSize;
   std::uint64_t maxLastCacheSizePerCore;
-  // From this stride on, the processor does not fetch ahead by itself.
+  // The hardware prefetcher does not follow strides of this size or more.
   std::int64_t farStride;
-  // How many misses can be under way at once.
+  // This many cache misses can be outstanding at once.
   unsigned linesInFlight;
-  // Whether a tile that is fetched after a barrier goes to the first cache, and not the second.
+  // Whether a tile that is prefetched after a barrier goes to the L1 cache rather than to L2.
   bool fetchesTilesToFirstCache;
+  // A block with at least this many prefetches has them spread among its other instructions.
   std::size_t minPrefetchBurst;
-  // The widest store that is passed on to a short load of any part of it.
+  // This is the widest store that is forwarded to a narrow load of any of its bytes.
   unsigned storeForwardingBytes;
-  // How many lanes must be addresses of stores before they are read from memory.
+  // Once this many lanes of a vector feed store addresses, they are read from a copy in memory
+  // rather than extracted.
   std::size_t minLaneAddresses;
 
-  // The planner's margins.
+  // These are the planner's thresholds.
   std::uint64_t maxVectorizedPrivateSize;
   std::uint64_t maxInterleavedPrivateSize;
-  // The share of the cycles that a choice must come down to, to replace the obvious one.
+  // An alternative replaces the default choice only if it takes at most this share of its cycles.
   double otherDimensionShare;
   double scalarShare;
   double cheapInterleavingShare;
   double costlyInterleavingShare;
-  // The factor by which the cost model may overrate vectors.
+  // The cost model may overrate vector code by up to this factor.
   double maxModelError;
-  // Arithmetic that is this long, and gains this much by each lane, is never tried as scalar code.
+  // A kernel with this many instructions and this speed-up per lane is never timed as scalar code.
   unsigned minLongArithmeticSize;
   double safeSpeedUpPerLane;
 
-  // When an optional optimization pays. Sizes count IR instructions.
+  // These thresholds decide when an optional optimization pays. Sizes count IR instructions.
   std::size_t maxIfConvertedSize;
-  // The most permutes that may replace one gather, in general code and in a variant.
+  // At most this many permutes may replace one gather, in general code and in a hot variant.
   unsigned maxTablePermutes;
   unsigned maxHotTablePermutes;
   unsigned minDistributedTripCount;

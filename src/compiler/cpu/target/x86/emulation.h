@@ -1,5 +1,5 @@
-// For HEDDLE_STRESS=widest, with which tests run Heddle's AVX-512 code on any processor. LLVM
-// splits wide vectors by itself, so only the instructions that Heddle asks for by name are left.
+// Supports HEDDLE_STRESS=widest, with which tests run Heddle's AVX-512 code on any processor. LLVM
+// splits wide vectors by itself, so only the AVX-512 intrinsics that Heddle emits need emulation.
 #pragma once
 
 namespace llvm {
@@ -8,7 +8,7 @@ class Module;
 
 namespace heddle::compiler {
 
-// Spells those instructions out in plain IR.
+// Expands those intrinsics into plain IR.
 void emulateAvx512(llvm::Module& module);
 
 }  // namespace heddle::compiler

@@ -4,57 +4,60 @@ namespace heddle::compiler {
 
 Tuning zenTuning() {
   return {
-      // A core starts four scalar or two vector operations in a cycle. The other costs are rounded
-      // from the vendors' tables, to rank choices and not to predict times.
+      // A core issues four scalar or two vector operations per cycle. The other costs are rounded
+      // from the vendors' tables, since they only rank choices and do not predict times.
       .scalarWork = 0.25,
       .vectorWork = 0.5,
       .floatLatency = 4,
       .loadLatency = 6,
       .compare = {1, 3},
       .multiply = {1, 10},
-      // A few multiplications and shifts, or a round trip through doubles.
+      // Division takes a few multiplications and shifts if the divisor is constant, and otherwise a
+      // round trip through doubles.
       .divideByConstant = {3, 14},
       .divide = {10, 40},
       .floatDivide = {11, 18},
       .mathFunction = {20, 20},
       .loopOverhead = 1.5,
       .schedulerEntries = 60,
-      // Zen 5 has four units that take two cycles.
+      // Zen 5 has four vector units with a latency of two cycles.
       .operationsInFlight = 8,
 
       .gatherPerLane = 1.2,
-      // A gather waits for its slowest lane, which in a buffer is seldom in the first cache.
+      // A gather waits for its slowest lane, which in a buffer seldom hits the L1 cache.
       .gatherLatency = 30,
       .bufferGatherLatency = 110,
       .scatterPerLane = 2,
-      // One load brings a lane four neighbouring elements.
+      // One load gives a lane four adjacent elements.
       .rowPerLane = 0.3,
-      // Lanes that are whole rows of a matrix apart compete for the same few sets of the cache.
+      // Lanes that are whole rows of a matrix apart compete for the same few cache sets.
       .farRowPerLane = 2.5,
-      // A shift and a truncation for each element, and a load and its shuffles for each fetch.
+      // Each element takes a shift and a truncation, and each fetch a load and its shuffles.
       .coalescedLoad = 2,
       .coalescedFetchPerLane = 3,
-      // A miss in the first TLB and in the first cache.
+      // Such an access misses both the L1 TLB and the L1 cache.
       .pageJump = 20,
 
-      // A virtual machine may report no cache, or all that its host shares among many more cores.
+      // A virtual machine may report no cache at all, or the whole cache that its host shares among
+      // many more cores.
       .minLastCacheSize = 32 << 20,
       .maxLastCacheSizePerCore = 4 << 20,
-      // The prefetcher keeps within a page, which holds too few such strides to learn from.
+      // The prefetcher stays within a page, which holds too few such strides to learn from.
       .farStride = 1024,
       .linesInFlight = 32,
-      // The work on the current tile needs the first cache.
+      // The work on the current tile needs the L1 cache.
       .fetchesTilesToFirstCache = false,
-      // Fewer prefetches in a row find enough free miss buffers.
+      // A shorter burst of prefetches finds enough free miss buffers.
       .minPrefetchBurst = 8,
-      // Intel's cores cannot pass the upper half of a 64-byte store on, and code may run there.
+      // Intel's cores cannot forward the upper half of a 64-byte store, and this code may run
+      // there.
       .storeForwardingBytes = 32,
-      // A store whose address comes late is overtaken by loads that must then be redone. With this
-      // many, that costs a Zen 4 ten times the work itself.
+      // Loads overtake a store whose address comes late, and must then be replayed. With this many
+      // lanes, that costs Zen 4 ten times as much as the work itself.
       .minLaneAddresses = 8,
 
-      // Past this, a copy for each lane outgrows the second cache, and one for each vector the
-      // first.
+      // Past these sizes, the copies of private memory outgrow the L2 cache when vectorized, and
+      // the L1 cache when interleaved.
       .maxVectorizedPrivateSize = 32 << 10,
       .maxInterleavedPrivateSize = 2 << 10,
       // The model knows neither the data nor the caches, so the obvious choice wins a close call.
@@ -65,12 +68,12 @@ Tuning zenTuning() {
       .maxModelError = 8,
       // A core overlaps consecutive packets of fewer instructions by itself.
       .minLongArithmeticSize = 200,
-      // By the model, plain arithmetic gains 0.5 for each lane.
+      // By the cost model, plain arithmetic has a speed-up of 0.5 per lane.
       .safeSpeedUpPerLane = 0.375,
 
-      // About as much as a test of the mask and its mispredictions cost.
+      // This many instructions cost about as much as testing the mask and mispredicting the branch.
       .maxIfConvertedSize = 10,
-      // Eight still beat a gather, but their code is worth its build time only in a variant.
+      // Eight permutes still beat a gather, but are worth their build time only in a hot variant.
       .maxTablePermutes = 2,
       .maxHotTablePermutes = 8,
       // A shorter loop leaves most lanes idle, and less work does not repay the buffers.
@@ -78,18 +81,21 @@ Tuning zenTuning() {
       .minDistributedSize = 10,
       .minDistributionSpeedUp = 1.5,
       .cyclesHiddenByOrderedWork = 2,
-      // Each batch costs a mispredicted branch, but a search wastes what lies past its end.
+      // Each batch costs a mispredicted branch, but a longer one wastes more work past the point
+      // where the search ends.
       .searchBatch = 16,
-      // A shorter test that reads nothing is likely about the induction variable, and predictable.
+      // A shorter test that loads nothing probably depends on the induction variable alone, and is
+      // well predicted.
       .minComputedTestSize = 16,
   };
 }
 
 Tuning intelTuning(Level level) {
   Tuning tuning = zenTuning();
-  // Three units take a cycle each, and one of them closes while 512-bit instructions run.
+  // There are three vector units with a latency of one cycle, and one of them is unavailable while
+  // 512-bit instructions run.
   tuning.operationsInFlight = level == Level::Avx512 ? 2 : 3;
-  // Measured: these cores still gain by it, though the current tile needs that cache too.
+  // These cores measure faster with it, although the current tile needs the L1 cache too.
   tuning.fetchesTilesToFirstCache = true;
   return tuning;
 }

@@ -6,7 +6,7 @@
 
 namespace heddle::compiler {
 
-// It also serves code that may run on any processor.
+// This table also serves code that may run on any processor.
 Tuning zenTuning();
 
 Tuning intelTuning(Level level);

@@ -4,7 +4,7 @@
 
 namespace heddle::compiler {
 
-// The levels 2, 3 and 4 of the x86-64 ABI.
+// The microarchitecture levels x86-64-v2, v3 and v4.
 enum class Level : std::uint8_t { Sse42, Avx2, Avx512 };
 
 constexpr unsigned registerBytesOf(Level level) {

@@ -22,7 +22,7 @@ StringRef levelName(Level level) {
   }
 }
 
-// The name of a CPU stands for all its features, so those are taken away first.
+// A CPU name implies all its features, so they are disabled first and the allowed ones added back.
 std::string featuresOnHost(Level level, StringRef allowed) {
   SubtargetFeatures features;
   for (const auto& feature : sys::getHostCPUFeatures()) {
@@ -58,7 +58,7 @@ std::unique_ptr<TargetMachine> createMachine(Level level, bool forHost, StringRe
                                 Reloc::PIC_));
 }
 
-// A machine builds its tables on first use, which costs more than a small kernel does.
+// A TargetMachine builds its tables on first use, which takes longer than compiling a small kernel.
 TargetMachine& sharedMachine(Level level, bool forHost, const std::string& features) {
   static std::map<std::tuple<Level, bool, std::string>, std::unique_ptr<TargetMachine>> machines;
   auto& machine = machines[{level, forHost, features}];

@@ -1,4 +1,4 @@
-// LLVM's code generator for a level, or for this very processor.
+// Creates LLVM's TargetMachine for an x86-64 level or for the host processor.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -14,12 +14,12 @@ class TargetMachine;
 
 namespace heddle::compiler {
 
-// `forHost` tunes for this machine's processor. Beyond the level, code then uses only `features`,
-// which are LLVM's names with commas between.
+// `forHost` tunes the code for the host processor. Beyond the level, the code then uses only
+// `features`, a comma-separated list of LLVM's feature names.
 std::unique_ptr<llvm::TargetMachine> createMachine(Level level, bool forHost,
                                                    llvm::StringRef features);
 
-// The same, made once for each combination and kept.
+// Like createMachine, but caches one machine for each combination of arguments.
 llvm::TargetMachine& sharedMachine(Level level, bool forHost, const std::string& features);
 
 }  // namespace heddle::compiler

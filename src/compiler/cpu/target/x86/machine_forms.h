@@ -1,11 +1,14 @@
-// machine-forms: undoes canonical forms of InstCombine that cost x86 more instructions:
+// machine-forms: undoes two of InstCombine's canonical forms that cost more instructions on x86.
 //
-// - A gather's index that is known not to be negative is extended with zeros. The processor extends
-//   only signs, so it would get 64-bit indices, and half as many lanes at a time.
-// - `if (c) ++n` adds the extended condition, where one addition under a mask would do.
+//   gep(p, zext nneg(index))   ->   gep(p, index)
+//   n + zext(mask)             ->   select(mask, n + 1, n)
 //
-// Each pair of forms gives the same value. An index is narrowed only if extending its sign would
-// bring it back, as an address does.
+// InstCombine zero-extends an index that is known to be non-negative. A gather can only
+// sign-extend, so it would get 64-bit indices and handle half as many lanes at a time. The second
+// form comes from `if (c) ++n`, which AVX-512 does in one masked addition.
+//
+// Both rewrites keep the value. An index is narrowed only if sign extension, which a GEP implies,
+// restores it.
 #pragma once
 
 #include "compiler/cpu/target/x86/level.h"
@@ -16,7 +19,7 @@ class Function;
 
 namespace heddle::compiler {
 
-// No InstCombine may follow.
+// InstCombine must not run afterwards, since it would restore the canonical forms.
 unsigned restoreMachineForms(llvm::Function& function, Level level);
 
 }  // namespace heddle::compiler

@@ -18,14 +18,15 @@ bool isAllOnes(Value* value) {
   return PatternMatch::match(value, PatternMatch::m_AllOnes());
 }
 
-// What another block computes may have been hoisted out of a loop.
+// Fusion stays within a block, since an operation in another one may have been hoisted out of a
+// loop.
 bool isLogicBeside(const Value* value, const Instruction& root) {
   const auto* operation = dyn_cast<Instruction>(value);
   return operation && operation->isBitwiseLogicOp() && operation->getParent() == root.getParent();
 }
 
-// The three or fewer inputs from which the most operations lead to `root`. None if LLVM does as
-// well.
+// Returns the at most three inputs of the largest expression that ends in `root`. Returns none if
+// that has only one or two operations, which LLVM fuses itself.
 Inputs findInputs(Instruction& root) {
   Inputs inputs;
   Inputs best;

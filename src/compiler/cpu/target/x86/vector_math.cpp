@@ -14,10 +14,10 @@ namespace {
 
 using namespace llvm;
 
-// The floats in the narrowest register.
+// The narrowest vector register holds this many floats.
 constexpr unsigned kFewestLanes = 4;
 
-// SLEEF's "finz" and "cinz" functions give each lane a result that its neighbours cannot change.
+// SLEEF's "finz" and "cinz" functions are deterministic: no lane's result depends on another lane.
 std::string sleefName(StringRef primitive, unsigned lanes, Level level) {
   const auto [function, accuracy] = primitive.drop_front(kSleefPrefix.size()).rsplit('_');
   const char* family = level == Level::Sse42 ? "cinz" : "finz";
@@ -42,7 +42,7 @@ Value* callSleef(IRBuilder<>& builder, StringRef primitive, ArrayRef<Value*> ope
   return call;
 }
 
-// An estimate has the same bits at any width.
+// Within one level, the estimate has the same bits at every vector width.
 Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Level level) {
   using namespace Intrinsic;
   const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
@@ -59,7 +59,7 @@ Value* estimateRsqrt(IRBuilder<>& builder, Value* x, Level level) {
                                  {x, Constant::getNullValue(x->getType()), allLanes});
 }
 
-// The register's worth of lanes that starts at `first`. Short values are repeated to fill it.
+// Returns `lanes` lanes of `value`, starting at `first`. A value that is too short is repeated.
 Value* registerAt(IRBuilder<>& builder, Value* value, unsigned first, unsigned lanes) {
   auto* type = dyn_cast<FixedVectorType>(value->getType());
   if (type == nullptr) return builder.CreateVectorSplat(lanes, value);
@@ -77,7 +77,8 @@ Value* lower(CallInst& call, StringRef primitive, Level level) {
   const unsigned length = vectorType ? vectorType->getNumElements() : 1;
   const bool isEstimate = primitive.starts_with(kRoughRsqrt);
   unsigned lanes = registerBytesOf(level) * 8 / call.getType()->getScalarSizeInBits();
-  // One 512-bit instruction closes a port of Intel's cores to the scalar code around it.
+  // Use the narrowest form, since on Intel's cores a 512-bit instruction takes an execution port
+  // away from the scalar code around it.
   if (isEstimate) lanes = std::clamp(std::bit_ceil(length), kFewestLanes, lanes);
 
   SmallVector<Value*> results;

@@ -102,7 +102,8 @@ class MaskWidener {
                              builder_.CreateAnd(builder_.CreateNot(operand(0)), operand(2)));
   }
 
-  // x86 reads the sign bits, so the comparison costs nothing if it is in the block of its use.
+  // Blends and masked accesses on x86 read the sign bits, so the comparison is free if it is in the
+  // same block as its use.
   void narrowAtUses(Instruction& mask) {
     Value* wide = wide_.at(&mask);
     for (Use& use : make_early_inc_range(mask.uses())) {

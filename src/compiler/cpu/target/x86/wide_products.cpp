@@ -10,7 +10,7 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-// Null unless `wide` is a 64-bit value with zeros above it.
+// Returns the 64-bit value that `wide` is the zero extension of, or null.
 Value* narrowed(Value* wide, Type* type) {
   Value* narrow = nullptr;
   if (match(wide, m_ZExt(m_Value(narrow))) && narrow->getType() == type) return narrow;

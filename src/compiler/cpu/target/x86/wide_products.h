@@ -1,6 +1,9 @@
-// wide-products: x86 has no vector instruction for the high half of a 64-bit product, and LLVM
-// would take the vectors apart for it. This makes it of four 32-bit products instead. Both factors
-// must have zeros above bit 63, and the shift must discard the low half.
+// wide-products: builds the high half of a 64-bit vector product from four 32-bit products. x86 has
+// no vector instruction for it, so LLVM would scalarize it.
+//
+//   (zext128(x) * zext128(y)) >> 64   ->   hi(x) * hi(y) + the carries of the other three
+//
+// Both factors must be zero above bit 63, and the shift must discard the whole low half.
 #pragma once
 
 namespace llvm {

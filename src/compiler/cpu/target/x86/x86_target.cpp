@@ -48,8 +48,9 @@ Capabilities capabilitiesOf(Level level) {
   return can;
 }
 
-// Keeps spilled vectors from straddling cache lines, at the cost of one general register. LLVM
-// learns of spills only after it has given away the frame pointer, which aligning them takes.
+// Realigns the stack so that spilled vectors do not straddle cache lines, at the cost of one
+// general register. LLVM cannot decide this itself: realignment needs the frame pointer, which is
+// already allocated by the time spills are known.
 void alignSpills(Module& module) {
   const auto exceedsStackAlignment = [](const Instruction& instruction) {
     return instruction.getType()->getPrimitiveSizeInBits() > 128;
@@ -113,7 +114,7 @@ class X86Target final : public Target {
   }
 
  private:
-  // Without these, LLVM splits 512-bit vectors in two.
+  // Without these attributes, LLVM splits 512-bit vectors in two.
   void addAttributes(Function& function) const override {
     const std::string bits = std::to_string(registerBytes() * 8);
     function.addFnAttr("prefer-vector-width", bits);
