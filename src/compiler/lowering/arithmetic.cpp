@@ -64,7 +64,7 @@ void guardDivisions(Function& function) {
   }
 }
 
-void fixArithmetic(Function& function, bool hasFma) {
+void pinDownArithmetic(Function& function, bool hasFma) {
   guardDivisions(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);

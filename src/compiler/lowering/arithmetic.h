@@ -15,6 +15,6 @@ void guardDivisions(llvm::Function& function);
 // Fixes the meaning of arithmetic, and must run before any optimizer. It guards divisions, and
 // decides once whether each a * b + c is fused, so that all variants of a kernel give the same
 // bits.
-void fixArithmetic(llvm::Function& function, bool hasFma);
+void pinDownArithmetic(llvm::Function& function, bool hasFma);
 
 }  // namespace heddle::compiler

@@ -105,7 +105,7 @@ class Inliner {
     dropHazards(function);
     optimizations_.run("volatile-removal", [&] { return dropPrivateVolatility(function); });
     defineUnspecifiedValues(function);
-    fixArithmetic(function, hasFma_);
+    pinDownArithmetic(function, hasFma_);
 
     // Simplifying turns the call of an OpenCL block into a direct call, which takes another round.
     SmallVector<CallInst*> calls = callsToDefinitions(function);

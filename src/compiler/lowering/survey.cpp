@@ -113,7 +113,7 @@ bool followsPointers(const Function& kernel, const protocol::KernelT& descriptio
   return false;
 }
 
-bool isWorthFixing(const Argument& argument, protocol::ArgumentKind kind) {
+bool isWorthSpecializing(const Argument& argument, protocol::ArgumentKind kind) {
   if (kind == protocol::ArgumentKind::Image || kind == protocol::ArgumentKind::Sampler) {
     return !argument.use_empty();
   }

@@ -34,6 +34,6 @@ bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& desc
 
 // Whether a variant would gain from a constant value for this argument. That holds for an image or
 // sampler that is used, and for an integer that feeds an address, a branch or a divisor.
-bool isWorthFixing(const llvm::Argument& argument, protocol::ArgumentKind kind);
+bool isWorthSpecializing(const llvm::Argument& argument, protocol::ArgumentKind kind);
 
 }  // namespace heddle::compiler

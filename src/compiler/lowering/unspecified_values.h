@@ -19,7 +19,7 @@ namespace heddle::compiler {
 // - a variable of a number or vector type that was never set;
 // - what the producer of the module has already folded to poison.
 //
-// Integer division is handled by fixArithmetic.
+// Integer division is handled by pinDownArithmetic.
 void defineUnspecifiedValues(llvm::Function& function);
 
 }  // namespace heddle::compiler

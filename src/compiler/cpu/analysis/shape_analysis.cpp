@@ -48,9 +48,9 @@ Shape ShapeAnalysis::of(const Value* value) const {
 
 bool ShapeAnalysis::isConvergent(const BasicBlock* block) const {
   for (const Loop* loop = flow_.loops().getLoopFor(block); loop; loop = loop->getParentLoop()) {
-    if (isDivergent(loop) || parted_.contains(loop->getLoopPreheader())) return false;
+    if (isDivergent(loop) || divergentBlocks_.contains(loop->getLoopPreheader())) return false;
   }
-  return !parted_.contains(block);
+  return !divergentBlocks_.contains(block);
 }
 
 void ShapeAnalysis::print(raw_ostream& output) const {
@@ -137,7 +137,7 @@ void ShapeAnalysis::diverge(BasicBlock* branch) {
     frontier.erase(frontier.begin());
 
     BasicBlock* node = flow_.order()[rank];
-    parted_.insert(node);
+    divergentBlocks_.insert(node);
     if (flow_.dominators().dominates(flow_.dominators()[node]->getIDom()->getBlock(), branch)) {
       losing_.insert(node);
     }

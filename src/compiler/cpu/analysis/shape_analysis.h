@@ -51,7 +51,7 @@ class ShapeAnalysis {
   llvm::DenseSet<const llvm::BasicBlock*> joins_;
   llvm::DenseSet<const llvm::BasicBlock*> losing_;
   // These blocks lie between a divergent branch and the point where its sides reconverge.
-  llvm::DenseSet<const llvm::BasicBlock*> parted_;
+  llvm::DenseSet<const llvm::BasicBlock*> divergentBlocks_;
   llvm::DenseSet<const llvm::Loop*> divergentLoops_;
 };
 

@@ -19,7 +19,8 @@ bool mayIgnoreLanes(const Instruction& user, const ShapeAnalysis& shapes) {
 
 }  // namespace
 
-DenseSet<const Instruction*> findUnguarded(const Function& item, const ShapeAnalysis& shapes) {
+DenseSet<const Instruction*> findUnguardedValues(const Function& item,
+                                                 const ShapeAnalysis& shapes) {
   SmallVector<const Instruction*> pending;
   for (const BasicBlock& block : item) {
     const bool isMasked = !shapes.isConvergent(&block);

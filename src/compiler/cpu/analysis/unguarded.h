@@ -18,7 +18,7 @@ namespace heddle::compiler {
 class ShapeAnalysis;
 
 // Returns the instructions whose result one lane may ignore while other lanes use it.
-llvm::DenseSet<const llvm::Instruction*> findUnguarded(const llvm::Function& item,
-                                                       const ShapeAnalysis& shapes);
+llvm::DenseSet<const llvm::Instruction*> findUnguardedValues(const llvm::Function& item,
+                                                             const ShapeAnalysis& shapes);
 
 }  // namespace heddle::compiler

@@ -77,7 +77,7 @@ class ItemBuilder {
 
     for (Argument& argument : kernel_.args()) {
       protocol::ArgumentT& declared = *description_.arguments[argument.getArgNo()];
-      declared.worth_fixing = isWorthFixing(argument, declared.kind);
+      declared.worth_fixing = isWorthSpecializing(argument, declared.kind);
       argument.replaceAllUsesWith(passArgument(argument));
     }
     placeLocalVariables(variables);

@@ -190,7 +190,7 @@ class BoundaryVersioner {
 
 }  // namespace
 
-unsigned versionForInterior(Function& item, const WorkItem& facts, const PacketLayout& plan,
+unsigned versionForInterior(Function& item, const WorkItem& facts, const PacketLayout& layout,
                             Optimizer& optimizer) {
   normalizeControlFlow(item, optimizer);
   const ControlFlow flow(item);
@@ -200,7 +200,7 @@ unsigned versionForInterior(Function& item, const WorkItem& facts, const PacketL
   unsigned count = 0;
   bool changed = true;
   for (unsigned round = 0; round < kRounds && changed; ++round) {
-    const ShapeAnalysis shapes(item, flow, plan.simd, parameterShapes(facts, plan));
+    const ShapeAnalysis shapes(item, flow, layout.simd, parameterShapes(facts, layout));
     BoundaryVersioner versioner(item, flow, shapes);
     const unsigned before = count;
     for (Instruction* instruction : beforeAnyEffect(flow)) {

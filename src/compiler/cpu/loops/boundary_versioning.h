@@ -24,7 +24,7 @@ namespace heddle::compiler {
 class Optimizer;
 
 // Returns the number of assumptions.
-unsigned versionForInterior(llvm::Function& item, const WorkItem& facts, const PacketLayout& plan,
+unsigned versionForInterior(llvm::Function& item, const WorkItem& facts, const PacketLayout& layout,
                             Optimizer& optimizer);
 
 }  // namespace heddle::compiler

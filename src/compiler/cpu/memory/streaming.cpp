@@ -55,9 +55,9 @@ bool mayPublish(const Instruction& instruction) {
 }
 
 // Returns whether each packet continues where the last one ended, and so completes its cache lines.
-bool runsInOrder(const WorkItem& facts, const PacketLayout& plan) {
+bool runsInOrder(const WorkItem& facts, const PacketLayout& packet) {
   const bool isRow = (*facts.globalSize)[1] * (*facts.globalSize)[2] == 1;
-  return plan.order[0] == 0 && (facts.positions == Positions::Global || isRow);
+  return packet.order[0] == 0 && (facts.positions == Positions::Global || isRow);
 }
 
 // Returns whether one packet writes whole cache lines of several rows, as in a transposition.

@@ -11,8 +11,6 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
-using namespace llvm;
-
 Addresses::Addresses(PacketWriter& writer, Value* pointer, unsigned vectorIndex, std::int64_t bias)
     : writer_(writer),
       builder_(writer.builder),
@@ -100,7 +98,7 @@ Value* Addresses::fromRoot(Value* index, std::int64_t offset) {
   return builder_.CreateGEP(builder_.getIntNTy(scale_ * 8), root(offset), index);
 }
 
-Value* Addresses::haveShape() {
+Value* Addresses::emitShapeTest() {
   // The first lane may be inactive, and its address poison.
   tested_ = builder_.CreateFreeze(isRooted_ ? indices_ : vector(0));
   Value* actual =

@@ -28,7 +28,7 @@ class Addresses {
   // Whether the active lanes provably lie at the shape's offsets from base().
   bool isCertain() const { return isCertain_; }
   // Emits a run-time test of the same. Unless isCertain(), this must precede base().
-  llvm::Value* haveShape();
+  llvm::Value* emitShapeTest();
   llvm::Value* base();
   // Whether the addresses of the inactive lanes, in all vectors, are valid and used by no other
   // thread.
@@ -61,7 +61,7 @@ class Addresses {
   llvm::Value* indices_ = nullptr;
 
   bool isCertain_ = false;
-  // These are the frozen addresses or indices that haveShape tested.
+  // These are the frozen addresses or indices that emitShapeTest tested.
   llvm::Value* tested_ = nullptr;
 };
 

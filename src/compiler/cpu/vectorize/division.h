@@ -7,8 +7,8 @@
 // take two multiplications by a reciprocal if the target converts vectors of 64-bit integers, and
 // otherwise one scalar division per active lane, where the test is wasted.
 //
-// fixArithmetic ensures that an active lane's divisor cannot trap. An inactive lane's may be 0, but
-// it reaches only floating-point instructions, whose exceptions are masked while a kernel runs.
+// pinDownArithmetic ensures that an active lane's divisor cannot trap. An inactive lane's may be 0,
+// but it reaches only floating-point instructions, whose exceptions are masked while a kernel runs.
 #pragma once
 
 namespace llvm {

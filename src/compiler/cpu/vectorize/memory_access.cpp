@@ -83,7 +83,7 @@ class Transfer {
     if (pattern_.kind == Kind::Scattered) return scattered();
 
     Values conditions;
-    if (needsTest) conditions.push_back(addresses_.haveShape());
+    if (needsTest) conditions.push_back(addresses_.emitShapeTest());
     const bool canMask = writer_.target.hasMaskedAccess(size_) || mayBlend();
     const bool needsAllLanes =
         mask_ && pattern_.kind != Kind::Broadcast && (pattern_.repeats || !canMask);

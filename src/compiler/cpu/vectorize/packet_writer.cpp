@@ -60,7 +60,7 @@ PacketWriter::PacketWriter(Function& item, Function& packet, const ShapeAnalysis
       layout(shapes.layout()),
       wideAddressing(facts.wideAddressing),
       isHot(facts.isHot),
-      unguarded(findUnguarded(item, shapes)),
+      unguarded(findUnguardedValues(item, shapes)),
       packet_(packet) {
   for (Argument& parameter : item.args()) {
     const Values passed{packet.getArg(parameter.getArgNo())};

@@ -364,11 +364,11 @@ void foldTrivialPhis(Function& item, const ControlFlow& flow) {
   }
 }
 
-Mask entryMask(PacketWriter& writer, Function& item, const PacketLayout& plan) {
-  Mask mask{.isFull = !plan.isMasked, .hasFirstSlot = true};
-  for (unsigned vectorIndex = 0; vectorIndex < plan.simd.interleaveFactor; ++vectorIndex) {
+Mask entryMask(PacketWriter& writer, Function& item, const PacketLayout& layout) {
+  Mask mask{.isFull = !layout.isMasked, .hasFirstSlot = true};
+  for (unsigned vectorIndex = 0; vectorIndex < layout.simd.interleaveFactor; ++vectorIndex) {
     Value* lanes = ConstantInt::getTrue(writer.wide(writer.builder.getInt1Ty()));
-    if (plan.isMasked) {
+    if (layout.isMasked) {
       lanes = writer.builder.CreateICmpSLT(writer.vector(item.getArg(kSlot), vectorIndex),
                                            writer.vector(item.getArg(kCount), vectorIndex));
     }
@@ -394,12 +394,12 @@ Vectorizer::Vectorizer(const WorkItem& facts, const Target& target, Optimizer& o
         return vectorizeCallee(callee, signature);
       }) {}
 
-Function* Vectorizer::vectorize(Function& item, const PacketLayout& plan) {
+Function* Vectorizer::vectorize(Function& item, const PacketLayout& layout) {
   auto* type = FunctionType::get(Type::getInt1Ty(item.getContext()),
                                  item.getFunctionType()->params(), false);
   Function* packet = declareLike(item, type, ".packet");
-  write(item, *packet, plan.simd, parameterShapes(facts_, plan),
-        [&](PacketWriter& writer) { return entryMask(writer, item, plan); });
+  write(item, *packet, layout.simd, parameterShapes(facts_, layout),
+        [&](PacketWriter& writer) { return entryMask(writer, item, layout); });
   return packet;
 }
 

@@ -36,7 +36,7 @@ class Vectorizer {
   // Uniform branches stay branches. The sides of a divergent branch run one after the other under
   // masks, and a side with no active lane is skipped. A divergent loop runs until its last lane has
   // left.
-  llvm::Function* vectorize(llvm::Function& item, const PacketLayout& plan);
+  llvm::Function* vectorize(llvm::Function& item, const PacketLayout& layout);
 
  private:
   llvm::Function* vectorizeCallee(llvm::Function& callee, const Signature& signature);

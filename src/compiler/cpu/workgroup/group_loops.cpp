@@ -163,11 +163,11 @@ class LoopWriter {
   }
 
   // `position` lists the dimensions in the layout's order, the fastest first.
-  Value* call(Function* packet, const PacketLayout& plan, const Triple& position, Value* count,
+  Value* call(Function* packet, const PacketLayout& layout, const Triple& position, Value* count,
               Value* memory, ArrayRef<Value*> more = {}) {
     SmallVector<Value*> arguments(arguments_);
     for (unsigned rank = 0; rank < 3; ++rank) {
-      arguments[kPosition + plan.order[rank]] = position[rank];
+      arguments[kPosition + layout.order[rank]] = position[rank];
     }
     arguments[kCount] = count;
     arguments[kPacketMemory] = memory;
@@ -175,17 +175,17 @@ class LoopWriter {
     return calls_.emplace_back(builder_.CreateCall(packet, arguments));
   }
 
-  void forEachPacket(const PacketLayout& plan,
+  void forEachPacket(const PacketLayout& layout,
                      function_ref<void(const Triple&, Value* count)> body) {
     const auto along = [&](unsigned rank, function_ref<void(Value*)> inner) {
-      const unsigned dimension = plan.order[rank];
-      loop(begin_[dimension], end_[dimension], plan.extent[dimension], inner);
+      const unsigned dimension = layout.order[rank];
+      loop(begin_[dimension], end_[dimension], layout.extent[dimension], inner);
     };
     along(2, [&](Value* plane) {
       along(1, [&](Value* row) {
         along(0, [&](Value* column) {
-          Value* left = builder_.CreateSub(end_[plan.order[0]], column);
-          body({column, row, plane}, minimum(left, number(plan.simd.slots())));
+          Value* left = builder_.CreateSub(end_[layout.order[0]], column);
+          body({column, row, plane}, minimum(left, number(layout.simd.slots())));
         });
       });
     });
@@ -201,10 +201,10 @@ class LoopWriter {
 
   // Covers the group with blocks of the unmasked packet's size. A block that is incomplete, or
   // whose packet gives up (see loops/boundary_versioning.h), runs row by row as masked packets.
-  void runUnmaskedAndMasked(const PacketLayout& plan) {
-    const auto [inner, middle, outer] = plan.order;
-    const unsigned width = plan.extent[inner];
-    const unsigned height = plan.extent[middle];
+  void runUnmaskedAndMasked(const PacketLayout& layout) {
+    const auto [inner, middle, outer] = layout.order;
+    const unsigned width = layout.extent[inner];
+    const unsigned height = layout.extent[middle];
 
     loop(begin_[outer], end_[outer], 1, [&](Value* plane) {
       loop(begin_[middle], end_[middle], height, [&](Value* row) {
@@ -226,7 +226,7 @@ class LoopWriter {
 
           builder_.SetInsertPoint(unmasked);
           builder_.CreateCondBr(
-              call(packets_.unmasked, plan, {column, row, plane}, columns, firstPacketMemory_),
+              call(packets_.unmasked, layout, {column, row, plane}, columns, firstPacketMemory_),
               finished, masked, likely);
           builder_.SetInsertPoint(finished);
           builder_.CreateBr(done);
@@ -248,12 +248,12 @@ class LoopWriter {
   }
 
   void runMasked(const Triple& corner, Value* columns, Value* rows) {
-    const PacketLayout& plan = *plan_.masked;
+    const PacketLayout& layout = *plan_.masked;
     Value* endColumn = builder_.CreateNUWAdd(corner[0], columns);
     loop(corner[1], builder_.CreateNUWAdd(corner[1], rows), 1, [&](Value* row) {
-      loop(corner[0], endColumn, plan.simd.lanes, [&](Value* column) {
-        Value* count = minimum(builder_.CreateSub(endColumn, column), number(plan.simd.lanes));
-        call(packets_.masked, plan, {column, row, corner[2]}, count, firstPacketMemory_);
+      loop(corner[0], endColumn, layout.simd.lanes, [&](Value* column) {
+        Value* count = minimum(builder_.CreateSub(endColumn, column), number(layout.simd.lanes));
+        call(packets_.masked, layout, {column, row, corner[2]}, count, firstPacketMemory_);
       });
     });
   }
