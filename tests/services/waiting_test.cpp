@@ -120,6 +120,15 @@ TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {
             descending());
 }
 
+TEST(Waiting, InALoopWhoseBarrierNeverRuns) {
+  EXPECT_EQ(run(R"(
+    while (atomic_load(turn) != last - id) {
+      if (get_work_dim() > 1) barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+    out[id] = atomic_fetch_add(turn, 1);)"),
+            descending());
+}
+
 TEST(Waiting, LeavesGroupFunctionsInOrder) {
   EXPECT_EQ(run(R"(
     if (id == last) atomic_store(turn, 1);

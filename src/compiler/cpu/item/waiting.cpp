@@ -1,5 +1,6 @@
 #include "compiler/cpu/item/waiting.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -33,12 +34,24 @@ struct WaitingLoop {
   bool mayRest;
 };
 
-bool hasBarrierIn(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& instruction) {
-      return primitiveOf(instruction) == Primitive::Barrier;
-    });
+bool hasBarrier(const BasicBlock* block) {
+  return any_of(*block, [](const Instruction& instruction) {
+    return primitiveOf(instruction) == Primitive::Barrier;
   });
+}
+
+// Whether it can go round without a barrier, at which the rest of the group would get to run.
+bool maySpin(const Loop& loop) {
+  SmallSetVector<const BasicBlock*, 16> reached;
+  reached.insert(loop.getHeader());
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (hasBarrier(reached[next])) continue;
+    for (const BasicBlock* successor : successors(reached[next])) {
+      if (successor == loop.getHeader()) return true;
+      if (loop.contains(successor)) reached.insert(successor);
+    }
+  }
+  return false;
 }
 
 bool isIdle(const Loop& loop) {
@@ -129,18 +142,19 @@ class Waits {
     SmallVector<Poll> polls = findPolls(loop, postDominators_);
     if (polls.empty()) return;
 
-    // A loop with a barrier needs no yield, since the rest of the group runs there anyway. But in
-    // it a polled value that is only stored counts too, as other work-items may branch on it.
-    const bool hasBarrier = hasBarrierIn(loop);
+    // Beside a barrier a polled value that is only stored counts too, since other work-items may
+    // branch on it.
+    const bool sharesPolls = any_of(loop.blocks(), hasBarrier);
     const bool isBounded = facts_.isBounded(loop);
     erase_if(polls, [&](const Poll& poll) {
-      return (isBounded && !poll.isSpin) || (!hasBarrier && !poll.steersBranch);
+      return (isBounded && !poll.isSpin) || (!sharesPolls && !poll.steersBranch);
     });
     if (polls.empty()) return;
 
     const bool isBeyondGroup = any_of(polls, looksBeyondGroup);
     reachBeyondGroup_ |= isBeyondGroup;
-    if (!hasBarrier) loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
+    if (maySpin(loop) && any_of(polls, std::mem_fn(&Poll::steersBranch)))
+      loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
   }
 
   LoopFacts facts_;
@@ -158,8 +172,8 @@ bool waitsForOthers(Function& function) {
   const LoopInfo loops(dominators);
   PostDominatorTree postDominators(function);
   return any_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
-    return !hasBarrierIn(*loop) && any_of(findPolls(*loop, postDominators),
-                                          [](const Poll& poll) { return poll.steersBranch; });
+    return maySpin(*loop) &&
+           any_of(findPolls(*loop, postDominators), std::mem_fn(&Poll::steersBranch));
   });
 }
 
