@@ -21,7 +21,6 @@
 #include "compiler/cpu/loops/distribution.h"
 #include "compiler/cpu/loops/if_conversion.h"
 #include "compiler/cpu/loops/invariant_terms.h"
-#include "compiler/cpu/loops/search.h"
 #include "compiler/cpu/loops/unroll.h"
 #include "compiler/cpu/memory/atomic_privatization.h"
 #include "compiler/cpu/memory/columns.h"
@@ -188,7 +187,8 @@ class KernelCompiler {
     return planner.finish();
   }
 
-  // The data decides whether batches pay. If the plan has no rival, that is code without them.
+  // The data decides whether batches pay, so unless the plan already offers the autotuner a
+  // candidate, the code without them becomes one.
   void batchIterations(const Plan& plan) {
     if (item_.isCandidate && !plan.hasCandidate) return;
     const bool isDistributed =
@@ -199,7 +199,7 @@ class KernelCompiler {
     description_.has_candidate |= isDistributed || hasSearches;
   }
 
-  // A callee runs one part at a time, and its variables come first in the memory of the pass.
+  // A callee runs one vector at a time, and its variables come first in the packet's memory.
   void prepareCallees(const Plan& plan) {
     for (Function* callee : realCallees(*item_.function)) {
       optimizer_.prepareLoops(*callee);
@@ -212,36 +212,37 @@ class KernelCompiler {
     }
   }
 
-  Function* makePacket(const PacketLayout& plan, bool mayGiveUp) {
+  Function* makePacket(const PacketLayout& layout, bool hasFallback) {
     ValueToValueMapTy copies;
     Function& packet = *CloneFunction(item_.function, copies);
-    if (mayGiveUp)
-      optional("boundary-versioning", versionForInterior, packet, item_, plan, optimizer_);
-    if (!plan.isMasked && !plan.isScalar()) {
+    if (hasFallback)
+      optional("boundary-versioning", versionForInterior, packet, item_, layout, optimizer_);
+    if (!layout.isMasked && !layout.isScalar()) {
       normalizeControlFlow(packet, optimizer_);
-      AddressMotion motion(packet, item_, plan);
+      AddressMotion motion(packet, item_, layout);
       const Streams streams = findStreams(motion, cacheBytes_);
       optional("streaming-stores", markStreamingStores, motion, streams);
       optional("prefetching", insertPrefetches, motion, streams, target_.tuning());
     }
-    if (mayCoalesceGathers(item_) && !plan.isScalar()) {
+    if (mayCoalesceGathers(item_) && !layout.isScalar()) {
       normalizeControlFlow(packet, optimizer_);
-      optional("gather-coalescing", coalesceGathers, packet, item_, plan);
+      optional("gather-coalescing", coalesceGathers, packet, item_, layout);
     }
-    return finishPacket(&packet, plan);
+    return finishPacket(&packet, layout);
   }
 
-  Function* finishPacket(Function* packet, const PacketLayout& plan) {
+  Function* finishPacket(Function* packet, const PacketLayout& layout) {
     const std::uint64_t memorySize =
-        placePrivateVariables(*packet, plan.simd.slots(), calleeMemory_, optimizations_);
+        placePrivateVariables(*packet, layout.simd.slots(), calleeMemory_, optimizations_);
     packets_.memorySize = std::max(packets_.memorySize, memorySize);
-    description_.private_size_per_item = memorySize / plan.simd.slots();
+    description_.private_size_per_item = memorySize / layout.simd.slots();
 
-    if (plan.isScalar()) {
+    if (layout.isScalar()) {
       packet->setAttributes({});
     } else {
-      packet = vectorizer_.vectorize(*packet, plan);
+      packet = vectorizer_.vectorize(*packet, layout);
     }
+    inheritAloneAttributes(*item_.function, *packet);
     showStage("packet", *packet);
     return packet;
   }
@@ -260,7 +261,7 @@ class KernelCompiler {
     return *writeGroupLoops(item_, plan, packets_, description_);
   }
 
-  // The loops over a group, or a function that they call.
+  // `function` holds the loops over a group, or is called from them.
   void improve(Function& function, const Plan& plan) {
     optional("local-atomics", unlockLocalAtomics, function);
     target_.optimizeEarly(function, optimizations_);
@@ -288,7 +289,7 @@ class KernelCompiler {
     optional("lane-reads", readLanesFromMemory, function, target_.tuning());
   }
 
-  // One work-item at a time, unless they work as sub-groups. The item itself becomes the pass.
+  // One work-item at a time, unless they work as sub-groups. The item itself becomes the packet.
   Function& compilePlainly(DebugFrame* frame) {
     Plan plan = Plan::scalar();
     if (item_.traits.usesSubGroups) {
@@ -371,7 +372,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   if (checks) prepareChecks(program);
   if (debugs) prepareForDebugger(program, request.debug_directory, executable);
 
-  // Only now, since linking replaces the kernels that take handles.
+  // The kernels are looked up only now, since linking replaces the kernels that take handles.
   SmallVector<Function*> kernels;
   for (const auto& description : executable.kernels) {
     kernels.push_back(program.getFunction(description->name));

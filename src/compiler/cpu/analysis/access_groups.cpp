@@ -1,13 +1,11 @@
 #include "compiler/cpu/analysis/access_groups.h"
 
-#include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/cpu/analysis/access_pattern.h"
+#include "compiler/cpu/analysis/aliasing.h"
 #include "compiler/cpu/analysis/linear_address.h"
 #include "compiler/cpu/item/work_item.h"
-#include "compiler/support/address_space.h"
 #include "compiler/support/budgets.h"
 #include "compiler/support/primitives.h"
 
@@ -27,7 +25,7 @@ struct Access {
   }
 };
 
-// Within one work-item. Without a fence between them, those of two work-items have no order.
+// Whether two accesses of one work-item may touch the same byte.
 bool mayOverlap(const Access& a, const Access& b) {
   if (a.isNextTo(b)) {
     // With narrow addressing, only the low 32 bits of the constants are right.
@@ -35,25 +33,11 @@ bool mayOverlap(const Access& a, const Access& b) {
     return distance < a.size && -distance < b.size;
   }
 
-  const auto memoryOf = [](const Access& access) {
-    const unsigned space = getLoadStoreAddressSpace(access.instruction);
-    return space == kConstantSpace ? kGlobalSpace : space;
-  };
-  if (memoryOf(a) != memoryOf(b)) {
-    return memoryOf(a) == kGenericSpace || memoryOf(b) == kGenericSpace;
-  }
-
-  const Value* first = getUnderlyingObject(a.address.root);
-  const Value* second = getUnderlyingObject(b.address.root);
-  if (first == second || !isa<Argument, GlobalVariable>(first) ||
-      !isa<Argument, GlobalVariable>(second)) {
-    return true;
-  }
-  return !isIdentifiedFunctionLocal(first) && !isIdentifiedFunctionLocal(second);
+  return mayAlias(a.address.root, b.address.root);
 }
 
-// A group that was begun lately.
-struct Candidate {
+// A group of this block that a later access may still join, or must not move past.
+struct RecentGroup {
   AccessGroup* group;
   SmallVector<Access, 1> accesses;
   bool isOpen;
@@ -72,7 +56,8 @@ class BlockGrouper {
         mayJoin_(facts.optimizations->allows("access-grouping")) {}
 
   const AccessGroup* visit(Instruction& instruction) {
-    // An address that follows such a test may be out of bounds until the test has passed.
+    // An address that follows a test of boundary versioning may be out of bounds until the test has
+    // passed.
     if (primitiveOf(instruction) == Primitive::Expect) recent_.clear();
     if (!instruction.mayReadOrWriteMemory()) return nullptr;
     if (!isa<LoadInst, StoreInst>(instruction)) {
@@ -86,9 +71,8 @@ class BlockGrouper {
     const Access access{&instruction, canonicalAddress(pointer, !wideAddressing_),
                         static_cast<std::int64_t>(size)};
     // A store cannot be put off past what touches its memory.
-    for (Candidate& candidate : recent_) {
-      if (candidate.accesses.front().isStore() && candidate.overlaps(access))
-        candidate.isOpen = false;
+    for (RecentGroup& recent : recent_) {
+      if (recent.accesses.front().isStore() && recent.overlaps(access)) recent.isOpen = false;
     }
 
     const bool isOrdered = instruction.isVolatile();
@@ -96,8 +80,8 @@ class BlockGrouper {
     if (isOrdered || !fits || recent_.size() == kMaxOpenAccessGroups) recent_.clear();
     if (!fits || shapes_.of(&instruction).isExact()) return nullptr;
 
-    for (Candidate& candidate : reverse(recent_)) {
-      if (canJoin(candidate, access)) return join(candidate, access);
+    for (RecentGroup& recent : reverse(recent_)) {
+      if (canJoin(recent, access)) return join(recent, access);
     }
 
     groups_.push_back({pointer, static_cast<unsigned>(size), {{&instruction, 0}}, &instruction});
@@ -125,36 +109,35 @@ class BlockGrouper {
     return !isCheap || (!shape.isAffine() && !access.isStore());
   }
 
-  bool canJoin(const Candidate& candidate, const Access& access) const {
-    const Access& first = candidate.accesses.front();
-    if (!candidate.isOpen || first.isStore() != access.isStore()) return false;
+  bool canJoin(const RecentGroup& recent, const Access& access) const {
+    const Access& first = recent.accesses.front();
+    if (!recent.isOpen || first.isStore() != access.isStore()) return false;
     if (first.size != access.size || !first.isNextTo(access)) return false;
-    for (const Access& member : candidate.accesses) {
+    for (const Access& member : recent.accesses) {
       const std::int64_t distance = std::abs(member.address.constant - access.address.constant);
       if (distance % access.size != 0 || distance >= std::int64_t{kSinkSize}) return false;
     }
 
     // A load cannot be brought forward past a store to its memory.
-    return access.isStore() || none_of(recent_, [&](const Candidate& other) {
+    return access.isStore() || none_of(recent_, [&](const RecentGroup& other) {
              return other.accesses.front().isStore() &&
                     first.instruction->comesBefore(other.group->place) && other.overlaps(access);
            });
   }
 
-  static const AccessGroup* join(Candidate& candidate, const Access& access) {
-    const std::int64_t offset =
-        access.address.constant - candidate.accesses.front().address.constant;
-    candidate.accesses.push_back(access);
-    candidate.group->members.push_back({access.instruction, offset});
-    if (access.isStore()) candidate.group->place = access.instruction;
-    return candidate.group;
+  static const AccessGroup* join(RecentGroup& recent, const Access& access) {
+    const std::int64_t offset = access.address.constant - recent.accesses.front().address.constant;
+    recent.accesses.push_back(access);
+    recent.group->members.push_back({access.instruction, offset});
+    if (access.isStore()) recent.group->place = access.instruction;
+    return recent.group;
   }
 
   std::deque<AccessGroup>& groups_;
   const ShapeAnalysis& shapes_;
   bool wideAddressing_;
   bool mayJoin_;
-  std::vector<Candidate> recent_;
+  std::vector<RecentGroup> recent_;
 };
 
 }  // namespace

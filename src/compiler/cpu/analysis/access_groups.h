@@ -1,5 +1,5 @@
 // access-grouping: finds the loads, and the stores, of one block that reach neighbouring elements,
-// such as the components of a float4, the fields of a struct or an unrolled walk along a row.
+// such as the components of a float4, the fields of a struct or an unrolled loop along a row.
 // Together they cost far less than a gather each.
 //
 // A group's loads all happen at the first, and its stores at the last. That is safe since the same

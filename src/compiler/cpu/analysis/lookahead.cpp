@@ -1,10 +1,10 @@
 #include "compiler/cpu/analysis/lookahead.h"
 
-#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/cpu/analysis/address_motion.h"
-#include "compiler/cpu/item/work_item.h"
+#include "compiler/cpu/analysis/aliasing.h"
 #include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/loop_facts.h"
@@ -14,33 +14,13 @@ namespace {
 
 using namespace llvm;
 
-bool isAlone(const Value* object) {
-  const auto* parameter = dyn_cast<Argument>(object);
-  return isIdentifiedFunctionLocal(object) ||
-         (parameter && parameter->getAttributes().hasAttribute(kAloneAttribute));
-}
-
-bool areApart(const Value* first, const Value* second) {
-  const unsigned space = first->getType()->getPointerAddressSpace();
-  const unsigned otherSpace = second->getType()->getPointerAddressSpace();
-  if (space != otherSpace && (space == kLocalSpace || otherSpace == kLocalSpace))
-    return space != kGenericSpace && otherSpace != kGenericSpace;
-
-  const Value* one = getUnderlyingObject(first, 0);
-  const Value* other = getUnderlyingObject(second, 0);
-  const auto isApartFrom = [](const Value* own, const Value* foreign) {
-    return isAlone(own) && (isIdentifiedObject(foreign) || isa<Argument>(foreign));
-  };
-  return one != other && (isApartFrom(one, other) || isApartFrom(other, one));
-}
-
-// Whether `writer` leaves alone what `load` reads later in a batch, and lets no other work-item
-// write it.
-bool spares(Instruction& writer, LoadInst& load, const Loop& loop, LoopFacts& facts) {
+// Whether `load` has no dependence on `writer` within a batch of iterations. An operation that
+// orders memory counts as one, since it may make another work-item's write visible.
+bool isIndependent(Instruction& writer, LoadInst& load, const Loop& loop, LoopFacts& facts) {
   const auto written = MemoryLocation::getOrNone(&writer);
   const bool isShared = load.getPointerAddressSpace() != kPrivateSpace;
   if (!written || (isShared && ordersMemory(writer))) return false;
-  if (areApart(written->Ptr, load.getPointerOperand())) return true;
+  if (!mayAlias(written->Ptr, load.getPointerOperand())) return true;
 
   auto* store = dyn_cast<StoreInst>(&writer);
   if (store == nullptr) return false;
@@ -98,7 +78,7 @@ Value* InductionVariable::advance(IRBuilder<>& builder, Value* value, Value* ite
 bool canReadAhead(LoadInst& load, const Loop& loop, LoopFacts& facts) {
   const auto isHarmless = [&](Instruction& instruction) {
     return !instruction.mayWriteToMemory() || isAssumeLikeIntrinsic(&instruction) ||
-           spares(instruction, load, loop, facts);
+           isIndependent(instruction, load, loop, facts);
   };
   return load.isSimple() &&
          all_of(loop.blocks(), [&](BasicBlock* block) { return all_of(*block, isHarmless); });

@@ -1,4 +1,4 @@
-// What one step of a loop can know about the steps that follow it.
+// What one iteration of a loop can compute or read for the iterations that follow it.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -7,22 +7,21 @@
 
 namespace llvm {
 class Loop;
-
-}  // namespace llvm
+}
 
 namespace heddle::compiler {
 
 class LoopFacts;
 
-// No batch of steps is longer.
+// No batch of iterations is longer, so a dependence at a greater distance does not matter.
 inline constexpr unsigned kLongBatch = 32;
 
-// A variable of a loop that each step changes by a constant, whatever else the step does.
+// A phi of a loop's header to which each iteration adds a constant, or which it shifts by one.
 class InductionVariable {
  public:
   static std::optional<InductionVariable> of(const llvm::PHINode& variable, const llvm::Loop& loop);
 
-  // What it is `steps` after it was `value`.
+  // Computes what it will be that many `iterations` after it was `value`.
   llvm::Value* advance(llvm::IRBuilder<>& builder, llvm::Value* value,
                        llvm::Value* iterations) const;
 
@@ -33,7 +32,7 @@ class InductionVariable {
   std::int64_t amount_;
 };
 
-// Whether `load` finds the same value if it runs before the whole batch that its step is in.
+// Whether `load` finds the same value if it runs before the whole batch that its iteration is in.
 bool canReadAhead(llvm::LoadInst& load, const llvm::Loop& loop, LoopFacts& facts);
 
 }  // namespace heddle::compiler

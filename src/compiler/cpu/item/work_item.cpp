@@ -133,6 +133,7 @@ class ItemBuilder {
       parameter(index)->addAttr(Attribute::NoUndef);
       if (types[index]->isIntegerTy(32)) limit(*parameter(index), upperBound(index));
     }
+    parameter(kPacketMemory)->addAttr(Attribute::get(builder_.getContext(), kAloneAttribute));
   }
 
   std::uint64_t upperBound(unsigned index) const {
@@ -264,6 +265,14 @@ WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
 std::string symbolOf(StringRef kernel, StringRef part) {
   // Names that start with "llvm." are those of intrinsics.
   return (kernel + (kernel == "llvm" ? "_." : ".") + part).str();
+}
+
+void inheritAloneAttributes(const Function& item, Function& packet) {
+  const AttributeList known = item.getAttributes();
+  for (Argument& parameter : packet.args()) {
+    const Attribute alone = known.getParamAttr(parameter.getArgNo(), kAloneAttribute);
+    if (alone.isValid()) parameter.addAttr(alone);
+  }
 }
 
 void letLocalArraysAlias(const WorkItem& item) {

@@ -1,4 +1,4 @@
-// A kernel as the function of one work-item: all that it asked the primitives for is a parameter.
+// A kernel as the function of one work-item. Its ids and sizes have become parameters.
 #pragma once
 
 #include <array>
@@ -12,13 +12,13 @@
 
 namespace heddle::compiler {
 
-// The parameters of an item function, and of the pass functions that are made from it. A pass runs
-// several work-items at once, and gets the values of the first.
+// The parameters of an item function, and of the packet functions that are made from it. A packet
+// runs several work-items at once, and is given the values of the first.
 enum Parameter : unsigned {
-  kPosition = 0,  // Three. What they count is told by Positions.
-  kSlot = 3,      // Which work-item of its pass this is.
-  kCount,         // How many work-items a partial pass has.
-  kPacketMemory,  // Private variables, and what the pass keeps across barriers.
+  kPosition = 0,  // One for each dimension. Positions says which ids they are.
+  kSlot = 3,      // The index of this work-item within its packet.
+  kCount,         // The number of work-items in a masked packet.
+  kPacketMemory,  // Holds private variables, and what the packet keeps across barriers.
 
   // Those from here on are the same for a whole group. Sizes and ids come in threes.
   kLocalSize,
@@ -37,7 +37,8 @@ enum Parameter : unsigned {
   kFirstArgument,
 };
 
-// On a parameter: no other one reaches its memory.
+// Marks a parameter whose memory no other one reaches. Unlike `noalias` it means nothing to LLVM,
+// so it still holds once a function stands for many work-items.
 inline constexpr const char* kAloneAttribute = "heddle-alone";
 
 inline constexpr std::uint64_t kSinkSize = 128;
@@ -45,7 +46,7 @@ inline constexpr std::uint64_t kSinkSize = 128;
 enum class Positions : std::uint8_t {
   Global,  // Global ids.
   Local,   // Local ids.
-  Linear,  // The linear local id alone, so that passes can span rows of any length.
+  Linear,  // The linear local id alone, so that packets can span rows of any length.
 };
 
 using Extent = std::array<unsigned, 3>;
@@ -58,10 +59,10 @@ struct WorkItem {
   bool wideAddressing = false;
   // A variant of a kernel that has run long, and so is worth more code.
   bool isHot = false;
-  // To be run in the way that seems slower.
+  // The autotuner's candidate, which takes the plan that the cost model ranks second.
   bool isCandidate = false;
   unsigned computeUnits = 1;
-  // Of every group, if it is known.
+  // Known only if every group has this size.
   std::optional<Extent> groupSize;
   std::optional<std::array<std::uint64_t, 3>> globalSize;
   // Where each local variable is in local memory. One that wants more than kMemoryAlignment starts
@@ -86,6 +87,9 @@ WorkItem makeWorkItem(llvm::Function& kernel, const protocol::VariantT* variant,
 
 // The name of a function that is made from a kernel, such as "saxpy.groups".
 std::string symbolOf(llvm::StringRef kernel, llvm::StringRef part);
+
+// Marks each parameter of `packet` as alone if the item's is.
+void inheritAloneAttributes(const llvm::Function& item, llvm::Function& packet);
 
 // Withdraws the promise that only its own parameter writes a local array.
 void letLocalArraysAlias(const WorkItem& item);

@@ -33,8 +33,8 @@ class IterationWriter {
   IterationWriter(const Loop& loop, const LoopPartition& partition)
       : loop_(loop), partition_(partition), builder_(loop.getLoopPreheader()->getTerminator()) {}
 
-  // The call's last arguments are yet to be given: the first step's place in the batch, the last
-  // one's, the counters at the batch's start, and a buffer for each result.
+  // The call's last arguments are yet to be given: the first iteration's place in the batch, the
+  // last one's, the induction variables at the batch's start, and a buffer for each result.
   CallInst* write(bool mayPassTheEnd) {
     for (Instruction* instruction :
          concat<Instruction* const>(partition_.repeated, partition_.ahead)) {
@@ -57,7 +57,7 @@ class IterationWriter {
  private:
   void addInput(Value* value) {
     if (!isa<Instruction, Argument>(value) || !loop_.isLoopInvariant(value)) return;
-    // Narrow addressing needs a root in the buffer, which half a sum may not be.
+    // Narrow addressing needs a base within the buffer, and a partial address may lie outside it.
     if (auto* address = dyn_cast<GetElementPtrInst>(value)) {
       for_each(address->operand_values(), [&](Value* operand) { addInput(operand); });
       addresses_.insert(address);
@@ -147,10 +147,10 @@ class IterationWriter {
 
 // Writes these blocks:
 //
-//   batch:  takes up to kLongBatch of the steps that remain
+//   batch:  takes up to kLongBatch of the iterations that remain
 //   ahead:  does their work ahead, a vector at a time
-//   (the loop itself, for the batch's steps)
-//   next:   goes to `batch` if steps remain
+//   (the loop itself, for the batch's iterations)
+//   next:   goes to `batch` if iterations remain
 class LoopBatcher {
  public:
   LoopBatcher(const Loop& loop, const LoopPartition& partition)
@@ -230,7 +230,7 @@ class LoopBatcher {
     header_->replacePhiUsesWith(preheader_, start_);
   }
 
-  // All results are fetched in the header, so that the conditions can merge there to be sifted.
+  // All results are fetched in the header, where a vectorized search can test them.
   void keepOrderedWork(BasicBlock* next) {
     builder_.SetInsertPoint(header_->getFirstNonPHIIt());
     PHINode* place = phi(builder_.getInt64(0), start_);

@@ -11,6 +11,7 @@
 #include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/cpu/loops/batches.h"
 #include "compiler/cpu/loops/iteration_function.h"
+#include "compiler/cpu/loops/search.h"
 #include "compiler/cpu/loops/unroll.h"
 #include "compiler/cpu/plan/cost_model.h"
 #include "compiler/cpu/target/target.h"
@@ -36,7 +37,7 @@ bool isWorthTrying(const LoopPartition& partition, const Tuning& tuning) {
          all_of(partition.results, isStorable);
 }
 
-// LLVM's loop vectorizer needs no buffers where it can run whole steps at once.
+// LLVM's loop vectorizer needs no buffers where it can run whole iterations at once.
 bool suitsLlvm(Loop& loop, const LoopPartition& partition, LoopFacts& facts) {
   const auto isUnknownToIt = [](Instruction* instruction) {
     return instruction->getType()->isVectorTy() ||
@@ -74,14 +75,14 @@ void expectBranchesTaken(Function& iteration) {
   }
 }
 
-bool promisesGain(const WorkItem& iteration, const PacketLayout& plan, const Target& target,
+bool promisesGain(const WorkItem& iteration, const PacketLayout& layout, const Target& target,
                   Optimizer& optimizer) {
   normalizeControlFlow(*iteration.function, optimizer);
   iteration.optimizations->run("row-unrolling", [&] {
-    return unrollRowLoops(*iteration.function, iteration, plan, optimizer);
+    return unrollRowLoops(*iteration.function, iteration, layout, optimizer);
   });
   expectBranchesTaken(*iteration.function);
-  const CostModel model(iteration, plan, target);
+  const CostModel model(iteration, layout, target);
   const double alone = model.scalarCycles();
   const double ahead = model.cycles({1, 1, 1});
   if (raw_ostream* output = stageOutput("plan")) {
@@ -91,8 +92,8 @@ bool promisesGain(const WorkItem& iteration, const PacketLayout& plan, const Tar
   return alone > (tuning.minDistributionSpeedUp * ahead) + tuning.cyclesHiddenByOrderedWork;
 }
 
-bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
-             Optimizer& optimizer) {
+bool distributeLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
+                    Optimizer& optimizer) {
   if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return false;
   const unsigned maxTripCount = facts.maxTripCount(loop);
   if (maxTripCount != 0 && maxTripCount < target.tuning().minDistributedTripCount) return false;
@@ -103,7 +104,7 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
   if (isa<SCEVCouldNotCompute>(lastIteration) || !expander.isSafeToExpandAt(lastIteration, before))
     return false;
 
-  // That fails only within an endless loop.
+  // This fails only within an endless loop.
   const PostDominatorTree postDominators(*item.function);
   if (!postDominators.dominates(loop.getExitBlock(), loop.getHeader())) return false;
   const LoopPartition partition = partitionLoop(loop, facts, postDominators);
@@ -113,8 +114,8 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
   CallInst* call =
       writeIterationAhead(loop, partition, tripCount == 0 || tripCount % target.lanes() != 0);
   const WorkItem iteration = prepareIteration(*call, item, optimizer);
-  const PacketLayout plan = layoutOfIterations(target.lanes(), target);
-  if (!promisesGain(iteration, plan, target, optimizer)) {
+  const PacketLayout layout = layoutOfIterations(target.lanes(), target);
+  if (!promisesGain(iteration, layout, target, optimizer)) {
     call->eraseFromParent();
     return false;
   }
@@ -124,14 +125,25 @@ bool tryLoop(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& t
                                           builder.getInt64Ty());
   expander.clear();
   runInBatches(loop, partition, last, *call, target.lanes());
-  inlineIterations(*call, iteration, plan, target, optimizer);
+  inlineIterations(*call, iteration, layout, target, optimizer);
   EliminateUnreachableBlocks(*item.function);
   return true;
 }
 
-}  // namespace
+bool vectorizeSearch(Loop& loop, LoopFacts& facts, const WorkItem& item, const Target& target,
+                     Optimizer& optimizer) {
+  const std::optional<Search> search = findSearch(loop, facts, target.tuning());
+  if (!search) return false;
 
-unsigned distributeLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+  CallInst* call = skipIdleIterations(loop, *search, facts);
+  const WorkItem test = prepareIteration(*call, item, optimizer);
+  inlineIterations(*call, test, layoutOfIterations(search->batch, target), target, optimizer);
+  return true;
+}
+
+// Offers each loop to `rewrite` once, and counts those that it takes.
+unsigned rewriteLoops(decltype(distributeLoop) rewrite, const WorkItem& item, const Target& target,
+                      Optimizer& optimizer) {
   Function& function = *item.function;
   if (countLoops(function) > kMaxAnalyzedLoops || isIrreducible(function)) return 0;
   optimizer.run(function, "loop-simplify,lcssa");
@@ -147,15 +159,27 @@ unsigned distributeLoops(const WorkItem& item, const Target& target, Optimizer& 
   for (Value* header : headers) {
     Loop* loop = header ? facts->loops.getLoopFor(cast<BasicBlock>(header)) : nullptr;
     if (loop == nullptr || loop->getHeader() != header) continue;
-    if (!tryLoop(*loop, *facts, item, target, optimizer)) continue;
+    if (!rewrite(*loop, *facts, item, target, optimizer)) continue;
 
     ++count;
     facts.reset();
     optimizer.run(function, "loop-simplify,lcssa");
     facts.emplace(function);
   }
-  facts.reset();
-  if (count != 0) optimizer.run(function, "sccp,adce,simplifycfg,early-cse");
+  return count;
+}
+
+}  // namespace
+
+unsigned distributeLoops(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+  const unsigned count = rewriteLoops(distributeLoop, item, target, optimizer);
+  if (count != 0) optimizer.run(*item.function, "sccp,adce,simplifycfg,early-cse");
+  return count;
+}
+
+unsigned vectorizeSearches(const WorkItem& item, const Target& target, Optimizer& optimizer) {
+  const unsigned count = rewriteLoops(vectorizeSearch, item, target, optimizer);
+  if (count != 0) optimizer.tidy(*item.function);
   return count;
 }
 

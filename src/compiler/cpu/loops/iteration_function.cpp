@@ -46,16 +46,17 @@ WorkItem prepareIteration(CallInst& call, const WorkItem& item, Optimizer& optim
           .isHot = true};
 }
 
-PacketLayout layoutOfIterations(unsigned tripCount, const Target& target) {
-  return {.extent = {tripCount, 1, 1}, .simd = {target.lanes(), tripCount / target.lanes()}};
+PacketLayout layoutOfIterations(unsigned count, const Target& target) {
+  return {.extent = {count, 1, 1}, .simd = {target.lanes(), count / target.lanes()}};
 }
 
-void inlineIterations(CallInst& call, const WorkItem& iteration, const PacketLayout& plan,
+void inlineIterations(CallInst& call, const WorkItem& iteration, const PacketLayout& layout,
                       const Target& target, Optimizer& optimizer) {
-  Function* whole = Vectorizer(iteration, target, optimizer).vectorize(*iteration.function, plan);
+  Function* vector =
+      Vectorizer(iteration, target, optimizer).vectorize(*iteration.function, layout);
   const SmallVector<Value*> arguments(call.args());
   InlineFunctionInfo inlining;
-  InlineFunction(*IRBuilder<>(&call).CreateCall(whole, arguments), inlining);
+  InlineFunction(*IRBuilder<>(&call).CreateCall(vector, arguments), inlining);
   call.eraseFromParent();
 }
 

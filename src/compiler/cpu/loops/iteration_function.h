@@ -1,5 +1,5 @@
-// A step of a loop as a function. It has the form of a work-item, whose slot is the step's place
-// among those that run together, so the vectorizer takes it as it is.
+// One iteration of a loop as a function. It has the form of a work-item, whose slot is the
+// iteration's place among those that run together, so the vectorizer takes it as it is.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -18,13 +18,13 @@ llvm::CallInst* callNewIteration(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm
                                  llvm::ValueToValueMapTy& copies,
                                  llvm::ArrayRef<llvm::Type*> pending = {});
 
-// Simplifies the step that `call` calls, and describes it to the vectorizer.
+// Simplifies the function that `call` calls, and describes it to the vectorizer.
 WorkItem prepareIteration(llvm::CallInst& call, const WorkItem& item, Optimizer& optimizer);
 
-PacketLayout layoutOfIterations(unsigned tripCount, const Target& target);
+PacketLayout layoutOfIterations(unsigned count, const Target& target);
 
-// Puts vector code for the plan's steps in the place of `call`.
-void inlineIterations(llvm::CallInst& call, const WorkItem& iteration, const PacketLayout& plan,
+// Puts vector code for all iterations of `layout` in the place of `call`.
+void inlineIterations(llvm::CallInst& call, const WorkItem& iteration, const PacketLayout& layout,
                       const Target& target, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

@@ -3,7 +3,9 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 
+#include "compiler/cpu/analysis/address_motion.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/primitives.h"
 
@@ -12,7 +14,7 @@ namespace {
 
 using namespace llvm;
 
-// A longer way from a counter costs more than fetching its end.
+// A longer chain from an induction variable costs more to repeat than to load from a buffer.
 constexpr unsigned kMaxRepeatedDepth = 5;
 
 bool isFork(const Instruction& instruction) {
@@ -21,7 +23,8 @@ bool isFork(const Instruction& instruction) {
 
 class Partitioner {
  public:
-  Partitioner(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators)
+  // Without `postDominators` no branch runs ahead, so the partition is speculative.
+  Partitioner(Loop& loop, LoopFacts& facts, const PostDominatorTree* postDominators)
       : loop_(loop), facts_(facts), postDominators_(postDominators) {
     LoopBlocksRPO blocks(&loop);
     blocks.perform(&facts.loops);
@@ -41,11 +44,13 @@ class Partitioner {
     }
     findOrdered();
     divideTheRest();
-    findResults();
+    if (!isSpeculative()) findResults();
     return std::move(found_);
   }
 
  private:
+  bool isSpeculative() const { return postDominators_ == nullptr; }
+
   // The outermost of the loops within this one that holds `block`.
   const Loop* innerLoopOf(const BasicBlock* block) const {
     const auto holds = [&](const Loop* inner) { return inner->contains(block); };
@@ -54,7 +59,7 @@ class Partitioner {
   }
 
   BasicBlock* joinOf(const BasicBlock* fork) const {
-    return postDominators_[fork]->getIDom()->getBlock();
+    return (*postDominators_)[fork]->getIDom()->getBlock();
   }
 
   // What runs or not as `fork` decides, and the phis that tell which way it went.
@@ -71,7 +76,17 @@ class Partitioner {
     return decided;
   }
 
+  bool canSpeculate(Instruction& instruction) const {
+    // Only what the header reads is sure to be there in every iteration that begins.
+    const bool isInHeader = instruction.getParent() == loop_.getHeader();
+    if (auto* load = dyn_cast<LoadInst>(&instruction))
+      return isInHeader && StridedAddress::of(load->getPointerOperand(), loop_, facts_);
+    if (isa<PHINode>(instruction)) return isInHeader;
+    return isSafeToSpeculativelyExecuteWithVariableReplaced(&instruction);
+  }
+
   bool isOrderedByItself(Instruction& instruction) const {
+    if (isSpeculative() && !canSpeculate(instruction)) return true;
     if (auto* load = dyn_cast<LoadInst>(&instruction)) return !canReadAhead(*load, loop_, facts_);
     if (auto* variable = dyn_cast<PHINode>(&instruction))
       return variable->getParent() == loop_.getHeader() && !found_.inductions.contains(variable);
@@ -108,7 +123,8 @@ class Partitioner {
     for (std::size_t next = 0; next < found_.ordered.size();) {
       Instruction* instruction = found_.ordered[next++];
       for_each(instruction->users(), mark);
-      if (isFork(*instruction)) for_each(decidedBy(instruction->getParent()), mark);
+      if (isFork(*instruction) && !isSpeculative())
+        for_each(decidedBy(instruction->getParent()), mark);
 
       markInnerLoopOf(instruction->getParent());
       if (const auto* choice = dyn_cast<PHINode>(instruction)) {
@@ -117,7 +133,8 @@ class Partitioner {
     }
   }
 
-  // How far `instruction` is from the counters, if it is cheap to compute from them alone.
+  // How far `instruction` is from the induction variables, if it is cheap to compute from them
+  // alone.
   std::optional<unsigned> depthOf(Instruction& instruction) const {
     if (found_.inductions.contains(dyn_cast<PHINode>(&instruction))) return 0;
     const bool isCheap = isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) &&
@@ -166,8 +183,8 @@ class Partitioner {
 
   const Loop& loop_;
   LoopFacts& facts_;
-  const PostDominatorTree& postDominators_;
-  // With operands first, except round inner loops.
+  const PostDominatorTree* postDominators_;
+  // Operands come before their users, except along the back edges of inner loops.
   SetVector<Instruction*> work_;
   DenseSet<const Loop*> orderedLoops_;
   DenseMap<const Value*, unsigned> depths_;
@@ -177,7 +194,11 @@ class Partitioner {
 }  // namespace
 
 LoopPartition partitionLoop(Loop& loop, LoopFacts& facts, const PostDominatorTree& postDominators) {
-  return Partitioner(loop, facts, postDominators).partitionLoop();
+  return Partitioner(loop, facts, &postDominators).partitionLoop();
+}
+
+LoopPartition partitionLoopSpeculatively(Loop& loop, LoopFacts& facts) {
+  return Partitioner(loop, facts, nullptr).partitionLoop();
 }
 
 }  // namespace heddle::compiler

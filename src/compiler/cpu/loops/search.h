@@ -1,21 +1,36 @@
-// vectorized-search: brings vectors to the searches and filters of a work-item that runs alone. A
-// loop with idle steps (see idle_steps.h) tests a batch of steps at once, and jumps over the idle
-// ones. That spares a branch that no processor can predict. The other steps run as written and in
-// their order, so sums keep their bits.
-//
-// A test may run for steps that the loop never takes. So it must be free of traps and effects,
-// loses its promises not to wrap, and has its answer frozen. It may read only what no step writes
-// (canReadAhead), and only as far as the loop is sure to go or within the page of a step that is.
+// Rewrites a loop so that it tests a batch of iterations ahead, and skips the idle ones. An idle
+// iteration goes from the header straight to the latch and round again. It writes nothing, and
+// changes only induction variables.
 #pragma once
 
-#include "compiler/cpu/item/work_item.h"
+#include "compiler/cpu/analysis/address_motion.h"
+#include "compiler/cpu/loops/partition.h"
+#include "compiler/cpu/target/tuning.h"
 
 namespace heddle::compiler {
 
-class Optimizer;
-class Target;
+struct Search {
+  struct Condition {
+    llvm::Value* value = nullptr;
+    bool whenIdle = false;
+  };
 
-// Returns the number of such loops.
-unsigned vectorizeSearches(const WorkItem& item, const Target& target, Optimizer& optimizer);
+  llvm::MapVector<llvm::PHINode*, InductionVariable> inductions;
+  // An iteration is idle if each of them has its value `whenIdle`.
+  llvm::SmallVector<Condition, 2> conditions;
+  // The instructions that compute them, operands first. The addresses of loads are left out.
+  llvm::SetVector<llvm::Instruction*> test;
+  llvm::MapVector<llvm::LoadInst*, StridedAddress> loads;
+  // The loads may run up to this iteration. It is null if that is not known.
+  const llvm::SCEV* lastReadableIteration = nullptr;
+  // How many iterations to test at once.
+  unsigned batch = 0;
+};
+
+// Nothing unless testing ahead is legal and promises a gain.
+std::optional<Search> findSearch(llvm::Loop& loop, LoopFacts& facts, const Tuning& tuning);
+
+// Returns the call of the test, which is still that of a single iteration.
+llvm::CallInst* skipIdleIterations(llvm::Loop& loop, const Search& search, LoopFacts& facts);
 
 }  // namespace heddle::compiler

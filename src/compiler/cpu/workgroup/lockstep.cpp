@@ -1,14 +1,12 @@
 #include "compiler/cpu/workgroup/lockstep.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/MemoryLocation.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/cpu/analysis/aliasing.h"
 #include "compiler/cpu/analysis/shape_analysis.h"
 #include "compiler/cpu/item/work_item.h"
-#include "compiler/support/address_space.h"
 #include "compiler/support/control_flow.h"
 #include "compiler/support/primitives.h"
 
@@ -17,36 +15,21 @@ namespace {
 
 using namespace llvm;
 
-// An address space, and the parameter that an address derives from, if that is known.
-using Location = std::pair<unsigned, const Argument*>;
-
-constexpr Location kAnywhere{kGenericSpace, nullptr};
-
-SmallVector<Location, 2> locationsOf(const Instruction& access) {
-  const auto locate = [](const Value* pointer) {
-    return Location(pointer->getType()->getPointerAddressSpace(),
-                    dyn_cast<Argument>(getUnderlyingObject(pointer, 0)));
-  };
+SmallVector<MemoryObject, 2> objectsOf(const Instruction& access) {
   if (isa<FenceInst>(access)) return {};
-  if (const auto location = MemoryLocation::getOrNone(&access)) return {locate(location->Ptr)};
+  if (const auto location = MemoryLocation::getOrNone(&access))
+    return {MemoryObject::of(location->Ptr)};
 
-  // Masked accesses, gathers, scatters and block copies.
-  SmallVector<Location, 2> locations;
+  // Masked accesses, gathers, scatters and block copies are intrinsics.
+  SmallVector<MemoryObject, 2> objects;
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&access)) {
     for (const Value* argument : intrinsic->args()) {
-      if (argument->getType()->isPtrOrPtrVectorTy()) locations.push_back(locate(argument));
+      if (argument->getType()->isPtrOrPtrVectorTy()) objects.push_back(MemoryObject::of(argument));
     }
   }
-  if (locations.empty()) locations.push_back(kAnywhere);
-  return locations;
-}
-
-bool mayOverlap(const Location& first, const Location& second) {
-  if (first.first == kGenericSpace || second.first == kGenericSpace) return true;
-  if (first.first != second.first) return false;
-  // Two buffer arguments may be one buffer.
-  return first.first == kGlobalSpace || !first.second || !second.second ||
-         first.second == second.second;
+  // Any other call may reach all memory.
+  if (objects.empty()) objects.emplace_back();
+  return objects;
 }
 
 // What the code between some barriers does to memory.
@@ -57,28 +40,29 @@ struct Effects {
                                       intrinsic->getIntrinsicID() == Intrinsic::prefetch);
     if (isHint || !instruction.mayWriteToMemory()) return;
 
-    written.insert_range(locationsOf(instruction));
+    for (const MemoryObject& object : objectsOf(instruction)) {
+      if (!is_contained(written, object)) written.push_back(object);
+    }
     synchronizes |= instruction.isAtomic() || instruction.isVolatile() ||
                     (isa<CallInst>(instruction) && !intrinsic);
   }
 
-  bool mayChange(const Location& read) const {
-    const auto [space, parameter] = read;
-    if (space == kConstantSpace) return false;
-    if (space == kGlobalSpace && parameter != nullptr) return synchronizes;
+  bool mayChange(const MemoryObject& read) const {
+    if (read.space == kConstantSpace) return false;
+    if (read.isBuffer()) return synchronizes;
     // Another group may write it.
-    if (synchronizes && (space == kGlobalSpace || space == kGenericSpace)) return true;
-    return any_of(written, [&](const Location& location) { return mayOverlap(location, read); });
+    if (synchronizes && (read.space == kGlobalSpace || read.space == kGenericSpace)) return true;
+    return any_of(written, [&](const MemoryObject& object) { return mayAlias(object, read); });
   }
 
-  SmallSetVector<Location, 4> written;
+  SmallVector<MemoryObject, 4> written;
   bool synchronizes = false;
 };
 
-// The loads that may find another value in a later pass.
+// The loads that may find another value in a later packet.
 DenseSet<const Instruction*> findUnstableLoads(const Function& packet) {
-  // Straight code is named by the block or the barrier that starts it. What runs on into other code
-  // with no barrier between is in one class with it.
+  // A stretch of straight-line code is named by the block or the barrier that starts it. Stretches
+  // that run on into each other with no barrier between them form one interval.
   EquivalenceClasses<const Value*> intervals;
   SmallVector<std::pair<const Instruction*, const Value*>> accesses;
   for (const BasicBlock& block : packet) {
@@ -104,7 +88,8 @@ DenseSet<const Instruction*> findUnstableLoads(const Function& packet) {
   for (const auto [access, start] : accesses) {
     if (access->hasMetadata(LLVMContext::MD_invariant_load)) continue;
     const Effects& around = effects[intervals.getLeaderValue(start)];
-    if (any_of(locationsOf(*access), [&](const Location& read) { return around.mayChange(read); }))
+    if (any_of(objectsOf(*access),
+               [&](const MemoryObject& read) { return around.mayChange(read); }))
       unstable.insert(access);
   }
   return unstable;
@@ -115,7 +100,7 @@ DenseSet<const Instruction*> findUnstableLoads(const Function& packet) {
 std::optional<Lockstep> findLockstep(Function& packet) {
   std::vector<Shape> parameters(kFirstArgument, Shape::uniform());
   std::fill_n(parameters.begin(), kLocalSize, Shape::varying());
-  // The library hands running totals from pass to pass there.
+  // The work-group functions hand running totals from packet to packet there.
   parameters[kScratch] = Shape::varying();
 
   const ControlFlow flow(packet);
