@@ -20,6 +20,7 @@ RequestT requestFor(const std::string& source, Goal goal = Goal::Object) {
   RequestT request;
   request.build_id = buildId();
   request.goal = goal;
+  request.isa = "sse4.2";
   request.inputs.push_back(std::make_unique<InputT>());
   request.inputs[0]->bytes.assign(source.begin(), source.end());
   return request;
