@@ -13,7 +13,7 @@
 
 LLD_HAS_DRIVER(elf)
 
-// cpu/target/x86/compiler_runtime.s defines these symbols.
+// The target's compiler_runtime.s defines these symbols.
 extern "C" const char heddleRuntimeBegin[], heddleRuntimeEnd[];
 
 namespace heddle::compiler {
