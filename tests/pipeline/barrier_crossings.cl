@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=regions
-// The group keeps `scale` once, the pass keeps `own`, and the address is computed again.
+// The group keeps `scale` once, the packet keeps `own`, and the address is computed again.
 // CHECK: define internal { i32, float }
 // CHECK: store <16 x float> {{.*}}, ptr %{{[0-9]+}}
 // CHECK-NOT: store

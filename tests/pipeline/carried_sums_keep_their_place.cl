@@ -1,5 +1,5 @@
 // FLAGS: --kernel=k --isa=avx512 --local=1024,1,1 --disjoint --print-stage=regions
-// Before and after the addition, the sums of a pass of 16 parts lie in the same 1024 bytes.
+// Before and after the addition, the sums of a packet of 16 vectors lie in the same 1024 bytes.
 // CHECK: ptr %5, i64 960
 // CHECK-NOT: ptr %5, i64 1024
 kernel void k(global float* sums, global const float* x, int n) {

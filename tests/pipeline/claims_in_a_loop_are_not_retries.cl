@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=plan
-// The loop's gathers count for all of its steps, though it holds an exchange.
+// The loop's gathers count for all of its iterations, though it holds an exchange.
 // CHECK: k.item: 1x1x1
 kernel void k(global const int* starts, global const int* wishes, global int* owners) {
   const int i = get_global_id(0);

@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=packet
-// Whole passes need no mask and give up at the edge, where partial ones take over.
+// Unmasked packets give up at the edge, where masked ones take over.
 // CHECK-LABEL: define
 // CHECK-NOT: masked
 // CHECK: ret i1 false

@@ -4,13 +4,13 @@
 // CHECK-NOT: vmovups %zmm{{.*}}(%rsp)
 #define COUNT 40
 
-kernel void k(global float* data, int steps) {
+kernel void k(global float* data, int rounds) {
   float live[COUNT];
 #pragma unroll
   for (int i = 0; i < COUNT; ++i)
     live[i] = data[get_global_id(0) + 4096 * i];
 
-  for (int step = 0; step < steps; ++step) {
+  for (int round = 0; round < rounds; ++round) {
 #pragma unroll
     for (int i = 0; i < COUNT; ++i)
       live[i] *= live[(i + 1) % COUNT];

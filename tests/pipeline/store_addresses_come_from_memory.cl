@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=final --kernel=k --local=64,1,1 --global=4096,1,1
-// In halves, of which a short load can get its part at once.
+// The vector is stored in halves, which can be forwarded to narrow loads.
 // CHECK-COUNT-2: store volatile <8 x i32>
 // CHECK-NOT: extractelement
 // CHECK: ret void

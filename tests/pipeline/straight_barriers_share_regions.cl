@@ -1,9 +1,9 @@
 // FLAGS: --isa=avx512 --print-stage=regions
 // CHECK-COUNT-2: define {{.*}}.region
 // CHECK-NOT: define
-#define STEP barrier(CLK_GLOBAL_MEM_FENCE), data[get_global_id(0)] += data[n];
+#define ROUND barrier(CLK_GLOBAL_MEM_FENCE), data[get_global_id(0)] += data[n];
 #define TEN(x) x x x x x x x x x x
 
 kernel void k(global float* data, int n) {
-  TEN(TEN(STEP))
+  TEN(TEN(ROUND))
 }

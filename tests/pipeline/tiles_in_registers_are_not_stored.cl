@@ -1,11 +1,11 @@
 // FLAGS: --isa=avx512 --kernel=k --local=16,16,1 --disjoint --print-stage=final
-// One pass runs the group. It reads `down` by rows, which stay in registers, and `across` by
+// One packet is the group. It reads `down` by rows, which stay in registers, and `across` by
 // elements, each row of which is copied on its own.
 // CHECK: [[FIRST:%[0-9]+]] = load volatile <16 x float>, ptr addrspace(1)
 // CHECK-NEXT: store volatile <16 x float> [[FIRST]], ptr addrspace(3)
 // CHECK-COUNT-15: store volatile <16 x float> {{.*}}, ptr addrspace(3)
 // CHECK-NOT: store {{.*}} ptr addrspace(3)
-// The next tiles are asked for a little at a time.
+// The prefetches for the next tiles are spread out.
 // CHECK: @llvm.prefetch
 // CHECK: @llvm.fma
 // CHECK: @llvm.prefetch

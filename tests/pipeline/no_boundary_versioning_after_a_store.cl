@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=packet
-// A pass that has stored cannot start again.
+// A packet that has stored cannot start again.
 // CHECK: store
 // CHECK-NOT: ret i1 false
 kernel void k(global int* counts, global int* flags, int n) {

@@ -1,5 +1,5 @@
 // FLAGS: --isa=avx512 --print-stage=final --kernel=k --disjoint
-// Only `counts` gets a ledger, since the kernel uses the result of its update of `tickets`.
+// Only `counts` gets a private copy, since the kernel uses the result of its update of `tickets`.
 // CHECK: alloca [256 x <16 x i32>]
 // CHECK-NOT: alloca [
 // CHECK: atomicrmw add {{.*}} monotonic
