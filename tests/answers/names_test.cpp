@@ -37,6 +37,22 @@ TEST(Names, AKernelMayBeCalledLlvm) {
   EXPECT_THAT(out.read(), ElementsAre(6, 5));
 }
 
+TEST(Names, AttributesForOtherToolsChangeNothing) {
+  const Program program(R"(
+      #define NOTE __attribute__((annotate("note")))
+      typedef struct { int first NOTE; } Record;
+      constant int one NOTE __attribute__((used)) = 1;
+      __attribute__((used)) kernel void used(global int* out) { out[get_global_id(0)] += one; }
+      NOTE kernel void noted(global Record* out) {
+        const int i NOTE = get_global_id(0);
+        out[i].first += 10;
+      })");
+  const Buffer<int> out(64);
+  program.run("used", {.global = {64}}, out);
+  program.run("noted", {.global = {64}}, out);
+  EXPECT_THAT(out.read(), Each(11));
+}
+
 TEST(Names, AnOptionMayDefineAnOrdinaryWord) {
   const Buffer<int> out(1);
   Program("kernel void k(global int* out) { *out = bits; }", "-cl-std=CL3.0 -Dbits=8")
