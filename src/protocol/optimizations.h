@@ -63,7 +63,6 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
     // It improves the loops over a group.
     "local-atomics",
     "wide-products",
-    "segment-prefetching",
     "inner-vectorization",
     "inner-unrolling",
     "dead-local-stores",
@@ -78,7 +77,6 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
     // The library runs the launch.
     "caller-runs",
     "regrouping",
-    "group-swizzling",
     "serial-launches",
     "mid-launch-switching",
 });

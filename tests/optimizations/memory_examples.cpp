@@ -119,37 +119,6 @@ const Item kMaskedTotal = TWINS({
   if (in[x] & 1) atomic_add(out, in[x]);
 });
 
-// The table of starts and the last segment both end with a page.
-void checkSparseRows() {
-  constexpr int kRows = 1023;
-  const GuardedPages startPages(1);
-  const GuardedPages placePages(4);
-  const std::span starts = startPages.as<int>();
-  const std::span places = placePages.as<int>();
-  std::ranges::copy(randomBelow(std::ssize(places), places.size()), places.begin());
-  std::ranges::copy(places.first(kRows), starts.begin());
-  starts[kRows] = std::ssize(places);
-  std::ranges::sort(starts);
-
-  const Buffer<int> sums(kRows);
-  Program(R"(
-      kernel void k(global int* sums, global const int* starts, global const int* places) {
-        const int row = get_global_id(0);
-        int sum = 0;
-        for (int j = starts[row]; j < starts[row + 1]; ++j) sum += places[places[j]];
-        sums[row] = sum;
-      })")
-      .run("k", {.global = {kRows}}, sums, bufferAt(starts), bufferAt(places));
-
-  std::vector<int> expected(kRows);
-  for (int row = 0; row < kRows; ++row) {
-    for (int j = starts[row]; j < starts[row + 1]; ++j) {
-      expected[row] += places[places[j]];
-    }
-  }
-  EXPECT_TRUE(agree(sums.read(), expected));
-}
-
 }  // namespace
 
 std::vector<Example> memoryExamples() {
@@ -171,7 +140,7 @@ std::vector<Example> memoryExamples() {
       {"byte-gathers", kGeneral, compare(kMaskedBytes)},
       {"packed-records", kGeneral, compare(kRecordsOfThree)},
       {"atomic-combining", kGeneral, compare(kMaskedTotal)},
-      {"segment-prefetching", kVariant, checkSparseRows},
+
   };
 }
 

@@ -20,12 +20,6 @@ const Item kGatheredSum = TWINS({
 // They add to `out`, so a work-item that runs twice shows.
 const Item kCountVisits = TWINS({ out[y * 150 + x] += x * 1000 + y; });
 
-const Item kColumnSum = TWINS({
-  uint sum = y;
-  EACH(row, n / 64) sum += in[row * 150 + x];
-  out[y * 150 + x] += sum;
-});
-
 const Launch kRaggedGrid{.range = {.global = {150, 37}, .local = {16, 2}}};
 
 // Both kinds of code lay out local and private memory in their own way.
@@ -47,7 +41,6 @@ std::vector<Example> schedulerExamples() {
       {"autotuning", {.code = Code::Candidate}, compare(kGatheredSum)},
       {"caller-runs", kGeneral, compare(kShortStep, kManyShortLaunches)},
       {"regrouping", kGeneral, compare(kCountVisits, kRaggedGrid)},
-      {"group-swizzling", kGeneral, compare(kColumnSum, kRaggedGrid)},
       {"serial-launches", kGeneral, compare(kShortStep, kManyShortLaunches)},
       {"mid-launch-switching", {.threads = 1, .stress = "switching"}, compare(kMirrorInGroup)},
   };

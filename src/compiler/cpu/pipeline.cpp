@@ -23,13 +23,11 @@
 #include "compiler/cpu/loops/invariant_terms.h"
 #include "compiler/cpu/loops/unroll.h"
 #include "compiler/cpu/memory/atomic_privatization.h"
-#include "compiler/cpu/memory/columns.h"
 #include "compiler/cpu/memory/gather_coalescing.h"
 #include "compiler/cpu/memory/lane_reads.h"
 #include "compiler/cpu/memory/local_atomics.h"
 #include "compiler/cpu/memory/local_stores.h"
 #include "compiler/cpu/memory/prefetch.h"
-#include "compiler/cpu/memory/segments.h"
 #include "compiler/cpu/memory/streaming.h"
 #include "compiler/cpu/plan/planner.h"
 #include "compiler/cpu/target/target.h"
@@ -87,7 +85,6 @@ class KernelCompiler {
     optional("unrolling", unrollShortLoops, *item_.function, item_.isHot, optimizer_);
 
     const Plan plan = shapeForPlan();
-    description_.rereads_columns = rereadsColumns(item_);
     description_.has_candidate = item_.isHot && plan.hasCandidate;
     if (item_.isHot && plan.isScalar()) batchIterations(plan);
     description_.has_candidate &= optimizations_.allows("autotuning");
@@ -268,7 +265,6 @@ class KernelCompiler {
     optimizer_.finish(function);
     if (!plan.isScalar()) return;
 
-    if (item_.isHot) optional("segment-prefetching", prefetchSegments, function, optimizer_);
     optional("inner-vectorization", [&] { return optimizer_.vectorizeWithinItems(function); });
     if (item_.isHot)
       optional("inner-unrolling", [&] { return optimizer_.unrollWithinItems(function); });

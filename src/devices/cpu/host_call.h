@@ -23,8 +23,6 @@ struct Caller {
 
 struct HostedLaunch : protocol::Launch {
   Caller caller;
-  // The order of groups is fixed for the whole launch, though the code may change midway.
-  std::uint64_t swizzleHeight = 1;
 };
 
 // `launch` must be a HostedLaunch.

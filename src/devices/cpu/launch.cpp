@@ -7,7 +7,6 @@
 #include "devices/cpu/check/group_check.h"
 #include "devices/cpu/check/launch_check.h"
 #include "devices/cpu/child_launches.h"
-#include "devices/cpu/group_swizzling.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/scratch.h"
 #include "devices/cpu/tiles.h"
@@ -23,15 +22,12 @@ namespace {
 using protocol::kMemoryAlignment;
 using runtime::roundUp;
 
-HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem = 0,
-                      bool mayChange = false) {
+HostedLaunch describe(const Grid& grid, unsigned threads, bool mayChange = false) {
   const runtime::Range& range = grid.range;
   const protocol::KernelT& kernel = *grid.code->description;
-  const bool isSwizzled = kernel.rereads_columns && runtime::isEnabled("group-swizzling") &&
-                          mayGainBySwizzling(expectedPerItem);
   const bool regroups = kernel.ignores_groups && runtime::isEnabled("regrouping");
   const runtime::Size3 local =
-      regroups ? chooseTile(kernel, range.global, threads, mayChange, isSwizzled) : range.local;
+      regroups ? chooseTile(kernel, range.global, threads, mayChange) : range.local;
 
   HostedLaunch launch{{.dimensions = range.dimensions,
                        .localMemorySize = grid.localMemorySize,
@@ -45,10 +41,6 @@ HostedLaunch describe(const Grid& grid, unsigned threads, double expectedPerItem
         runtime::divideRoundingUp(range.global[dimension], local[dimension]);
   }
   launch.privateMemorySize = protocol::privateMemorySize(kernel, launch.localSize);
-  if (isSwizzled && launch.groupCount[1] > 1) {
-    const auto items = static_cast<double>(local[0] * local[1] * local[2]);
-    launch.swizzleHeight = chooseSwizzleHeight(expectedPerItem * items);
-  }
   return launch;
 }
 
@@ -73,14 +65,7 @@ void runGroups(const Grid& grid, const HostedLaunch& launch, std::uint64_t first
                       scratch, scratch + localOffset, scratch + privateOffset, first, end);
   }
 
-  const auto run = [&](std::uint64_t group, std::uint64_t count) {
-    entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, group, group + count);
-  };
-  if (launch.swizzleHeight == 1) return run(first, end - first);
-  for (std::uint64_t position = first; position < end; ++position) {
-    run(swizzledGroup(launch.groupCount[0], launch.groupCount[1], launch.swizzleHeight, position),
-        1);
-  }
+  entry(&launch, scratch, scratch + localOffset, scratch + privateOffset, first, end);
 }
 
 // The loop over a launch's groups. The thread that makes it also times its own part.
@@ -209,9 +194,8 @@ std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& poo
   const bool mayChange =
       source != nullptr && (expectedPerItem * items >= tuning::kLongLaunchNanoseconds ||
                             runtime::settings().stress.switching);
-  const HostedLaunch shape = describe(grid, threads, expectedPerItem, mayChange);
+  const HostedLaunch shape = describe(grid, threads, mayChange);
   if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
-  if (shape.swizzleHeight > 1) grid.kernel->fires("group-swizzling");
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
   distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
 

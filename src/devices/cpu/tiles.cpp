@@ -26,7 +26,7 @@ bool holdsWholePackets(const protocol::KernelT& kernel, std::size_t rows) {
 }
 
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange, bool isSwizzled) {
+                          unsigned threads, bool mayChange) {
   const runtime::Size3 packet = packetShape(kernel);
   // The divisions below would take longer than such a launch.
   if (global[0] <= packet[0] && global[1] == 1 && global[2] == 1) return global;
@@ -41,8 +41,7 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
 
   std::size_t rows = std::min(
       roundUp(mayChange ? tuning::kTallTileRows : tuning::kTileRows, packet[1]), global[1]);
-  std::size_t width =
-      isSwizzled && global[1] > rows ? std::min(global[0], widthMultiple) : global[0];
+  std::size_t width = global[0];
   if (width * rows > budget) {
     // The row is cut evenly, so that no thin tile is left at its end.
     const std::size_t parts = divideRoundingUp(width, std::max(budget / rows, widthMultiple));

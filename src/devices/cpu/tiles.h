@@ -13,9 +13,9 @@ namespace heddle::cpu {
 //
 // Chooses the groups for such a kernel: long rows, so that memory is accessed in order, and a few
 // of them together, so that neighbours share what they load. If the code `mayChange` midway, they
-// are as tall as a variant is likely to want. If the launch `isSwizzled`, they are narrow instead.
+// are as tall as a variant is likely to want.
 runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3& global,
-                          unsigned threads, bool mayChange, bool isSwizzled);
+                          unsigned threads, bool mayChange);
 
 // Whether tiles of that height, which were chosen for other code, hold only whole packets of
 // `kernel`. A packet is the block of work-items that runs together in vectors.

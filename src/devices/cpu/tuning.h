@@ -111,27 +111,6 @@ inline constexpr std::size_t kWantedTilesPerThread = 16;
 // With fewer than this cores would stay idle, so tiles then shrink to as little as one packet.
 inline constexpr std::size_t kNeededTilesPerThread = 2;
 
-// ---- Group swizzling ----
-
-// Work-items that are faster than this read too little for their order to matter.
-inline constexpr double kShortestSwizzledItemNanoseconds = 4;
-
-// Each swizzled group is a call of its own, which a shorter group does not repay.
-inline constexpr double kShortestSwizzledGroupNanoseconds = 1000;
-
-// What the rows of a strip read must stay in the level 2 cache, which takes about this long to
-// fill.
-inline constexpr double kSwizzleColumnNanoseconds = 300'000;
-
-// In a strip of this many rows, nearly all reads of a column already hit the cache.
-inline constexpr double kLargestSwizzleHeight = 16;
-
-// Before any launch has been timed, this height gains most of what is possible at little risk.
-inline constexpr std::uint64_t kFirstSwizzleHeight = 4;
-
-// This many columns run together, since processors fetch cache lines in pairs.
-inline constexpr std::uint64_t kSwizzleWidth = 2;
-
 // ---- Variants ----
 
 // A kernel gets no more variants than this, since each costs a compilation and a test at every
