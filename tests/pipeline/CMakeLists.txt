@@ -4,5 +4,6 @@ file(GLOB kernels CONFIGURE_DEPENDS *.cl)
 foreach(kernel IN LISTS kernels)
   get_filename_component(name ${kernel} NAME_WE)
   add_test(NAME pipeline-${name}
-    COMMAND ${PROJECT_SOURCE_DIR}/tests/ir/check $<TARGET_FILE:heddle-compiler> ${FILE_CHECK} ${kernel})
+    COMMAND ${PROJECT_SOURCE_DIR}/tests/ir/check
+            $<TARGET_FILE:heddle-compiler> ${FILE_CHECK} ${kernel})
 endforeach()
