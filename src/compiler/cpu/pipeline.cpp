@@ -35,6 +35,7 @@
 #include "compiler/cpu/workgroup/barriers.h"
 #include "compiler/cpu/workgroup/group_loops.h"
 #include "compiler/frontend/kernels.h"
+#include "compiler/lowering/annotations.h"
 #include "compiler/lowering/component_accesses.h"
 #include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/images.h"
@@ -335,6 +336,7 @@ void dropSourceFunctions(std::span<Function* const> functions) {
 
 void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
+  dropAnnotations(program);
   lowerPrintf(program);
   makeHiddenKernels(program);
   executable.kernels = describeKernels(program);

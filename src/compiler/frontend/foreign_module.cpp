@@ -9,6 +9,7 @@
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/frontend/refusals.h"
+#include "compiler/lowering/annotations.h"
 
 namespace heddle::compiler {
 namespace {
@@ -31,19 +32,8 @@ void retarget(llvm::Module& module) {
   for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) {
     if (!node.getName().starts_with("llvm.")) module.eraseNamedMetadata(&node);
   }
-  if (llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) {
-    annotations->eraseFromParent();
-  }
-}
-
-// Some of these hints have forms that LLVM 22 rejects, and none changes a result.
-bool isDispensable(const llvm::IntrinsicInst& call) {
-  switch (call.getIntrinsicID()) {
-    case llvm::Intrinsic::ptr_annotation:
-    case llvm::Intrinsic::var_annotation: return true;
-    default:
-      return call.isLifetimeStartOrEnd() && !llvm::isa<llvm::AllocaInst>(call.getArgOperand(0));
-  }
+  // Some have forms that LLVM 22 rejects.
+  dropAnnotations(module);
 }
 
 // Older producers call barriers without `convergent`, and say that image reads touch no memory.
@@ -53,9 +43,10 @@ void normalizeCalls(llvm::Function& function) {
     instruction.setMetadata(llvm::LLVMContext::MD_tbaa_struct, nullptr);
 
     if (auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
-      if (!isDispensable(*intrinsic)) continue;
-      if (!intrinsic->use_empty()) intrinsic->replaceAllUsesWith(intrinsic->getArgOperand(0));
-      intrinsic->eraseFromParent();
+      // LLVM 22 allows lifetime markers only on an alloca.
+      if (intrinsic->isLifetimeStartOrEnd() &&
+          !llvm::isa<llvm::AllocaInst>(intrinsic->getArgOperand(0)))
+        intrinsic->eraseFromParent();
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
       call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
       call->removeFnAttr(llvm::Attribute::Memory);

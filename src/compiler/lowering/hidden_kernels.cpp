@@ -49,17 +49,6 @@ void replaceAddress(llvm::Function& function, std::uint64_t number) {
                              });
 }
 
-// The attributes `used` and `annotate` put a function's address in these lists, which mean nothing
-// to a device.
-void dropAttributeLists(llvm::Module& program) {
-  for (const char* name : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"}) {
-    if (llvm::GlobalVariable* list = program.getNamedGlobal(name)) list->eraseFromParent();
-  }
-  for (const llvm::Function& function : program) {
-    function.removeDeadConstantUsers();
-  }
-}
-
 // Nothing but an enqueue or a query about a block takes the address of a kernel.
 bool isBlockKernel(const llvm::Function& function) {
   const auto isPointer = [](const llvm::Type* type) { return type->isPointerTy(); };
@@ -138,7 +127,6 @@ void wrapConstructors(llvm::Module& program) {
 }  // namespace
 
 void makeHiddenKernels(llvm::Module& program) {
-  dropAttributeLists(program);
   wrapBlocks(program);
   blurEnqueueErrors(program);
   wrapConstructors(program);
