@@ -6,8 +6,8 @@ HEDDLE_PURE ulong __heddle_cast_sampler(sampler_t sampler);
 // The word that a channel is in, shifted so that the channel starts at its lowest bit.
 //
 // For a fixed format the channels of a pixel share loads, which neighbouring lanes can join. Else
-// each channel is one gather of words, as processors gather nothing smaller; a kernel that ignores a
-// channel does not pay for it.
+// each channel is one gather of words, as processors gather nothing smaller; a kernel that ignores
+// a channel does not pay for it.
 #define DEFINE_LOAD(Offset)                                                                     \
   HELPER uint loadChannel(Image image, Offset row, int column, int offset) {                    \
     const __global uchar* pixels = (const __global uchar*)image->pixels;                        \

@@ -90,7 +90,8 @@ TEST(Classes, ArePassedByValueInCodeForADebugger) {
   Program(R"(
       struct Box { int value; ~Box() {} };
       Box boxed(int value) { Box box; box.value = value + 1; return box; }
-      kernel void k(global int* v) { *v = 2 * boxed(*v).value; })", "-cl-std=CLC++2021 -g")
+      kernel void k(global int* v) { *v = 2 * boxed(*v).value; })",
+          "-cl-std=CLC++2021 -g")
       .run("k", {.global = {1}}, out);
   EXPECT_THAT(out.read(), ElementsAre(42));
 }

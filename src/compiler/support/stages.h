@@ -1,4 +1,4 @@
-// Prints stages for `heddle-compiler --print-stage=NAME`. The IR tests read this output.
+// Prints stages for `heddle-compiler --print-stage=NAME`. The pipeline tests read it.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
