@@ -92,6 +92,20 @@ TEST(AcrossABarrier, AComponentThatWasOverwrittenIsStillTheOldOne) {
   }
 }
 
+TEST(AcrossABarrier, SoIsAComponentOfASwizzle) {
+  const Program program(R"(
+      kernel void k(global int* out, global int4* p) {
+        const int l = get_local_id(1);
+        const int old = p->wz[l & 1];
+        (*p)[3 - l] = -1;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[l] = old;
+      })");
+  const Buffer<int> out(2);
+  program.run("k", {.global = {1, 2}, .local = {1, 2}}, out, Buffer<int>{0, 1, 2, 3});
+  EXPECT_EQ(out.read(), (std::vector{3, 2}));
+}
+
 TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   constexpr int kScans = 70;
   std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";

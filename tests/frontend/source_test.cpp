@@ -80,6 +80,11 @@ TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
   EXPECT_EQ(valueOf(functions, "three() + four()", "-cl-opt-disable"), 7);
 }
 
+TEST(Source, NamesAnArrayOfEventsThatClangCannotInitialize) {
+  EXPECT_THAT(logOfFailure("kernel void k() { event_t copies[2] = {0}; }"),
+              HasSubstr("each element of 'copies' needs a cast"));
+}
+
 TEST(Source, MayOverloadBuiltIns) {
   const std::string overloads = R"(
     typedef struct { float re, im; } Complex;
@@ -261,20 +266,41 @@ TEST(Source, FindsHeadersInMemory) {
   EXPECT_EQ(out.read()[0], 41);
 }
 
+// What kernel `k` writes, once the two are linked.
+int valueOfLinked(cl_program first, cl_program second) {
+  const std::array inputs{first, second};
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+  const Buffer<int> out(1);
+  Kernel(linked, "k").set(out).run({.global = {1}});
+  return out.read()[0];
+}
+
+TEST(Source, KeepsFastMathOutOfAPreciseObject) {
+  const auto precise = compiled("int g(int i) { return as_float(0x7fc00000 + i) < i ? 5 : 7; }");
+  const auto relaxed = compiled("int g(int); kernel void k(global int* out) { *out = g(*out); }",
+                                "-cl-fast-relaxed-math");
+  EXPECT_EQ(valueOfLinked(precise, relaxed), 7);
+}
+
+TEST(Source, KeepsBlocksOfOneNameApart) {
+  const std::string shared = R"(
+    static int limit(void) { return get_kernel_work_group_size(^{}) > 0; }
+    int other(void);)";
+  const auto first = compiled(shared + "int other(void) { return limit(); }", "-cl-std=CL2.0");
+  const auto second = compiled(
+      shared + "kernel void k(global int* out) { *out = limit() + other(); }", "-cl-std=CL2.0");
+  EXPECT_EQ(valueOfLinked(first, second), 2);
+}
+
 TEST(Source, KeepsInlineDefinitionsOfOneNameApart) {
   const auto first =
       compiled("inline int own(void) { return 1; } int other(void) { return own(); }");
   const auto second = compiled(R"(
     inline int own(void) { return 20; }
     int other(void);
-    kernel void k(global int* out) { *out = own() + other(); })");
-  const std::array inputs{first.get(), second.get()};
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-
-  const Buffer<int> out(1);
-  Kernel(linked, "k").set(out).run({.global = {1}});
-  EXPECT_EQ(out.read()[0], 21);
+    inline kernel void k(global int* out) { *out = own() + other(); })");
+  EXPECT_EQ(valueOfLinked(first, second), 21);
 }
 
 TEST(Source, FailsToLinkWithTwoDefinitions) {

@@ -18,7 +18,7 @@ void examine(const protocol::Bytes& message) {
 
     const runtime::Size3 global{1000, 37, 3};
     fuzz::expect(std::ranges::min(cpu::suggestLocalSize(*kernel, global, 4)) > 0);
-    fuzz::expect(std::ranges::min(cpu::chooseTile(*kernel, global, 4, true, false)) > 0);
+    fuzz::expect(std::ranges::min(cpu::chooseTile(*kernel, global, 4, true)) > 0);
   }
 }
 

@@ -37,6 +37,16 @@ void allowInlining(llvm::Module& module) {
   }
 }
 
+// Clang exports the kernel of a block, even of one in a static function.
+std::unique_ptr<llvm::Module> withInternalBlocks(std::unique_ptr<llvm::Module> module) {
+  for (llvm::Function& function : *module) {
+    const llvm::StringRef name = function.getName();
+    if (!function.isDeclaration() && name.starts_with("__") && name.contains("_block_invoke"))
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  return module;
+}
+
 std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLVMContext& context,
                                         const protocol::RequestT& request,
                                         protocol::ReplyT& reply) {
@@ -72,7 +82,8 @@ std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context,
   llvm::Linker linker(*program);
   for (const auto& input : llvm::drop_begin(request.inputs)) {
     // The linker's own message reaches the log through the context.
-    if (linker.linkInModule(loadInput(*input, context, request, reply))) throw BuildError("");
+    if (linker.linkInModule(withInternalBlocks(loadInput(*input, context, request, reply))))
+      throw BuildError("");
   }
   return program;
 }

@@ -93,16 +93,21 @@ class Repairs : public clang::SemaConsumer {
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
-      // Clang emits no body for an inline function that has this attribute.
-      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function != nullptr && function->isInlined())
-        declaration->dropAttr<clang::NoInlineAttr>();
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->isInlined()) repairInline(*function);
       repair(*declaration);
     }
     return true;
   }
 
  private:
+  static void repairInline(clang::FunctionDecl& function) {
+    // Clang emits no body for an inline function that has this attribute.
+    function.dropAttr<clang::NoInlineAttr>();
+    // Nor does it emit the entry of an inline kernel.
+    if (function.hasAttr<clang::DeviceKernelAttr>()) function.setInlineSpecified(false);
+  }
+
   static void repair(clang::Decl& declaration) {
     if (declaration.isTemplated()) return;  // Each instance comes here too.
     if (llvm::isa<clang::FunctionDecl>(declaration)) {
@@ -132,6 +137,7 @@ class Repairs : public clang::SemaConsumer {
         auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
         if (clang::Expr* value = variable ? programScopeSamplerValue(variable->getInit()) : nullptr)
           variable->setInit(value);
+        if (variable != nullptr) refuseBrokenInitializer(*variable);
       }
     }
     for (clang::Stmt* child : statement->children()) {
@@ -141,6 +147,17 @@ class Repairs : public clang::SemaConsumer {
     repairNullQueue(*statement);
     repairSamplerCopy(*statement);
     hideDivisorFromFolding(*statement, context);
+  }
+
+  // Clang gives up on `event_t events[2] = {0}` without a word, and then crashes on what is left.
+  static void refuseBrokenInitializer(const clang::VarDecl& variable) {
+    clang::DiagnosticsEngine& diagnostics = variable.getASTContext().getDiagnostics();
+    const clang::Expr* value = variable.getInit();
+    if (value == nullptr || !value->containsErrors() || diagnostics.hasErrorOccurred()) return;
+    diagnostics.Report(variable.getLocation(),
+                       diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                   "each element of %0 needs a cast to its type"))
+        << &variable;
   }
 
   // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <optional>
 #include <utility>
 
 #include "compiler/support/address_space.h"
@@ -112,15 +113,35 @@ void narrowUpdate(StoreInst& store) {
   if (old->use_empty()) old->eraseFromParent();
 }
 
-// Returns the `v[i]` that is the only use of `load`, or null. Clang loads a vector of three as one
-// of four and shuffles it, so this looks through such a shuffle.
-ExtractElementInst* subscriptOf(LoadInst& load) {
-  User* user = load.hasOneUse() ? load.user_back() : nullptr;
-  auto* firstThree = dyn_cast_if_present<ShuffleVectorInst>(user);
-  if (firstThree && firstThree->isIdentityWithExtract() && firstThree->getOperand(0) == &load &&
-      firstThree->hasOneUse())
-    user = firstThree->user_back();
-  return dyn_cast_if_present<ExtractElementInst>(user);
+// A `v[i]` or `v.hi[i]`. A vector of three has a shuffle too, since Clang loads it as one of four.
+struct Subscript {
+  SmallVector<ShuffleVectorInst*> swizzles;
+  ExtractElementInst* element = nullptr;
+};
+
+// Nothing unless a subscript is the only use of `load`.
+std::optional<Subscript> subscriptOf(LoadInst& load) {
+  Subscript subscript;
+  for (Value* vector = &load; vector->hasOneUse(); vector = subscript.swizzles.back()) {
+    subscript.element = dyn_cast<ExtractElementInst>(vector->user_back());
+    if (subscript.element != nullptr) return subscript;
+
+    auto* swizzle = dyn_cast<ShuffleVectorInst>(vector->user_back());
+    if (swizzle == nullptr || !isa<UndefValue>(swizzle->getOperand(1))) break;
+    subscript.swizzles.push_back(swizzle);
+  }
+  return std::nullopt;
+}
+
+// Computes which component of the loaded vector the subscript names.
+Value* componentOf(const Subscript& subscript, IRBuilder<>& builder) {
+  Value* index = subscript.element->getIndexOperand();
+  for (const ShuffleVectorInst* swizzle : reverse(subscript.swizzles)) {
+    if (swizzle->isIdentityWithExtract()) continue;
+    index = builder.CreateFreeze(
+        builder.CreateExtractElement(swizzle->getShuffleMaskForBitcode(), index));
+  }
+  return index;
 }
 
 SmallBitVector usedComponents(const LoadInst& load) {
@@ -144,12 +165,14 @@ SmallBitVector usedComponents(const LoadInst& load) {
 }
 
 void narrowLoad(LoadInst& load) {
-  ExtractElementInst* subscript = subscriptOf(load);
-  if (subscript && followsWithNoStore(load, *subscript)) {
-    subscript->replaceAllUsesWith(Components(load, *subscript).load(subscript->getIndexOperand()));
+  const std::optional<Subscript> subscript = subscriptOf(load);
+  if (subscript && followsWithNoStore(load, *subscript->element)) {
+    Components components(load, *subscript->element);
+    subscript->element->replaceAllUsesWith(
+        components.load(componentOf(*subscript, components.builder())));
     load.replaceAllUsesWith(PoisonValue::get(load.getType()));
     load.eraseFromParent();
-    subscript->eraseFromParent();
+    subscript->element->eraseFromParent();
     return;
   }
 
@@ -178,11 +201,12 @@ void narrowComponentAccesses(Module& program) {
 
 void loadAfterSubscripts(Module& module) {
   for (LoadInst* load : sharedVectorAccesses<LoadInst>(module)) {
-    ExtractElementInst* subscript = subscriptOf(*load);
-    if (subscript == nullptr || isa<Constant>(subscript->getIndexOperand())) continue;
-    auto* vector = cast<Instruction>(subscript->getVectorOperand());
-    vector->moveBefore(subscript->getIterator());
-    if (vector != load) load->moveBefore(vector->getIterator());
+    const std::optional<Subscript> subscript = subscriptOf(*load);
+    if (!subscript || isa<Constant>(subscript->element->getIndexOperand())) continue;
+    load->moveBefore(subscript->element->getIterator());
+    for (Instruction* swizzle : subscript->swizzles) {
+      swizzle->moveBefore(subscript->element->getIterator());
+    }
   }
 }
 

@@ -63,6 +63,7 @@ void dropHazards(Function& function) {
     // Passing an uninitialized value is a common slip, and must not make the call unreachable.
     for (unsigned index = 0; index < call->arg_size(); ++index) {
       call->removeParamAttr(index, Attribute::NoUndef);
+      call->removeParamAttr(index, Attribute::NoAlias);
     }
     call->removeRetAttr(Attribute::NoUndef);
   }

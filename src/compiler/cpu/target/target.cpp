@@ -27,9 +27,14 @@ void Target::adopt(Module& module) const {
     function.setCallingConv(CallingConv::C);
     if (function.isDeclaration()) continue;
 
-    function.removeFnAttr("target-cpu");
-    function.removeFnAttr("target-features");
-    function.removeFnAttr("frame-pointer");
+    for (const char* name : {"target-cpu", "target-features", "frame-pointer"}) {
+      function.removeFnAttr(name);
+    }
+    // These would spread to precise code that is inlined here. Each instruction has its own flags.
+    for (const char* name :
+         {"no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math", "unsafe-fp-math"}) {
+      function.removeFnAttr(name);
+    }
     function.addFnAttr(Attribute::NoUnwind);
     addAttributes(function);
     for (Instruction& instruction : instructions(function)) {
