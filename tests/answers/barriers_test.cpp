@@ -65,10 +65,10 @@ TEST(AcrossABarrier, AnAtomicLoadKeepsWhatItSaw) {
 // LLVM loads these in every work-item, since they can always be read.
 TEST(AcrossABarrier, AValueThatOneWorkItemOverwroteIsStillTheOldOne) {
   for (const std::string name : {"flag", "variable"}) {
-    EXPECT_EQ(
-        keptAcrossBarrier("if (l == 0) mine = " + name +
-                          "; for (int i = l; i < 1; i += get_local_size(0)) " + name + " = 9;"),
-        tabulate(kSize, [](int l) { return l == 0 ? 5 : 0; }));
+    EXPECT_EQ(keptAcrossBarrier("\n#define NAME " + name + R"(
+        if (l == 0) mine = NAME;
+        for (int i = l; i < 1; i += get_local_size(0)) NAME = 9;)"),
+              tabulate(kSize, [](int l) { return l == 0 ? 5 : 0; }));
   }
 }
 

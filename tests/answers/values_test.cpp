@@ -144,5 +144,19 @@ TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
   expectClose(roots.read(), -0.5);
 }
 
+TEST(FastMath, StopsAtAVolatileFloat) {
+  const Buffer<float> values(64, 1e8F);
+  Program(R"(
+      kernel void k(global float* values, float small) {
+        const float large = values[get_global_id(0)];
+        volatile float sum = large + small;
+        volatile float added = sum - large;
+        values[get_global_id(0)] = small - added;
+      })",
+          "-cl-fast-relaxed-math")
+      .run("k", {.global = {64}}, values, 1.0F);
+  EXPECT_EQ(values.read(), std::vector<float>(64, 1));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -91,7 +91,8 @@ void checkCallGraph(int depth) {
   for (int level = 1; level <= depth; ++level) {
     const std::string inner = "f" + std::to_string(level - 1);
     source += "uint f" + std::to_string(level);
-    source += "(uint x) { return " + inner + "(x ^ " + inner + "(x + 3)) + x; }";
+    source += "(uint x) { return " + inner + "(x ^ ";
+    source += inner + "(x + 3)) + x; }";
   }
   source += "kernel void k(global uint* v) { v[get_global_id(0)] = f" + std::to_string(depth) +
             "(get_global_id(0)); }";

@@ -96,6 +96,11 @@ TEST(Waiting, InDisguise) {
               first: if (atomic_load(turn) == 1) goto done;
               second: if (atomic_load(turn) != 1) goto first;
               done:;)",
+        "for (int e = 0; !atomic_compare_exchange_strong(turn, &e, max(e - 1, 0)) || e <= 0;) {}",
+        R"(do {
+                out[1] = atomic_load(turn);
+                mem_fence(CLK_GLOBAL_MEM_FENCE);
+              } while (out[1] != 1);)",
         "int seen; do out[1] = seen = atomic_fetch_add(turn, last / 1000); while (seen != 1);"}) {
     const std::string statements = R"(
       if (get_local_id(0) == last) atomic_fetch_add(turn, 1);
@@ -118,6 +123,17 @@ TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[id] = before + last + 1 - atomic_load(&done);)"),
             descending());
+}
+
+TEST(Waiting, ForALockInTheTopBit) {
+  EXPECT_EQ(run(R"(
+    float x = id;
+    for (int i = 0; i < 100; ++i) x = sin(x) + 1;
+    int old = 0;
+    while (!atomic_compare_exchange_strong(turn, &old, old | INT_MIN) || (old & INT_MIN) != 0) {}
+    out[0] += x > 0;
+    atomic_fetch_and(turn, INT_MAX);)")[0],
+            kItems - 1);
 }
 
 TEST(Waiting, InALoopWhoseBarrierNeverRuns) {

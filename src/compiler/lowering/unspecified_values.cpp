@@ -5,6 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/KnownBits.h>
 
+#include <utility>
+
 namespace heddle::compiler {
 namespace {
 
@@ -58,9 +60,20 @@ void zeroUndefinedOperands(Instruction& instruction) {
   }
 }
 
+// Whether `use` is by a shuffle that picks none of the undefined components of `padded`.
+bool dropsPadding(const Use& use, const ShuffleVectorInst& padded) {
+  const auto* user = dyn_cast<ShuffleVectorInst>(use.getUser());
+  const int length = static_cast<int>(padded.getShuffleMask().size());
+  return user != nullptr && none_of(user->getShuffleMask(), [&](int source) {
+           return source >= 0 && std::cmp_equal(source / length, use.getOperandNo()) &&
+                  padded.getMaskValue(source % length) < 0;
+         });
+}
+
 // A program can observe undefined components: `as_uint4` and `.hi` show the fourth of a float3.
 void repeatFirstInUndefinedComponents(ShuffleVectorInst& shuffle) {
-  if (all_of(shuffle.users(), IsaPred<ShuffleVectorInst>) && shuffle.increasesLength()) return;
+  const auto isHarmless = [&](const Use& use) { return dropsPadding(use, shuffle); };
+  if (shuffle.increasesLength() && all_of(shuffle.uses(), isHarmless)) return;
   SmallVector<int> components(shuffle.getShuffleMask());
   const int length = cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements();
   for (int& component : components) {

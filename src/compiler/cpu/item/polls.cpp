@@ -3,7 +3,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
@@ -80,9 +80,15 @@ Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   return isRead ? seen : Slice();
 }
 
-// Whether the loop compares the value it read for equality with an invariant, as a lock does with
-// `old & 1`. An ordered comparison, as in an atomic maximum, does not wait for anything.
-bool testsForEquality(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+// Whether `value` is `bound`, or a choice of it such as `max(old, bound)`.
+bool mayBe(const Value& value, const Value& bound) {
+  return &value == &bound || (!isa<Constant>(bound) && isa<SelectInst, MinMaxIntrinsic>(value) &&
+                              is_contained(cast<User>(value).operand_values(), &bound));
+}
+
+// Whether the loop compares the value it read with an invariant, as a lock does with `old & 1`. An
+// atomic maximum does so too, but it writes that invariant itself, and so waits for nothing.
+bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
   Slice derived;
   for (const User* user : exchange.users()) {
     if (user->getType() == exchange.getCompareOperand()->getType()) derived.insert(user);
@@ -91,13 +97,16 @@ bool testsForEquality(const AtomicCmpXchgInst& exchange, const Slice& seen, cons
     if (value != &exchange) derived.insert(value);
   }
 
-  const auto isInvariant = [&](const Value* value) { return loop.isLoopInvariant(value); };
   for (std::size_t next = 0; next < derived.size(); ++next) {
     for (const User* user : derived[next]->users()) {
       if (!loop.contains(cast<Instruction>(user))) continue;
       if (isa<BinaryOperator, CastInst, FreezeInst>(user)) derived.insert(user);
       const auto* test = dyn_cast<ICmpInst>(user);
-      if (test && test->isEquality() && any_of(test->operand_values(), isInvariant)) return true;
+      const auto isAwaited = [&](const Value* bound) {
+        return loop.isLoopInvariant(bound) &&
+               (test->isEquality() || !mayBe(*exchange.getNewValOperand(), *bound));
+      };
+      if (test && any_of(test->operand_values(), isAwaited)) return true;
     }
   }
   return false;
@@ -114,7 +123,7 @@ bool isRetry(const Instruction& access, const Loop& loop) {
   if (inner != loop.end()) return isRetry(access, **inner);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  return !seen.empty() && !testsForEquality(*exchange, seen, loop);
+  return !seen.empty() && !awaitsCondition(*exchange, seen, loop);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {

@@ -149,10 +149,11 @@ class Variable {
       Value* at = builder_.CreatePtrAdd(address, builder_.getInt64(done / granule * stride));
       if (store) {
         Value* value = done == 0 ? whole : builder_.CreateLShr(whole, done * 8);
-        builder_.CreateAlignedStore(builder_.CreateTrunc(value, piece), at, Align());
+        builder_.CreateAlignedStore(builder_.CreateTrunc(value, piece), at, Align(),
+                                    access.isVolatile());
         continue;
       }
-      Value* value = builder_.CreateAlignedLoad(piece, at, Align());
+      Value* value = builder_.CreateAlignedLoad(piece, at, Align(), access.isVolatile());
       if (piece != type) value = builder_.CreateShl(builder_.CreateZExt(value, integer), done * 8);
       whole = whole ? builder_.CreateOr(whole, value) : value;
     }

@@ -142,9 +142,11 @@ class Waits {
     SmallVector<Poll> polls = findPolls(loop, postDominators_);
     if (polls.empty()) return;
 
-    // Beside a barrier a polled value that is only stored counts too, since other work-items may
-    // branch on it.
-    const bool sharesPolls = any_of(loop.blocks(), hasBarrier);
+    // Beside a barrier or a fence, a polled value that is only stored counts too, since other
+    // work-items may branch on it.
+    const bool sharesPolls = any_of(loop.blocks(), [](const BasicBlock* block) {
+      return hasBarrier(block) || any_of(*block, IsaPred<FenceInst>);
+    });
     const bool isBounded = facts_.isBounded(loop);
     erase_if(polls, [&](const Poll& poll) {
       return (isBounded && !poll.isSpin) || (!sharesPolls && !poll.steersBranch);
@@ -153,8 +155,7 @@ class Waits {
 
     const bool isBeyondGroup = any_of(polls, looksBeyondGroup);
     reachBeyondGroup_ |= isBeyondGroup;
-    if (maySpin(loop) && any_of(polls, std::mem_fn(&Poll::steersBranch)))
-      loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
+    if (maySpin(loop)) loops_.push_back({&loop, isBounded, isBeyondGroup && isIdle(loop)});
   }
 
   LoopFacts facts_;
@@ -166,6 +167,8 @@ class Waits {
 }  // namespace
 
 bool waitsForOthers(Function& function) {
+  // LLVM may since have made a poll unrecognizable.
+  if (!callsTo(Primitive::Yield, function).empty()) return true;
   if (none_of(instructions(function), mayPoll)) return false;
 
   const DominatorTree dominators(function);
