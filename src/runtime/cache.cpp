@@ -23,8 +23,8 @@ constexpr std::size_t kKeyLength = 32;
 constexpr std::chrono::seconds kLeaseTime{2};
 
 // The key is part of the sum, so that an entry under another's name counts as damaged.
-Checksum checksumOf(const std::string& key, std::span<const std::uint8_t> reply) {
-  return XXH3_64bits_withSeed(reply.data(), reply.size(), XXH3_64bits(key.data(), key.size()));
+Checksum checksumOf(const std::string& key, std::span<const std::uint8_t> content) {
+  return XXH3_64bits_withSeed(content.data(), content.size(), XXH3_64bits(key.data(), key.size()));
 }
 
 bool hasExpired(const os::File& lock) {
@@ -62,30 +62,34 @@ std::optional<Cache> Cache::open(const std::string& directory) {
   return std::nullopt;
 }
 
-std::optional<protocol::ReplyT> Cache::find(const std::string& key) const {
+std::optional<protocol::Bytes> Cache::read(const std::string& key) const {
   const os::File file = directory_.openToRead(key + ".entry");
   if (!file || !file.isPrivate()) return std::nullopt;
-  const auto bytes = file.read();
+  auto bytes = file.read();
   if (!bytes || bytes->size() < sizeof(Checksum)) return std::nullopt;
 
   Checksum checksum = 0;
   std::memcpy(&checksum, bytes->data(), sizeof checksum);
-  const auto encoded = std::span(*bytes).subspan(sizeof checksum);
-  if (checksum != checksumOf(key, encoded)) return std::nullopt;
-
-  auto reply = protocol::decode<protocol::ReplyT>(encoded);
-  const auto holds = [](const auto& probe) { return stillHolds(*probe); };
-  if (!reply || !std::ranges::all_of(reply->probes, holds)) return std::nullopt;
+  bytes->erase(bytes->begin(), bytes->begin() + sizeof checksum);
+  if (checksum != checksumOf(key, *bytes)) return std::nullopt;
 
   file.touch();
+  return bytes;
+}
+
+std::optional<protocol::ReplyT> Cache::find(const std::string& key) const {
+  const std::optional<protocol::Bytes> encoded = read(key);
+  auto reply = encoded ? protocol::decode<protocol::ReplyT>(*encoded) : std::nullopt;
+  const auto holds = [](const auto& probe) { return stillHolds(*probe); };
+  if (!reply || !std::ranges::all_of(reply->probes, holds)) return std::nullopt;
   return reply;
 }
 
-void Cache::store(const std::string& key, std::span<const std::uint8_t> reply) const {
-  const Checksum checksum = checksumOf(key, reply);
+void Cache::store(const std::string& key, std::span<const std::uint8_t> content) const {
+  const Checksum checksum = checksumOf(key, content);
   protocol::Bytes bytes(sizeof checksum);
   std::memcpy(bytes.data(), &checksum, sizeof checksum);
-  bytes.insert(bytes.end(), reply.begin(), reply.end());
+  bytes.insert(bytes.end(), content.begin(), content.end());
 
   const std::string draft = key + ".part";
   if (!directory_.openToReplace(draft).write(bytes) || !directory_.rename(draft, key + ".entry")) {

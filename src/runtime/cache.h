@@ -1,4 +1,4 @@
-// The compiler's replies on disk. docs/binaries.md describes the folder.
+// The compiler's replies and the kernels' histories on disk. docs/binaries.md describes the folder.
 #pragma once
 
 #include <optional>
@@ -23,11 +23,14 @@ class Cache {
   // Returns nothing if the folder cannot be made, or if anyone else could write to it.
   static std::optional<Cache> open(const std::string& directory);
 
-  // Returns nothing if the entry is missing, damaged or stale.
+  // Returns nothing if the entry is missing or damaged.
+  std::optional<std::vector<std::uint8_t>> read(const std::string& key) const;
+
+  // Reads a reply, and returns nothing if a file that its build looked at has changed.
   std::optional<protocol::ReplyT> find(const std::string& key) const;
 
   // Does nothing if the disk is full.
-  void store(const std::string& key, std::span<const std::uint8_t> reply) const;
+  void store(const std::string& key, std::span<const std::uint8_t> content) const;
 
   // Keeps several processes from building the same program at once. While it lives, other threads
   // and processes that claim the same key wait, for up to 3 seconds.

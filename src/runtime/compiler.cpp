@@ -96,10 +96,6 @@ protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
   return reply;
 }
 
-std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target) {
-  return Compilation(request, target).find();
-}
-
 const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
   // Never destroyed, since exit handlers may still call OpenCL.
   static const auto& translator = *new std::optional(protocol::findSpirvTranslator());

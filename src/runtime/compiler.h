@@ -10,9 +10,8 @@
 
 namespace heddle::runtime {
 
-// Both fill in what the request says about this build, the target and the working directory.
+// Fills in what the request says about this build, the target and the working directory.
 protocol::ReplyT compile(protocol::RequestT& request, const Target& target);
-std::optional<protocol::ReplyT> findCompiled(protocol::RequestT& request, const Target& target);
 
 // Looked for once, on first use.
 const std::optional<protocol::SpirvTranslator>& spirvTranslator();

@@ -71,6 +71,34 @@ TEST(Variants, ArriveForAHotKernelWithoutItsChangingArgument) {
   EXPECT_EQ(out.read()[100], 1 + 300 + 64);
 }
 
+TEST(Variants, ComeWithTheBuildOnceTheyHaveBeenWanted) {
+  const TemporaryFolder cache;
+  if (ranAlone(
+          {"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=1", "HEDDLE_CACHE_DIR=" + cache.path().string()}))
+    return;
+  const Buffer<int> in(iota(1 << 16));
+  const Buffer<int> out(1 << 14);
+  const auto last = [&](const Kernel& kernel, int stride) {
+    kernel.set(out, in, stride).run({.global = {1 << 14}, .local = {64}});
+    return out.read().back() - 1 - 64;
+  };
+
+  // The history is an entry of its own, and is written well before the variant is compiled.
+  const Kernel first = Program(kStrided).kernel("k");
+  const std::filesystem::path folder = std::getenv("HEDDLE_CACHE_DIR");
+  while (filesIn(folder).size() == 1) {
+    last(first, 2);
+  }
+  const int loadedBefore = variantsLoaded();
+  const int usedBefore = countOf(logSoFar(), "runs with variants");
+
+  const Kernel second = Program(kStrided).kernel("k");
+  EXPECT_GT(variantsLoaded(), loadedBefore);
+  EXPECT_EQ(last(second, 2), 2 * ((1 << 14) - 1));
+  EXPECT_EQ(countOf(logSoFar(), "runs with variants"), usedBefore + 1);
+  EXPECT_EQ(last(second, 3), 3 * ((1 << 14) - 1));
+}
+
 TEST(Variants, ArriveDuringOneLongLaunch) {
   if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_THREADS=2"})) return;
   // Each group dawdles until it is told to hurry.
@@ -129,7 +157,7 @@ TEST(Variants, AreRightThroughoutAutotuningAgainstScalarCode) {
   };
 
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
-  while (countOf(logSoFar(), "kept the") == 0) {
+  while (countOf(logSoFar(), "the candidate's code") == 0) {
     ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "autotuning did not end";
     ASSERT_EQ(run(), expected);
   }

@@ -1,9 +1,11 @@
-// The rules by which a variant and its candidate are judged, with made-up times.
+// The rules by which a variant and its challengers are judged, with made-up times.
 #include "devices/cpu/autotuner.h"
 
 #include <gtest/gtest.h>
 
 #include <string>
+
+#include "devices/cpu/tuning.h"
 
 namespace heddle::cpu {
 namespace {
@@ -11,48 +13,97 @@ namespace {
 constexpr double kMillisecond = 1e6;
 constexpr std::uint64_t kItems = 1000;
 
-std::unique_ptr<Variant> makeVariant(bool hasCandidate = true, double nanosecondsToObtain = 0) {
+using protocol::Contender;
+
+std::unique_ptr<Variant> makeVariant(bool hasCandidate = true) {
   auto variant = std::make_unique<Variant>();
   variant->description = std::make_unique<protocol::KernelT>();
   variant->description->has_candidate = hasCandidate;
-  variant->nanosecondsToObtain = nanosecondsToObtain;
   return variant;
+}
+
+Autotuner withoutGeneralCode(unsigned cores = 1, bool hasCandidate = true) {
+  return {makeVariant(hasCandidate), nullptr, nullptr, {}, cores};
 }
 
 // How many launches of that length it takes until the candidate is wanted. 0 if a thousand do not.
 int launchesToWarmUp(Autotuner& autotuner, double nanoseconds) {
   for (int launches = 1; launches <= 1000; ++launches) {
-    if (autotuner.record(autotuner.current(), nanoseconds, kItems)) return launches;
+    if (autotuner.record(autotuner.current(), nanoseconds, kItems) ==
+        Autotuner::News::CandidateWanted)
+      return launches;
   }
   return 0;
 }
 
 TEST(WarmUp, TakesSixLaunchesAndTenMilliseconds) {
-  Autotuner ofLongLaunches(makeVariant(), 1);
+  Autotuner ofLongLaunches = withoutGeneralCode(200);
   EXPECT_EQ(launchesToWarmUp(ofLongLaunches, 100 * kMillisecond), 6);
 
-  Autotuner ofShortLaunches(makeVariant(), 1);
+  Autotuner ofShortLaunches = withoutGeneralCode(200);
   EXPECT_EQ(launchesToWarmUp(ofShortLaunches, kMillisecond / 4), 40);
 }
 
-TEST(WarmUp, TakesTheCoresTenTimesAsLongAsCompilingDid) {
-  for (const auto& [cores, launches] : {std::pair{1, 200}, {4, 50}, {200, 10}}) {
-    Autotuner autotuner(makeVariant(true, 19.99 * kMillisecond), cores);
-    EXPECT_EQ(launchesToWarmUp(autotuner, kMillisecond), launches) << cores << " cores";
+TEST(WarmUp, TakesTheCoresTenTimesAsLongAsCompilingWill) {
+  for (const auto& [cores, launches] : {std::pair{1, 200}, {4, 50}}) {
+    Autotuner autotuner = withoutGeneralCode(cores);
+    EXPECT_EQ(launchesToWarmUp(autotuner, tuning::kCompileNanoseconds / 19.99), launches)
+        << cores << " cores";
   }
 }
 
 TEST(WarmUp, AsksForTheCandidateOnce) {
-  Autotuner autotuner(makeVariant(), 1);
+  Autotuner autotuner = withoutGeneralCode();
   ASSERT_NE(launchesToWarmUp(autotuner, kMillisecond), 0);
   EXPECT_EQ(launchesToWarmUp(autotuner, kMillisecond), 0);
   EXPECT_TRUE(autotuner.isTuning());
 }
 
-TEST(WarmUp, NeverEndsForAVariantWithoutACandidate) {
-  Autotuner autotuner(makeVariant(false), 1);
+TEST(WarmUp, NeverEndsForAVariantWithoutAChallenger) {
+  Autotuner autotuner = withoutGeneralCode(1, false);
   EXPECT_FALSE(autotuner.isTuning());
   EXPECT_EQ(launchesToWarmUp(autotuner, kMillisecond), 0);
+}
+
+// Runs launches until tuning ends, in which the variant takes 10 ms. Returns how many of them the
+// general code ran.
+int launchesOf(const EntryPoint& general, double milliseconds, Autotuner& autotuner) {
+  int count = 0;
+  while (autotuner.isTuning()) {
+    const bool isGeneral = &autotuner.current() == &general;
+    count += isGeneral ? 1 : 0;
+    autotuner.record(autotuner.current(), (isGeneral ? milliseconds : 10) * kMillisecond, kItems);
+  }
+  return count;
+}
+
+TEST(GeneralCode, ReplacesASlowerVariant) {
+  const EntryPoint general;
+  Autotuner autotuner(makeVariant(false), nullptr, &general, {}, 1);
+  EXPECT_EQ(launchesOf(general, 8, autotuner), 6);
+  EXPECT_EQ(&autotuner.current(), &general);
+
+  const Autotuner nextRun(makeVariant(false), nullptr, &general, autotuner.standing(), 1);
+  EXPECT_FALSE(nextRun.isTuning());
+  EXPECT_EQ(&nextRun.current(), &general);
+}
+
+TEST(GeneralCode, GetsNoTurnIfItWasClearlySlower) {
+  const EntryPoint general;
+  protocol::StandingT standing;
+  standing.general_nanoseconds = 20 * kMillisecond / kItems;
+  Autotuner autotuner(makeVariant(false), nullptr, &general, standing, 1);
+  EXPECT_EQ(launchesOf(general, 20, autotuner), 0);
+  EXPECT_EQ(autotuner.standing().best, Contender::Incumbent);
+}
+
+TEST(GeneralCode, KeepsTheRoundsOfAnEarlierRun) {
+  const EntryPoint general;
+  protocol::StandingT standing;
+  standing.losses = 3;
+  Autotuner autotuner(makeVariant(false), nullptr, &general, standing, 1);
+  EXPECT_EQ(launchesOf(general, 20, autotuner), 1);
+  EXPECT_NE(&autotuner.current(), &general);
 }
 
 // An autotuner whose candidate has just arrived. The incumbent takes a millisecond, unless a test
@@ -84,7 +135,7 @@ class Rounds : public testing::Test {
     return isCandidatesTurn() ? "candidate" : "incumbent";
   }
 
-  Autotuner autotuner_{makeVariant(), 1};
+  Autotuner autotuner_ = withoutGeneralCode();
   const EntryPoint* incumbent_ = &autotuner_.current();
   const EntryPoint* candidate_;
 };
@@ -147,7 +198,7 @@ TEST_F(Rounds, EndForGood) {
   EXPECT_FALSE(autotuner_.isOnTrial(*candidate_));
 
   for (int turn = 0; turn < 20; ++turn) {
-    autotuner_.watchCandidate(100 * kMillisecond, kItems);
+    autotuner_.watchChallenger(100 * kMillisecond, kItems);
     launch(100);
     ASSERT_EQ(winner(), "candidate");
   }
@@ -155,19 +206,19 @@ TEST_F(Rounds, EndForGood) {
 
 TEST_F(Rounds, ACandidateHandsOverItsLaunchAtTwiceTheIncumbentsTime) {
   launch(1);
-  autotuner_.watchCandidate(1.99 * kMillisecond, kItems);
-  autotuner_.watchCandidate(3 * kMillisecond, 2 * kItems);
+  autotuner_.watchChallenger(1.99 * kMillisecond, kItems);
+  autotuner_.watchChallenger(3 * kMillisecond, 2 * kItems);
   EXPECT_TRUE(isCandidatesTurn());
 
-  autotuner_.watchCandidate(2 * kMillisecond, kItems);
+  autotuner_.watchChallenger(2 * kMillisecond, kItems);
   EXPECT_FALSE(isCandidatesTurn());
 }
 
 TEST_F(Rounds, HandingOverLosesTwo) {
   launch(1);
   // Each thread of the launch reports, but it counts once.
-  autotuner_.watchCandidate(2 * kMillisecond, kItems);
-  autotuner_.watchCandidate(3 * kMillisecond, kItems);
+  autotuner_.watchChallenger(2 * kMillisecond, kItems);
+  autotuner_.watchChallenger(3 * kMillisecond, kItems);
   play(2, 1.5);
   EXPECT_EQ(winner(), "incumbent");
 }

@@ -114,6 +114,10 @@ class KernelCompiler {
     improve(loops, plan);
     improveGroupLoops(loops);
     prepareForCodeGeneration(loops);
+    description_.code_size = loops.getInstructionCount();
+    for (const Function* callee : realCallees(loops)) {
+      description_.code_size += callee->getInstructionCount();
+    }
     showStage("final", loops);
   }
 

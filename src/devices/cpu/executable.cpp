@@ -4,7 +4,6 @@
 
 #include "devices/cpu/launch.h"
 #include "devices/cpu/loader.h"
-#include "os/threads.h"
 #include "protocol/channel.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/compiler.h"
@@ -44,6 +43,7 @@ CpuExecutable::CpuExecutable(std::shared_ptr<const protocol::BinaryT> binary,
       (kernel->hidden ? blocks_ : kernels_).emplace_back(*this, entryPoint);
     }
   }
+  restoreHistories();
 }
 
 std::vector<std::string> CpuExecutable::kernelNames() const {
@@ -64,25 +64,23 @@ runtime::KernelCode* CpuExecutable::findKernel(std::string_view name) {
 }
 
 std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kernel,
-                                                       const LaunchFacts& facts, Role role) const {
-  auto request = variantRequest(kernel.description(), facts);
-  request.variant->candidate = role == Role::Candidate;
-  const std::uint64_t start = os::now();
+                                                       const LaunchFacts& facts,
+                                                       bool isCandidate) const {
+  const std::string& name = kernel.description().name;
+  auto request = variantRequest(facts.toMessage(kernel.description()));
+  request.variant->candidate = isCandidate;
   const protocol::ReplyT reply = runtime::compile(request, device_->hardware().target);
-  runtime::require(reply.status == protocol::Status::Success && reply.executable,
-                   CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}",
-                   kernel.description().name, reply.log);
+  runtime::require(reply.status == protocol::Status::Success && reply.executable &&
+                       reply.executable->kernels.size() == 1,
+                   CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}", name,
+                   reply.log);
 
-  auto variant = loadVariant(*reply.executable, kernel, facts);
-  variant->nanosecondsToObtain = static_cast<double>(os::now() - start);
+  auto variant = std::make_unique<Variant>(std::move(reply.executable->kernels.front()),
+                                           load(*reply.executable));
+  variant->entryPoint = entryPointOf(*variant->description, *variant->code);
+  runtime::log(runtime::format("loaded a variant of kernel {} for {}", name,
+                               facts.describe(kernel.description())));
   return variant;
-}
-
-std::unique_ptr<Variant> CpuExecutable::findVariant(const CpuKernelCode& kernel,
-                                                    const LaunchFacts& facts) const {
-  auto request = variantRequest(kernel.description(), facts);
-  const auto reply = runtime::findCompiled(request, device_->hardware().target);
-  return reply && reply->executable ? loadVariant(*reply->executable, kernel, facts) : nullptr;
 }
 
 std::unique_ptr<LoadedCode> CpuExecutable::load(protocol::ExecutableT& executable) const {
@@ -95,50 +93,36 @@ std::unique_ptr<LoadedCode> CpuExecutable::load(protocol::ExecutableT& executabl
   return loadSharedObject(std::exchange(executable.elf, {}), forDebugger);
 }
 
-std::unique_ptr<Variant> CpuExecutable::loadVariant(protocol::ExecutableT& executable,
-                                                    const CpuKernelCode& kernel,
-                                                    const LaunchFacts& facts) const {
-  const std::string& name = kernel.description().name;
-  const auto found = std::ranges::find_if(executable.kernels,
-                                          [&](const auto& made) { return made->name == name; });
-  runtime::require(found != executable.kernels.end(), CL_OUT_OF_RESOURCES,
-                   "the variant of kernel {} lacks that kernel", name);
-
-  auto variant = std::make_unique<Variant>(Variant{facts, std::move(*found), load(executable)});
-  variant->entryPoint = entryPointOf(*variant->description, *variant->code);
-  runtime::log(runtime::format("loaded a variant of kernel {} for {}", name,
-                               facts.describe(kernel.description())));
-  return variant;
-}
-
-protocol::RequestT CpuExecutable::variantRequest(const protocol::KernelT& kernel,
-                                                 const LaunchFacts& facts) const {
-  protocol::RequestT request;
-  request.goal = protocol::Goal::Executable;
-  request.options = binary_->options;
-  runtime::addInput(request, protocol::InputKind::Ir, binary_->ir);
-
-  request.variant = std::make_unique<protocol::VariantT>();
-  protocol::VariantT& variant = *request.variant;
-  variant.kernel = kernel.name;
-  variant.wide_addressing = facts.needsWideAddressing;
-  variant.disjoint_buffers = facts.hasDisjointBuffers;
+protocol::RequestT CpuExecutable::variantRequest(protocol::VariantT variant) const {
   variant.variables = description_.variables;
   for (const std::string& symbol : variant.variables) {
     variant.variable_addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
   }
   variant.compute_units = device_->computeUnits();
-  if (facts.localSize) variant.local_size.assign(facts.localSize->begin(), facts.localSize->end());
-  if (const auto& size = facts.globalSize) variant.global_size.assign(size->begin(), size->end());
 
-  for (const std::uint32_t index : facts.fixedArguments) {
-    const protocol::ArgumentT& argument = *kernel.arguments[index];
-    const auto* value = reinterpret_cast<const std::uint8_t*>(&facts.arguments[argument.offset]);
-    auto& fixed = variant.fixed_arguments.emplace_back(new protocol::FixedArgumentT);
-    fixed->index = index;
-    fixed->value.assign(value, value + argument.size);
-  }
+  protocol::RequestT request;
+  request.goal = protocol::Goal::Executable;
+  request.options = binary_->options;
+  request.variant = std::make_unique<protocol::VariantT>(std::move(variant));
+  runtime::addInput(request, protocol::InputKind::Ir, binary_->ir);
   return request;
+}
+
+void CpuExecutable::restoreHistories() {
+  // A variant that holds the addresses of variables is not cached, so every run would compile it.
+  const runtime::Settings& settings = runtime::settings();
+  if (!settings.cache || settings.specialization != runtime::Specialization::Background ||
+      !description_.variables.empty())
+    return;
+  const auto cache = runtime::Cache::open(settings.cacheDirectory);
+  if (!cache) return;
+
+  const std::string program = runtime::Cache::keyOf(binary_->ir, binary_->native_tag);
+  for (CpuKernelCode& kernel : kernels_) {
+    const std::string name =
+        runtime::format("{} {} {}", program, device_->computeUnits(), kernel.description().name);
+    kernel.restoreHistory(*cache, runtime::Cache::keyOf({}, name));
+  }
 }
 
 }  // namespace heddle::cpu

@@ -28,17 +28,12 @@ class CpuExecutable final : public runtime::Executable,
 
   // Throws if the compiler fails.
   std::unique_ptr<Variant> compileVariant(const CpuKernelCode& kernel, const LaunchFacts& facts,
-                                          Role role = Role::Incumbent) const;
-
-  // Returns null unless the build cache has the variant.
-  std::unique_ptr<Variant> findVariant(const CpuKernelCode& kernel, const LaunchFacts& facts) const;
+                                          bool isCandidate = false) const;
 
  private:
   std::unique_ptr<LoadedCode> load(protocol::ExecutableT& executable) const;
-  std::unique_ptr<Variant> loadVariant(protocol::ExecutableT& executable,
-                                       const CpuKernelCode& kernel, const LaunchFacts& facts) const;
-  protocol::RequestT variantRequest(const protocol::KernelT& kernel,
-                                    const LaunchFacts& facts) const;
+  protocol::RequestT variantRequest(protocol::VariantT variant) const;
+  void restoreHistories();
 
   std::shared_ptr<const protocol::BinaryT> binary_;
   runtime::Ref<runtime::Device> device_;

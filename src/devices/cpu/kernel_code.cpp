@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "devices/cpu/executable.h"
 #include "devices/cpu/tuning.h"
@@ -12,12 +13,32 @@
 
 namespace heddle::cpu {
 
+using protocol::Contender;
+
 CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
     : KernelCode(*general.description),
       executable_(executable),
       general_(general),
       nanosecondsPerItem_(std::numeric_limits<float>::infinity()),
-      argumentChanges_(general.description->arguments.size()) {}
+      stable_(*general.description) {}
+
+void CpuKernelCode::restoreHistory(const runtime::Cache& cache, std::string key) {
+  // The program is right without its variants, so nothing here may fail the build.
+  try {
+    history_.load(cache, std::move(key));
+    for (std::size_t index = 0; index < history_.variants().size(); ++index) {
+      const protocol::RememberedVariantT& known = history_.at(index);
+      const protocol::StandingT& standing = *known.standing;
+      const bool withCandidate =
+          standing.best == Contender::Candidate ||
+          (standing.challenger != Contender::None && known.is_launched_often);
+      add(specialize(LaunchFacts::fromMessage(*known.facts, description()), standing, withCandidate,
+                     index));
+    }
+  } catch (const std::exception& error) {
+    runtime::log(error.what());
+  }
+}
 
 const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
   if (!isTooNarrow(needsWideAddressing)) return general_;
@@ -46,14 +67,10 @@ bool CpuKernelCode::isBrief(const runtime::KernelLaunch& launch) const {
 
 void CpuKernelCode::prepare(const runtime::KernelLaunch& launch) {
   generalCode(launch.needsWideAddressing());
-  if (launch.range().items() >= tuning::kItemsWorthALookup && !hasAskedCache_ &&
-      runtime::settings().specialization == runtime::Specialization::Background) {
-    specializeNow(launch);
-  }
 }
 
 const EntryPoint& CpuKernelCode::select(const runtime::KernelLaunch& launch) const {
-  if (const Autotuner* variant = matchingVariant(launch)) return variant->current();
+  if (const Specialization* variant = matching(launch)) return variant->autotuner->current();
   return fallback(launch);
 }
 
@@ -79,121 +96,136 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
 
   // The launch has done its work, so nothing here may fail it.
   try {
-    countChanges(launch);
-    if (isCompiling_ || matchingVariant(launch) != nullptr) return;
+    stable_.countChanges(launch);
+    if (isCompiling_ || matching(launch) != nullptr) return;
 
-    keepStableFacts(launch);
-    stableNanoseconds_ += nanosecondsPerItem * static_cast<double>(launch.range().items());
-    if (stableNanoseconds_ >= tuning::kHotNanoseconds) specializeLater();
+    const bool hasChanged =
+        stable_.add(launch, nanosecondsPerItem * static_cast<double>(launch.range().items()));
+    const double cost = compileNanoseconds(description());
+    if (stable_.nanoseconds() < tuning::kShareToRemember * cost) return;
+    if (!wish_ || hasChanged || stable_.launches() == tuning::kLaunchesWorthTuning) rememberWish();
+
+    const bool fixesGroups = stable_.facts().localSize && description().required_group_size.empty();
+    if (stable_.nanoseconds() >=
+        cost * (fixesGroups ? tuning::kPaybackWithGroups : tuning::kPayback))
+      specializeLater();
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
 }
 
 Autotuner* CpuKernelCode::activeAutotuner(const runtime::KernelLaunch& launch) const {
-  const auto isTuning = [](const auto& autotuner) { return autotuner->isTuning(); };
+  const auto isTuning = [](const auto& variant) { return variant->autotuner->isTuning(); };
   if (std::ranges::none_of(std::span(variants_).first(variantCount_), isTuning)) return nullptr;
 
-  Autotuner* autotuner = matchingVariant(launch);
-  return autotuner != nullptr && autotuner->isTuning() ? autotuner : nullptr;
+  Specialization* variant = matching(launch);
+  return variant != nullptr && variant->autotuner->isTuning() ? variant->autotuner.get() : nullptr;
 }
 
-void CpuKernelCode::compileCandidateLater(Autotuner& autotuner) {
+void CpuKernelCode::tune(const runtime::KernelLaunch& launch, const EntryPoint& used,
+                         double nanoseconds) {
+  Specialization& variant = *matching(launch);
+  const Autotuner::News news = variant.autotuner->record(used, nanoseconds, launch.range().items());
+  if (news == Autotuner::News::None) return;
+
   // The launch has done its work, so nothing here may fail it.
   try {
-    runtime::runLater(runtime::Background::Specialization,
-                      [this, owner = executable_.weak_from_this(), &autotuner] {
-                        if (const std::shared_ptr<CpuExecutable> executable = owner.lock()) {
-                          autotuner.addCandidate(executable->compileVariant(
-                              *this, autotuner.facts(), Role::Candidate));
-                        }
-                      });
+    if (news == Autotuner::News::CandidateWanted) {
+      runtime::runLater(runtime::Background::Specialization,
+                        [this, owner = executable_.weak_from_this(), &variant] {
+                          if (const std::shared_ptr<CpuExecutable> executable = owner.lock())
+                            variant.autotuner->addCandidate(
+                                executable->compileVariant(*this, variant.facts, true));
+                        });
+    }
+
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) return;
+    protocol::RememberedVariantT& known = history_.at(variant.indexInHistory);
+    *known.standing = variant.autotuner->standing();
+    known.is_launched_often |= news == Autotuner::News::CandidateWanted;
+    history_.save();
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
 }
 
 // The first match is taken, since earlier variants tend to assume more.
-Autotuner* CpuKernelCode::matchingVariant(const runtime::KernelLaunch& launch) const {
+CpuKernelCode::Specialization* CpuKernelCode::matching(const runtime::KernelLaunch& launch) const {
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
-    if (variant->facts().holdFor(launch)) return variant.get();
+    if (variant->facts.holdFor(launch)) return variant.get();
   }
   return nullptr;
 }
 
-void CpuKernelCode::add(std::unique_ptr<Variant> variant) {
-  variants_[variantCount_] =
-      std::make_unique<Autotuner>(std::move(variant), executable_.device().computeUnits());
+std::unique_ptr<CpuKernelCode::Specialization> CpuKernelCode::specialize(
+    const LaunchFacts& facts, const protocol::StandingT& standing, bool withCandidate,
+    std::size_t indexInHistory) const {
+  auto incumbent = executable_.compileVariant(*this, facts);
+  auto candidate = withCandidate && incumbent->description->has_candidate
+                       ? executable_.compileVariant(*this, facts, true)
+                       : nullptr;
+  const bool generalCompetes =
+      !isTooNarrow(facts.needsWideAddressing) && runtime::isEnabled("autotuning");
+  return std::make_unique<Specialization>(
+      facts,
+      std::make_unique<Autotuner>(std::move(incumbent), std::move(candidate),
+                                  generalCompetes ? &general_ : nullptr, standing,
+                                  executable_.device().computeUnits()),
+      indexInHistory);
+}
+
+void CpuKernelCode::add(std::unique_ptr<Specialization> specialization) {
+  variants_[variantCount_] = std::move(specialization);
   ++variantCount_;
 }
 
-void CpuKernelCode::countChanges(const runtime::KernelLaunch& launch) {
-  const auto count = [](unsigned& changes) {
-    changes = std::min(changes + 1, tuning::kUnstableChanges);
-  };
-
-  if (!previous_) previous_.emplace().assignFrom(launch);
-  if (previous_->localSize != launch.uniformLocalSize()) count(localSizeChanges_);
-  if (previous_->globalSize != launch.globalSizeFromOrigin()) count(globalSizeChanges_);
-  for (const std::uint32_t index : previous_->fixedArguments) {
-    if (!previous_->hasSameArgument(index, launch)) count(argumentChanges_[index]);
-  }
-  previous_->assignFrom(launch);
-}
-
-// Leaves in `stable_` what has been true of every launch since a variant was last asked for.
-void CpuKernelCode::keepStableFacts(const runtime::KernelLaunch& launch) {
-  const LaunchFacts& latest = *previous_;
-  if (stableNanoseconds_ == 0) stable_ = latest;
-
-  stable_.needsWideAddressing = latest.needsWideAddressing;
-  stable_.hasDisjointBuffers = stable_.hasDisjointBuffers && latest.hasDisjointBuffers;
-  if (localSizeChanges_ == tuning::kUnstableChanges || stable_.localSize != latest.localSize) {
-    stable_.localSize.reset();
-  }
-  if (globalSizeChanges_ == tuning::kUnstableChanges || stable_.globalSize != latest.globalSize) {
-    stable_.globalSize.reset();
-  }
-  std::erase_if(stable_.fixedArguments, [&](std::uint32_t index) {
-    return argumentChanges_[index] == tuning::kUnstableChanges ||
-           !stable_.hasSameArgument(index, launch);
-  });
+void CpuKernelCode::rememberWish() {
+  if (!wish_) wish_ = history_.variants().size();
+  protocol::RememberedVariantT& wish = history_.at(*wish_);
+  wish.facts = stable_.facts().areWorthCompiling()
+                   ? std::make_unique<protocol::VariantT>(stable_.facts().toMessage(description()))
+                   : nullptr;
+  wish.standing = std::make_unique<protocol::StandingT>();
+  wish.standing->general_nanoseconds = stable_.nanosecondsPerItem();
+  wish.is_launched_often = stable_.launches() >= tuning::kLaunchesWorthTuning;
+  history_.save();
 }
 
 void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
   const runtime::DefaultFloatingPoint mode;
   const std::scoped_lock lock(mutex_);
-  hasAskedCache_ = true;
-  if (attempts_ == tuning::kMaxVariants || matchingVariant(launch) != nullptr) return;
+  if (attempts_ == tuning::kMaxVariants || matching(launch) != nullptr) return;
 
   LaunchFacts facts;
   facts.assignFrom(launch);
   if (!facts.areWorthCompiling()) return;
 
-  const runtime::Specialization setting = runtime::settings().specialization;
-  const Role role =
-      setting == runtime::Specialization::Candidate ? Role::Candidate : Role::Incumbent;
-  auto variant = setting == runtime::Specialization::Background
-                     ? executable_.findVariant(*this, facts)
-                     : executable_.compileVariant(*this, facts, role);
-  if (!variant) return;
+  const bool isCandidate = runtime::settings().specialization == runtime::Specialization::Candidate;
+  protocol::StandingT standing;
+  standing.challenger = Contender::None;
+  add(std::make_unique<Specialization>(
+      facts, std::make_unique<Autotuner>(executable_.compileVariant(*this, facts, isCandidate),
+                                         nullptr, nullptr, standing, 1)));
   ++attempts_;
-  add(std::move(variant));
 }
 
 void CpuKernelCode::specializeLater() {
-  stableNanoseconds_ = 0;
-  if (!stable_.areWorthCompiling()) return;
+  if (!stable_.facts().areWorthCompiling()) return stable_.restart();
+  rememberWish();
+  const std::size_t index = *std::exchange(wish_, std::nullopt);
+  stable_.restart();
 
   ++attempts_;
   runtime::runLater(runtime::Background::Specialization,
-                    [this, owner = executable_.weak_from_this(), facts = stable_] {
+                    [this, owner = executable_.weak_from_this(), facts = stable_.facts(),
+                     standing = *history_.at(index).standing, index] {
                       const std::shared_ptr<CpuExecutable> executable = owner.lock();
                       if (!executable) return;
 
                       // If this throws, `isCompiling_` stays set and the kernel keeps the code that
                       // it has.
-                      auto variant = executable->compileVariant(*this, facts);
+                      auto variant = specialize(facts, standing, false, index);
                       const std::scoped_lock lock(mutex_);
                       add(std::move(variant));
                       isCompiling_ = false;

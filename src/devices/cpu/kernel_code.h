@@ -8,6 +8,8 @@
 
 #include "devices/cpu/autotuner.h"
 #include "devices/cpu/brief_launches.h"
+#include "devices/cpu/history.h"
+#include "devices/cpu/stable_facts.h"
 #include "devices/cpu/tuning.h"
 #include "runtime/executable.h"
 
@@ -26,6 +28,9 @@ class CpuKernelCode final : public runtime::KernelCode {
     return static_cast<CpuKernelCode&>(launch.code());
   }
 
+  // Loads the variants that earlier runs wanted, and compiles those that they did not get to.
+  void restoreHistory(const runtime::Cache& cache, std::string key);
+
   void noteEnqueued(const runtime::KernelLaunch& launch) override;
   bool isBrief(const runtime::KernelLaunch& launch) const override;
   void prepare(const runtime::KernelLaunch& launch) override;
@@ -43,7 +48,8 @@ class CpuKernelCode final : public runtime::KernelCode {
 
   // Returns null unless the launch's variant is still being tuned.
   Autotuner* activeAutotuner(const runtime::KernelLaunch& launch) const;
-  void compileCandidateLater(Autotuner& autotuner);
+  // Gives it the time from the launch's start to its end, and acts on what it finds.
+  void tune(const runtime::KernelLaunch& launch, const EntryPoint& used, double nanoseconds);
 
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
@@ -53,12 +59,21 @@ class CpuKernelCode final : public runtime::KernelCode {
   float nanosecondsPerItem() const { return nanosecondsPerItem_.load(std::memory_order_relaxed); }
 
  private:
+  // The code for launches of which `facts` hold.
+  struct Specialization {
+    LaunchFacts facts;
+    std::unique_ptr<Autotuner> autotuner;
+    std::size_t indexInHistory = 0;
+  };
+
   bool isTooNarrow(bool needsWideAddressing) const;
   const EntryPoint& fallback(const runtime::KernelLaunch& launch) const;
-  Autotuner* matchingVariant(const runtime::KernelLaunch& launch) const;
-  void add(std::unique_ptr<Variant> variant);
-  void countChanges(const runtime::KernelLaunch& launch);
-  void keepStableFacts(const runtime::KernelLaunch& launch);
+  Specialization* matching(const runtime::KernelLaunch& launch) const;
+  std::unique_ptr<Specialization> specialize(const LaunchFacts& facts,
+                                             const protocol::StandingT& standing,
+                                             bool withCandidate, std::size_t indexInHistory) const;
+  void add(std::unique_ptr<Specialization> specialization);
+  void rememberWish();
   void specializeNow(const runtime::KernelLaunch& launch);
   void specializeLater();
 
@@ -68,24 +83,20 @@ class CpuKernelCode final : public runtime::KernelCode {
   BriefLaunches briefLaunches_;
 
   // Launches read these without the lock. A variant stays for as long as its executable does.
-  std::array<std::unique_ptr<Autotuner>, tuning::kMaxVariants> variants_;
+  // Earlier runs may contribute as many as this one.
+  std::array<std::unique_ptr<Specialization>, 2 * tuning::kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
   std::unique_ptr<Variant> wideVariant_;
   std::atomic<const EntryPoint*> wide_ = nullptr;
-  std::atomic<bool> hasAskedCache_ = false;
 
   std::mutex mutex_;
   std::size_t attempts_ = 0;
   bool isCompiling_ = false;
 
-  // These track the launches that no variant served, to find the facts that the next one should
-  // assume.
-  std::optional<LaunchFacts> previous_;
-  std::vector<unsigned> argumentChanges_;
-  unsigned localSizeChanges_ = 0;
-  unsigned globalSizeChanges_ = 0;
-  LaunchFacts stable_;
-  double stableNanoseconds_ = 0;
+  StableFacts stable_;
+  History history_;
+  // Where the history has the variant that `stable_` calls for, before that is compiled.
+  std::optional<std::size_t> wish_;
 };
 
 }  // namespace heddle::cpu

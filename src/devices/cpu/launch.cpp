@@ -110,8 +110,8 @@ class GroupLoop final : public ParallelLoop {
 
       first += count;
       if (grid_.trial != nullptr) {
-        grid_.trial->watchCandidate(static_cast<double>(start + elapsed - start_),
-                                    grid_.range.items());
+        grid_.trial->watchChallenger(static_cast<double>(start + elapsed - start_),
+                                     grid_.range.items());
       }
       if (elapsed < tuning::kSwitchIntervalNanoseconds) {
         chunk *= 2;
@@ -249,11 +249,7 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, selected, *time);
   }
-  if (autotuner != nullptr) {
-    const auto elapsed = static_cast<double>(os::now() - start);
-    if (autotuner->record(selected, elapsed, launch.range().items()))
-      code.compileCandidateLater(*autotuner);
-  }
+  if (autotuner != nullptr) code.tune(launch, selected, static_cast<double>(os::now() - start));
   if (children) children->runChildren();
   if (check) check->finish();
 }

@@ -15,7 +15,7 @@ struct Grid {
   std::span<const std::byte> arguments;
   std::uint64_t localMemorySize = 0;
   Caller caller;
-  // This is set if the code is an autotuner's candidate, which may have to hand over the launch
+  // This is set if the code is an autotuner's challenger, which may have to hand over the launch
   // midway.
   Autotuner* trial = nullptr;
 };

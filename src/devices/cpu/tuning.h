@@ -117,14 +117,22 @@ inline constexpr std::size_t kNeededTilesPerThread = 2;
 // launch.
 inline constexpr std::size_t kMaxVariants = 8;
 
-// A kernel that has used this much processor time is likely to repay the compilation of a variant.
-inline constexpr double kHotNanoseconds = 20e6;
+// A variant takes about this long to compile, and this much more for each instruction of the
+// general code.
+inline constexpr double kCompileNanoseconds = 12e6;
+inline constexpr double kCompileNanosecondsPerInstruction = 50e3;
+
+// Compiling takes a core from the kernels. A kernel is likely to repay that once it has used this
+// many times as much processor time. A variant gains far more if it fixes the size of the groups.
+inline constexpr double kPayback = 3;
+inline constexpr double kPaybackWithGroups = 0.5;
+
+// A kernel that has used this share of that cost repays it within a few runs, so the next run gets
+// its variant with the build.
+inline constexpr double kShareToRemember = 0.25;
 
 // A size or an argument that has changed this often is likely to go on changing.
 inline constexpr unsigned kUnstableChanges = 2;
-
-// A launch of this many work-items is long beside a search of the build cache for its variant.
-inline constexpr std::uint64_t kItemsWorthALookup = 1 << 16;
 
 // A launch with this much work on one core may outlast the compilation of its variant.
 inline constexpr double kLongLaunchNanoseconds = 200e6;
@@ -142,20 +150,26 @@ inline constexpr double kWarmUpNanoseconds = 10e6;
 // slow ones.
 inline constexpr unsigned kWarmUpLaunches = 6;
 
+// A run with this many launches has enough for a warm-up and some rounds.
+inline constexpr unsigned kLaunchesWorthTuning = 10;
+
+// A variant that takes this share of the general code's earlier time need not be compared with it.
+inline constexpr double kClearGainRatio = 0.85;
+
 // Compiling takes a core from the kernels and most candidates lose, so it gets only this share of
 // the time.
 inline constexpr double kShareForCompiling = 0.1;
 
-// Launches differ in their work, so a candidate must win this many rounds.
+// Launches differ in their work, so a challenger must win this many rounds.
 inline constexpr unsigned kWinsNeeded = 6;
 
-// It may lose this many on the way, since a faster candidate can be unlucky.
+// It may lose this many on the way, since a faster challenger can be unlucky.
 inline constexpr unsigned kLossesAllowed = 3;
 
-// Machines are noisy, so a win takes less than this share of the incumbent's time.
+// Machines are noisy, so a win takes less than this share of the best code's time.
 inline constexpr double kWinningRatio = 0.95;
 
-// A candidate that takes this many times the incumbent's time hands over its launch, which bounds
+// A challenger that takes this many times the best code's time hands over its launch, which bounds
 // the waste.
 inline constexpr double kTimeoutRatio = 2;
 

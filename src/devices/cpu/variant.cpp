@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "devices/cpu/tuning.h"
+
 namespace heddle::cpu {
 
 void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
@@ -19,6 +21,46 @@ void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
     fixedArguments.push_back(index);
     std::ranges::copy(launch.fixableValue(index), &arguments[declared[index]->offset]);
   }
+}
+
+protocol::VariantT LaunchFacts::toMessage(const protocol::KernelT& kernel) const {
+  protocol::VariantT message;
+  message.kernel = kernel.name;
+  message.wide_addressing = needsWideAddressing;
+  message.disjoint_buffers = hasDisjointBuffers;
+  if (localSize) message.local_size.assign(localSize->begin(), localSize->end());
+  if (globalSize) message.global_size.assign(globalSize->begin(), globalSize->end());
+
+  for (const std::uint32_t index : fixedArguments) {
+    const protocol::ArgumentT& argument = *kernel.arguments[index];
+    const auto* value = reinterpret_cast<const std::uint8_t*>(&arguments[argument.offset]);
+    auto& fixed =
+        message.fixed_arguments.emplace_back(std::make_unique<protocol::FixedArgumentT>());
+    fixed->index = index;
+    fixed->value.assign(value, value + argument.size);
+  }
+  return message;
+}
+
+LaunchFacts LaunchFacts::fromMessage(const protocol::VariantT& message,
+                                     const protocol::KernelT& kernel) {
+  const auto sizeOf = [](const auto& sizes) -> std::optional<runtime::Size3> {
+    if (sizes.empty()) return std::nullopt;
+    return runtime::Size3{sizes.at(0), sizes.at(1), sizes.at(2)};
+  };
+  LaunchFacts facts{.needsWideAddressing = message.wide_addressing,
+                    .hasDisjointBuffers = message.disjoint_buffers,
+                    .localSize = sizeOf(message.local_size),
+                    .globalSize = sizeOf(message.global_size),
+                    .arguments = std::vector<std::byte>(kernel.arguments_size)};
+
+  for (const auto& fixed : message.fixed_arguments) {
+    const protocol::ArgumentT& argument = *kernel.arguments.at(fixed->index);
+    facts.fixedArguments.push_back(fixed->index);
+    std::memcpy(&facts.arguments[argument.offset], fixed->value.data(),
+                std::min<std::size_t>(argument.size, fixed->value.size()));
+  }
+  return facts;
 }
 
 bool LaunchFacts::holdFor(const runtime::KernelLaunch& launch) const {
@@ -49,6 +91,11 @@ std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
     text += ", fixed " + kernel.arguments[index]->name;
   }
   return text;
+}
+
+double compileNanoseconds(const protocol::KernelT& kernel) {
+  return tuning::kCompileNanoseconds +
+         (tuning::kCompileNanosecondsPerInstruction * kernel.code_size);
 }
 
 }  // namespace heddle::cpu

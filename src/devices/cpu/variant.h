@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "devices/cpu/loader.h"
-#include "protocol/executable_generated.h"
+#include "protocol/history_generated.h"
 #include "runtime/launch.h"
 
 namespace heddle::cpu {
@@ -33,22 +33,24 @@ struct LaunchFacts {
   // Takes all facts of the launch. It reuses the vectors, so that a launch seldom allocates.
   void assignFrom(const runtime::KernelLaunch& launch);
 
+  // Converts to and from the form that the compiler and the history take.
+  protocol::VariantT toMessage(const protocol::KernelT& kernel) const;
+  static LaunchFacts fromMessage(const protocol::VariantT& message,
+                                 const protocol::KernelT& kernel);
+
   bool holdFor(const runtime::KernelLaunch& launch) const;
   bool hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const;
   bool areWorthCompiling() const;
   std::string describe(const protocol::KernelT& kernel) const;
 };
 
-// The incumbent is the compiler's first choice for a kernel, and the candidate its second.
-enum class Role : std::uint8_t { Incumbent, Candidate };
+// Estimates how long a variant of the kernel takes to compile.
+double compileNanoseconds(const protocol::KernelT& kernel);
 
 struct Variant {
-  LaunchFacts facts;
   std::unique_ptr<protocol::KernelT> description;
   std::unique_ptr<LoadedCode> code;
   EntryPoint entryPoint;
-  // The time that it took to compile, or to find in the cache.
-  double nanosecondsToObtain = 0;
 };
 
 }  // namespace heddle::cpu

@@ -1,0 +1,54 @@
+#include "devices/cpu/stable_facts.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "devices/cpu/tuning.h"
+
+namespace heddle::cpu {
+
+void StableFacts::countChanges(const runtime::KernelLaunch& launch) {
+  const auto count = [](unsigned& changes) {
+    changes = std::min(changes + 1, tuning::kUnstableChanges);
+  };
+
+  if (!latest_) latest_.emplace().assignFrom(launch);
+  if (latest_->localSize != launch.uniformLocalSize()) count(localSizeChanges_);
+  if (latest_->globalSize != launch.globalSizeFromOrigin()) count(globalSizeChanges_);
+  for (const std::uint32_t index : latest_->fixedArguments) {
+    if (!latest_->hasSameArgument(index, launch)) count(argumentChanges_[index]);
+  }
+  latest_->assignFrom(launch);
+}
+
+bool StableFacts::add(const runtime::KernelLaunch& launch, double nanoseconds) {
+  const LaunchFacts& latest = *latest_;
+  if (launches_++ == 0) {
+    facts_ = latest;
+    nanoseconds_ = items_ = 0;
+  }
+  nanoseconds_ += nanoseconds;
+  items_ += static_cast<double>(launch.range().items());
+
+  const auto outline = [&] {
+    return std::tuple(facts_.needsWideAddressing, facts_.hasDisjointBuffers,
+                      facts_.localSize.has_value(), facts_.globalSize.has_value(),
+                      facts_.fixedArguments.size());
+  };
+  const auto before = outline();
+  facts_.needsWideAddressing = latest.needsWideAddressing;
+  facts_.hasDisjointBuffers = facts_.hasDisjointBuffers && latest.hasDisjointBuffers;
+  if (localSizeChanges_ == tuning::kUnstableChanges || facts_.localSize != latest.localSize) {
+    facts_.localSize.reset();
+  }
+  if (globalSizeChanges_ == tuning::kUnstableChanges || facts_.globalSize != latest.globalSize) {
+    facts_.globalSize.reset();
+  }
+  std::erase_if(facts_.fixedArguments, [&](std::uint32_t index) {
+    return argumentChanges_[index] == tuning::kUnstableChanges ||
+           !facts_.hasSameArgument(index, launch);
+  });
+  return outline() != before;
+}
+
+}  // namespace heddle::cpu
