@@ -194,10 +194,19 @@ std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& poo
   const bool mayChange =
       source != nullptr && (expectedPerItem * items >= tuning::kLongLaunchNanoseconds ||
                             runtime::settings().stress.switching);
-  const HostedLaunch shape = describe(grid, threads, mayChange);
+  // Few work-items without long loops cannot take much longer than they did last time.
+  const bool isTiny = items <= tuning::kTinyLaunchItems &&
+                      expectedPerItem * items < tuning::kWorthSharingNanoseconds &&
+                      grid.kernel->description().loop_bounds == protocol::LoopBounds::Short &&
+                      !grid.kernel->description().may_wait && grid.kernel->fires("serial-launches");
+  const HostedLaunch shape = describe(grid, isTiny ? 1 : threads, mayChange);
   if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
-  distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
+  if (isTiny) {
+    loop.run(0, groupCount(shape));
+  } else {
+    distribute(loop, *grid.kernel, groupCount(shape), expectedPerItem * items, pool, threads);
+  }
 
   runtime::require(!loop.lackedMemory(), CL_OUT_OF_RESOURCES,
                    "there is no room for the {} bytes of private memory of a group of kernel {}",

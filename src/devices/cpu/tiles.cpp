@@ -29,7 +29,9 @@ runtime::Size3 chooseTile(const protocol::KernelT& kernel, const runtime::Size3&
                           unsigned threads, bool mayChange) {
   const runtime::Size3 packet = packetShape(kernel);
   // The divisions below would take longer than such a launch.
-  if (global[0] <= packet[0] && global[1] == 1 && global[2] == 1) return global;
+  if (global[0] <= (threads == 1 ? tuning::kTinyLaunchItems : packet[0]) && global[1] == 1 &&
+      global[2] == 1)
+    return global;
 
   const std::size_t widthMultiple = roundUp(tuning::kTileWidthMultiple, packet[0]);
   const std::size_t largest = kernel.private_size_per_packet == 0

@@ -65,8 +65,11 @@ inline constexpr std::size_t kBriefTransferSize = 128 << 10;
 // Sharing less work than this costs more than it saves.
 inline constexpr double kWorthSharingNanoseconds = 3000;
 
-// A launch that seems too short to share first runs one thread's groups divided by this, which
-// shows whether it is and wastes little if it is not.
+// A launch of up to this many work-items that seems too short to share is not worth a sample.
+inline constexpr std::size_t kTinyLaunchItems = 256;
+
+// A larger launch that seems too short to share first runs one thread's groups divided by this,
+// which shows whether it is and wastes little if it is not.
 inline constexpr std::uint64_t kSampleDivisor = 2;
 
 // A chunk of groups should take at least this long, so that claiming it is a small part of its
