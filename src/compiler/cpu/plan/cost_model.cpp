@@ -167,6 +167,10 @@ class Measurer {
 
     if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
       cost = {accessWork(instruction, share, section), tuning_.loadLatency};
+      if (isScatteredInBuffer(instruction)) {
+        section.scatteredWork += share * cost.work;
+        section.hasSlices |= motion_.byIteration(instruction) != nullptr;
+      }
     } else if (realCallee(instruction) ||
                (!instruction.getType()->isVoidTy() && isVector(&instruction))) {
       const bool isWide = (isa<CmpInst>(instruction) &&
@@ -195,7 +199,13 @@ class Measurer {
   double accessWork(Instruction& access, double share, CodeSection& section) {
     Value* pointer = getLoadStorePointerOperand(&access);
     if (pointer == nullptr) pointer = access.getOperand(0);
-    if (jumpsEachIteration(access, pointer)) section.jumps += share * tuning_.pageJump;
+    if (jumpsEachIteration(access, pointer)) {
+      // The accesses of a group share their cache lines.
+      const AccessGroup* group = groups_.of(access);
+      const double cycles =
+          share * tuning_.pageJump / static_cast<double>(group ? group->members.size() : 1);
+      (motion_.isScattered(access) ? section.jumpsOfEachLane : section.jumps) += cycles;
+    }
     // Only one lane succeeds in each round, and the others must retry.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
       return tuning_.scatterPerLane * lanes_ * lanes_ / 2;
@@ -245,6 +255,11 @@ class Measurer {
           share * work * (1 - (tuning_.rowPerLane / tuning_.gatherPerLane));
     }
     return work;
+  }
+
+  bool isScatteredInBuffer(const Instruction& access) const {
+    return isa<LoadInst, StoreInst>(access) && getLoadStoreAddressSpace(&access) == kGlobalSpace &&
+           motion_.isScattered(access);
   }
 
   void noteScattered(const Instruction& access) {
@@ -369,6 +384,7 @@ double CostModel::cycles(const CodeSection& section, const Extent& copies) const
       section.longestPath * instructions / (instructions + tuning.schedulerEntries);
   double result = std::max({work, waiting, section.recurrence}) + (0.2 * std::min(work, waiting));
   result += section.jumps * std::sqrt(copies[single_.order[0]]);
+  result += section.jumpsOfEachLane * single_.simd.lanes * interleaveFactor;
 
   if (section.isDivergentLoop) result *= 1.5;
   if (section.isDivergent) result *= 1 + (0.1 * std::log2(interleaveFactor));
@@ -391,6 +407,14 @@ double CostModel::busyCycles() const {
   return sum / single_.simd.lanes;
 }
 
+double CostModel::shareOnSlices() const {
+  double sum = 0;
+  for (const CodeSection& section : sections_) {
+    if (section.hasSlices) sum += section.frequency * section.scatteredWork;
+  }
+  return sum == 0 ? 0 : std::min(1.0, sum / (busyCycles() * single_.simd.lanes));
+}
+
 double CostModel::independentOperations() const {
   double pathCycles = 0;
   for (const CodeSection& section : sections_) {
@@ -406,7 +430,8 @@ double CostModel::scalarCycles() const {
     // A loop whose trip count varies is usually short, so the processor overlaps it with the next
     // work-item's.
     const double recurrence = section.scalarRecurrence / (section.isDivergentLoop ? 2 : 1);
-    sum += section.frequency * (std::max(section.scalarWork + 1, recurrence) + section.jumps);
+    sum += section.frequency *
+           (std::max(section.scalarWork + 1, recurrence) + section.jumps + section.jumpsOfEachLane);
   }
   return sum;
 }

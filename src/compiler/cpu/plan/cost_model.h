@@ -23,6 +23,9 @@ class CostModel {
   // Returns the instruction-level parallelism of a single vector: how many of its operations could
   // run at once, on average.
   double independentOperations() const;
+  // Returns the share of the vector work that goes to gathers and scatters in loops where each
+  // work-item runs through a slice of a buffer of its own, as in kernels written for CPUs.
+  double shareOnSlices() const;
 
   // Whether most of the work is on 64-bit values, of which a register holds half as many.
   bool isMostlyWide() const { return wideWork_ > narrowWork_; }
@@ -47,8 +50,12 @@ class CostModel {
     // This is the latency of the longest loop-carried dependence chain.
     double recurrence = 0;
     double scalarRecurrence = 0;
-    // These cycles go to accesses that move to another page in each iteration.
+    // These cycles go to accesses that move to another page in each iteration. Adjacent lanes pay
+    // for that together, and scattered ones each for itself.
     double jumps = 0;
+    double jumpsOfEachLane = 0;
+    double scatteredWork = 0;
+    bool hasSlices = false;
     double scalarWork = 0;
     bool isDivergent = false;
     bool isDivergentLoop = false;

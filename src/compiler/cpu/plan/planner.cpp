@@ -86,7 +86,8 @@ Plan Planner::choose() const {
 
   const Choice best = cheapest(*model_, single_);
   const double scalarCycles = model_->scalarCycles();
-  const double vectorCycles = best.cycles / shareOfCoresUsed(best.packet);
+  const double vectorCycles = best.cycles * (1 + (tuning_.slicePenalty * model_->shareOnSlices())) /
+                              shareOfCoresUsed(best.packet);
   report(PacketLayout{}, scalarCycles);
   if (isLongArithmetic(best.packet, *model_)) {
     const std::optional<PacketLayout> wider = widerCandidate(best.packet, *model_);
@@ -193,6 +194,7 @@ bool Planner::isLongArithmetic(const PacketLayout& packet, const CostModel& mode
   const double speedUp =
       model.scalarCycles() * shareOfCoresUsed(packet) / (model.busyCycles() * waste(packet));
   return speedUp >= tuning_.safeSpeedUpPerLane * packet.simd.lanes &&
+         model.shareOnSlices() <= tuning_.maxShareOnSlices &&
          item_.function->getInstructionCount() >= tuning_.minLongArithmeticSize;
 }
 

@@ -73,6 +73,10 @@ struct Tuning {
   // A kernel with this many instructions and this speed-up per lane is never timed as scalar code.
   unsigned minLongArithmeticSize;
   double safeSpeedUpPerLane;
+  // That holds only if at most this share of its work is on slices (see CostModel::shareOnSlices).
+  double maxShareOnSlices;
+  // When vectors are compared with scalar code, the work on slices counts this much more.
+  double slicePenalty;
 
   // These thresholds decide when an optional optimization pays. Sizes count IR instructions.
   std::size_t maxIfConvertedSize;

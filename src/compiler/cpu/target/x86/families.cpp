@@ -70,6 +70,10 @@ Tuning zenTuning() {
       .minLongArithmeticSize = 200,
       // By the cost model, plain arithmetic has a speed-up of 0.5 per lane.
       .safeSpeedUpPerLane = 0.375,
+      .maxShareOnSlices = 0.25,
+      // Many slices at once overwhelm the prefetcher and compete for cache sets, while scalar code
+      // often finds vectors along its one slice.
+      .slicePenalty = 1,
 
       // This many instructions cost about as much as testing the mask and mispredicting the branch.
       .maxIfConvertedSize = 10,
