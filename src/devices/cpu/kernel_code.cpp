@@ -15,6 +15,17 @@ namespace heddle::cpu {
 
 using protocol::Contender;
 
+namespace {
+
+bool promisesMuch(const protocol::KernelT& general, const LaunchFacts& facts) {
+  const bool fixesGroups = facts.localSize && general.required_group_size.empty();
+  const bool fixesLoops = general.loop_bounds == protocol::LoopBounds::Launch &&
+                          general.lanes > 1 && !facts.fixedArguments.empty();
+  return fixesGroups || fixesLoops;
+}
+
+}  // namespace
+
 CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
     : KernelCode(*general.description),
       executable_(executable),
@@ -105,9 +116,9 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
     if (stable_.nanoseconds() < tuning::kShareToRemember * cost) return;
     if (!wish_ || hasChanged || stable_.launches() == tuning::kLaunchesWorthTuning) rememberWish();
 
-    const bool fixesGroups = stable_.facts().localSize && description().required_group_size.empty();
-    if (stable_.nanoseconds() >=
-        cost * (fixesGroups ? tuning::kPaybackWithGroups : tuning::kPayback))
+    const bool isPromising = promisesMuch(description(), stable_.facts()) &&
+                             stable_.launches() >= tuning::kLaunchesToSeeChanges;
+    if (stable_.nanoseconds() >= cost * (isPromising ? tuning::kEarlyPayback : tuning::kPayback))
       specializeLater();
   } catch (const std::exception& error) {
     runtime::log(error.what());

@@ -123,12 +123,18 @@ inline constexpr std::size_t kMaxVariants = 8;
 // A variant takes about this long to compile, and this much more for each instruction of the
 // general code.
 inline constexpr double kCompileNanoseconds = 12e6;
-inline constexpr double kCompileNanosecondsPerInstruction = 50e3;
+inline constexpr double kCompileNanosecondsPerInstruction = 120e3;
 
-// Compiling takes a core from the kernels. A kernel is likely to repay that once it has used this
-// many times as much processor time. A variant gains far more if it fixes the size of the groups.
-inline constexpr double kPayback = 3;
-inline constexpr double kPaybackWithGroups = 0.5;
+// Compiling takes a core from the kernels, and most variants gain about a tenth. So a kernel first
+// has to use this many times as much processor time.
+inline constexpr double kPayback = 10;
+
+// Vector code often gets twice as fast once it knows the size of its groups or the bounds of its
+// loops, so it has to use only this many times as much.
+inline constexpr double kEarlyPayback = 1;
+
+// That takes this many launches too, which show the sizes and arguments that change.
+inline constexpr unsigned kLaunchesToSeeChanges = 3;
 
 // A kernel that has used this share of that cost repays it within a few runs, so the next run gets
 // its variant with the build.
