@@ -69,6 +69,7 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
     "copy-pairing",
     "prefetch-spreading",
     "machine-forms",
+    "full-stores",
     "wide-masks",
     "ternary-logic",
     "invariant-sums",

@@ -53,6 +53,11 @@ const Item kScatteredUpdates = TWINS({
   atomic_add(&out[in[x] % 50], term);
 });
 
+// About half of the vectors have a lane that must not store.
+const Item kMostlyStored = TWINS({
+  if (in[x] % 11 != 0) out[x] = in[x] + 1;
+});
+
 }  // namespace
 
 std::vector<Example> backEndExamples() {
@@ -61,6 +66,7 @@ std::vector<Example> backEndExamples() {
       {"vector-division", kGeneral, compare(kDivision)},
       {"wide-products", kGeneral, compare(kHighProduct)},
       {"machine-forms", avx512, compare(kGatherAndCount)},
+      {"full-stores", kGeneral, compare(kMostlyStored)},
       {"wide-masks", kGeneral, compare(kStepsToOverflow)},
       {"ternary-logic", avx512, compare(kBitLogic)},
       {"invariant-sums", kGeneral, compare(kRoundsWithAKey)},

@@ -140,7 +140,6 @@ std::vector<Example> memoryExamples() {
       {"byte-gathers", kGeneral, compare(kMaskedBytes)},
       {"packed-records", kGeneral, compare(kRecordsOfThree)},
       {"atomic-combining", kGeneral, compare(kMaskedTotal)},
-
   };
 }
 

@@ -13,6 +13,7 @@
 // - Nothing between the barriers around it may write that memory.
 // - It reads a buffer, and nothing between those barriers synchronizes. LLVM cannot speculate such
 //   a load, so a work-item of each packet makes it, and a write in between would be a data race.
+//   (table-permutes does load a whole table, but only the lanes' own entries outlive that.)
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>

@@ -9,6 +9,7 @@
 #include "compiler/cpu/target/target.h"
 #include "compiler/cpu/target/x86/emulation.h"
 #include "compiler/cpu/target/x86/families.h"
+#include "compiler/cpu/target/x86/full_stores.h"
 #include "compiler/cpu/target/x86/machine.h"
 #include "compiler/cpu/target/x86/machine_forms.h"
 #include "compiler/cpu/target/x86/ternary_logic.h"
@@ -99,6 +100,8 @@ class X86Target final : public Target {
 
   void optimizeLate(Function& function, Optimizations& optimizations) const override {
     optimizations.run("machine-forms", [&] { return restoreMachineForms(function, level_); });
+    if (level_ == Level::Avx2)
+      optimizations.run("full-stores", [&] { return versionMaskedStores(function); });
     if (level_ == Level::Avx512) {
       optimizations.run("ternary-logic", [&] { return fuseBitwiseLogic(function); });
     } else {
