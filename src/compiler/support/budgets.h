@@ -68,6 +68,8 @@ inline constexpr unsigned kMaxCoalescedGathers = 16;
 // These limit how much of a loop's body loop distribution and vectorized search may copy.
 inline constexpr std::size_t kMaxDistributedSize = 3000;
 inline constexpr std::size_t kMaxSearchTestSize = 2000;
+// Each store that is versioned adds three blocks, and register allocation is slow on many.
+inline constexpr std::size_t kMaxVersionedStores = 96;
 // Packing records repeats operations whose results may also be needed field by field.
 inline constexpr std::size_t kMaxPackedOperations = 24;
 

@@ -100,10 +100,12 @@ Plan Planner::choose() const {
     return plan;
   }
 
+  // Vectors win a close call, unless the code is so long that they would take much longer to build.
+  const bool isLong = item_.function->getInstructionCount() > kMaxDuplicatedSize;
+  const double share = isLong ? 1 / tuning_.scalarShare : tuning_.scalarShare;
   // A kernel that is launched with few work-items, such as one per core, has its parallelism within
   // each work-item.
-  const bool favoursScalar =
-      waste(best.packet) >= 4 || scalarCycles < tuning_.scalarShare * vectorCycles;
+  const bool favoursScalar = waste(best.packet) >= 4 || scalarCycles < share * vectorCycles;
   Plan plan = favoursScalar != item_.isCandidate ? Plan::scalar() : withEdges(best.packet);
   plan.hasCandidate = scalarCycles < tuning_.maxModelError * vectorCycles;
   return plan;

@@ -6,6 +6,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/support/budgets.h"
+
 namespace heddle::compiler {
 
 using namespace llvm;
@@ -19,6 +21,8 @@ unsigned versionMaskedStores(Function& function) {
         !isa<Constant>(call->getArgOperand(kMask)))
       stores.push_back(call);
   }
+
+  if (stores.size() > kMaxVersionedStores) return 0;
 
   for (IntrinsicInst* store : stores) {
     IRBuilder<> builder(store);
