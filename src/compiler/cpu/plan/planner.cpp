@@ -175,8 +175,12 @@ bool Planner::fits(const PacketLayout& packet) const {
   for (const unsigned dimension : packet.order) {
     const unsigned extent = packet.extent[dimension];
     if (range_ && (*range_)[dimension] % extent != 0) return false;
-    // Unknown lengths are assumed to be modest, and groups to be small.
-    const unsigned assumed = dimension != packet.order[0] ? 1 : item_.traits.usesGroups ? 32 : 64;
+    // Unknown lengths are assumed to be modest, and groups to be small and flat.
+    const bool isUsed = !item_.function->getArg(kPosition + dimension)->use_empty();
+    const unsigned rows = isUsed && !item_.traits.usesGroups ? 4 : 1;
+    const unsigned assumed = dimension != packet.order[0] ? rows
+                             : item_.traits.usesGroups    ? 32
+                                                          : 64;
     if (extent > length(dimension).value_or(assumed)) return false;
   }
   // There must be enough packets to keep every core busy.
