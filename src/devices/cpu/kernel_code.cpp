@@ -17,11 +17,20 @@ using protocol::Contender;
 
 namespace {
 
-bool promisesMuch(const protocol::KernelT& general, const LaunchFacts& facts) {
+// The less a variant is likely to gain, the longer the general code must have run.
+double payback(const protocol::KernelT& general, const StableFacts& stable) {
+  const bool isScalar =
+      (general.optimizations & protocol::Optimization("vectorization").bit()) == 0;
+  if (isScalar || stable.launches() < tuning::kLaunchesToSeeChanges) return tuning::kScalarPayback;
+
+  const LaunchFacts& facts = stable.facts();
+  const auto matters = [&](std::uint32_t index) {
+    const protocol::ArgumentT& argument = *general.arguments[index];
+    return argument.bounds_loops || argument.kind == protocol::ArgumentKind::Image;
+  };
   const bool fixesGroups = facts.localSize && general.required_group_size.empty();
-  const bool fixesLoops = general.loop_bounds == protocol::LoopBounds::Launch &&
-                          general.lanes > 1 && !facts.fixedArguments.empty();
-  return fixesGroups || fixesLoops;
+  return fixesGroups || std::ranges::any_of(facts.fixedArguments, matters) ? tuning::kEarlyPayback
+                                                                           : tuning::kVectorPayback;
 }
 
 }  // namespace
@@ -116,10 +125,7 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
     if (stable_.nanoseconds() < tuning::kShareToRemember * cost) return;
     if (!wish_ || hasChanged || stable_.launches() == tuning::kLaunchesWorthTuning) rememberWish();
 
-    const bool isPromising = promisesMuch(description(), stable_.facts()) &&
-                             stable_.launches() >= tuning::kLaunchesToSeeChanges;
-    if (stable_.nanoseconds() >= cost * (isPromising ? tuning::kEarlyPayback : tuning::kPayback))
-      specializeLater();
+    if (stable_.nanoseconds() >= cost * payback(description(), stable_)) specializeLater();
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }

@@ -123,17 +123,18 @@ inline constexpr std::size_t kMaxVariants = 8;
 // A variant takes about this long to compile, and this much more for each instruction of the
 // general code.
 inline constexpr double kCompileNanoseconds = 12e6;
-inline constexpr double kCompileNanosecondsPerInstruction = 120e3;
+inline constexpr double kCompileNanosecondsPerInstruction = 80e3;
 
-// Compiling takes a core from the kernels, and most variants gain about a tenth. So a kernel first
-// has to use this many times as much processor time.
-inline constexpr double kPayback = 10;
+// Compiling takes a core from the kernels, so a kernel first has to use this many times as much
+// processor time. A variant of scalar code gains about a tenth, and one of vector code a third.
+inline constexpr double kScalarPayback = 10;
+inline constexpr double kVectorPayback = 3;
 
-// Vector code often gets twice as fast once it knows the size of its groups or the bounds of its
-// loops, so it has to use only this many times as much.
+// Code often gets several times as fast once it knows its groups, its long loops or its images.
 inline constexpr double kEarlyPayback = 1;
 
-// That takes this many launches too, which show the sizes and arguments that change.
+// It takes this many launches to see which sizes and arguments change. Until then a variant is as
+// doubtful as one of scalar code.
 inline constexpr unsigned kLaunchesToSeeChanges = 3;
 
 // A kernel that has used this share of that cost repays it within a few runs, so the next run gets
