@@ -99,6 +99,30 @@ TEST(Variants, ComeWithTheBuildOnceTheyHaveBeenWanted) {
   EXPECT_EQ(last(second, 3), 3 * ((1 << 14) - 1));
 }
 
+TEST(Variants, OfAnEarlierRunDoNotKeepOutBetterOnes) {
+  const TemporaryFolder cache;
+  if (ranAlone(
+          {"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=1", "HEDDLE_CACHE_DIR=" + cache.path().string()}))
+    return;
+  const Buffer<int> in(iota(1 << 16));
+  const Buffer<int> out(1 << 14);
+  const Range range{.global = {1 << 14}, .local = {64}};
+
+  const Kernel first = Program(kStrided).kernel("k");
+  for (int stride = 0; variantsLoaded() == 0; ++stride) {
+    first.set(out, in, stride % 4).run(range);
+  }
+
+  const Kernel second = Program(kStrided).kernel("k");
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (countOf(logSoFar(), "fixed stride") == 0) {
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+    second.set(out, in, 3).run(range);
+  }
+  second.run(range);
+  EXPECT_EQ(out.read()[100], 1 + 300 + 64);
+}
+
 TEST(Variants, ArriveDuringOneLongLaunch) {
   if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_THREADS=2"})) return;
   // Each group dawdles until it is told to hurry.

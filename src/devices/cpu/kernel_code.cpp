@@ -6,6 +6,7 @@
 
 #include "devices/cpu/executable.h"
 #include "devices/cpu/tuning.h"
+#include "protocol/channel.h"
 #include "runtime/background.h"
 #include "runtime/error.h"
 #include "runtime/floating_point.h"
@@ -43,21 +44,34 @@ CpuKernelCode::CpuKernelCode(CpuExecutable& executable, EntryPoint general)
       stable_(*general.description) {}
 
 void CpuKernelCode::restoreHistory(const runtime::Cache& cache, std::string key) {
-  // The program is right without its variants, so nothing here may fail the build.
-  try {
-    history_.load(cache, std::move(key));
-    for (std::size_t index = 0; index < history_.variants().size(); ++index) {
-      const protocol::RememberedVariantT& known = history_.at(index);
-      const protocol::StandingT& standing = *known.standing;
-      const bool withCandidate =
-          standing.best == Contender::Candidate ||
-          (standing.challenger != Contender::None && known.is_launched_often);
-      add(specialize(LaunchFacts::fromMessage(*known.facts, description()), standing, withCandidate,
-                     index));
+  history_.load(cache, std::move(key));
+  for (std::size_t index = 0; index < history_.variants().size(); ++index) {
+    protocol::RememberedVariantT& known = history_.at(index);
+    if (!known.is_confirmed) {
+      wish_ = index;
+      earlierWish_ = protocol::encode(*known.facts);
+      continue;
     }
-  } catch (const std::exception& error) {
-    runtime::log(error.what());
+
+    // The program is right without its variants, so a failure only makes it forget one.
+    try {
+      restore(index);
+    } catch (const std::exception& error) {
+      runtime::log(error.what());
+      known.facts.reset();
+      history_.save();
+    }
   }
+}
+
+void CpuKernelCode::restore(std::size_t index) {
+  const protocol::RememberedVariantT& known = history_.at(index);
+  const protocol::StandingT& standing = *known.standing;
+  const bool withCandidate = standing.best == Contender::Candidate ||
+                             (standing.challenger != Contender::None && known.is_launched_often);
+  add(specialize(LaunchFacts::fromMessage(*known.facts, description()), standing, withCandidate,
+                 index));
+  hasRestoredVariants_ = true;
 }
 
 const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
@@ -102,14 +116,15 @@ const EntryPoint& CpuKernelCode::fallback(const runtime::KernelLaunch& launch) c
   return isTooNarrow(launch.needsWideAddressing()) ? *wide_ : general_;
 }
 
-void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint& used,
-                           float nanosecondsPerItem) {
+void CpuKernelCode::record(const runtime::KernelLaunch& launch, float nanosecondsPerItem) {
   recordTime(nanosecondsPerItem);
   briefLaunches_.record(launch, nanosecondsPerItem);
+  if (runtime::settings().specialization != runtime::Specialization::Background) return;
 
-  if (&used != &fallback(launch) ||
-      runtime::settings().specialization != runtime::Specialization::Background)
-    return;
+  // A new variant must assume more than the code that serves the launch now.
+  const Specialization* serving = matching(launch);
+  const std::size_t factsToBeat = serving != nullptr ? serving->facts.count() : 0;
+  if (serving != nullptr && factsToBeat == LaunchFacts::countOf(launch)) return;
 
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || attempts_ == tuning::kMaxVariants) return;
@@ -117,15 +132,16 @@ void CpuKernelCode::record(const runtime::KernelLaunch& launch, const EntryPoint
   // The launch has done its work, so nothing here may fail it.
   try {
     stable_.countChanges(launch);
-    if (isCompiling_ || matching(launch) != nullptr) return;
+    if (isCompiling_) return;
 
     const bool hasChanged =
         stable_.add(launch, nanosecondsPerItem * static_cast<double>(launch.range().items()));
     const double cost = compileNanoseconds(description());
     if (stable_.nanoseconds() < tuning::kShareToRemember * cost) return;
-    if (!wish_ || hasChanged || stable_.launches() == tuning::kLaunchesWorthTuning) rememberWish();
-
-    if (stable_.nanoseconds() >= cost * payback(description(), stable_)) specializeLater();
+    if (!hasWished_ || hasChanged || stable_.launches() == tuning::kLaunchesWorthTuning)
+      rememberWish(factsToBeat, false);
+    if (stable_.nanoseconds() >= cost * payback(description(), stable_))
+      specializeLater(factsToBeat);
   } catch (const std::exception& error) {
     runtime::log(error.what());
   }
@@ -139,11 +155,12 @@ Autotuner* CpuKernelCode::activeAutotuner(const runtime::KernelLaunch& launch) c
   return variant != nullptr && variant->autotuner->isTuning() ? variant->autotuner.get() : nullptr;
 }
 
-void CpuKernelCode::tune(const runtime::KernelLaunch& launch, const EntryPoint& used,
-                         double nanoseconds) {
-  Specialization& variant = *matching(launch);
-  const Autotuner::News news = variant.autotuner->record(used, nanoseconds, launch.range().items());
+void CpuKernelCode::tune(Autotuner& autotuner, const EntryPoint& used, double nanoseconds,
+                         std::uint64_t items) {
+  const Autotuner::News news = autotuner.record(used, nanoseconds, items);
   if (news == Autotuner::News::None) return;
+  Specialization& variant = **std::ranges::find(
+      variants_, &autotuner, [](const auto& each) { return each->autotuner.get(); });
 
   // The launch has done its work, so nothing here may fail it.
   try {
@@ -167,12 +184,15 @@ void CpuKernelCode::tune(const runtime::KernelLaunch& launch, const EntryPoint& 
   }
 }
 
-// The first match is taken, since earlier variants tend to assume more.
+// Of the variants that fit, it takes the one that assumes most.
 CpuKernelCode::Specialization* CpuKernelCode::matching(const runtime::KernelLaunch& launch) const {
+  Specialization* best = nullptr;
   for (const auto& variant : std::span(variants_).first(variantCount_)) {
-    if (variant->facts.holdFor(launch)) return variant.get();
+    if ((best == nullptr || variant->facts.count() > best->facts.count()) &&
+        variant->facts.holdFor(launch))
+      best = variant.get();
   }
-  return nullptr;
+  return best;
 }
 
 std::unique_ptr<CpuKernelCode::Specialization> CpuKernelCode::specialize(
@@ -197,12 +217,19 @@ void CpuKernelCode::add(std::unique_ptr<Specialization> specialization) {
   ++variantCount_;
 }
 
-void CpuKernelCode::rememberWish() {
+void CpuKernelCode::rememberWish(std::size_t factsToBeat, bool isCompiled) {
+  hasWished_ = true;
+  if (stable_.facts().count() <= factsToBeat) {
+    // What this run or the last has wished for so far does not hold for long.
+    if (wish_ && std::exchange(history_.at(*wish_).facts, nullptr)) history_.save();
+    return;
+  }
+
   if (!wish_) wish_ = history_.variants().size();
   protocol::RememberedVariantT& wish = history_.at(*wish_);
-  wish.facts = stable_.facts().areWorthCompiling()
-                   ? std::make_unique<protocol::VariantT>(stable_.facts().toMessage(description()))
-                   : nullptr;
+  wish.facts = std::make_unique<protocol::VariantT>(stable_.facts().toMessage(description()));
+  wish.is_confirmed =
+      isCompiled || !hasRestoredVariants_ || protocol::encode(*wish.facts) == earlierWish_;
   wish.standing = std::make_unique<protocol::StandingT>();
   wish.standing->general_nanoseconds = stable_.nanosecondsPerItem();
   wish.is_launched_often = stable_.launches() >= tuning::kLaunchesWorthTuning;
@@ -216,7 +243,7 @@ void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
 
   LaunchFacts facts;
   facts.assignFrom(launch);
-  if (!facts.areWorthCompiling()) return;
+  if (facts.count() == 0) return;
 
   const bool isCandidate = runtime::settings().specialization == runtime::Specialization::Candidate;
   protocol::StandingT standing;
@@ -227,11 +254,13 @@ void CpuKernelCode::specializeNow(const runtime::KernelLaunch& launch) {
   ++attempts_;
 }
 
-void CpuKernelCode::specializeLater() {
-  if (!stable_.facts().areWorthCompiling()) return stable_.restart();
-  rememberWish();
-  const std::size_t index = *std::exchange(wish_, std::nullopt);
+void CpuKernelCode::specializeLater(std::size_t factsToBeat) {
+  rememberWish(factsToBeat, true);
   stable_.restart();
+  hasWished_ = false;
+  if (!wish_ || !history_.at(*wish_).facts) return;
+  const std::size_t index = *wish_;
+  wish_.reset();
 
   ++attempts_;
   runtime::runLater(runtime::Background::Specialization,

@@ -43,13 +43,12 @@ class CpuKernelCode final : public runtime::KernelCode {
   const EntryPoint& select(const runtime::KernelLaunch& launch) const;
 
   // Records the time of a launch, and asks for a variant once the kernel is hot.
-  void record(const runtime::KernelLaunch& launch, const EntryPoint& used,
-              float nanosecondsPerItem);
+  void record(const runtime::KernelLaunch& launch, float nanosecondsPerItem);
 
   // Returns null unless the launch's variant is still being tuned.
   Autotuner* activeAutotuner(const runtime::KernelLaunch& launch) const;
   // Gives it the time from the launch's start to its end, and acts on what it finds.
-  void tune(const runtime::KernelLaunch& launch, const EntryPoint& used, double nanoseconds);
+  void tune(Autotuner& autotuner, const EntryPoint& used, double nanoseconds, std::uint64_t items);
 
   void recordTime(float nanosecondsPerItem) {
     nanosecondsPerItem_.store(nanosecondsPerItem, std::memory_order_relaxed);
@@ -73,9 +72,10 @@ class CpuKernelCode final : public runtime::KernelCode {
                                              const protocol::StandingT& standing,
                                              bool withCandidate, std::size_t indexInHistory) const;
   void add(std::unique_ptr<Specialization> specialization);
-  void rememberWish();
+  void restore(std::size_t index);
+  void rememberWish(std::size_t factsToBeat, bool isCompiled);
   void specializeNow(const runtime::KernelLaunch& launch);
-  void specializeLater();
+  void specializeLater(std::size_t factsToBeat);
 
   CpuExecutable& executable_;
   EntryPoint general_;
@@ -97,6 +97,10 @@ class CpuKernelCode final : public runtime::KernelCode {
   History history_;
   // Where the history has the variant that `stable_` calls for, before that is compiled.
   std::optional<std::size_t> wish_;
+  bool hasWished_ = false;
+  bool hasRestoredVariants_ = false;
+  // The encoded facts of the wish that an earlier run left unconfirmed.
+  std::vector<std::uint8_t> earlierWish_;
 };
 
 }  // namespace heddle::cpu

@@ -125,7 +125,7 @@ class GroupLoop final : public ParallelLoop {
     const double total = nanosecondsPerGroup * static_cast<double>(groupCount(launch_));
     hasAsked_ = total >= tuning::kLongLaunchNanoseconds;
     const auto perItem = static_cast<float>(total / static_cast<double>(grid_.range.items()));
-    if (hasAsked_) CpuKernelCode::of(*source_).record(*source_, *grid_.code, perItem);
+    if (hasAsked_) CpuKernelCode::of(*source_).record(*source_, perItem);
   }
 
   // mid-launch-switching: groups are independent, so any code whose facts hold may run the rest.
@@ -256,9 +256,10 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
       .trial = autotuner != nullptr && autotuner->isOnTrial(selected) ? autotuner : nullptr};
   const std::uint64_t start = autotuner != nullptr ? os::now() : 0;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
-    code.record(launch, selected, *time);
+    code.record(launch, *time);
   }
-  if (autotuner != nullptr) code.tune(launch, selected, static_cast<double>(os::now() - start));
+  if (autotuner != nullptr)
+    code.tune(*autotuner, selected, static_cast<double>(os::now() - start), launch.range().items());
   if (children) children->runChildren();
   if (check) check->finish();
 }

@@ -1,7 +1,7 @@
 #include "devices/cpu/stable_facts.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "devices/cpu/tuning.h"
 
@@ -30,12 +30,7 @@ bool StableFacts::add(const runtime::KernelLaunch& launch, double nanoseconds) {
   nanoseconds_ += nanoseconds;
   items_ += static_cast<double>(launch.range().items());
 
-  const auto outline = [&] {
-    return std::tuple(facts_.needsWideAddressing, facts_.hasDisjointBuffers,
-                      facts_.localSize.has_value(), facts_.globalSize.has_value(),
-                      facts_.fixedArguments.size());
-  };
-  const auto before = outline();
+  const std::pair before(facts_.needsWideAddressing, facts_.count());
   facts_.needsWideAddressing = latest.needsWideAddressing;
   facts_.hasDisjointBuffers = facts_.hasDisjointBuffers && latest.hasDisjointBuffers;
   if (localSizeChanges_ == tuning::kUnstableChanges || facts_.localSize != latest.localSize) {
@@ -48,7 +43,7 @@ bool StableFacts::add(const runtime::KernelLaunch& launch, double nanoseconds) {
     return argumentChanges_[index] == tuning::kUnstableChanges ||
            !facts_.hasSameArgument(index, launch);
   });
-  return outline() != before;
+  return std::pair(facts_.needsWideAddressing, facts_.count()) != before;
 }
 
 }  // namespace heddle::cpu

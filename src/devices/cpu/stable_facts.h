@@ -1,4 +1,4 @@
-// Watches the launches that no variant serves, to find the facts that the next one should assume.
+// Watches the launches that no variant fits exactly, to find what the next one should assume.
 #pragma once
 
 #include <optional>

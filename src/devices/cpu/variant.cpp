@@ -1,6 +1,7 @@
 #include "devices/cpu/variant.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "devices/cpu/tuning.h"
@@ -78,8 +79,18 @@ bool LaunchFacts::hasSameArgument(std::uint32_t index, const runtime::KernelLaun
                      argument.size) == 0;
 }
 
-bool LaunchFacts::areWorthCompiling() const {
-  return hasDisjointBuffers || localSize || globalSize || !fixedArguments.empty();
+std::size_t LaunchFacts::count() const {
+  return fixedArguments.size() +
+         std::ranges::count(
+             std::array{hasDisjointBuffers, localSize.has_value(), globalSize.has_value()}, true);
+}
+
+std::size_t LaunchFacts::countOf(const runtime::KernelLaunch& launch) {
+  const LaunchFacts others{.hasDisjointBuffers = launch.hasDisjointBuffers(),
+                           .localSize = launch.uniformLocalSize(),
+                           .globalSize = launch.globalSizeFromOrigin()};
+  const auto isFixable = [](const auto& argument) { return argument->worth_fixing; };
+  return others.count() + std::ranges::count_if(launch.code().description().arguments, isFixable);
 }
 
 std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {

@@ -40,7 +40,9 @@ struct LaunchFacts {
 
   bool holdFor(const runtime::KernelLaunch& launch) const;
   bool hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const;
-  bool areWorthCompiling() const;
+  // How many facts these are, and how many `assignFrom` would find.
+  std::size_t count() const;
+  static std::size_t countOf(const runtime::KernelLaunch& launch);
   std::string describe(const protocol::KernelT& kernel) const;
 };
 
