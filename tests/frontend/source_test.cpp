@@ -283,6 +283,18 @@ TEST(Source, KeepsFastMathOutOfAPreciseObject) {
   EXPECT_EQ(valueOfLinked(precise, relaxed), 7);
 }
 
+TEST(Source, InitializesAnInlineVariableOnceForAllObjects) {
+  const std::string shared = R"(
+    inline int calls = 0;
+    inline int next() { return ++calls; }
+    inline int first = next();
+    int other();)";
+  const auto one = compiled(shared + "int other() { return first; }", "-cl-std=CLC++2021");
+  const auto two = compiled(shared + "kernel void k(global int* out) { *out = calls + other(); }",
+                            "-cl-std=CLC++2021");
+  EXPECT_EQ(valueOfLinked(one, two), 2);
+}
+
 TEST(Source, KeepsBlocksOfOneNameApart) {
   const std::string shared = R"(
     static int limit(void) { return get_kernel_work_group_size(^{}) > 0; }

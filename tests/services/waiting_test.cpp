@@ -101,6 +101,16 @@ TEST(Waiting, InDisguise) {
                 out[1] = atomic_load(turn);
                 mem_fence(CLK_GLOBAL_MEM_FENCE);
               } while (out[1] != 1);)",
+        R"(for (int old = 0;;) {
+                const int wanted = max(old - 1, 0);
+                const int found = atomic_cmpxchg((volatile global int*)turn, old, wanted);
+                if (found == old && wanted != old) break;
+                old = found;
+              })",
+        "for (int e = 0; !atomic_compare_exchange_strong(turn, &e, e * 2) || (float)e < 1;) {}",
+        R"(do {
+                for (int i = 0; i <= last / 100; ++i) out[1 + i] = atomic_load(turn);
+              } while (out[1 + last / 100] == 0);)",
         "int seen; do out[1] = seen = atomic_fetch_add(turn, last / 1000); while (seen != 1);"}) {
     const std::string statements = R"(
       if (get_local_id(0) == last) atomic_fetch_add(turn, 1);

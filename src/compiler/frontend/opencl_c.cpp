@@ -10,6 +10,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/builtin_overloads.h"
@@ -191,6 +192,27 @@ class Repairs : public clang::SemaConsumer {
   Reading reading_;
 };
 
+// The entry for an inline variable's initializer also names that variable, with a pointer of the
+// wrong address space. Such bitcode could not be read back, and nothing needs that field.
+void repairConstructorList(llvm::Module& module) {
+  llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+  if (list == nullptr) return;
+
+  auto* listType = llvm::cast<llvm::ArrayType>(list->getValueType());
+  auto* type = llvm::cast<llvm::StructType>(listType->getElementType());
+  llvm::SmallVector<llvm::Constant*> entries;
+  for (const llvm::Value* operand : list->getInitializer()->operand_values()) {
+    const auto* entry = llvm::cast<llvm::ConstantStruct>(operand);
+    entries.push_back(
+        llvm::ConstantStruct::get(type, entry->getOperand(0), entry->getOperand(1),
+                                  llvm::Constant::getNullValue(type->getElementType(2))));
+  }
+  list->setInitializer(llvm::ConstantArray::get(listType, entries));
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    variable.removeDeadConstantUsers();
+  }
+}
+
 // Clang's EmitLLVMOnlyAction would also set up a pass pipeline and a target, which are not needed.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
@@ -217,6 +239,7 @@ class GenerateIr : public clang::ASTFrontendAction {
 
   void EndSourceFileAction() override {
     module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
+    if (module_) repairConstructorList(*module_);
   }
 
   llvm::LLVMContext& context_;

@@ -2,8 +2,10 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
 
 #include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
@@ -80,15 +82,62 @@ Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   return isRead ? seen : Slice();
 }
 
-// Whether `value` is `bound`, or a choice of it such as `max(old, bound)`.
-bool mayBe(const Value& value, const Value& bound) {
-  return &value == &bound || (!isa<Constant>(bound) && isa<SelectInst, MinMaxIntrinsic>(value) &&
-                              is_contained(cast<User>(value).operand_values(), &bound));
+// Returns the users of `value`. For a store, returns the loads of the same variable or buffer.
+SmallVector<const User*> readersOf(const Value& value) {
+  const auto* store = dyn_cast<StoreInst>(&value);
+  if (store == nullptr) return SmallVector<const User*>(value.users());
+
+  Slice pointers;
+  pointers.insert(getUnderlyingObject(store->getPointerOperand()));
+  if (isa<ConstantData>(pointers.front())) return {};
+
+  SmallVector<const User*> loads;
+  for (std::size_t next = 0; next < pointers.size(); ++next) {
+    for (const User* user : pointers[next]->users()) {
+      if (isa<LoadInst>(user)) loads.push_back(user);
+      if (isa<GEPOperator, AddrSpaceCastOperator, PHINode, SelectInst>(user)) pointers.insert(user);
+    }
+  }
+  return loads;
 }
 
-// Whether the loop compares the value it read with an invariant, as a lock does with `old & 1`. An
-// atomic maximum does so too, but it writes that invariant itself, and so waits for nothing.
-bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+const Value* withoutBitCasts(const Value* value) {
+  const auto* cast = dyn_cast<BitCastInst>(value);
+  return cast ? withoutBitCasts(cast->getOperand(0)) : value;
+}
+
+// Whether `value` is `bound`, or a choice of it such as `max(old, bound)`.
+bool mayBe(const Value* value, const Value* bound) {
+  value = withoutBitCasts(value);
+  bound = withoutBitCasts(bound);
+  return value == bound ||
+         (!isa<Constant>(bound) && isa<SelectInst, PHINode, IntrinsicInst>(value) &&
+          is_contained(cast<User>(value)->operand_values(), bound));
+}
+
+// Whether `user` is one of the two tests that wait for nothing: whether the exchange found what it
+// expected, and whether an atomic maximum or minimum still has to write its own operand.
+bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Slice& seen,
+                   const Loop& loop) {
+  const auto* test = dyn_cast<CmpInst>(&user);
+  if (test == nullptr) return false;
+
+  const auto wasRead = [&](const Value* value) {
+    const auto* found = dyn_cast<ExtractValueInst>(withoutBitCasts(value));
+    return seen.contains(withoutBitCasts(value)) ||
+           (found && found->getAggregateOperand() == &exchange);
+  };
+  const auto isWritten = [&](const Value* value) {
+    return loop.isLoopInvariant(value) && mayBe(exchange.getNewValOperand(), value);
+  };
+  return CmpInst::isEquality(test->getPredicate())
+             ? all_of(test->operand_values(), wasRead)
+             : any_of(test->operand_values(), wasRead) && any_of(test->operand_values(), isWritten);
+}
+
+// Whether the value that was read can keep the loop going in any other way, as a lock's does.
+bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop,
+                     const PostDominatorTree& postDominators) {
   Slice derived;
   for (const User* user : exchange.users()) {
     if (user->getType() == exchange.getCompareOperand()->getType()) derived.insert(user);
@@ -98,15 +147,21 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
   }
 
   for (std::size_t next = 0; next < derived.size(); ++next) {
-    for (const User* user : derived[next]->users()) {
-      if (!loop.contains(cast<Instruction>(user))) continue;
-      if (isa<BinaryOperator, CastInst, FreezeInst>(user)) derived.insert(user);
-      const auto* test = dyn_cast<ICmpInst>(user);
-      const auto isAwaited = [&](const Value* bound) {
-        return loop.isLoopInvariant(bound) &&
-               (test->isEquality() || !mayBe(*exchange.getNewValOperand(), *bound));
-      };
-      if (test && any_of(test->operand_values(), isAwaited)) return true;
+    const auto& value = cast<Instruction>(*derived[next]);
+    if (value.isTerminator()) {
+      // A branch that reaches the exchange on all sides only chooses values on the way.
+      if (!postDominators.dominates(exchange.getParent(), value.getParent()) ||
+          value.getParent() == exchange.getParent())
+        return true;
+      for (const BasicBlock* block : loop.blocks()) {
+        if (block != loop.getHeader() && postDominators.dominates(exchange.getParent(), block))
+          derived.insert_range(make_pointer_range(block->phis()));
+      }
+    }
+    for (const User* user : readersOf(value)) {
+      if (user != &exchange && loop.contains(cast<Instruction>(user)) &&
+          !isTestOfRetry(*user, exchange, seen, loop))
+        derived.insert(user);
     }
   }
   return false;
@@ -114,21 +169,20 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
 
 // Whether `access` is a lock-free retry: a compare-and-swap that tries to change the value which
 // was just read, so that some work-item succeeds in each round.
-bool isRetry(const Instruction& access, const Loop& loop) {
+bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   if (exchange == nullptr || exchange->getCompareOperand() == exchange->getNewValOperand()) {
     return false;
   }
   const auto inner = find_if(loop, [&](const Loop* nested) { return nested->contains(exchange); });
-  if (inner != loop.end()) return isRetry(access, **inner);
+  if (inner != loop.end()) return isRetry(access, **inner, postDominators);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  return !seen.empty() && !awaitsCondition(*exchange, seen, loop);
+  return !seen.empty() && !awaitsCondition(*exchange, seen, loop, postDominators);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {
-  const auto* cast = dyn_cast<BitCastInst>(value);
-  return value == &seen || (cast && hasBitsOf(cast->getOperand(0), seen));
+  return value == &seen || withoutBitCasts(value) == &seen;
 }
 
 bool expects(const Value* value, const Value& seen) {
@@ -144,26 +198,6 @@ bool decidesOnRetry(const User& user, const Value& seen) {
            hasBitsOf(user.getOperand(1 - side), seen);
   };
   return expects(&user, seen) || (isa<ICmpInst>(user) && (compares(0) || compares(1)));
-}
-
-// Returns the users of `value`. For a store to a private variable, returns every load of it.
-SmallVector<const User*> readersOf(const Value& value) {
-  const auto* store = dyn_cast<StoreInst>(&value);
-  if (store == nullptr) return SmallVector<const User*>(value.users());
-
-  Slice pointers;
-  const Value* variable = getUnderlyingObject(store->getPointerOperand());
-  if (isa<AllocaInst>(variable)) pointers.insert(variable);
-
-  SmallVector<const User*> loads;
-  for (std::size_t next = 0; next < pointers.size(); ++next) {
-    for (const User* user : pointers[next]->users()) {
-      if (isa<LoadInst>(user)) loads.push_back(user);
-      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
-        pointers.insert(user);
-    }
-  }
-  return loads;
 }
 
 // Returns `access`, followed by all that the loop computes from it.
@@ -245,7 +279,7 @@ class PollFinder {
       : loop_(loop), postDominators_(postDominators) {}
 
   std::optional<Poll> examine(const Instruction& access) {
-    if (!mayPoll(access) || isRetry(access, loop_)) return std::nullopt;
+    if (!mayPoll(access) || isRetry(access, loop_, postDominators_)) return std::nullopt;
 
     const Slice dependents = dependentsOf(access, loop_);
     const bool steersBranch = any_of(dependents, IsaPred<BranchInst, SwitchInst>);
