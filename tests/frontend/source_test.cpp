@@ -85,6 +85,26 @@ TEST(Source, NamesAnArrayOfEventsThatClangCannotInitialize) {
               HasSubstr("each element of 'copies' needs a cast"));
 }
 
+TEST(Source, KeepsBuiltInsBesideFunctionsFromANamespace) {
+  const std::string own = "{ struct Fixed { Fixed(int) {} }; int sqrt(Fixed) { return 1; } }";
+  for (const std::string& source :
+       {"namespace own " + own + " using own::sqrt;", "inline namespace own " + own}) {
+    EXPECT_EQ(valueOf(source, "10 * sqrt(2.25f) + sqrt(own::Fixed(0))", "-cl-std=CLC++"), 16)
+        << source;
+  }
+}
+
+TEST(Source, ChoosesBetweenAReferenceAndAVariable) {
+  const std::string source = R"(
+    int f(int& other, int i) {
+      int own[4] = {};
+      (i != 0 ? own[i & 3] : other) = 5;
+      return 10 * own[1] + other;
+    })";
+  EXPECT_EQ(valueOf(source, "f(*out, *out + 1)", "-cl-std=CLC++"), 50);
+  EXPECT_EQ(valueOf(source, "f(*out, *out)", "-cl-std=CLC++"), 5);
+}
+
 TEST(Source, MayOverloadBuiltIns) {
   const std::string overloads = R"(
     typedef struct { float re, im; } Complex;

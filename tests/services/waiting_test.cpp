@@ -1,6 +1,7 @@
 // Work-items that wait for others of their group, which one thread runs.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <numeric>
 
 #include "support/opencl.h"
@@ -133,6 +134,18 @@ TEST(Waiting, EachSubGroupForTheNextBetweenBarriers) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[id] = before + last + 1 - atomic_load(&done);)"),
             descending());
+}
+
+TEST(Waiting, WithACopyOfAVolatileStruct) {
+  if (std::getenv("HEDDLE_CHECK") != nullptr) GTEST_SKIP() << "strictly, this is a data race";
+  EXPECT_EQ(run(R"(
+    if (id == last) atomic_fetch_add(turn, 1);
+    if (id == 0) {
+      struct Copy { int words[1]; } copy;
+      do copy = *(volatile global struct Copy*)turn; while (copy.words[last / 1000] == 0);
+      out[0] = 1;
+    })")[0],
+            1);
 }
 
 TEST(Waiting, ForALockInTheTopBit) {

@@ -24,9 +24,16 @@ Functions overloadsAtFileScope(clang::Sema& sema, const clang::IdentifierInfo* n
                                bool plainFunctionsHide) {
   plainFunctionsHide |= namesExtensionBuiltin(name->getName());
   Functions overloads;
-  for (clang::NamedDecl* declaration : sema.IdResolver.decls(name)) {
-    clang::FunctionDecl* function = declaration->getAsFunction();
-    if (function == nullptr || !function->getDeclContext()->getRedeclContext()->isTranslationUnit())
+  llvm::SmallVector<clang::NamedDecl*> visible(sema.IdResolver.decls(name));
+  // This also finds the members of inline namespaces.
+  if (sema.getLangOpts().CPlusPlus)
+    llvm::append_range(visible, sema.getASTContext().getTranslationUnitDecl()->lookup(name));
+
+  for (clang::NamedDecl* declaration : visible) {
+    // A using-declaration counts as the function that it names.
+    clang::FunctionDecl* function = declaration->getUnderlyingDecl()->getAsFunction();
+    const clang::DeclContext* scope = declaration->getDeclContext()->getRedeclContext();
+    if (function == nullptr || !(scope->isTranslationUnit() || scope->isInlineNamespace()))
       continue;
     // Skip Clang's own declarations, such as `to_global`.
     if (function->isImplicit()) continue;

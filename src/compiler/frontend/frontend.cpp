@@ -41,7 +41,9 @@ void allowInlining(llvm::Module& module) {
 std::unique_ptr<llvm::Module> withInternalBlocks(std::unique_ptr<llvm::Module> module) {
   for (llvm::Function& function : *module) {
     const llvm::StringRef name = function.getName();
-    if (!function.isDeclaration() && name.starts_with("__") && name.contains("_block_invoke"))
+    const bool isBlock =
+        name.starts_with("__") && !name.starts_with("__clang_") && name.contains("_block_invoke");
+    if (isBlock && !function.isDeclaration())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   return module;

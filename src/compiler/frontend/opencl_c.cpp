@@ -1,6 +1,5 @@
 #include "compiler/frontend/opencl_c.h"
 
-#include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -13,6 +12,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/frontend/ast_repairs.h"
 #include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/constant_folding.h"
@@ -94,101 +94,12 @@ class Repairs : public clang::SemaConsumer {
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
-      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function != nullptr && function->isInlined()) repairInline(*function);
-      repair(*declaration);
+      repairAst(*declaration);
     }
     return true;
   }
 
  private:
-  static void repairInline(clang::FunctionDecl& function) {
-    // Clang emits no body for an inline function that has this attribute.
-    function.dropAttr<clang::NoInlineAttr>();
-    // Nor does it emit the entry of an inline kernel.
-    if (function.hasAttr<clang::DeviceKernelAttr>()) function.setInlineSpecified(false);
-  }
-
-  static void repair(clang::Decl& declaration) {
-    if (declaration.isTemplated()) return;  // Each instance comes here too.
-    if (llvm::isa<clang::FunctionDecl>(declaration)) {
-      repair(declaration.getBody(), declaration.getASTContext());
-      if (auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&declaration)) {
-        for (const clang::CXXCtorInitializer* initializer : constructor->inits()) {
-          repair(initializer->getInit(), declaration.getASTContext());
-        }
-      }
-    } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
-      if (variable->getType()->isBlockPointerType())
-        repair(variable->getInit(), declaration.getASTContext());
-    } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
-      for (clang::Decl* member : scope->decls()) {
-        repair(*member);
-      }
-    }
-  }
-
-  static void repair(clang::Stmt* statement, const clang::ASTContext& context) {
-    if (statement == nullptr) return;
-    if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
-      repair(block->getBody(), context);
-    if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
-      for (clang::Decl* local : declarations->decls()) {
-        if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
-        auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
-        if (clang::Expr* value = variable ? programScopeSamplerValue(variable->getInit()) : nullptr)
-          variable->setInit(value);
-        if (variable != nullptr) refuseBrokenInitializer(*variable);
-      }
-    }
-    for (clang::Stmt* child : statement->children()) {
-      repair(child, context);
-    }
-
-    repairNullQueue(*statement);
-    repairSamplerCopy(*statement);
-    hideDivisorFromFolding(*statement, context);
-  }
-
-  // Clang gives up on `event_t events[2] = {0}` without a word, and then crashes on what is left.
-  static void refuseBrokenInitializer(const clang::VarDecl& variable) {
-    clang::DiagnosticsEngine& diagnostics = variable.getASTContext().getDiagnostics();
-    const clang::Expr* value = variable.getInit();
-    if (value == nullptr || !value->containsErrors() || diagnostics.hasErrorOccurred()) return;
-    diagnostics.Report(variable.getLocation(),
-                       diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
-                                                   "each element of %0 needs a cast to its type"))
-        << &variable;
-  }
-
-  // Clang 22 crashes on `queue = 0` and `queue == 0`, since it takes the queue for a pointer.
-  static void repairNullQueue(clang::Stmt& statement) {
-    auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement);
-    if (cast != nullptr && cast->getCastKind() == clang::CK_NullToPointer &&
-        cast->getType()->isQueueT()) {
-      cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
-    }
-  }
-
-  // Clang gives a program-scope sampler no storage, yet loads from it wherever it is not a call's
-  // argument. Returns the sampler's initializer, or null if `expression` names no such sampler.
-  static clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
-    auto* name =
-        expression ? llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParens()) : nullptr;
-    auto* sampler = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-    const bool isOne = sampler && sampler->getType()->isSamplerT() && sampler->hasGlobalStorage();
-    return isOne ? sampler->getInit() : nullptr;
-  }
-
-  static void repairSamplerCopy(clang::Stmt& statement) {
-    auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
-    if (read == nullptr || read->getCastKind() != clang::CK_LValueToRValue) return;
-    if (clang::Expr* value = programScopeSamplerValue(read->getSubExpr())) {
-      read->setCastKind(clang::CK_NoOp);
-      read->setSubExpr(value);
-    }
-  }
-
   Reading reading_;
 };
 

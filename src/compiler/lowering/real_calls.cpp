@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/support/address_space.h"
@@ -54,8 +55,8 @@ bool namesLocalVariable(const Value* value) {
 
 bool mustBeSeenByKernel(const Instruction& instruction) {
   using enum Primitive;
-  const bool mayPoll =
-      (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+  const bool mayPoll = (instruction.isAtomic() || instruction.isVolatile()) &&
+                       (!instruction.use_empty() || isa<MemTransferInst>(instruction));
   return mayPoll ||
          is_contained({Barrier, LineUp, Retry, GroupScratch, HostCall}, primitiveOf(instruction)) ||
          any_of(instruction.operand_values(), namesLocalVariable);

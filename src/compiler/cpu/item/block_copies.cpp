@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/support/address_space.h"
 #include "compiler/support/budgets.h"
 
 namespace heddle::compiler {
@@ -27,10 +28,14 @@ void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
   // memory, which is to be interleaved.
   const bool isPrivate =
       mayBePrivate(block.getRawDest()) || (copy && mayBePrivate(copy->getRawSource()));
-  if (count > kMaxUnrolledPieces && (!isPrivate || isa<MemMoveInst>(block))) return;
+  if (count > kMaxUnrolledPieces && (!(isPrivate || block.isVolatile()) || isa<MemMoveInst>(block)))
+    return;
 
   IRBuilder<> builder(&block);
   IntegerType* piece = builder.getIntNTy(alignment.value() * 8);
+  const auto isVolatile = [&](const Value* pointer) {
+    return block.isVolatile() && pointer->getType()->getPointerAddressSpace() != kPrivateSpace;
+  };
   const auto read = [&](Value* index) -> Value* {
     if (copy == nullptr) {
       Value* byte = builder.CreateZExt(cast<MemSetInst>(block).getValue(), piece);
@@ -38,13 +43,13 @@ void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
                                builder.getInt(APInt::getSplat(piece->getBitWidth(), APInt(8, 1))));
     }
     Value* source = builder.CreateInBoundsGEP(piece, copy->getRawSource(), index);
-    LoadInst* load = builder.CreateAlignedLoad(piece, source, alignment);
+    LoadInst* load = builder.CreateAlignedLoad(piece, source, alignment, isVolatile(source));
     pieces.insert(load);
     return load;
   };
   const auto write = [&](Value* index, Value* value) {
     Value* target = builder.CreateInBoundsGEP(piece, block.getRawDest(), index);
-    pieces.insert(builder.CreateAlignedStore(value, target, alignment));
+    pieces.insert(builder.CreateAlignedStore(value, target, alignment, isVolatile(target)));
   };
 
   if (count > kMaxUnrolledPieces) {
@@ -67,11 +72,12 @@ void expand(MemIntrinsic& block, std::uint64_t size, BlockPieces& pieces) {
 
 }  // namespace
 
-BlockPieces expandBlockCopies(Function& function) {
+BlockPieces expandBlockCopies(Function& function, bool onlyVolatile) {
   SmallVector<MemIntrinsic*> blocks;
   for (Instruction& instruction : instructions(function)) {
     auto* block = dyn_cast<MemIntrinsic>(&instruction);
-    if (block && isa<ConstantInt>(block->getLength())) blocks.push_back(block);
+    if (block && isa<ConstantInt>(block->getLength()) && (block->isVolatile() || !onlyVolatile))
+      blocks.push_back(block);
   }
 
   BlockPieces pieces;

@@ -12,7 +12,7 @@ namespace heddle::compiler {
 using BlockPieces = llvm::DenseSet<const llvm::Instruction*>;
 
 // Expands each memcpy and memset of constant size into loads and stores, which the vectorizer can
-// widen, if it is short or may touch private memory. Returns the new loads and stores.
-BlockPieces expandBlockCopies(llvm::Function& function);
+// widen, if it is short, is volatile or may touch private memory. Returns the new loads and stores.
+BlockPieces expandBlockCopies(llvm::Function& function, bool onlyVolatile = false);
 
 }  // namespace heddle::compiler

@@ -8,6 +8,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/cpu/item/block_copies.h"
 #include "compiler/cpu/item/polls.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/control_flow.h"
@@ -181,6 +182,9 @@ bool waitsForOthers(Function& function) {
 }
 
 bool addYields(Function& kernel, Optimizer& optimizer) {
+  // A copy of a volatile struct may be a poll too.
+  expandBlockCopies(kernel, /*onlyVolatile=*/true);
+
   bool mayWait = false;
   if (any_of(instructions(kernel), mayPoll)) {
     // LoopInfo does not see irreducible cycles.

@@ -156,7 +156,8 @@ class BoundaryVersioner {
     if (!shapes_.of(ifTrue).isAffine() || !shapes_.of(ifFalse).isAffine()) return nullptr;
 
     if (hasStride(ifTrue) == hasStride(ifFalse)) {
-      return builder_.CreateSelect(call("agree", condition, builder_.getInt1Ty()), ifTrue, ifFalse);
+      return builder_.CreateSelect(
+          call("agree", builder_.CreateFreeze(condition), builder_.getInt1Ty()), ifTrue, ifFalse);
     }
     expect(hasStride(ifTrue) ? condition : builder_.CreateNot(condition));
     return hasStride(ifTrue) ? ifTrue : ifFalse;

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace clang {
+class Decl;
+}
+
+namespace heddle::compiler {
+
+// Patches the constructs in a top-level declaration on which Clang's code generator would crash,
+// or for which it would emit wrong IR.
+void repairAst(clang::Decl& declaration);
+
+}  // namespace heddle::compiler
