@@ -99,7 +99,8 @@ TEST(Source, ChoosesBetweenAReferenceAndAVariable) {
     int f(int& other, int i) {
       int own[4] = {};
       (i != 0 ? own[i & 3] : other) = 5;
-      return 10 * own[1] + other;
+      const int value = i > 5 ? other : (i, i < 0 ? other : own[1]);
+      return 10 * value + static_cast<const int&>(own[0]) + other;
     })";
   EXPECT_EQ(valueOf(source, "f(*out, *out + 1)", "-cl-std=CLC++"), 50);
   EXPECT_EQ(valueOf(source, "f(*out, *out)", "-cl-std=CLC++"), 5);

@@ -48,6 +48,27 @@ void repairAddressSpaceCast(clang::Stmt& statement) {
   }
 }
 
+// Where such a choice is only read, Clang emits each side as a value, which has no address space.
+void dropAddressSpaceCasts(clang::Expr& read) {
+  clang::Expr* inner = read.IgnoreParens();
+  if (auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(inner)) {
+    dropAddressSpaceCasts(*choice->getTrueExpr());
+    dropAddressSpaceCasts(*choice->getFalseExpr());
+  } else if (auto* pair = llvm::dyn_cast<clang::BinaryOperator>(inner); pair && pair->isCommaOp()) {
+    dropAddressSpaceCasts(*pair->getRHS());
+  } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(inner); cast && cast->isGLValue()) {
+    if (cast->getCastKind() == clang::CK_AddressSpaceConversion) cast->setCastKind(clang::CK_NoOp);
+    if (cast->getCastKind() == clang::CK_NoOp) dropAddressSpaceCasts(*cast->getSubExpr());
+  }
+}
+
+void repairRead(clang::Stmt& statement) {
+  auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
+  if (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
+      !read->getType()->isRecordType())
+    dropAddressSpaceCasts(*read->getSubExpr());
+}
+
 // Clang gives a program-scope sampler no storage, yet loads from it wherever it is not a call's
 // argument. Returns the sampler's initializer, or null if `expression` names no such sampler.
 clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
@@ -87,6 +108,7 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
 
   repairNullQueue(*statement);
   repairAddressSpaceCast(*statement);
+  repairRead(*statement);
   repairSamplerCopy(*statement);
   hideDivisorFromFolding(*statement, context);
 }
