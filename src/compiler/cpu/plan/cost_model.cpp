@@ -204,7 +204,7 @@ class Measurer {
       const AccessGroup* group = groups_.of(access);
       const double cycles =
           share * tuning_.pageJump / static_cast<double>(group ? group->members.size() : 1);
-      (motion_.isScattered(access) ? section.jumpsOfEachLane : section.jumps) += cycles;
+      (isScatteredInBuffer(access) ? section.jumpsOfEachLane : section.jumps) += cycles;
     }
     // Only one lane succeeds in each round, and the others must retry.
     if (isa<AtomicCmpXchgInst>(access) && shapes_.isFlat(pointer))
