@@ -106,6 +106,16 @@ TEST(Source, ChoosesBetweenAReferenceAndAVariable) {
   EXPECT_EQ(valueOf(source, "f(*out, *out)", "-cl-std=CLC++"), 5);
 }
 
+TEST(Source, ReadsThroughACastReference) {
+  const std::string source = R"(
+    int low(int word) { return reinterpret_cast<short&>(word); }
+    int exponent(float x) { return reinterpret_cast<int&>(x) >> 23; }
+    int choose(volatile int& a, int& b, int c) { return c == 1 ? a : (c == 2 ? b : c); })";
+  EXPECT_EQ(valueOf(source, "low(65540)", "-cl-std=CLC++"), 4);
+  EXPECT_EQ(valueOf(source, "exponent(2)", "-cl-std=CLC++"), 128);
+  EXPECT_EQ(valueOf(source, "choose(*out, *out, *out + 7)", "-cl-std=CLC++"), 7);
+}
+
 TEST(Source, MayOverloadBuiltIns) {
   const std::string overloads = R"(
     typedef struct { float re, im; } Complex;

@@ -49,24 +49,33 @@ void repairAddressSpaceCast(clang::Stmt& statement) {
 }
 
 // Where such a choice is only read, Clang emits each side as a value, which has no address space.
-void dropAddressSpaceCasts(clang::Expr& read) {
+void dropAddressSpaceCasts(clang::Expr& read, const clang::ASTContext& context) {
   clang::Expr* inner = read.IgnoreParens();
   if (auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(inner)) {
-    dropAddressSpaceCasts(*choice->getTrueExpr());
-    dropAddressSpaceCasts(*choice->getFalseExpr());
+    dropAddressSpaceCasts(*choice->getTrueExpr(), context);
+    dropAddressSpaceCasts(*choice->getFalseExpr(), context);
   } else if (auto* pair = llvm::dyn_cast<clang::BinaryOperator>(inner); pair && pair->isCommaOp()) {
-    dropAddressSpaceCasts(*pair->getRHS());
+    dropAddressSpaceCasts(*pair->getRHS(), context);
   } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(inner); cast && cast->isGLValue()) {
-    if (cast->getCastKind() == clang::CK_AddressSpaceConversion) cast->setCastKind(clang::CK_NoOp);
-    if (cast->getCastKind() == clang::CK_NoOp) dropAddressSpaceCasts(*cast->getSubExpr());
+    if (cast->getCastKind() == clang::CK_AddressSpaceConversion) {
+      // A reinterpret_cast to a generic reference has this kind too, and must keep its new type.
+      const bool keepsType =
+          context.hasSameUnqualifiedType(cast->getType(), cast->getSubExpr()->getType());
+      cast->setCastKind(keepsType && !cast->changesVolatileQualification()
+                            ? clang::CK_NoOp
+                            : clang::CK_LValueBitCast);
+    }
+    // Clang emits the operand of any other cast as an lvalue.
+    if (cast->getCastKind() == clang::CK_NoOp && !cast->changesVolatileQualification())
+      dropAddressSpaceCasts(*cast->getSubExpr(), context);
   }
 }
 
-void repairRead(clang::Stmt& statement) {
+void repairRead(clang::Stmt& statement, const clang::ASTContext& context) {
   auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
   if (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
       !read->getType()->isRecordType())
-    dropAddressSpaceCasts(*read->getSubExpr());
+    dropAddressSpaceCasts(*read->getSubExpr(), context);
 }
 
 // Clang gives a program-scope sampler no storage, yet loads from it wherever it is not a call's
@@ -108,7 +117,7 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
 
   repairNullQueue(*statement);
   repairAddressSpaceCast(*statement);
-  repairRead(*statement);
+  repairRead(*statement, context);
   repairSamplerCopy(*statement);
   hideDivisorFromFolding(*statement, context);
 }
