@@ -36,6 +36,16 @@ Owned<cl_program> compiled(const std::string& source, const std::string& options
   return program;
 }
 
+// What kernel `k` writes, once the two are linked.
+int valueOfLinked(cl_program first, cl_program second) {
+  const std::array inputs{first, second};
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+  const Buffer<int> out(1);
+  Kernel(linked, "k").set(out).run({.global = {1}});
+  return out.read()[0];
+}
+
 TEST(Source, ComesInEveryVersion) {
   EXPECT_EQ(valueOf("", "__OPENCL_C_VERSION__"), 120);
   for (const auto& [name, number] :
@@ -104,6 +114,30 @@ TEST(Source, ChoosesBetweenAReferenceAndAVariable) {
     })";
   EXPECT_EQ(valueOf(source, "f(*out, *out + 1)", "-cl-std=CLC++"), 50);
   EXPECT_EQ(valueOf(source, "f(*out, *out)", "-cl-std=CLC++"), 5);
+}
+
+TEST(Source, LinksAChoiceBetweenAMemberAndAVariable) {
+  const auto first = compiled(R"(
+    struct Pair { int x, y[3]; };
+    struct Holder {
+      Pair pair;
+      float value;
+      friend int pick(Holder& holder, bool isOwn) {
+        Pair own{1, {2, 3, 4}};
+        float zero = 0;
+        (isOwn ? own : holder.pair).y[1] += 10;
+        const Pair copy = isOwn ? own : holder.pair;
+        return copy.y[1] + as_int(isOwn ? zero : holder.value);
+      }
+    };
+    int both(int i) {
+      Holder holder{{5, {6, 7, 8}}, 0};
+      return 100 * pick(holder, i == 0) + pick(holder, i != 0);
+    })",
+                              "-cl-std=CLC++");
+  const auto second = compiled(
+      "int both(int); kernel void k(global int* out) { *out = both(*out); }", "-cl-std=CLC++");
+  EXPECT_EQ(valueOfLinked(first, second), 1317);
 }
 
 TEST(Source, ReadsThroughACastReference) {
@@ -295,16 +329,6 @@ TEST(Source, FindsHeadersInMemory) {
   const Buffer<int> out(1);
   Kernel(linked, "k").set(out).run({.global = {1}});
   EXPECT_EQ(out.read()[0], 41);
-}
-
-// What kernel `k` writes, once the two are linked.
-int valueOfLinked(cl_program first, cl_program second) {
-  const std::array inputs{first, second};
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-  const Buffer<int> out(1);
-  Kernel(linked, "k").set(out).run({.global = {1}});
-  return out.read()[0];
 }
 
 TEST(Source, KeepsFastMathOutOfAPreciseObject) {

@@ -227,7 +227,7 @@ std::vector<Transformation> transformations() {
                    [](Subject& s) { return spreadPrefetches(*s.function, s.target.tuning()); }),
       targetOptimization("machine-forms"),
       targetOptimization("full-stores"),
-targetOptimization("wide-masks"),
+      targetOptimization("wide-masks"),
       targetOptimization("ternary-logic"),
       optimization("invariant-sums", Input::Function,
                    [](Subject& s) { return hoistInvariantTerms(*s.function); }),

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclFriend.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/Diagnostic.h>
 
@@ -38,17 +39,8 @@ void repairNullQueue(clang::Stmt& statement) {
   }
 }
 
-// In `c ? variable : reference`, Clang makes the variable generic with a cast that does nothing.
-void repairAddressSpaceCast(clang::Stmt& statement) {
-  auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&statement);
-  if (cast != nullptr && cast->getCastKind() == clang::CK_NoOp && cast->isLValue() &&
-      cast->getType().getAddressSpace() == clang::LangAS::opencl_generic &&
-      cast->getSubExpr()->getType().getAddressSpace() != clang::LangAS::opencl_generic) {
-    cast->setCastKind(clang::CK_AddressSpaceConversion);
-  }
-}
-
-// Where such a choice is only read, Clang emits each side as a value, which has no address space.
+// Clang crashes on reading through a cast to a generic reference, such as `(int&)x`: it emits the
+// operand as a value, which has no address space.
 void dropAddressSpaceCasts(clang::Expr& read, const clang::ASTContext& context) {
   clang::Expr* inner = read.IgnoreParens();
   if (auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(inner)) {
@@ -116,7 +108,7 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
   }
 
   repairNullQueue(*statement);
-  repairAddressSpaceCast(*statement);
+
   repairRead(*statement, context);
   repairSamplerCopy(*statement);
   hideDivisorFromFolding(*statement, context);
@@ -134,6 +126,9 @@ void repair(clang::Decl& declaration) {
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
     if (variable->getType()->isBlockPointerType())
       repair(variable->getInit(), declaration.getASTContext());
+  } else if (auto* friendship = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
+    auto* function = llvm::dyn_cast_if_present<clang::FunctionDecl>(friendship->getFriendDecl());
+    if (function != nullptr && function->doesThisDeclarationHaveABody()) repair(*function);
   } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
     for (clang::Decl* member : scope->decls()) {
       repair(*member);

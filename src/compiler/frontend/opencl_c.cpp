@@ -17,6 +17,7 @@
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/constant_folding.h"
 #include "compiler/frontend/handle_casts.h"
+#include "compiler/frontend/mixed_pointers.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/component_accesses.h"
@@ -237,6 +238,7 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
     module = attempt(source, context, request, reply, reading);
   }
   repairHandleComparisons(*module);
+  repairMixedPointers(*module);
   relaxFloatConversions(*module);
   loadAfterSubscripts(*module);
   return module;
