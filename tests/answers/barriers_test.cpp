@@ -106,6 +106,35 @@ TEST(AcrossABarrier, SoIsAComponentOfASwizzle) {
   EXPECT_EQ(out.read(), (std::vector{3, 2}));
 }
 
+TEST(AcrossABarrier, WorkItemsThatContinueMeetTheOthers) {
+  const std::string job = R"(
+      barrier(CLK_LOCAL_MEM_FENCE);
+      const int j = job;
+      if (j >= 32) break;
+      tile[l] = j + l;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (l != 63) continue;
+      out[j] = tile[0] + tile[1] + tile[63] + EXTRA;
+    }})";
+  const std::string queue = "while (1) { if (l == 0) job = atomic_inc(next);";
+  const std::string jump = R"(
+      bool draws = l == 0;
+      goto refill;
+      while (1) { if (l % 2 == 0) { refill: if (draws) job = atomic_inc(next); })";
+  for (const auto& [loop, extra] :
+       {std::pair{queue, "0"}, {queue, "get_sub_group_id()/64"}, {jump, "0"}}) {
+    std::string source = R"(
+        kernel void k(global int* out, global int* next) {
+          local int job, tile[64];
+          const int l = get_local_id(0);)";
+    source += loop + job;
+    const Buffer<int> out(32);
+    Program(source, std::string("-cl-std=CL3.0 -DEXTRA=") + extra)
+        .run("k", {.global = {128}, .local = {64}}, out, Buffer<int>{0});
+    EXPECT_EQ(out.read(), tabulate(32, [](int j) { return (3 * j) + 64; })) << loop << extra;
+  }
+}
+
 TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   constexpr int kScans = 70;
   std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";

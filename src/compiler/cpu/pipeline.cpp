@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/cpu/analysis/divergent_barriers.h"
 #include "compiler/cpu/analysis/lane_streams.h"
 #include "compiler/cpu/check/checks.h"
 #include "compiler/cpu/check/prepare.h"
@@ -186,7 +187,10 @@ class KernelCompiler {
     planner.chooseLanes();
     if (optional("row-unrolling", unrollRowLoops, function, item_, planner.single(), optimizer_))
       planner.measureAgain();
-    return planner.finish();
+    const Plan plan = planner.finish();
+    const bool needsScalar =
+        item_.traits.hasBarrier && !plan.isScalar() && mayRejoinAtBarrier(item_, plan.largest());
+    return needsScalar ? Plan::scalar() : plan;
   }
 
   // The data decides whether batches pay, so unless the plan already offers the autotuner a

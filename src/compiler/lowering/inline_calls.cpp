@@ -1,6 +1,9 @@
 #include "compiler/lowering/inline_calls.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -88,6 +91,24 @@ unsigned dropPrivateVolatility(Function& function) {
   return count;
 }
 
+bool usesSubGroups(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const Primitive primitive = primitiveOf(instruction);
+    return primitive == Primitive::LaneId || isAcrossLanes(primitive);
+  });
+}
+
+// LLVM may fold a header that only tests a value into the loop's latches. That makes nested loops
+// of one, in which the lanes of a sub-group would no longer start each iteration together.
+void anchorLoopHeaders(Function& function) {
+  if (function.isDeclaration()) return;
+  const LoopInfo loops{DominatorTree(function)};
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    IRBuilder<>(loop->getHeader(), loop->getHeader()->getFirstInsertionPt())
+        .CreateIntrinsic(Intrinsic::sideeffect, {});
+  }
+}
+
 class Inliner {
  public:
   Inliner(bool hasFma, Optimizer& optimizer, Optimizations& optimizations, bool prefersCalls)
@@ -173,6 +194,10 @@ void requireDefinitions(Function& function, const Function& kernel) {
 
 void inlineCalls(std::span<Function* const> kernels, bool hasFma, Optimizer& optimizer,
                  Optimizations& optimizations, bool prefersCalls) {
+  if (kernels.empty()) return;
+  Module& program = *kernels.front()->getParent();
+  if (any_of(program, usesSubGroups)) for_each(program, anchorLoopHeaders);
+
   Inliner inliner(hasFma, optimizer, optimizations, prefersCalls);
   for (Function* kernel : kernels) {
     inliner.inlineInto(*kernel);
