@@ -203,8 +203,9 @@ TEST(UnusualHost, DescriptorsMayBeReusedDuringABuild) {
 
   // The folder would show a write to what the library takes for its cache.
   const TemporaryFolder own;
-  const int folder = open(own.path().c_str(), O_RDONLY);
-  for (int number = 3; number < folder; ++number) {
+  // The numbers in use may have gaps. Going down fills those before the build can notice.
+  const int folder = fcntl(open(own.path().c_str(), O_RDONLY), F_DUPFD, 16);
+  for (int number = folder - 1; number >= 3; --number) {
     dup2(folder, number);
   }
   EXPECT_TRUE(result.get());
