@@ -121,8 +121,11 @@ TEST(AcrossABarrier, WorkItemsThatContinueMeetTheOthers) {
       bool draws = l == 0;
       goto refill;
       while (1) { if (l % 2 == 0) { refill: if (draws) job = atomic_inc(next); })";
-  for (const auto& [loop, extra] :
-       {std::pair{queue, "0"}, {queue, "get_sub_group_id()/64"}, {jump, "0"}}) {
+  for (const auto& [loop, extra] : {std::pair{queue, "0"},
+                                    {queue, "get_sub_group_id()/64"},
+                                    {jump, "0"},
+                                    {jump, "get_sub_group_id()/64"},
+                                    {jump, "get_sub_group_local_id()/64"}}) {
     std::string source = R"(
         kernel void k(global int* out, global int* next) {
           local int job, tile[64];

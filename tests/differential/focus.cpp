@@ -18,6 +18,7 @@ constexpr Focus kFocuses[] = {
      .needsBarriers = true,
      .specialize = "eager",
      .isLarge = true},
+    {.addIdiom = addRounds, .grid = Grid::Row, .needsBarriers = true},
     {.addIdiom = addRelay, .grid = Grid::Row, .needsBarriers = true},
     {.addIdiom = addRelay, .grid = Grid::SmallGroups, .needsBarriers = true, .specialize = "eager"},
 

@@ -350,7 +350,7 @@ class StatementGenerator {
     Context inner = context.inside(Shape::Varying);
     inner.mayWait = false;
     const int sections = random_.between(2, 3);
-    const int first = std::exchange(labelCount_, labelCount_ + sections);
+    const int first = scope_.newLabels(sections);
     const Expression visits = scope_.newCounter(kInt, Shape::Varying);
 
     block.push_back(assign(visits, constant(kInt, 0)));
@@ -372,7 +372,7 @@ class StatementGenerator {
   // Statements at any depth inside may jump to its end.
   void addLabelledBlock(Block& block, const Context& context) {
     Context inner = context.inside(Shape::Varying);
-    inner.exitLabels.push_back(labelCount_++);
+    inner.exitLabels.push_back(scope_.newLabels(1));
     std::ranges::move(someStatements(inner), std::back_inserter(block));
     block.push_back({.kind = Kind::Label, .id = inner.exitLabels.back()});
   }
@@ -501,7 +501,6 @@ class StatementGenerator {
   ExpressionGenerator expressions_;
   const Focus* dueFocus_;
   int budget_;
-  int labelCount_ = 0;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ void addReadThenOverwrite(Site& site);
 void addTinyLocalArrays(Site& site);
 void addTiles(Site& site);
 void addRelay(Site& site);
+void addRounds(Site& site);
 
 // Loops over memory.
 void addWalk(Site& site);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include "program.h"
 #include "random.h"
@@ -62,6 +63,8 @@ class Scope {
   Expression groupSize() const { return volume(Query::LocalSize); }
 
   Expression argument(Type type, Lane value);
+  // Returns the first of their numbers.
+  int newLabels(int count) { return std::exchange(labelCount_, labelCount_ + count); }
   // Only its creator assigns to it.
   Expression newCounter(Type type, Shape shape);
   Expression newVariable(Type type, Shape shape);
@@ -120,6 +123,7 @@ class Scope {
   Block prologue_;
   Expression globalNumber_;
   Expression localNumber_;
+  int labelCount_ = 0;
 };
 
 }  // namespace heddle::differential

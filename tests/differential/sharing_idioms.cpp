@@ -87,6 +87,38 @@ void addWorkQueue(Site& site) {
   site.add({barrier(), atomic(site.at(site.output(kUInt, 1), 0), "+", sum)});
 }
 
+// One work-item announces each round of a barrier loop. The others take their own ways round it, by
+// `continue`, and at times enter it by a `goto` into a branch.
+void addRounds(Site& site) {
+  using Kind = Statement::Kind;
+  const int size = site.scope.launch().groupSize();
+  const Expression round = site.at(site.local(kInt, 1), 0);
+  const int tile = site.local(kUInt, size);
+  const Expression seen = site.scope.reserveVariable(kInt);
+  const Expression sum = site.result(kUInt);
+  site.add({byFirstMember(site, assign(round, constant(kInt, 0))), barrier()});
+
+  Statement announce = byFirstMember(site, assign(round, round + 1));
+  if (site.random.percent(40)) {
+    const int label = site.scope.newLabels(1);
+    const Expression isEven = apply(site.member() % 2, "==", 0);
+    site.add(Statement{.kind = Kind::Goto, .operands = {site.member() < size - 1}, .id = label});
+    announce = when(isEven, {{.kind = Kind::Label, .id = label}, announce});
+  }
+
+  const Expression rests = apply(site.member(), "!=", site.random.among({0, size / 2, size - 1}));
+  Block body{announce,
+             barrier(),
+             assign(seen, round),
+             when(seen > site.given(site.random.between(2, 5)), {{.kind = Kind::Break}}),
+             assign(site.at(tile, site.member()), site.data(kUInt) + seen),
+             barrier(),
+             when(rests, {{.kind = Kind::Continue}}),
+             stir(sum, site.at(tile, partner(site, seen)))};
+  site.add({{.kind = Kind::DoWhile, .operands = {constant(kInt, 1)}, .blocks = {std::move(body)}},
+            barrier()});
+}
+
 // One work-item reads a local scalar and overwrites it, and needs the old value after a barrier.
 void addReadThenOverwrite(Site& site) {
   const Type type = site.random.percent(60) ? Type{Scalar::UChar} : site.smallType();

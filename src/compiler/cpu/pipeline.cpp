@@ -33,6 +33,7 @@
 #include "compiler/cpu/plan/planner.h"
 #include "compiler/cpu/target/target.h"
 #include "compiler/cpu/vectorize/vectorizer.h"
+#include "compiler/cpu/workgroup/barrier_funnel.h"
 #include "compiler/cpu/workgroup/barriers.h"
 #include "compiler/cpu/workgroup/group_loops.h"
 #include "compiler/frontend/kernels.h"
@@ -180,7 +181,7 @@ class KernelCompiler {
     Function& function = *item_.function;
     normalizeControlFlow(function, optimizer_);
     Planner planner(item_, description_.sub_group_size, target_);
-    if (item_.traits.usesSubGroups) return planner.finish();
+    if (item_.traits.usesSubGroups) return keepLanesTogether(planner.finish());
 
     optional("if-conversion", ifConvertShortBranches, function, item_, planner.single(),
              target_.tuning(), optimizer_);
@@ -191,6 +192,15 @@ class KernelCompiler {
     const bool needsScalar =
         item_.traits.hasBarrier && !plan.isScalar() && mayRejoinAtBarrier(item_, plan.largest());
     return needsScalar ? Plan::scalar() : plan;
+  }
+
+  // Sub-groups cannot fall back on scalar code.
+  Plan keepLanesTogether(const Plan& plan) {
+    if (item_.traits.hasBarrier && mayRejoinAtBarrier(item_, plan.largest())) {
+      funnelBarriers(*item_.function);
+      normalizeControlFlow(*item_.function, optimizer_);
+    }
+    return plan;
   }
 
   // The data decides whether batches pay, so unless the plan already offers the autotuner a

@@ -5,6 +5,7 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Diagnostic.h>
 
 #include "compiler/frontend/constant_folding.h"
@@ -94,6 +95,10 @@ void repair(clang::Decl& declaration);
 void repair(clang::Stmt* statement, const clang::ASTContext& context) {
   if (statement == nullptr) return;
   if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) repair(block->getBody(), context);
+  if (auto* argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(statement))
+    repair(argument->getExpr(), context);
+  if (auto* member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(statement))
+    repair(member->getExpr(), context);
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
     for (clang::Decl* local : declarations->decls()) {
       if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
@@ -124,7 +129,8 @@ void repair(clang::Decl& declaration) {
       }
     }
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
-    if (variable->getType()->isBlockPointerType())
+    const clang::CXXRecordDecl* type = variable->getType()->getAsCXXRecordDecl();
+    if (variable->getType()->isBlockPointerType() || (type != nullptr && type->isLambda()))
       repair(variable->getInit(), declaration.getASTContext());
   } else if (auto* friendship = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
     auto* function = llvm::dyn_cast_if_present<clang::FunctionDecl>(friendship->getFriendDecl());

@@ -33,7 +33,8 @@ Table reachOfIndex(LoadInst& load, unsigned size, const ShapeAnalysis& shapes) {
   if (address.terms.size() != 1 || !isUniform(address.root)) return {};
   // LLVM knows the size of other objects, and would treat a load past the end as undefined
   // behaviour.
-  if (!isa<Argument>(getUnderlyingObject(address.root))) return {};
+  const Value* object = getUnderlyingObject(address.root);
+  if (!isa<Argument>(object) || !liesInBuffer(object)) return {};
   if (!is_contained({kGlobalSpace, kConstantSpace, kLocalSpace}, load.getPointerAddressSpace()))
     return {};
 

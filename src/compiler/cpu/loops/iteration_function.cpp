@@ -1,6 +1,7 @@
 #include "compiler/cpu/loops/iteration_function.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/analysis/linear_address.h"
@@ -11,6 +12,17 @@
 namespace heddle::compiler {
 
 using namespace llvm;
+
+namespace {
+
+// Once the iteration is inlined, LLVM knows again where such a variable ends.
+bool mayBeVariable(const Value& pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(&pointer, objects, nullptr, 0);
+  return any_of(objects, IsaPred<GlobalVariable>);
+}
+
+}  // namespace
 
 CallInst* callNewIteration(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueToValueMapTy& copies,
                            ArrayRef<Type*> pending) {
@@ -27,7 +39,7 @@ CallInst* callNewIteration(IRBuilder<>& builder, ArrayRef<Value*> inputs, ValueT
                                          item.getName() + ".iteration", item.getParent());
   iteration->addFnAttrs(AttrBuilder(item.getContext(), item.getAttributes().getFnAttrs()));
   for (auto [parameter, argument] : zip_equal(iteration->args(), arguments)) {
-    if (argument->getType()->isPointerTy() && !liesInBuffer(argument))
+    if (argument->getType()->isPointerTy() && (!liesInBuffer(argument) || mayBeVariable(*argument)))
       parameter.addAttr(Attribute::get(item.getContext(), kMayStrayAttribute));
   }
   for (auto [index, input] : enumerate(inputs)) {

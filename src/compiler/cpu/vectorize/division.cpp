@@ -33,7 +33,7 @@ class Division {
         writer_.any(builder_.CreateLogicalAnd(writer_.mask.vectors[vectorIndex_], large));
     return writer_
         .choose(
-            builder_.CreateNot(anyLarge),
+            builder_.CreateNot(builder_.CreateFreeze(anyLarge)),
             [&] { return Values{throughDoubles(builder_.getInt32Ty(), true)}; },
             [&] {
               return Values{bits <= 64 && writer_.target.capabilities().convertsLongs
