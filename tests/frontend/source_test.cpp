@@ -82,6 +82,15 @@ TEST(Source, HasFloatLiteralsWhileDoublesAreDisabled) {
             498);
 }
 
+TEST(Source, KeepsDoubleLiteralsIfItUsesDoublesAllTheSame) {
+  const std::string header = R"(
+    typedef double real;
+    #pragma OPENCL EXTENSION cl_khr_fp64 : disable
+    real third(void) { return 1.0 / 3.0; })";
+  EXPECT_EQ(valueOf(header, "third() * 3e9"), 1000000000);
+  EXPECT_EQ(valueOf(header, "((float2)(2) * 22.5).x"), 45);
+}
+
 TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
   const std::string functions = R"(
     inline int three(void) { return 3; }

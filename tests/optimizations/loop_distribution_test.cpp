@@ -55,6 +55,14 @@ const std::vector<Loop> kDistributedLoops{
     LOOP(double d = 0; uchar c = 1;
          EACH(i, n) { d += rint(10 * log(1. + a[i])) / 10; c = c * c + (uchar)heavy(i); }
          sum = d + c;),
+    // LLVM hoists `j | 1` above its test, where it is poison for every odd j.
+    LOOP(uint s = 0; uint t = 0; uint j = 1;
+         for (int i = 0; i < 32; ++i, ++j) {
+           const uint y = (uint)heavy(a[i]);
+           if (j % 2 == 0) t = (j | 1) ^ y;
+           s = (s * 3 + t) ^ y;
+         }
+         sum = s % 4096 + n;),
     // With values that are rare for the math functions.
     LOOP(EACH(i, n) sum += tenths(sin(a[i] < 5 ? 1e30F : a[i])) + heavy(i);),
     // Branches on earlier iterations, with independent work before, within and after them.

@@ -10,6 +10,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/ast_repairs.h"
@@ -33,14 +34,23 @@ struct Reading {
   bool declaresRareBuiltins = false;
   bool plainFunctionsHideBuiltins = false;
   bool allFunctionsHideBuiltins = false;
+  bool keepsDoubleLiterals = false;
 
   bool operator==(const Reading&) const = default;
 };
 
+struct Attempt {
+  Reading reading;
+  // Null if the source has errors.
+  std::unique_ptr<llvm::Module> module;
+  bool disablesDoubles = false;
+};
+
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
-  PreprocessorWatcher(clang::CompilerInstance& clang, protocol::ReplyT& reply)
-      : language_(clang.getLangOpts()),
+  PreprocessorWatcher(clang::CompilerInstance& clang, protocol::ReplyT& reply, Attempt& attempt)
+      : attempt_(attempt),
+        language_(clang.getLangOpts()),
         diagnostics_(clang.getDiagnostics()),
         reply_(reply),
         alwaysSingle_(language_.SinglePrecisionConstants) {}
@@ -58,7 +68,8 @@ class PreprocessorWatcher : public clang::PPCallbacks {
     if (isOffered(name->getName())) silencePragma(nameLocation, stateLocation);
 
     // Clang ignores this pragma, but programs that disable doubles expect 22.5 to be a float.
-    if (name->getName() == "cl_khr_fp64") {
+    if (name->getName() == "cl_khr_fp64" && !attempt_.reading.keepsDoubleLiterals) {
+      attempt_.disablesDoubles |= enabled == 0;
       language_.SinglePrecisionConstants = alwaysSingle_ || enabled == 0;
     }
   }
@@ -77,6 +88,7 @@ class PreprocessorWatcher : public clang::PPCallbacks {
     diagnostics_.popMappings(to);
   }
 
+  Attempt& attempt_;
   clang::LangOptions& language_;
   clang::DiagnosticsEngine& diagnostics_;
   protocol::ReplyT& reply_;
@@ -128,15 +140,14 @@ void repairConstructorList(llvm::Module& module) {
 // Clang's EmitLLVMOnlyAction would also set up a pass pipeline and a target, which are not needed.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
-  GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply, Reading reading)
-      : context_(context), reply_(reply), reading_(reading) {}
-
-  std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+  GenerateIr(llvm::LLVMContext& context, protocol::ReplyT& reply, Attempt& attempt)
+      : context_(context), reply_(reply), attempt_(attempt) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef name) override {
-    clang.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatcher>(clang, reply_));
+    clang.getPreprocessor().addPPCallbacks(
+        std::make_unique<PreprocessorWatcher>(clang, reply_, attempt_));
 
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(
         clang.getDiagnostics(), name, clang.getVirtualFileSystemPtr(), clang.getHeaderSearchOpts(),
@@ -144,21 +155,20 @@ class GenerateIr : public clang::ASTFrontendAction {
     generator_ = generator.get();
 
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Repairs>(reading_));
+    consumers.push_back(std::make_unique<Repairs>(attempt_.reading));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void EndSourceFileAction() override {
-    module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
-    if (module_) repairConstructorList(*module_);
+    attempt_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
+    if (attempt_.module) repairConstructorList(*attempt_.module);
   }
 
   llvm::LLVMContext& context_;
   protocol::ReplyT& reply_;
-  Reading reading_;
+  Attempt& attempt_;
   clang::CodeGenerator* generator_ = nullptr;
-  std::unique_ptr<llvm::Module> module_;
 };
 
 std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::RequestT& request) {
@@ -182,10 +192,8 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::Reques
   return invocation;
 }
 
-// Returns null if the source has errors.
-std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext& context,
-                                      const protocol::RequestT& request, protocol::ReplyT& reply,
-                                      Reading reading) {
+Attempt attempt(llvm::StringRef source, llvm::LLVMContext& context,
+                const protocol::RequestT& request, protocol::ReplyT& reply, Reading reading) {
   // Clang needs a terminating NUL, and applications often include their own in the length.
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
   llvm::raw_string_ostream log(reply.log);
@@ -202,8 +210,22 @@ std::unique_ptr<llvm::Module> attempt(llvm::StringRef source, llvm::LLVMContext&
       std::make_unique<clang::TextDiagnosticPrinter>(log, clang.getDiagnosticOpts()).release());
   clang.setVerboseOutputStream(log);
 
-  GenerateIr action(context, reply, reading);
-  return clang.ExecuteAction(action) ? action.takeModule() : nullptr;
+  Attempt result{.reading = reading};
+  GenerateIr action(context, reply, result);
+  if (!clang.ExecuteAction(action)) result.module.reset();
+  return result;
+}
+
+bool computesWithDoubles(const llvm::Module& module) {
+  const auto isDouble = [](const llvm::Value& value) {
+    return value.getType()->getScalarType()->isDoubleTy();
+  };
+  return llvm::any_of(module, [&](const llvm::Function& function) {
+    return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& instruction) {
+      return isDouble(instruction) ||
+             llvm::any_of(llvm::make_pointee_range(instruction.operand_values()), isDouble);
+    });
+  });
 }
 
 // All names in rare_builtins.cl start in one of these ways.
@@ -228,14 +250,22 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
                                             const protocol::RequestT& request,
                                             protocol::ReplyT& reply) {
   const std::size_t earlierLog = reply.log.size();
-  Reading reading;
-  auto module = attempt(source, context, request, reply, reading);
-  while (!module) {
-    const Reading next = readingAfter(reading, reply.log);
-    if (next == reading) throw BuildError("");
-    reading = next;
+  Attempt last = attempt(source, context, request, reply, {});
+  while (!last.module) {
+    const Reading next = readingAfter(last.reading, reply.log);
+    if (next == last.reading) throw BuildError("");
     reply.log.resize(earlierLog);
-    module = attempt(source, context, request, reply, reading);
+    last = attempt(source, context, request, reply, next);
+  }
+
+  // A program that uses doubles all the same keeps their precision, if it builds that way too.
+  std::unique_ptr<llvm::Module> module = std::move(last.module);
+  if (last.disablesDoubles && computesWithDoubles(*module)) {
+    const std::size_t log = reply.log.size();
+    last.reading.keepsDoubleLiterals = true;
+    if (auto precise = attempt(source, context, request, reply, last.reading).module)
+      module = std::move(precise);
+    reply.log.resize(log);
   }
   repairHandleComparisons(*module);
   repairMixedPointers(*module);

@@ -21,24 +21,24 @@ bool mayIgnoreLanes(const Instruction& user, const ShapeAnalysis& shapes) {
 
 DenseSet<const Instruction*> findUnguardedValues(const Function& item,
                                                  const ShapeAnalysis& shapes) {
-  SmallVector<const Instruction*> pending;
+  SmallVector<const Value*> pending;
   for (const BasicBlock& block : item) {
     const bool isMasked = !shapes.isConvergent(&block);
     for (const Instruction& user : block) {
-      if (isMasked || mayIgnoreLanes(user, shapes)) pending.push_back(&user);
+      if (isMasked || mayIgnoreLanes(user, shapes)) append_range(pending, user.operand_values());
+      // It is no fault to store poison, and whoever loads it may ignore it.
+      if (isa<StoreInst>(user)) pending.push_back(user.getOperand(0));
     }
   }
 
   DenseSet<const Instruction*> seen;
   DenseSet<const Instruction*> unguarded;
   while (!pending.empty()) {
-    for (const Value* operand : pending.pop_back_val()->operand_values()) {
-      const auto* source = dyn_cast<Instruction>(operand);
-      if (source == nullptr || !seen.insert(source).second) continue;
-      if (source->mayReadOrWriteMemory() || programUndefinedIfPoison(source)) continue;
-      unguarded.insert(source);
-      pending.push_back(source);
-    }
+    const auto* source = dyn_cast<Instruction>(pending.pop_back_val());
+    if (source == nullptr || !seen.insert(source).second) continue;
+    if (source->mayReadOrWriteMemory() || programUndefinedIfPoison(source)) continue;
+    unguarded.insert(source);
+    append_range(pending, source->operand_values());
   }
   return unguarded;
 }

@@ -5,7 +5,6 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Operator.h>
 
 #include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
@@ -82,23 +81,32 @@ Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   return isRead ? seen : Slice();
 }
 
-// Returns the users of `value`. For a store, returns the loads of the same variable or buffer.
-SmallVector<const User*> readersOf(const Value& value) {
-  const auto* store = dyn_cast<StoreInst>(&value);
-  if (store == nullptr) return SmallVector<const User*>(value.users());
+bool mayOverlap(const Value& first, const Value& second) {
+  const Value* one = getUnderlyingObject(&first, 0);
+  const Value* other = getUnderlyingObject(&second, 0);
+  const auto isRoot = IsaPred<AllocaInst, GlobalVariable, Argument>;
+  if (one == other || !isRoot(one) || !isRoot(other)) return true;
+  // Two arguments may be the same buffer.
+  return isa<Argument>(one) && isa<Argument>(other) && one->getType() == other->getType();
+}
 
-  Slice pointers;
-  pointers.insert(getUnderlyingObject(store->getPointerOperand()));
-  if (isa<ConstantData>(pointers.front())) return {};
+// Returns the users of `value`. For a store or a copy, returns what may read it back in the loop.
+SmallVector<const User*> readersOf(const Value& value, const Loop& loop) {
+  const Value* written = nullptr;
+  if (const auto* store = dyn_cast<StoreInst>(&value)) written = store->getPointerOperand();
+  if (const auto* copy = dyn_cast<MemIntrinsic>(&value)) written = copy->getRawDest();
+  if (written == nullptr) return SmallVector<const User*>(value.users());
 
-  SmallVector<const User*> loads;
-  for (std::size_t next = 0; next < pointers.size(); ++next) {
-    for (const User* user : pointers[next]->users()) {
-      if (isa<LoadInst>(user)) loads.push_back(user);
-      if (isa<GEPOperator, AddrSpaceCastOperator, PHINode, SelectInst>(user)) pointers.insert(user);
+  SmallVector<const User*> readers;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& reader : *block) {
+      const Value* read = nullptr;
+      if (const auto* load = dyn_cast<LoadInst>(&reader)) read = load->getPointerOperand();
+      if (const auto* copy = dyn_cast<MemTransferInst>(&reader)) read = copy->getRawSource();
+      if (read != nullptr && mayOverlap(*written, *read)) readers.push_back(&reader);
     }
   }
-  return loads;
+  return readers;
 }
 
 const Value* withoutBitCasts(const Value* value) {
@@ -158,7 +166,7 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
           derived.insert_range(make_pointer_range(block->phis()));
       }
     }
-    for (const User* user : readersOf(value)) {
+    for (const User* user : readersOf(value, loop)) {
       if (user != &exchange && loop.contains(cast<Instruction>(user)) &&
           !isTestOfRetry(*user, exchange, seen, loop))
         derived.insert(user);
@@ -205,7 +213,7 @@ Slice dependentsOf(const Instruction& access, const Loop& loop) {
   Slice dependents;
   dependents.insert(&access);
   for (std::size_t next = 0; next < dependents.size(); ++next) {
-    for (const User* user : readersOf(*dependents[next])) {
+    for (const User* user : readersOf(*dependents[next], loop)) {
       if (loop.contains(cast<Instruction>(user)) && !decidesOnRetry(*user, access)) {
         dependents.insert(user);
       }
@@ -288,25 +296,26 @@ class PollFinder {
     const AtomicRMWInst* count = asCount(access);
     if (count != nullptr && isTicket(*count, dependents)) return std::nullopt;
 
-    const bool isSpin = staysAtOneAddress(access, loop_) && (!steersBranch || decidesExit(access));
+    const bool isSpin =
+        staysAtOneAddress(access, loop_) && (!steersBranch || decidesExit(dependents));
     return Poll{&access, steersBranch, isSpin};
   }
 
  private:
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
-    if (!decidesExit(count)) return true;
+    if (!decidesExit(dependents)) return true;
     if (isUndone(count, loop_) || awaitsOneValue(count)) return false;
     return !staysAtOneAddress(count, loop_) || !isOnlyTested(dependents) ||
            countsTowardsExit(count, dependents, loop_);
   }
 
-  bool decidesExit(const Instruction& access) {
+  bool decidesExit(const Slice& dependents) {
     if (!control_) {
       SmallVector<BasicBlock*> latches;
       loop_.getLoopLatches(latches);
       control_ = sliceControlOf(latches, postDominators_, &loop_);
     }
-    return control_->contains(&access);
+    return any_of(dependents, [&](const Value* value) { return control_->contains(value); });
   }
 
   const Loop& loop_;
