@@ -34,5 +34,4 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only kernels link to it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libsleef3)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-spirv-19 | llvm-spirv-15")
 include(CPack)

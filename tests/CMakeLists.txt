@@ -7,7 +7,7 @@ set(HEDDLE_TEST_ENVIRONMENT
 function(heddle_add_run name program)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${HEDDLE_TEST_ENVIRONMENT};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+    ENVIRONMENT "${HEDDLE_TEST_ENVIRONMENT};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 400)
 endfunction()
 
 # heddle_add_test(NAME SOURCES file... [EACH_CPU] [EACH_ORIGIN] [SPECIALIZED] [TWO_DEVICES])

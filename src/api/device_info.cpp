@@ -8,8 +8,8 @@
 #include "api/platform.h"
 #include "api/queue.h"
 #include "api/reply.h"
-#include "api/spirv_support.h"
 #include "protocol/kernel_abi.h"
+#include "protocol/spirv_features.h"
 #include "protocol/version.h"
 #include "runtime/device_queue.h"
 #include "runtime/image.h"
@@ -17,6 +17,15 @@
 
 namespace heddle::api {
 namespace {
+
+std::string spirvVersionText() {
+  std::string text;
+  for (const protocol::Capability& version : protocol::kSpirvVersions) {
+    text += runtime::format("{}{}_{}.{}", text.empty() ? "" : " ", version.name, version.major,
+                            version.minor);
+  }
+  return text;
+}
 
 using protocol::Capability;
 using protocol::kMaxGroupSize;
@@ -123,15 +132,15 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_BUILT_IN_KERNELS: return reply.withText("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.withList<cl_name_version>({});
 
-    case CL_DEVICE_IL_VERSION: return reply.withText(spirvSupport().versionText());
+    case CL_DEVICE_IL_VERSION: return reply.withText(spirvVersionText());
     case CL_DEVICE_ILS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(spirvSupport().versions));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kSpirvVersions));
     case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
-      return reply.withList<const char*>(spirvSupport().instructionSets);
+      return reply.with<const char*>("OpenCL.std");
     case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
-      return reply.withList<const char*>(spirvSupport().extensions);
+      return reply.withList<const char*>(protocol::advertisedSpirv().extensions);
     case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
-      return reply.withList<cl_uint>(spirvSupport().capabilities);
+      return reply.withList<cl_uint>(protocol::advertisedSpirv().capabilities);
     default: return describeKernelServices(name, reply);
   }
 }
@@ -284,9 +293,9 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
                             (runtime::settings().check ? " checked" : ""));
     // Heddle has not been through Khronos's process, and the format has no word for that.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.withText("v0000-01-01-00");
-    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(offeredExtensions()));
+    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(offeredExtensions()));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
 
     case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, identityOf(device));
     case CL_DRIVER_UUID_KHR: return replyWithUuid(reply, protocol::buildId());

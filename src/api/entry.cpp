@@ -7,10 +7,10 @@ const Dispatch* makeTable() {
   auto* table = new Dispatch{};
   for (const auto add :
        {addUnsupportedEntries, addPlatformEntries, addDeviceEntries, addDeviceInfoEntries,
-        addContextEntries, addQueueEntries, addEventEntries, addMemoryEntries, addPipeEntries,
-        addTransferEntries, addImageEntries, addImageTransferEntries, addSamplerEntries,
-        addProgramEntries, addKernelEntries, addKernelArgumentEntries, addLaunchEntries,
-        addSvmEntries, addUsmEntries}) {
+        addContextEntries,     addQueueEntries,    addEventEntries,  addMemoryEntries,
+        addPipeEntries,        addTransferEntries, addImageEntries,  addImageTransferEntries,
+        addSamplerEntries,     addProgramEntries,  addKernelEntries, addKernelArgumentEntries,
+        addLaunchEntries,      addSvmEntries,      addUsmEntries,    addGlobalVariableEntries}) {
     add(*table);
   }
   return table;

@@ -100,6 +100,7 @@ void addKernelArgumentEntries(Dispatch& table);
 void addLaunchEntries(Dispatch& table);
 void addSvmEntries(Dispatch& table);
 void addUsmEntries(Dispatch& table);
+void addGlobalVariableEntries(Dispatch& table);
 void addUnsupportedEntries(Dispatch& table);
 
 void* findExtensionFunction(std::string_view name);

@@ -146,7 +146,8 @@ void getKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_
       return replyWithLocalSizeFor(kernel, inputSize, input, reply);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
       return reply.with<size_t>(divideRoundingUp(largestGroup(kernel), width));
-    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.with<size_t>(0);
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+      return reply.with<size_t>(kernel.required_sub_group_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return reply.with<size_t>(kernel.required_sub_group_size);
     default: unknownQuery(name);

@@ -42,6 +42,12 @@ void checkLocalSize(const protocol::KernelT& kernel, const Range& range) {
     refuse(CL_INVALID_WORK_GROUP_SIZE,
            "is not the required " + toText({required[0], required[1], required[2]}));
   }
+  if (const std::size_t count = kernel.required_sub_group_count;
+      count != 0 &&
+      divideRoundingUp(local[0] * local[1] * local[2], kernel.sub_group_size) != count) {
+    refuse(CL_INVALID_WORK_GROUP_SIZE,
+           format("does not make the required {} sub-groups of {}", count, kernel.sub_group_size));
+  }
   if (std::ranges::max(local) > kMaxGroupSize) {
     refuse(CL_INVALID_WORK_ITEM_SIZE, format("exceeds {} in a dimension", kMaxGroupSize));
   }
@@ -63,7 +69,8 @@ void submitKernel(const Submission& submission, cl_command_type type, const Kern
     std::copy_n(local, range.dimensions, range.local.begin());
     checkLocalSize(description, range);
   } else if (range.items() != 0 &&
-             (!description.ignores_groups || !description.required_group_size.empty())) {
+             (!description.ignores_groups || !description.required_group_size.empty() ||
+              description.required_sub_group_count != 0)) {
     range.local = device.suggestLocalSize(description, range.global);
     checkLocalSize(description, range);
   }

@@ -4,7 +4,6 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
-#include "api/spirv_support.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/processor.h"
 #include "protocol/version.h"
@@ -44,9 +43,9 @@ void getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capa
     case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply.withText(kProductName);
-    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(offeredExtensions()));
+    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(offeredExtensions()));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.withText("HEDDLE");
     default: unknownQuery(name);
@@ -95,14 +94,6 @@ Devices Platform::devicesOfType(cl_device_type type) {
 std::string versionText() {
   return format("OpenCL {}.{} {} {}", CL_VERSION_MAJOR(kOpenClVersion),
                 CL_VERSION_MINOR(kOpenClVersion), kProductName, protocol::version());
-}
-
-std::vector<protocol::Capability> offeredExtensions() {
-  std::vector<protocol::Capability> extensions;
-  std::ranges::merge(protocol::kExtensions, spirvSupport().openClExtensions,
-                     std::back_inserter(extensions), {}, &protocol::Capability::name,
-                     &protocol::Capability::name);
-  return extensions;
 }
 
 bool offersExtension(std::string_view name) {

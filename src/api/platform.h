@@ -25,8 +25,6 @@ class Platform : public Object {
 // Returns a text such as "OpenCL 3.1 Heddle 1.2.3".
 std::string versionText();
 
-// The extensions of features.h, and those that need the SPIR-V translator if there is one.
-std::vector<protocol::Capability> offeredExtensions();
 bool offersExtension(std::string_view name);
 
 // The two forms in which queries return a table of capabilities.

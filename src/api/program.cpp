@@ -33,8 +33,7 @@ cl_program createProgramWithSource(cl_context context, cl_uint count, const char
 
 cl_program createProgramWithIL(cl_context context, const void* il, size_t length) {
   Context& owner = unwrap(context);
-  require(spirvTranslator().has_value(), CL_INVALID_OPERATION,
-          "SPIR-V needs the program llvm-spirv, which is not installed");
+
   require(il != nullptr && length > 0, CL_INVALID_VALUE, "there is no module");
 
   const std::span module(static_cast<const std::uint8_t*>(il), length);

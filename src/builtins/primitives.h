@@ -28,6 +28,9 @@ __attribute__((convergent)) void __heddle_line_up(void);
 // Says that the loop around it repeats only when another thread has got ahead, and so never waits.
 void __heddle_retry(void);
 
+// Returns from the kernel, at any depth of calls.
+__attribute__((noreturn)) void __heddle_end_item(void);
+
 // 640 aligned bytes of local memory that belong to the library.
 HEDDLE_PURE __local void* __heddle_group_scratch(void);
 

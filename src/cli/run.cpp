@@ -16,6 +16,8 @@ void selectHeddle() {
   if (!exists(library)) throw std::runtime_error("the driver is missing: " + library.string());
   setenv("OCL_ICD_VENDORS", library.c_str(), 1);
   setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+  // Without a list of its own, DPC++ hides every CPU device that is not Intel's.
+  setenv("SYCL_DEVICE_ALLOWLIST", "", /*overwrite=*/0);
 }
 
 int run(char** arguments) {

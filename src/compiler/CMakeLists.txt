@@ -23,7 +23,8 @@ endfunction()
 
 heddle_add_compiler_layer(support)
 heddle_add_compiler_layer(lowering       support)
-heddle_add_compiler_layer(frontend       lowering)
+heddle_add_compiler_layer(frontend/spirv lowering)
+heddle_add_compiler_layer(frontend       spirv)
 heddle_add_compiler_layer(cpu/target     support)
 heddle_add_compiler_layer(cpu/target/x86 target)
 heddle_add_compiler_layer(cpu/item       lowering)
@@ -39,6 +40,7 @@ heddle_add_compiler_layer(cpu/codegen    target)
 heddle_add_compiler_layer(cpu            frontend loops memory check debug codegen)
 heddle_add_compiler_layer(service        cpu)
 target_link_libraries(heddle_compiler_support PUBLIC heddle_protocol heddle_llvm)
+target_link_libraries(heddle_compiler_spirv PRIVATE SPIRV-Tools)
 target_link_libraries(heddle_compiler_item PUBLIC heddle_protocol_cpu)
 target_link_libraries(heddle_compiler_check PUBLIC heddle_protocol_cpu)
 
@@ -52,7 +54,7 @@ add_custom_command(
 # No layer sees the architecture's folder. It joins them only here.
 add_executable(heddle-compiler ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 target_link_libraries(heddle-compiler PRIVATE heddle_compiler_service heddle_compiler_x86 heddle_builtins
-  lldELF lldCommon SPIRV-Tools -l:libz.a -l:libzstd.a)
+  lldELF lldCommon -l:libz.a -l:libzstd.a)
 set_target_properties(heddle-compiler PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(heddle-compiler PRIVATE LINKER:--wrap=open)
 if(HEDDLE_STATIC_LLVM)
@@ -70,3 +72,6 @@ file(READ frontend/prelude.cl prelude)
 file(READ frontend/rare_builtins.cl rare_builtins)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/prelude.inc
   CONTENT "R\"prelude(@base_header@\n@prelude@\n@rare_builtins@)prelude\"\n" @ONLY)
+
+include(${PROJECT_SOURCE_DIR}/cmake/spirv_names.cmake)
+heddle_write_spirv_names(${PROJECT_BINARY_DIR}/generated/spirv_names.inc)

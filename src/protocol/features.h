@@ -18,6 +18,9 @@ inline constexpr std::array kExtensions{
     Capability{"cl_ext_buffer_device_address", 1, 0, 2},
     Capability{"cl_ext_cxx_for_opencl"},
     Capability{"cl_ext_float_atomics"},
+    Capability{"cl_intel_bfloat16_conversions"},
+    Capability{"cl_intel_devicelib_assert"},
+    Capability{"cl_intel_global_variable_access"},
     Capability{"cl_intel_required_subgroup_size"},
     Capability{"cl_intel_subgroup_local_block_io"},
     Capability{"cl_intel_subgroups"},
@@ -39,6 +42,7 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_global_int32_base_atomics"},
     Capability{"cl_khr_global_int32_extended_atomics"},
     Capability{"cl_khr_icd"},
+    Capability{"cl_khr_il_program"},
     Capability{"cl_khr_image2d_from_buffer"},
     Capability{"cl_khr_int64_base_atomics"},
     Capability{"cl_khr_int64_extended_atomics"},
@@ -47,6 +51,9 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_local_int32_base_atomics"},
     Capability{"cl_khr_local_int32_extended_atomics"},
     Capability{"cl_khr_spir"},
+    Capability{"cl_khr_spirv_linkonce_odr"},
+    Capability{"cl_khr_spirv_no_integer_wrap_decoration"},
+    Capability{"cl_khr_spirv_queries"},
     Capability{"cl_khr_subgroup_ballot"},
     Capability{"cl_khr_subgroup_clustered_reduce"},
     Capability{"cl_khr_subgroup_extended_types"},
@@ -57,14 +64,13 @@ inline constexpr std::array kExtensions{
     Capability{"cl_khr_subgroup_shuffle_relative"},
     Capability{"cl_khr_subgroups"},
     Capability{"cl_khr_suggested_local_work_size"},
+    Capability{"cl_khr_work_group_uniform_arithmetic"},
 };
 
-// These are offered only where the SPIR-V translator is installed.
-inline constexpr std::array kSpirvExtensions{
-    Capability{"cl_khr_il_program"},
-    Capability{"cl_khr_spirv_linkonce_odr"},
-    Capability{"cl_khr_spirv_no_integer_wrap_decoration"},
-    Capability{"cl_khr_spirv_queries"},
+inline constexpr std::array kSpirvVersions{
+    Capability{"SPIR-V", 1, 0}, Capability{"SPIR-V", 1, 1}, Capability{"SPIR-V", 1, 2},
+    Capability{"SPIR-V", 1, 3}, Capability{"SPIR-V", 1, 4}, Capability{"SPIR-V", 1, 5},
+    Capability{"SPIR-V", 1, 6},
 };
 
 // The query and the macro for the maximum global variable size report this. Larger variables work

@@ -17,6 +17,17 @@ enum HeddleService {
   kHeddleIsValidEvent,     // event: 0 or 1
   kHeddleCaptureTimes,     // event, where to put two durations
   kHeddleRest,             // whether this is the first call of a loop that spins
+  kHeddleFailAssertion,    // HeddleAssertion
+};
+
+// The first three are the addresses of strings, or 0.
+struct HeddleAssertion {
+  uint64_t expression;
+  uint64_t file;
+  uint64_t function;
+  uint64_t line;
+  uint64_t globalId[3];
+  uint64_t localId[3];
 };
 
 // Each component of each argument of printf is one 64-bit value: a zero-extended integer, the bits

@@ -1,7 +1,8 @@
 #include "protocol/spirv.h"
 
 #include <cstring>
-#include <spirv/unified1/spirv.hpp>
+
+#include "protocol/spirv_grammar.h"
 
 namespace heddle::protocol {
 
@@ -28,15 +29,6 @@ std::optional<SpirvModule> SpirvModule::parse(std::span<const std::uint8_t> byte
     rest = rest.subspan(length);
   }
   return module;
-}
-
-std::vector<std::uint32_t> SpirvModule::words() const {
-  std::vector<std::uint32_t> result = header;
-  for (const auto& [opcode, operands] : instructions) {
-    result.push_back(((operands.size() + 1) << spv::WordCountShift) | opcode);
-    result.insert(result.end(), operands.begin(), operands.end());
-  }
-  return result;
 }
 
 std::map<std::uint32_t, std::uint32_t> SpirvModule::specializationIds() const {

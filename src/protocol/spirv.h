@@ -14,15 +14,13 @@ struct SpirvInstruction {
   std::vector<std::uint32_t> operands;
 };
 
-// A module split into instructions. Checking that they make sense is left to the validator.
+// A module split into instructions. Checking that they make sense is left to the compiler.
 struct SpirvModule {
   std::vector<std::uint32_t> header;
   std::vector<SpirvInstruction> instructions;
 
   // Returns nothing unless the bytes are a header and complete instructions, in either byte order.
   static std::optional<SpirvModule> parse(std::span<const std::uint8_t> bytes);
-
-  std::vector<std::uint32_t> words() const;
 
   // Maps each result that has a specialization id to that id.
   std::map<std::uint32_t, std::uint32_t> specializationIds() const;

@@ -9,6 +9,7 @@
 #include "runtime/cache.h"
 #include "runtime/compiler_process.h"
 #include "runtime/error.h"
+#include "runtime/executable.h"
 #include "runtime/profile.h"
 #include "runtime/tool_files.h"
 
@@ -21,8 +22,8 @@ std::string nameOfBuild(const protocol::RequestT& request, const protocol::Reply
   if (!reply.executable || reply.executable->kernels.empty()) return "without kernels";
 
   const auto& kernels = reply.executable->kernels;
-  if (kernels.size() == 1) return kernels.front()->name;
-  return format("{} and {} more", kernels.front()->name, kernels.size() - 1);
+  if (kernels.size() == 1) return readableName(kernels.front()->name);
+  return format("{} and {} more", readableName(kernels.front()->name), kernels.size() - 1);
 }
 
 class Compilation {
@@ -96,12 +97,6 @@ protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
   return reply;
 }
 
-const std::optional<protocol::SpirvTranslator>& spirvTranslator() {
-  // Never destroyed, since exit handlers may still call OpenCL.
-  static const auto& translator = *new std::optional(protocol::findSpirvTranslator());
-  return translator;
-}
-
 std::string nativeCodeTag(const Target& target) {
   return format("{} {} {} {:x}{}{}{}", protocol::buildId(), target.level, target.host,
                 settings().disabled, settings().stress.widest ? " stressed" : "",
@@ -111,7 +106,7 @@ std::string nativeCodeTag(const Target& target) {
 void addInput(protocol::RequestT& request, protocol::InputKind kind,
               std::span<const std::uint8_t> bytes) {
   auto& input = request.inputs.emplace_back(std::make_unique<protocol::InputT>());
-  if (kind == protocol::InputKind::SpirV) request.spirv_translator = spirvTranslator().value().path;
+
   input->kind = kind;
   input->bytes.assign(bytes.begin(), bytes.end());
 }

@@ -5,16 +5,12 @@
 #include <string>
 
 #include "protocol/messages_generated.h"
-#include "protocol/spirv_translator.h"
 #include "runtime/device.h"
 
 namespace heddle::runtime {
 
 // Fills in what the request says about this build, the target and the working directory.
 protocol::ReplyT compile(protocol::RequestT& request, const Target& target);
-
-// Looked for once, on first use.
-const std::optional<protocol::SpirvTranslator>& spirvTranslator();
 
 // Identifies this build, the target and the settings. A binary's native code is usable only under
 // the tag that it was made with.

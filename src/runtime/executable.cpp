@@ -1,6 +1,9 @@
 #include "runtime/executable.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "runtime/error.h"
 #include "runtime/settings.h"
@@ -17,6 +20,15 @@ bool isWellFormed(const protocol::KernelT& kernel) {
   return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
          (required.empty() || (required.size() == 3 && std::ranges::min(required) > 0)) &&
          std::ranges::all_of(kernel.arguments, fits);
+}
+
+std::string readableName(const std::string& kernel) {
+  if (!kernel.starts_with("_Z")) return kernel;
+  // SYCL names a kernel as it would the type's `typeid`, whose prefix says nothing to a user.
+  const char* mangled = kernel.c_str() + (kernel.starts_with("_ZTS") ? 4 : 0);
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
+  return name ? name.get() : kernel;
 }
 
 void KernelCode::noteFired(protocol::OptimizationSet optimizations) {

@@ -17,6 +17,9 @@ class KernelLaunch;
 // Whether the library can rely on the sizes and offsets in the description.
 bool isWellFormed(const protocol::KernelT& kernel);
 
+// A kernel's name for people. One from C++ or SYCL is demangled.
+std::string readableName(const std::string& kernel);
+
 // One kernel of an executable, which owns it.
 class KernelCode {
  public:
@@ -57,6 +60,14 @@ class Executable {
   virtual KernelCode* findKernel(std::string_view name) = 0;
 
   virtual std::uint64_t variablesSize() const = 0;
+
+  struct Variable {
+    const protocol::HostVariableT* description = nullptr;
+    std::byte* address = nullptr;
+  };
+
+  // Both are null if the application can reach no such variable.
+  virtual Variable findVariable(std::string_view name) const = 0;
 };
 
 }  // namespace heddle::runtime

@@ -150,7 +150,7 @@ void KernelCommand::prepare() {
 }
 
 Activity KernelCommand::activity() const {
-  return {"kernel", launch_->code().description().name, launch_->range().items()};
+  return {"kernel", readableName(launch_->code().description().name), launch_->range().items()};
 }
 
 bool KernelCommand::isBrief() const {

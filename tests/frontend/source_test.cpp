@@ -91,6 +91,14 @@ TEST(Source, KeepsDoubleLiteralsIfItUsesDoublesAllTheSame) {
   EXPECT_EQ(valueOf(header, "((float2)(2) * 22.5).x"), 45);
 }
 
+TEST(Source, MayOverloadOrHideABuiltinThatClangDoesNotKnow) {
+  const std::string overload =
+      "__attribute__((overloadable)) int work_group_reduce_or(bool x) { return 1; }";
+  EXPECT_EQ(valueOf(overload, "work_group_reduce_or(6) * 10 + work_group_reduce_or((bool)6)"), 61);
+  const std::string plain = "int work_group_reduce_or(int x) { return 2; }";
+  EXPECT_EQ(valueOf(plain, "work_group_reduce_or(6) * 10 + work_group_reduce_xor(5)"), 25);
+}
+
 TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
   const std::string functions = R"(
     inline int three(void) { return 3; }
@@ -361,7 +369,8 @@ TEST(Source, InitializesAnInlineVariableOnceForAllObjects) {
 
 TEST(Source, KeepsBlocksOfOneNameApart) {
   const std::string shared = R"(
-    static int limit(void) { return get_kernel_work_group_size(^{}) > 0; }
+    static void (^const named)(void) = ^{};
+    static int limit(void) { return get_kernel_work_group_size(^{}) == get_kernel_work_group_size(named); }
     int other(void);)";
   const auto first = compiled(shared + "int other(void) { return limit(); }", "-cl-std=CL2.0");
   const auto second = compiled(

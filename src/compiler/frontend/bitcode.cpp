@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
-#include "compiler/frontend/refusals.h"
+#include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
 

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "compiler/frontend/recorded_options.h"
-#include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/support/build_error.h"
 #include "protocol/features.h"
 #include "protocol/limits.h"
 

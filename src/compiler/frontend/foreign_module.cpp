@@ -8,8 +8,8 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/kernels.h"
-#include "compiler/frontend/refusals.h"
 #include "compiler/lowering/annotations.h"
+#include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
 namespace {
@@ -26,8 +26,7 @@ void retarget(llvm::Module& module) {
     throw InvalidInput("the module is for " + module.getTargetTriple().str() +
                        ", but the device is spir64, with 64-bit addresses");
   }
-  module.setTargetTriple(llvm::Triple("spir64"));
-  module.setDataLayout(kClangDataLayout);
+  setClangsTarget(module);
 
   for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) {
     if (!node.getName().starts_with("llvm.")) module.eraseNamedMetadata(&node);
@@ -73,7 +72,17 @@ llvm::Type* parameterType(const llvm::Argument& parameter) {
   return parameter.getType();
 }
 
+}  // namespace
+
+void setClangsTarget(llvm::Module& module) {
+  module.setTargetTriple(llvm::Triple("spir64"));
+  module.setDataLayout(kClangDataLayout);
+}
+
 void defineKernel(llvm::Function& body, const std::string& name) {
+  if (llvm::GlobalValue* namesake = body.getParent()->getNamedValue(name))
+    namesake->setName(kBodyPrefix + name);
+
   const auto types = llvm::to_vector(llvm::map_range(body.args(), parameterType));
   llvm::IRBuilder<> builder(body.getContext());
   auto* kernel = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), types, false),
@@ -103,8 +112,6 @@ void defineKernel(llvm::Function& body, const std::string& name) {
   body.replaceUsesWithIf(kernel,
                          [](llvm::Use& use) { return !llvm::isa<llvm::CallInst>(use.getUser()); });
 }
-
-}  // namespace
 
 void adoptForeignModule(llvm::Module& module) {
   retarget(module);

@@ -1,15 +1,23 @@
-// SPIR and the SPIR-V translator's output are LLVM IR, but not as Clang 22 writes it.
+// SPIR, and what the SPIR-V reader makes, are LLVM IR but not quite as Clang 22 writes it.
 #pragma once
 
+#include <string>
+
 namespace llvm {
+class Function;
 class Module;
-}
+}  // namespace llvm
 
 namespace heddle::compiler {
 
-// Gives the module Clang's target, conventions and kernel signatures. Handle parameters are
-// recognized by the kernel's `kernel_arg_base_type` and `kernel_arg_type_qual`. Inside functions,
-// handles stay pointers or integers, which linkBuiltins accepts. Throws InvalidInput.
+void setClangsTarget(llvm::Module& module);
+
+// Adds a kernel with Clang's signature that calls `body`, and takes its metadata. Handle parameters
+// are recognized by `kernel_arg_base_type` and `kernel_arg_type_qual`. Inside functions, handles
+// stay pointers or integers, which linkBuiltins accepts. Whatever had the name gives it up.
+void defineKernel(llvm::Function& body, const std::string& name);
+
+// Gives a SPIR module Clang's target, conventions and kernel signatures. Throws InvalidInput.
 void adoptForeignModule(llvm::Module& module);
 
 }  // namespace heddle::compiler

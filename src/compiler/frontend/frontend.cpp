@@ -10,9 +10,9 @@
 #include "compiler/frontend/empty_assembly.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/recorded_options.h"
-#include "compiler/frontend/refusals.h"
 #include "compiler/frontend/spir.h"
-#include "compiler/frontend/spirv.h"
+#include "compiler/frontend/spirv_input.h"
+#include "compiler/support/build_error.h"
 #include "protocol/limits.h"
 
 namespace heddle::compiler {
@@ -41,8 +41,8 @@ void allowInlining(llvm::Module& module) {
 std::unique_ptr<llvm::Module> withInternalBlocks(std::unique_ptr<llvm::Module> module) {
   for (llvm::Function& function : *module) {
     const llvm::StringRef name = function.getName();
-    const bool isBlock =
-        name.starts_with("__") && !name.starts_with("__clang_") && name.contains("_block_invoke");
+    const bool isBlock = (name.starts_with("__") || name.starts_with("_block_invoke")) &&
+                         !name.starts_with("__clang_") && name.contains("_block_invoke");
     if (isBlock && !function.isDeclaration())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
@@ -62,7 +62,7 @@ std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLV
   switch (input.kind) {
     case protocol::InputKind::Ir: return readBitcode(bytes, context);
     case protocol::InputKind::Source: module = compileSource(bytes, context, request, reply); break;
-    case protocol::InputKind::SpirV: module = translateSpirv(input.bytes, context, request); break;
+    case protocol::InputKind::SpirV: module = readSpirv(input.bytes, context, request); break;
     case protocol::InputKind::Spir: module = readSpir(bytes, context); break;
     default: throw InvalidInput("unknown kind of input");
   }

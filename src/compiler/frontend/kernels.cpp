@@ -8,6 +8,7 @@
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/lowering/hidden_kernels.h"
 #include "compiler/support/build_error.h"
+#include "compiler/support/type_names.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
@@ -29,23 +30,6 @@ std::vector<std::uint32_t> numbers(const llvm::Function& kernel, llvm::StringRef
     }
   }
   return result;
-}
-
-std::string typeName(const llvm::Type& type, bool isSigned) {
-  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type)) {
-    return typeName(*vector->getElementType(), isSigned) + std::to_string(vector->getNumElements());
-  }
-  if (type.isHalfTy()) return "half";
-  if (type.isFloatTy()) return "float";
-  if (type.isDoubleTy()) return "double";
-
-  const std::string sign = isSigned ? "" : "u";
-  switch (type.getScalarSizeInBits()) {
-    case 8: return sign + "char";
-    case 16: return sign + "short";
-    case 32: return sign + "int";
-    default: return sign + "long";
-  }
 }
 
 std::string attributesOf(const llvm::Function& kernel) {
@@ -149,6 +133,10 @@ std::unique_ptr<protocol::KernelT> describeKernel(const llvm::Function& function
   if (!kernel->required_group_size.empty()) kernel->required_group_size.resize(3, 1);
   if (const auto size = numbers(function, "intel_reqd_sub_group_size"); !size.empty()) {
     kernel->required_sub_group_size = size.front();
+  }
+
+  if (const auto count = numbers(function, "reqd_num_sub_groups"); !count.empty()) {
+    kernel->required_sub_group_count = count.front();
   }
 
   for (const llvm::Argument& parameter : function.args()) {

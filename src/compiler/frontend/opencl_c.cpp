@@ -12,6 +12,9 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <set>
 
 #include "compiler/frontend/ast_repairs.h"
 #include "compiler/frontend/builtin_overloads.h"
@@ -19,9 +22,9 @@
 #include "compiler/frontend/constant_folding.h"
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/mixed_pointers.h"
-#include "compiler/frontend/refusals.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/component_accesses.h"
+#include "compiler/support/build_error.h"
 #include "protocol/features.h"
 
 namespace heddle::compiler {
@@ -32,6 +35,8 @@ constexpr llvm::StringLiteral kSourceName = "<source>";
 // The fallbacks with which a source is compiled again after an attempt has failed.
 struct Reading {
   bool declaresRareBuiltins = false;
+  // The names of those that the program's plain functions hide.
+  std::set<std::string> hiddenRareBuiltins;
   bool plainFunctionsHideBuiltins = false;
   bool allFunctionsHideBuiltins = false;
   bool keepsDoubleLiterals = false;
@@ -44,7 +49,12 @@ struct Attempt {
   // Null if the source has errors.
   std::unique_ptr<llvm::Module> module;
   bool disablesDoubles = false;
+  bool overloadsRareBuiltin = false;
 };
+
+// All names in rare_builtins.cl start in one of these ways.
+constexpr std::array<llvm::StringLiteral, 4> kRarePrefixes{"intel_sub_group_", "intel_convert_",
+                                                           "work_group_", "async_work_group_copy_"};
 
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
@@ -77,8 +87,7 @@ class PreprocessorWatcher : public clang::PPCallbacks {
  private:
   static bool isOffered(std::string_view extension) {
     const auto isNamed = [&](const protocol::Capability& each) { return each.name == extension; };
-    return llvm::any_of(protocol::kExtensions, isNamed) ||
-           llvm::any_of(protocol::kSpirvExtensions, isNamed);
+    return llvm::any_of(protocol::kExtensions, isNamed);
   }
 
   void silencePragma(clang::SourceLocation from, clang::SourceLocation to) {
@@ -98,22 +107,38 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 // Patches the AST of each function before Clang's code generator sees it.
 class Repairs : public clang::SemaConsumer {
  public:
-  explicit Repairs(Reading reading) : reading_(reading) {}
+  explicit Repairs(Attempt& attempt) : attempt_(attempt) {}
 
   void InitializeSema(clang::Sema& sema) override {
-    if (!reading_.allFunctionsHideBuiltins)
-      keepBuiltinOverloadsVisible(sema, reading_.plainFunctionsHideBuiltins);
+    if (!attempt_.reading.allFunctionsHideBuiltins)
+      keepBuiltinOverloadsVisible(sema, attempt_.reading.plainFunctionsHideBuiltins);
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       repairAst(*declaration);
+      if (const clang::FunctionDecl* function = declaration->getAsFunction())
+        noteRareName(*function);
     }
     return true;
   }
 
  private:
-  Reading reading_;
+  void noteRareName(const clang::FunctionDecl& function) {
+    if (function.getIdentifier() == nullptr) return;
+    const llvm::StringRef name = function.getName();
+    if (llvm::none_of(kRarePrefixes,
+                      [&](llvm::StringRef prefix) { return name.starts_with(prefix); }))
+      return;
+
+    if (function.hasAttr<clang::OverloadableAttr>() || function.getLangOpts().CPlusPlus) {
+      attempt_.overloadsRareBuiltin = true;
+    } else {
+      attempt_.reading.hiddenRareBuiltins.insert(name.str());
+    }
+  }
+
+  Attempt& attempt_;
 };
 
 // The entry for an inline variable's initializer also names that variable, with a pointer of the
@@ -149,15 +174,28 @@ class GenerateIr : public clang::ASTFrontendAction {
     clang.getPreprocessor().addPPCallbacks(
         std::make_unique<PreprocessorWatcher>(clang, reply_, attempt_));
 
+    hideFromPrelude(clang.getPreprocessor());
+
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(
         clang.getDiagnostics(), name, clang.getVirtualFileSystemPtr(), clang.getHeaderSearchOpts(),
         clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_));
     generator_ = generator.get();
 
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Repairs>(attempt_.reading));
+    consumers.push_back(std::make_unique<Repairs>(attempt_));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  // Clang's predefines end by including the prelude.
+  void hideFromPrelude(clang::Preprocessor& preprocessor) const {
+    std::string before;
+    std::string after;
+    for (const std::string& name : attempt_.reading.hiddenRareBuiltins) {
+      before += llvm::formatv("#define {0} __hidden_{0}\n", name);
+      after += llvm::formatv("#undef {0}\n", name);
+    }
+    preprocessor.setPredefines(before + preprocessor.getPredefines() + after);
   }
 
   void EndSourceFileAction() override {
@@ -193,7 +231,8 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const protocol::Reques
 }
 
 Attempt attempt(llvm::StringRef source, llvm::LLVMContext& context,
-                const protocol::RequestT& request, protocol::ReplyT& reply, Reading reading) {
+                const protocol::RequestT& request, protocol::ReplyT& reply,
+                const Reading& reading) {
   // Clang needs a terminating NUL, and applications often include their own in the length.
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source.rtrim('\0'), kSourceName);
   llvm::raw_string_ostream log(reply.log);
@@ -228,15 +267,13 @@ bool computesWithDoubles(const llvm::Module& module) {
   });
 }
 
-// All names in rare_builtins.cl start in one of these ways.
-bool missesRareBuiltin(llvm::StringRef log) {
-  return log.contains("'intel_sub_group_") || log.contains("'work_group_") ||
-         log.contains("'async_work_group_copy_");
-}
-
-// Returns the fallbacks for the next attempt. They equal `failed` if the log suggests no new one.
-Reading readingAfter(Reading failed, llvm::StringRef log) {
-  failed.declaresRareBuiltins |= missesRareBuiltin(log);
+// Returns the fallbacks for the next attempt. They stay the same if the log suggests no new one.
+Reading readingAfter(const Attempt& attempt, llvm::StringRef log) {
+  Reading failed = attempt.reading;
+  failed.declaresRareBuiltins |=
+      attempt.overloadsRareBuiltin || llvm::any_of(kRarePrefixes, [&](llvm::StringRef prefix) {
+        return log.contains("'" + prefix.str());
+      });
   // An ambiguous call is taken to mean the program's own function.
   failed.plainFunctionsHideBuiltins |= log.contains("' is ambiguous");
   // The program defines an overload that a built-in has too.
@@ -252,21 +289,27 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
   const std::size_t earlierLog = reply.log.size();
   Attempt last = attempt(source, context, request, reply, {});
   while (!last.module) {
-    const Reading next = readingAfter(last.reading, reply.log);
+    const Reading next = readingAfter(last, reply.log);
     if (next == last.reading) throw BuildError("");
     reply.log.resize(earlierLog);
     last = attempt(source, context, request, reply, next);
   }
 
-  // A program that uses doubles all the same keeps their precision, if it builds that way too.
-  std::unique_ptr<llvm::Module> module = std::move(last.module);
-  if (last.disablesDoubles && computesWithDoubles(*module)) {
+  const auto prefer = [&](bool Reading::* fallback) {
+    if (last.reading.*fallback) return;
+    Reading better = last.reading;
+    better.*fallback = true;
     const std::size_t log = reply.log.size();
-    last.reading.keepsDoubleLiterals = true;
-    if (auto precise = attempt(source, context, request, reply, last.reading).module)
-      module = std::move(precise);
+    if (Attempt next = attempt(source, context, request, reply, better); next.module)
+      last = std::move(next);
     reply.log.resize(log);
-  }
+  };
+  // A call may have gone to the program's overload only for want of the built-in one.
+  if (last.overloadsRareBuiltin) prefer(&Reading::declaresRareBuiltins);
+  if (last.disablesDoubles && computesWithDoubles(*last.module))
+    prefer(&Reading::keepsDoubleLiterals);
+
+  std::unique_ptr<llvm::Module> module = std::move(last.module);
   repairHandleComparisons(*module);
   repairMixedPointers(*module);
   relaxFloatConversions(*module);

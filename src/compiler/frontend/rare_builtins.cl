@@ -94,6 +94,18 @@ __BLOCKS(_us, ushort)
 __BLOCKS(_ui, uint)
 __BLOCKS(_ul, ulong)
 
+// cl_intel_bfloat16_conversions
+#define __BFLOAT16(N)                                                 \
+  __DECLARE ushort##N intel_convert_bfloat16##N##_as_ushort##N(float##N); \
+  __DECLARE float##N intel_convert_as_bfloat16##N##_float##N(ushort##N);
+
+__BFLOAT16()
+__BFLOAT16(2)
+__BFLOAT16(3)
+__BFLOAT16(4)
+__BFLOAT16(8)
+__BFLOAT16(16)
+
 // cl_khr_extended_async_copies
 #define __COPIES(to, from)                                                                         \
   __DECLARE event_t async_work_group_copy_2D2D(to void*, size_t, const from void*, size_t, size_t, \

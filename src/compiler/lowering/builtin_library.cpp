@@ -44,7 +44,7 @@ unsigned valueDistance(const ParameterType& given, const ParameterType& taken) {
   if (given.kind == taken.kind && given.bits == taken.bits && given.name == taken.name) return 0;
   if (given.isInteger() && taken.isInteger() && given.bits == taken.bits) return 2;
 
-  // SPIR-V has no enumerations, and its translator does not always bring them back.
+  // SPIR-V has no enumerations.
   if (given.isInteger() && given.bits == 32 && taken.name.starts_with("memory_")) return 2;
 
   const bool widensHalf = given.kind == Kind::Floating && given.bits == 16 &&

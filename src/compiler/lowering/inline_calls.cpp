@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/lowering/arithmetic.h"
@@ -173,6 +174,16 @@ class Inliner {
   SmallPtrSet<Function*, 32> done_;
 };
 
+void returnAtEnds(Function& kernel) {
+  for (Instruction* end : callsTo(Primitive::EndItem, kernel)) {
+    BasicBlock* block = end->getParent();
+    block->splitBasicBlock(end);
+    ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(kernel.getContext()));
+    end->eraseFromParent();
+  }
+  EliminateUnreachableBlocks(kernel);
+}
+
 // `function` is the kernel or one that it calls.
 void requireDefinitions(Function& function, const Function& kernel) {
   for (Instruction& instruction : instructions(function)) {
@@ -201,6 +212,7 @@ void inlineCalls(std::span<Function* const> kernels, bool hasFma, Optimizer& opt
   Inliner inliner(hasFma, optimizer, optimizations, prefersCalls);
   for (Function* kernel : kernels) {
     inliner.inlineInto(*kernel);
+    returnAtEnds(*kernel);
     requireDefinitions(*kernel, *kernel);
     for (Function* callee : realCallees(*kernel)) {
       requireDefinitions(*callee, *kernel);

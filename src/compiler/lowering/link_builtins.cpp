@@ -165,7 +165,7 @@ class LinkRound {
 
     // The declarations become forwarding functions, and give up their names to the library's.
     for (auto& [function, implementation] : calls) {
-      function->setName(function->getName() + kForwarderSuffix);
+      function->setName(function->getName() + ".forward");
     }
     for (auto& [function, implementation] : calls) {
       forward(*function, implementation);
@@ -182,8 +182,6 @@ class LinkRound {
   }
 
  private:
-  static constexpr llvm::StringLiteral kForwarderSuffix = ".forward";
-
   llvm::Module& load(std::string_view bitcode) {
     std::unique_ptr<llvm::Module>& part = parts_[bitcode.data()];
     if (part) return *part;
@@ -209,8 +207,8 @@ class LinkRound {
     if (implementation.components == 1) {
       forwardWhole(function, callee);
     } else {
-      const llvm::StringRef symbol = function.getName().rsplit(kForwarderSuffix).first;
-      forwardComponents(function, callee, implementation.components, *parameterTypes(symbol));
+      forwardComponents(function, callee, implementation.components,
+                        *parameterTypes(function.getName()));
     }
   }
 

@@ -58,7 +58,8 @@ bool mustBeSeenByKernel(const Instruction& instruction) {
   const bool mayPoll = (instruction.isAtomic() || instruction.isVolatile()) &&
                        (!instruction.use_empty() || isa<MemTransferInst>(instruction));
   return mayPoll ||
-         is_contained({Barrier, LineUp, Retry, GroupScratch, HostCall}, primitiveOf(instruction)) ||
+         is_contained({Barrier, LineUp, Retry, GroupScratch, HostCall, EndItem},
+                      primitiveOf(instruction)) ||
          any_of(instruction.operand_values(), namesLocalVariable);
 }
 

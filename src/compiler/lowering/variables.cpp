@@ -43,6 +43,19 @@ void bindToAddress(GlobalVariable& variable, StringRef symbol, const protocol::V
   variable.replaceAllUsesWith(ConstantExpr::getIntToPtr(address, variable.getType()));
 }
 
+void describeForHost(const GlobalVariable& variable, const std::string& symbol,
+                     protocol::ExecutableT& executable) {
+  if (!variable.hasAttribute(kHostNameAttribute)) return;
+  const StringRef access = variable.getAttribute(kHostAccessAttribute).getValueAsString();
+  auto& described =
+      *executable.host_variables.emplace_back(std::make_unique<protocol::HostVariableT>());
+  described.name = variable.getAttribute(kHostNameAttribute).getValueAsString();
+  described.symbol = symbol;
+  described.size = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+  described.is_readable = access.contains('r');
+  described.is_writable = access.contains('w');
+}
+
 void expose(GlobalValue& value, protocol::ExecutableT& executable) {
   value.setLinkage(GlobalValue::ExternalLinkage);
   value.setVisibility(GlobalValue::ProtectedVisibility);
@@ -77,6 +90,7 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
     } else if (variable.isConstant() || variable.getAddressSpace() != kGlobalSpace) {
       constants_.emplace_back(&variable, symbol);
     } else {
+      describeForHost(variable, symbol, executable);
       variable.setName(symbol);
       expose(variable, executable);
     }

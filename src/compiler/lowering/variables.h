@@ -18,6 +18,11 @@ namespace heddle::compiler {
 // Marks a constant whose address only printf receives, so that any copy of it will do.
 inline constexpr const char* kOnlyPrintedAttribute = "heddle-only-printed";
 
+// The name by which the application reaches a variable, and "r", "w", both or neither. Stored
+// binaries hold these attributes.
+inline constexpr const char* kHostNameAttribute = "heddle-host-name";
+inline constexpr const char* kHostAccessAttribute = "heddle-host-access";
+
 class Variables {
  public:
   // Internalizes every symbol but the variables that kernels can write, and lists those in

@@ -11,7 +11,8 @@
 #include "compiler/cpu/pipeline.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/frontend/refusals.h"
+#include "compiler/lowering/variables.h"
+#include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
 namespace {
@@ -51,6 +52,12 @@ void dropUncalled(llvm::Module& program) {
       function.eraseFromParent();
       hasDropped = true;
     }
+  }
+  for (llvm::GlobalVariable& variable : make_early_inc_range(program.globals())) {
+    variable.removeDeadConstantUsers();
+    if (variable.use_empty() && variable.isDiscardableIfUnused() &&
+        !variable.hasAttribute(kHostNameAttribute))
+      variable.eraseFromParent();
   }
 }
 

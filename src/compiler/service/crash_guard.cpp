@@ -101,9 +101,6 @@ void limitMemory() {
 }  // namespace
 
 void CrashGuard::install() {
-  // If the application ignores SIGCHLD, this process inherits that and could not wait for
-  // llvm-spirv.
-  std::signal(SIGCHLD, SIG_DFL);
   handleSignals();
   limitMemory();
   llvm::install_fatal_error_handler([](void*, const char* reason, bool) {

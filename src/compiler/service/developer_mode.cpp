@@ -22,7 +22,6 @@
 #include "compiler/support/build_error.h"
 #include "protocol/optimizations.h"
 #include "protocol/spirv.h"
-#include "protocol/spirv_translator.h"
 
 namespace heddle::compiler {
 namespace {
@@ -163,8 +162,7 @@ void run(const Flags& flags) {
   request.disabled = *disabled;
   if (flags.explain) request.purpose = protocol::Purpose::Explaining;
   if (flags.check) request.purpose = protocol::Purpose::Checking;
-  if (const auto translator = protocol::findSpirvTranslator())
-    request.spirv_translator = translator->path;
+
   request.inputs.push_back(readInput(flags.file));
 
   // A variant starts from the IR of an earlier build, as it does in the library.

@@ -11,4 +11,16 @@ class BuildError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// These two have a status of their own in the reply. The first is for SPIR-V, SPIR or stored IR
+// that is malformed.
+class InvalidInput : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+class InvalidOptions : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
 }  // namespace heddle::compiler

@@ -148,7 +148,7 @@ std::string_view sourceName(std::string_view symbol) {
 }
 
 std::optional<std::vector<ParameterType>> parameterTypes(std::string_view symbol) {
-  Reader reader(symbol);
+  Reader reader(symbol.substr(0, symbol.find('.')));
   if (!reader.functionName() || reader.remaining() > kLongestParameterList) return std::nullopt;
 
   std::vector<ParameterType> result;

@@ -25,7 +25,8 @@ struct ParameterType {
 // Returns the function's name as the source spells it, or `symbol` itself if it is not mangled.
 std::string_view sourceName(std::string_view symbol);
 
-// Returns nothing if the symbol is not mangled, or has a type that no built-in function takes.
+// Returns nothing if the symbol is not mangled, or has a type that no built-in function takes. A
+// suffix from a dot on is ignored.
 std::optional<std::vector<ParameterType>> parameterTypes(std::string_view symbol);
 
 }  // namespace heddle::compiler

@@ -37,6 +37,7 @@ Primitive primitiveOf(const Value& value) {
       .Case("address_space", Primitive::AddressSpace)
       .Case("host_call", Primitive::HostCall)
       .Case("has_fma", Primitive::HasFma)
+      .Case("end_item", Primitive::EndItem)
       .Case("retry", Primitive::Retry)
       .Case("line_up", Primitive::LineUp)
       .Case("barrier", Primitive::Barrier)

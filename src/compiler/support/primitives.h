@@ -34,6 +34,7 @@ enum class Primitive : std::uint8_t {
   AddressSpace,
   HostCall,
   HasFma,
+  EndItem,
 
   // These are markers that addYields in cpu/item/waiting.h consumes.
   Retry,

@@ -55,9 +55,11 @@ void ChildLaunches::runChildren() {
       hasFailed |= child.hasFailed;
     }
   }
-  if (!hasFailed) return;
+  if (!hasFailed && !failedAssertion_) return;
 
-  const std::string& name = root_.code().description().name;
+  const std::string name = runtime::readableName(root_.code().description().name);
+  runtime::require(!failedAssertion_, CL_OUT_OF_RESOURCES, "an assertion failed in kernel {}",
+                   name);
   runtime::require(!lackedMemory_, CL_OUT_OF_RESOURCES, "a child of kernel {} lacked memory", name);
   throw runtime::KernelFault(
       CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,

@@ -28,6 +28,8 @@ class ChildLaunches {
   std::uint64_t createUserEvent();
   // Returns false if the event is not valid.
   bool useEvent(HeddleService service, std::uint64_t handle, std::uint64_t argument);
+  // Makes the host's launch fail. Returns whether this is its first assertion to do so.
+  bool noteFailedAssertion() { return !failedAssertion_.exchange(true); }
 
  private:
   class Batch;
@@ -42,6 +44,7 @@ class ChildLaunches {
   unsigned threads_;
 
   std::atomic<bool> lackedMemory_ = false;
+  std::atomic<bool> failedAssertion_ = false;
   alignas(tuning::kCacheLinePair) std::atomic<bool> hasBacklog_ = false;
 
   alignas(tuning::kCacheLinePair) std::mutex mutex_;

@@ -63,6 +63,14 @@ runtime::KernelCode* CpuExecutable::findKernel(std::string_view name) {
   return found != kernels_.end() ? &*found : nullptr;
 }
 
+runtime::Executable::Variable CpuExecutable::findVariable(std::string_view name) const {
+  for (const auto& variable : description_.host_variables) {
+    if (variable->name == name)
+      return {variable.get(), static_cast<std::byte*>(code_->address(variable->symbol))};
+  }
+  return {};
+}
+
 std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kernel,
                                                        const LaunchFacts& facts,
                                                        bool isCandidate) const {

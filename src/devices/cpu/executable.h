@@ -25,6 +25,7 @@ class CpuExecutable final : public runtime::Executable,
   std::vector<std::string> kernelNames() const override;
   runtime::KernelCode* findKernel(std::string_view name) override;
   std::uint64_t variablesSize() const override { return description_.variables_size; }
+  Variable findVariable(std::string_view name) const override;
 
   // Throws if the compiler fails.
   std::unique_ptr<Variant> compileVariant(const CpuKernelCode& kernel, const LaunchFacts& facts,

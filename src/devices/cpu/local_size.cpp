@@ -45,6 +45,9 @@ Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
     return {required[0], required[1], required[2]};
   }
 
+  if (kernel.required_sub_group_count != 0)
+    return {std::size_t{kernel.required_sub_group_count} * kernel.sub_group_size, 1, 1};
+
   const std::size_t share =
       global[0] * global[1] * global[2] / (computeUnits * tuning::kGroupsPerUnit);
   const std::size_t limit = std::max<std::size_t>(

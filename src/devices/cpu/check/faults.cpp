@@ -4,6 +4,7 @@
 
 #include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
+#include "runtime/executable.h"
 
 namespace heddle::cpu {
 namespace {
@@ -86,7 +87,8 @@ std::string FaultWriter::item(unsigned number) const {
 
 Fault FaultWriter::begin(FaultKind kind, const std::string& what, Probe probe) const {
   return {.key = format("{}\n{}\n{}", nameOf(kind), kernel_.name, place(probe)),
-          .heading = format("{}{} in kernel {}", nameOf(kind), what, kernel_.name),
+          .heading =
+              format("{}{} in kernel {}", nameOf(kind), what, runtime::readableName(kernel_.name)),
           .details = format("\n  {}\n  {}", place(probe), item(probe.item))};
 }
 

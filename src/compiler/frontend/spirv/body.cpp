@@ -1,0 +1,90 @@
+#include "compiler/frontend/spirv/body.h"
+
+#include "compiler/frontend/spirv/families.h"
+#include "compiler/frontend/spirv/lines.h"
+
+namespace heddle::compiler::spirv {
+namespace {
+
+using llvm::Value;
+
+bool isHint(unsigned opcode) {
+  switch (opcode) {
+    case spv::OpNop:
+    case spv::OpLoopMerge:
+    case spv::OpSelectionMerge:
+    case spv::OpLoopControlINTEL:
+    case spv::OpLifetimeStart:
+    case spv::OpLifetimeStop:
+    case spv::OpAssumeTrueKHR:
+    case spv::OpAliasDomainDeclINTEL:
+    case spv::OpAliasScopeDeclINTEL:
+    case spv::OpAliasScopeListDeclINTEL:
+    case newer::OpUntypedPrefetchKHR:
+    // The wait that follows is a whole barrier.
+    case spv::OpControlBarrierArriveINTEL: return true;
+    default: return false;
+  }
+}
+
+llvm::FastMathFlags fastMathFlags(const Operation& operation) {
+  llvm::FastMathFlags flags;
+  const Instruction* decoration = operation.decoration(spv::DecorationFPFastMathMode);
+  const std::uint32_t mode = decoration != nullptr ? (*decoration)[2] : 0;
+  flags.setNoNaNs((mode & spv::FPFastMathModeNotNaNMask) != 0);
+  flags.setNoInfs((mode & spv::FPFastMathModeNotInfMask) != 0);
+  flags.setNoSignedZeros((mode & spv::FPFastMathModeNSZMask) != 0);
+  flags.setAllowReciprocal((mode & spv::FPFastMathModeAllowRecipMask) != 0);
+  flags.setAllowContract((mode & spv::FPFastMathModeAllowContractFastINTELMask) != 0);
+  flags.setAllowReassoc((mode & spv::FPFastMathModeAllowReassocINTELMask) != 0);
+  if ((mode & spv::FPFastMathModeFastMask) != 0) flags.setFast();
+  return flags;
+}
+
+Value* translateCall(const Operation& operation) {
+  llvm::Function& callee =
+      operation.translation.functionOf(operation.literal(0), operation.instruction);
+  operation.require(operation.size() == callee.arg_size() + 1,
+                    "it has the wrong number of arguments");
+
+  llvm::SmallVector<Value*> arguments;
+  for (const llvm::Argument& parameter : callee.args()) {
+    arguments.push_back(operation.value(parameter.getArgNo() + 1, parameter.getType()));
+  }
+  llvm::CallInst* call = operation.builder.CreateCall(&callee, arguments);
+  call->setCallingConv(callee.getCallingConv());
+  call->setAttributes(callee.getAttributes().removeFnAttributes(callee.getContext()));
+  return call;
+}
+
+Value* translateExtended(const Operation& operation) {
+  const Instruction& instruction = operation.instruction;
+  const std::string set = instructionSetOf(operation.translation.index, instruction);
+  if (isNonSemantic(set)) return nullptr;
+  operation.require(set == "OpenCL.std", "the instruction set " + set + " is not supported");
+  return translateStandard(Operation(operation.translation, instruction, 2), operation.literal(1));
+}
+
+}  // namespace
+
+Value* translateInBody(const Operation& operation) {
+  if (isHint(operation.opcode)) return nullptr;
+  const llvm::IRBuilderBase::FastMathFlagGuard guard(operation.builder);
+  operation.builder.setFastMathFlags(fastMathFlags(operation));
+
+  switch (operation.opcode) {
+    case spv::OpFunctionCall: return translateCall(operation);
+    case spv::OpExtInst:
+    case newer::OpExtInstWithForwardRefsKHR: return translateExtended(operation);
+    default: break;
+  }
+  for (const auto translate :
+       {translateArithmetic, translateComparison, translateConversion, translateComposite,
+        translateAddress, translateAccess, translateSynchronization, translateGroup, translateImage,
+        translatePipe, translateEnqueue}) {
+    if (Value* result = translate(operation)) return result;
+  }
+  operation.instruction.fail("OpenCL has no such instruction within a function");
+}
+
+}  // namespace heddle::compiler::spirv
