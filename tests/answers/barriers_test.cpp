@@ -138,6 +138,30 @@ TEST(AcrossABarrier, WorkItemsThatContinueMeetTheOthers) {
   }
 }
 
+TEST(AcrossABarrier, WorkItemsMeetThoughSomeGoRoundFirst) {
+  const std::string meet =
+      "barrier(CLK_LOCAL_MEM_FENCE); sum += tile[63 - l]; barrier(CLK_LOCAL_MEM_FENCE);";
+  for (const std::string& loop :
+       {"if (odd) goto middle; do { ++tile[l]; middle: " + meet + " } while (++round < n);",
+        "int left = !odd; top: if (left) { ++tile[l]; --left; goto top; } " + meet +
+            " left = 1; if (++round < n) goto top;"}) {
+    for (const std::string extra : {"0", "get_sub_group_local_id() / 64"}) {
+      const Buffer<int> values(tabulate(64, [](int l) { return l % 2; }));
+      Program(R"(
+        kernel void k(global int* values, int n) {
+          local int tile[64];
+          const int l = get_local_id(0), odd = values[l];
+          int sum = 0, round = 0;
+          tile[l] = 0;)" +
+                  loop + "values[l] = sum + " + extra + "; }",
+              kOpenCl3)
+          .run("k", {.global = {64}, .local = {64}}, values, 3);
+      EXPECT_EQ(values.read(), tabulate(64, [](int l) { return l % 2 != 0 ? 6 : 3; }))
+          << loop << extra;
+    }
+  }
+}
+
 TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   constexpr int kScans = 70;
   std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";

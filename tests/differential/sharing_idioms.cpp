@@ -106,15 +106,24 @@ void addRounds(Site& site) {
     announce = when(isEven, {{.kind = Kind::Label, .id = label}, announce});
   }
 
+  Block entry{announce};
+  if (site.random.percent(30)) {
+    // All but the announcer may as well start at the barrier.
+    const int label = site.scope.newLabels(1);
+    const Expression skips = both(site.member() > 0, apply(site.data(kUInt) % 2, "==", 0));
+    site.add(Statement{.kind = Kind::Goto, .operands = {skips}, .id = label});
+    entry.push_back({.kind = Kind::Label, .id = label});
+  }
+
   const Expression rests = apply(site.member(), "!=", site.random.among({0, size / 2, size - 1}));
-  Block body{announce,
-             barrier(),
+  Block body{barrier(),
              assign(seen, round),
              when(seen > site.given(site.random.between(2, 5)), {{.kind = Kind::Break}}),
              assign(site.at(tile, site.member()), site.data(kUInt) + seen),
              barrier(),
              when(rests, {{.kind = Kind::Continue}}),
              stir(sum, site.at(tile, partner(site, seen)))};
+  body.insert(body.begin(), entry.begin(), entry.end());
   site.add({{.kind = Kind::DoWhile, .operands = {constant(kInt, 1)}, .blocks = {std::move(body)}},
             barrier()});
 }

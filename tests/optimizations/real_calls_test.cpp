@@ -50,6 +50,21 @@ class RealCalls : public testing::TestWithParam<Isa> {
   }
 };
 
+TEST_P(RealCalls, MayCarryWhatALoopWaitsFor) {
+  if (ranAloneWithCalls()) return;
+  expectResults(R"(
+      void note(global uint* place, uint value) { *place = value; }
+      kernel void k(global uint* out) {
+        local uint flag;
+        global uint* own = out + get_global_id(0);
+        if (get_local_id(0) == 0) flag = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == get_local_size(0) - 1) atomic_xchg(&flag, 7);
+        while (*own == 0) note(own, atomic_or(&flag, 0));
+      })",
+                [](uint) { return 7U; });
+}
+
 TEST_P(RealCalls, RunForTheActiveLanesOnly) {
   if (ranAloneWithCalls()) return;
   expectResults(R"(

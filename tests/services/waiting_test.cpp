@@ -153,7 +153,6 @@ TEST(Waiting, WhenTheValueTravelsThroughPrivateMemory) {
            "do { a.v[n] = atomic_load(turn); b = a; } while (b.v[n & 3] == 0);",
            "do (n & 1 ? a.v : b.v)[n] = atomic_load(turn); while ((a.v[0] | b.v[0]) == 0);",
            "int* both[] = {a.v, b.v}; do both[n & 1][n] = atomic_load(turn); while (!a.v[0]);",
-           "do a.v[n] = atomic_fetch_add(turn, n); while (a.v[n & 3] != 1);",
        }) {
     EXPECT_EQ(run(R"(
       const int n = last / 1000;

@@ -1,7 +1,9 @@
-// In vector code, lanes that leave a divergent loop wait at its exit until the rest have left. That
-// is wrong if they were on their way round an outer loop, to meet the rest at a barrier:
+// Vector code is wrong if lanes that should meet at a barrier come to it at different times. Some
+// may leave a divergent loop, to come back round an outer one. Or they may take a back edge while
+// the others go on to the barrier:
 //
 //   outer: inner: barrier(); if (l != 63) goto inner; ...; goto outer;
+//   top: if (count-- > 0) goto top; barrier(); ...; goto top;
 //
 // A `goto` can make such loops of the single loop that the programmer sees, and so can LLVM.
 #pragma once
@@ -10,8 +12,7 @@
 
 namespace heddle::compiler {
 
-// Whether a lane can leave a divergent loop and have its next barrier in that loop again. The item
-// must have normalized control flow.
+// The item must have normalized control flow.
 bool mayRejoinAtBarrier(const WorkItem& item, const PacketLayout& packet);
 
 }  // namespace heddle::compiler

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/lowering/real_calls.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
 
@@ -90,20 +91,23 @@ bool mayOverlap(const Value& first, const Value& second) {
   return isa<Argument>(one) && isa<Argument>(other) && one->getType() == other->getType();
 }
 
-// Returns the users of `value`. For a store or a copy, returns what may read it back in the loop.
+// Returns the users of `value`, and what may read back in the loop anything that it writes.
 SmallVector<const User*> readersOf(const Value& value, const Loop& loop) {
+  SmallVector<const User*> readers(value.users());
   const Value* written = nullptr;
   if (const auto* store = dyn_cast<StoreInst>(&value)) written = store->getPointerOperand();
   if (const auto* copy = dyn_cast<MemIntrinsic>(&value)) written = copy->getRawDest();
-  if (written == nullptr) return SmallVector<const User*>(value.users());
+  if (written == nullptr && realCallee(cast<Instruction>(value)) == nullptr) return readers;
 
-  SmallVector<const User*> readers;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& reader : *block) {
       const Value* read = nullptr;
       if (const auto* load = dyn_cast<LoadInst>(&reader)) read = load->getPointerOperand();
       if (const auto* copy = dyn_cast<MemTransferInst>(&reader)) read = copy->getRawSource();
-      if (read != nullptr && mayOverlap(*written, *read)) readers.push_back(&reader);
+      // A real call may read and write anything.
+      if (realCallee(reader) != nullptr ||
+          (read != nullptr && (written == nullptr || mayOverlap(*written, *read))))
+        readers.push_back(&reader);
     }
   }
   return readers;
@@ -291,7 +295,10 @@ class PollFinder {
 
     const Slice dependents = dependentsOf(access, loop_);
     const bool steersBranch = any_of(dependents, IsaPred<BranchInst, SwitchInst>);
-    if (!steersBranch && none_of(dependents, IsaPred<StoreInst>)) return std::nullopt;
+    const auto stores = [](const Value* value) {
+      return isa<StoreInst>(value) || realCallee(*cast<Instruction>(value)) != nullptr;
+    };
+    if (!steersBranch && none_of(dependents, stores)) return std::nullopt;
 
     const AtomicRMWInst* count = asCount(access);
     if (count != nullptr && isTicket(*count, dependents)) return std::nullopt;
