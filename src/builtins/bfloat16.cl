@@ -13,12 +13,12 @@ BUILTIN float intel_convert_as_bfloat16_float(ushort bits) {
 }
 
 // The linker spreads these over the components.
-#define DEFINE_FOR_VECTORS(N)                                      \
-  BUILTIN ushort intel_convert_bfloat16##N##_as_ushort##N(float x) { \
-    return intel_convert_bfloat16_as_ushort(x);                    \
-  }                                                                \
+#define DEFINE_FOR_VECTORS(N)                                          \
+  BUILTIN ushort intel_convert_bfloat16##N##_as_ushort##N(float x) {   \
+    return intel_convert_bfloat16_as_ushort(x);                        \
+  }                                                                    \
   BUILTIN float intel_convert_as_bfloat16##N##_float##N(ushort bits) { \
-    return intel_convert_as_bfloat16_float(bits);                  \
+    return intel_convert_as_bfloat16_float(bits);                      \
   }
 
 DEFINE_FOR_VECTORS(2)
@@ -26,3 +26,29 @@ DEFINE_FOR_VECTORS(3)
 DEFINE_FOR_VECTORS(4)
 DEFINE_FOR_VECTORS(8)
 DEFINE_FOR_VECTORS(16)
+
+// SYCL's device library has these too, but DPC++ does not always link it.
+ushort __devicelib_ConvertFToBF16INTEL(const float* x) {
+  return intel_convert_bfloat16_as_ushort(*x);
+}
+
+float __devicelib_ConvertBF16ToFINTEL(const ushort* bits) {
+  return intel_convert_as_bfloat16_float(*bits);
+}
+
+#define DEFINE_FOR_ARRAYS(N)                                                  \
+  void __devicelib_ConvertFToBF16INTELVec##N(const float* from, ushort* to) { \
+    for (int i = 0; i < N; ++i)                                               \
+      to[i] = intel_convert_bfloat16_as_ushort(from[i]);                      \
+  }                                                                           \
+  void __devicelib_ConvertBF16ToFINTELVec##N(const ushort* from, float* to) { \
+    for (int i = 0; i < N; ++i)                                               \
+      to[i] = intel_convert_as_bfloat16_float(from[i]);                       \
+  }
+
+DEFINE_FOR_ARRAYS(1)
+DEFINE_FOR_ARRAYS(2)
+DEFINE_FOR_ARRAYS(3)
+DEFINE_FOR_ARRAYS(4)
+DEFINE_FOR_ARRAYS(8)
+DEFINE_FOR_ARRAYS(16)

@@ -16,10 +16,16 @@ bool isWellFormed(const protocol::KernelT& kernel) {
         argument->kind == protocol::ArgumentKind::Value || argument->size == sizeof(std::uint64_t);
     return hasItsSize && std::uint64_t{argument->offset} + argument->size <= kernel.arguments_size;
   };
+  const auto isWithinArgument = [&](const auto& fixable) {
+    return fixable->argument < kernel.arguments.size() &&
+           std::uint64_t{fixable->offset} + fixable->size <=
+               kernel.arguments[fixable->argument]->size;
+  };
   const std::vector<std::uint32_t>& required = kernel.required_group_size;
   return kernel.lanes > 0 && kernel.sub_group_size > 0 &&
          (required.empty() || (required.size() == 3 && std::ranges::min(required) > 0)) &&
-         std::ranges::all_of(kernel.arguments, fits);
+         std::ranges::all_of(kernel.arguments, fits) &&
+         std::ranges::all_of(kernel.fixable, isWithinArgument);
 }
 
 std::string readableName(const std::string& kernel) {

@@ -82,12 +82,12 @@ DeviceQueue* KernelLaunch::findDeviceQueue(std::uint64_t address) const {
   return isKnown ? queue : nullptr;
 }
 
-std::span<const std::byte> KernelLaunch::fixableValue(std::uint32_t index) const {
-  const protocol::ArgumentT& argument = *code_->description().arguments[index];
-  const std::byte* value = &arguments_[argument.offset];
+std::span<const std::byte> KernelLaunch::valueOf(const protocol::FixableT& fixable) const {
+  const protocol::ArgumentT& argument = *code_->description().arguments[fixable.argument];
+  const std::byte* value = &arguments_[argument.offset + fixable.offset];
   // An image's description starts with its format.
   if (argument.kind == ArgumentKind::Image) std::memcpy(&value, value, argument.size);
-  return {value, argument.size};
+  return {value, fixable.size};
 }
 
 bool KernelLaunch::hasDisjointBuffers() const {
@@ -140,7 +140,9 @@ void KernelCommand::noteSharedMemory(const Kernel& kernel) {
   for (std::size_t index = 0; index < kernel.bindings().size(); ++index) {
     if (!kernel.bindings()[index].isPointer) continue;
     const void* pointer = nullptr;
-    std::memcpy(static_cast<void*>(&pointer), launch_->fixableValue(index).data(), sizeof pointer);
+    std::memcpy(static_cast<void*>(&pointer),
+                &launch_->arguments()[launch_->code().description().arguments[index]->offset],
+                sizeof pointer);
     noteAccess(pointer);
   }
 }

@@ -26,9 +26,8 @@ class KernelLaunch {
   // Whether it may reach memory through pointers that it was not passed.
   bool followsPointers() const { return followsPointers_; }
 
-  // The bytes of an argument that a variant can take as constant. For an image they are those of
-  // its format.
-  std::span<const std::byte> fixableValue(std::uint32_t index) const;
+  // For an image, these are the bytes of its format.
+  std::span<const std::byte> valueOf(const protocol::FixableT& fixable) const;
 
   bool needsWideAddressing() const { return needsWideAddressing_; }
   bool hasDisjointBuffers() const;

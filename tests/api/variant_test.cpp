@@ -42,6 +42,35 @@ TEST(Variants, ServeOnlyTheLaunchesThatTheyFit) {
   EXPECT_EQ(variantsLoaded(), 8);
 }
 
+TEST(Variants, FixTheMembersOfAStructOneByOne) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
+  struct Shape {
+    int addend;
+    int stride;
+    int skip;
+  };
+  const Kernel kernel = Program(R"(
+      typedef struct { int addend, stride, skip; } Shape;
+      kernel void k(global int* out, global const int* in, Shape shape) {
+        if (get_global_id(0) == 0) ++shape.stride;
+        out[get_global_id(0)] = in[get_global_id(0) * shape.stride + shape.skip] + shape.addend;
+      })")
+                            .kernel("k");
+  const Buffer<int> in(iota(1000));
+  const Buffer<int> out(32);
+  const auto last = [&](Shape shape) {
+    kernel.set(out, in, shape).run({.global = {32}});
+    return out.read().back();
+  };
+
+  EXPECT_EQ(last({100, 2, 5}), 167);
+  EXPECT_EQ(last({200, 2, 5}), 267);
+  EXPECT_EQ(variantsLoaded(), 1);
+  EXPECT_EQ(countOf(logSoFar(), "fixed shape+4, fixed shape+8"), 1);
+  EXPECT_EQ(last({200, 3, 5}), 298);
+  EXPECT_EQ(last({200, 2, 6}), 268);
+}
+
 TEST(Variants, ShareTheProgramsVariables) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
   const Program program(R"(

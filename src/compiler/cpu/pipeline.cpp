@@ -15,6 +15,7 @@
 #include "compiler/cpu/debug/debugger.h"
 #include "compiler/cpu/debug/explanation.h"
 #include "compiler/cpu/item/alignment.h"
+#include "compiler/cpu/item/fixed_arguments.h"
 #include "compiler/cpu/item/private_memory.h"
 #include "compiler/cpu/item/waiting.h"
 #include "compiler/cpu/item/work_item.h"
@@ -83,9 +84,13 @@ class KernelCompiler {
   void compile(Function& kernel, Explanation* explanation = nullptr) {
     makeItem(kernel);
     optimizations_.fires("llvm-passes");
-    optimizer_.prepareLoops(*item_.function);
+    do {
+      optimizer_.prepareLoops(*item_.function);
+    } while (variant_ && fixMembers(item_, *variant_));
     dropUnrollPragmas(*item_.function);
     optional("unrolling", unrollShortLoops, *item_.function, item_.isHot, optimizer_);
+    if (variant_) fixMembers(item_, *variant_);
+    findFixableMembers(item_, description_);
 
     const Plan plan = shapeForPlan();
     description_.has_candidate = item_.isHot && plan.hasCandidate;

@@ -95,7 +95,7 @@ __BLOCKS(_ui, uint)
 __BLOCKS(_ul, ulong)
 
 // cl_intel_bfloat16_conversions
-#define __BFLOAT16(N)                                                 \
+#define __BFLOAT16(N)                                                     \
   __DECLARE ushort##N intel_convert_bfloat16##N##_as_ushort##N(float##N); \
   __DECLARE float##N intel_convert_as_bfloat16##N##_float##N(ushort##N);
 

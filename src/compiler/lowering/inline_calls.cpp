@@ -11,6 +11,7 @@
 
 #include "compiler/lowering/arithmetic.h"
 #include "compiler/lowering/real_calls.h"
+#include "compiler/lowering/survey.h"
 #include "compiler/lowering/unspecified_values.h"
 #include "compiler/support/build_error.h"
 #include "compiler/support/debug_info.h"
@@ -107,6 +108,13 @@ void anchorLoopHeaders(Function& function) {
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     IRBuilder<>(loop->getHeader(), loop->getHeader()->getFirstInsertionPt())
         .CreateIntrinsic(Intrinsic::sideeffect, {});
+  }
+}
+
+void dropAnchors(Function& kernel) {
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (call && call->getIntrinsicID() == Intrinsic::sideeffect) instruction.eraseFromParent();
   }
 }
 
@@ -217,6 +225,9 @@ void inlineCalls(std::span<Function* const> kernels, bool hasFma, Optimizer& opt
     for (Function* callee : realCallees(*kernel)) {
       requireDefinitions(*callee, *kernel);
     }
+  }
+  for (Function* kernel : kernels) {
+    if (!survey(*kernel).usesSubGroups) dropAnchors(*kernel);
   }
 }
 

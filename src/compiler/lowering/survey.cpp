@@ -113,25 +113,25 @@ bool followsPointers(const Function& kernel, const protocol::KernelT& descriptio
   return false;
 }
 
-bool isWorthSpecializing(const Argument& argument, protocol::ArgumentKind kind) {
-  if (kind == protocol::ArgumentKind::Image || kind == protocol::ArgumentKind::Sampler) {
-    return !argument.use_empty();
-  }
-  if (!argument.getType()->isIntegerTy()) return false;
+bool isWorthSpecializing(const Value& value) {
+  if (!value.getType()->isIntegerTy()) return false;
 
+  bool steers = false;
   SmallSetVector<const Value*, 16> dependents;
-  dependents.insert(&argument);
+  dependents.insert(&value);
   for (std::size_t next = 0; next < dependents.size(); ++next) {
     for (const User* user : dependents[next]->users()) {
       const auto& instruction = cast<Instruction>(*user);
-      if (isa<GetElementPtrInst, BranchInst, SwitchInst>(user)) return true;
-      if (instruction.isIntDivRem() && user->getOperand(1) == dependents[next]) return true;
+      // An address differs in every run.
+      if (isa<IntToPtrInst>(user) && value.getType()->isIntegerTy(64)) return false;
+      steers |= isa<GetElementPtrInst, BranchInst, SwitchInst>(user) ||
+                (instruction.isIntDivRem() && user->getOperand(1) == dependents[next]);
       if (user->getType()->isIntegerTy() && !instruction.mayReadOrWriteMemory()) {
         dependents.insert(user);
       }
     }
   }
-  return false;
+  return steers;
 }
 
 }  // namespace heddle::compiler

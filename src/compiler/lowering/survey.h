@@ -4,9 +4,9 @@
 #include "protocol/executable_generated.h"
 
 namespace llvm {
-class Argument;
 class Function;
 class Instruction;
+class Value;
 }  // namespace llvm
 
 namespace heddle::compiler {
@@ -32,8 +32,8 @@ Traits survey(const llvm::Function& kernel);
 // or change while the kernel runs.
 bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& description);
 
-// Whether a variant would gain from a constant value for this argument. That holds for an image or
-// sampler that is used, and for an integer that feeds an address, a branch or a divisor.
-bool isWorthSpecializing(const llvm::Argument& argument, protocol::ArgumentKind kind);
+// Whether this is an integer that feeds an address, a branch or a divisor, so that a variant would
+// gain from a constant in its place.
+bool isWorthSpecializing(const llvm::Value& value);
 
 }  // namespace heddle::compiler

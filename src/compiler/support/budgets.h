@@ -47,8 +47,11 @@ inline constexpr Budget kUnrolledSizeOverBarrier{60, 1200};
 inline constexpr unsigned kMaxUnrolledTripCount = 80;
 // This covers the halving loop of a reduction, and not the loop over the tiles of a matrix.
 inline constexpr unsigned kMaxUnrolledBarrierTripCount = 14;
-// A loop that exits early wastes the unrolled copies past its exit.
-inline constexpr unsigned kMaxUnrolledSearchTripCount = 8;
+// A loop that exits early wastes the unrolled copies past its exit. General code unrolls those over
+// the dimensions of a range or a small vector.
+inline constexpr Budget kMaxUnrolledSearchTripCount{4, 8};
+// Each launch compares this many members of structs with those of a variant.
+inline constexpr unsigned kMaxFixedMembers = 32;
 inline constexpr unsigned kMaxUnrolledNesting = 4;
 inline constexpr unsigned kMaxUnrolledRowSize = 400;
 // A memcpy or memset of more pieces than this is not expanded into straight-line code.

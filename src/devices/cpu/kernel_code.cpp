@@ -26,7 +26,7 @@ double payback(const protocol::KernelT& general, const StableFacts& stable) {
 
   const LaunchFacts& facts = stable.facts();
   const auto matters = [&](std::uint32_t index) {
-    const protocol::ArgumentT& argument = *general.arguments[index];
+    const protocol::ArgumentT& argument = *general.arguments[general.fixable[index]->argument];
     return argument.bounds_loops || argument.kind == protocol::ArgumentKind::Image;
   };
   const bool fixesGroups = facts.localSize && general.required_group_size.empty();

@@ -10,8 +10,7 @@ namespace heddle::cpu {
 
 class StableFacts {
  public:
-  explicit StableFacts(const protocol::KernelT& kernel)
-      : argumentChanges_(kernel.arguments.size()) {}
+  explicit StableFacts(const protocol::KernelT& kernel) : argumentChanges_(kernel.fixable.size()) {}
 
   // Notes what differs from the launch before. A fact that keeps changing is never assumed again.
   void countChanges(const runtime::KernelLaunch& launch);

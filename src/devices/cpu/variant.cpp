@@ -5,8 +5,16 @@
 #include <cstring>
 
 #include "devices/cpu/tuning.h"
+#include "runtime/error.h"
 
 namespace heddle::cpu {
+namespace {
+
+std::size_t offsetInBlock(const protocol::KernelT& kernel, const protocol::FixableT& fixable) {
+  return kernel.arguments[fixable.argument]->offset + fixable.offset;
+}
+
+}  // namespace
 
 void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
   needsWideAddressing = launch.needsWideAddressing();
@@ -15,12 +23,11 @@ void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
   globalSize = launch.globalSizeFromOrigin();
   arguments.assign(launch.arguments().begin(), launch.arguments().end());
 
-  const auto& declared = launch.code().description().arguments;
+  const protocol::KernelT& kernel = launch.code().description();
   fixedArguments.clear();
-  for (std::uint32_t index = 0; index < declared.size(); ++index) {
-    if (!declared[index]->worth_fixing) continue;
-    fixedArguments.push_back(index);
-    std::ranges::copy(launch.fixableValue(index), &arguments[declared[index]->offset]);
+  for (const auto& fixable : kernel.fixable) {
+    fixedArguments.push_back(fixedArguments.size());
+    std::ranges::copy(launch.valueOf(*fixable), &arguments[offsetInBlock(kernel, *fixable)]);
   }
 }
 
@@ -33,12 +40,14 @@ protocol::VariantT LaunchFacts::toMessage(const protocol::KernelT& kernel) const
   if (globalSize) message.global_size.assign(globalSize->begin(), globalSize->end());
 
   for (const std::uint32_t index : fixedArguments) {
-    const protocol::ArgumentT& argument = *kernel.arguments[index];
-    const auto* value = reinterpret_cast<const std::uint8_t*>(&arguments[argument.offset]);
+    const protocol::FixableT& fixable = *kernel.fixable[index];
+    const auto* value =
+        reinterpret_cast<const std::uint8_t*>(&arguments[offsetInBlock(kernel, fixable)]);
     auto& fixed =
         message.fixed_arguments.emplace_back(std::make_unique<protocol::FixedArgumentT>());
-    fixed->index = index;
-    fixed->value.assign(value, value + argument.size);
+    fixed->index = fixable.argument;
+    fixed->offset = fixable.offset;
+    fixed->value.assign(value, value + fixable.size);
   }
   return message;
 }
@@ -56,10 +65,14 @@ LaunchFacts LaunchFacts::fromMessage(const protocol::VariantT& message,
                     .arguments = std::vector<std::byte>(kernel.arguments_size)};
 
   for (const auto& fixed : message.fixed_arguments) {
-    const protocol::ArgumentT& argument = *kernel.arguments.at(fixed->index);
-    facts.fixedArguments.push_back(fixed->index);
-    std::memcpy(&facts.arguments[argument.offset], fixed->value.data(),
-                std::min<std::size_t>(argument.size, fixed->value.size()));
+    const auto found = std::ranges::find_if(kernel.fixable, [&](const auto& fixable) {
+      return fixable->argument == fixed->index && fixable->offset == fixed->offset &&
+             fixable->size == fixed->value.size();
+    });
+    if (found == kernel.fixable.end()) continue;
+    facts.fixedArguments.push_back(found - kernel.fixable.begin());
+    std::memcpy(&facts.arguments[offsetInBlock(kernel, **found)], fixed->value.data(),
+                fixed->value.size());
   }
   return facts;
 }
@@ -74,9 +87,10 @@ bool LaunchFacts::holdFor(const runtime::KernelLaunch& launch) const {
 }
 
 bool LaunchFacts::hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const {
-  const protocol::ArgumentT& argument = *launch.code().description().arguments[index];
-  return std::memcmp(&arguments[argument.offset], launch.fixableValue(index).data(),
-                     argument.size) == 0;
+  const protocol::KernelT& kernel = launch.code().description();
+  const protocol::FixableT& fixable = *kernel.fixable[index];
+  return std::memcmp(&arguments[offsetInBlock(kernel, fixable)], launch.valueOf(fixable).data(),
+                     fixable.size) == 0;
 }
 
 std::size_t LaunchFacts::count() const {
@@ -89,8 +103,7 @@ std::size_t LaunchFacts::countOf(const runtime::KernelLaunch& launch) {
   const LaunchFacts others{.hasDisjointBuffers = launch.hasDisjointBuffers(),
                            .localSize = launch.uniformLocalSize(),
                            .globalSize = launch.globalSizeFromOrigin()};
-  const auto isFixable = [](const auto& argument) { return argument->worth_fixing; };
-  return others.count() + std::ranges::count_if(launch.code().description().arguments, isFixable);
+  return others.count() + launch.code().description().fixable.size();
 }
 
 std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
@@ -99,7 +112,10 @@ std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
   if (localSize) text += ", local size " + runtime::toText(*localSize);
   if (globalSize) text += ", global size " + runtime::toText(*globalSize);
   for (const std::uint32_t index : fixedArguments) {
-    text += ", fixed " + kernel.arguments[index]->name;
+    const protocol::FixableT& fixable = *kernel.fixable[index];
+    const protocol::ArgumentT& argument = *kernel.arguments[fixable.argument];
+    text += ", fixed " + argument.name;
+    if (fixable.size != argument.size) text += runtime::format("+{}", fixable.offset);
   }
   return text;
 }

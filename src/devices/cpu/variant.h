@@ -26,6 +26,7 @@ struct LaunchFacts {
   std::optional<runtime::Size3> localSize;
   // If this is set, the global offset is also 0.
   std::optional<runtime::Size3> globalSize;
+  // Indices into Kernel.fixable.
   std::vector<std::uint32_t> fixedArguments;
   // The block of argument values, of which only those of `fixedArguments` count.
   std::vector<std::byte> arguments;

@@ -1,12 +1,12 @@
 #include "compiler/cpu/item/work_item.h"
 
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/cpu/item/alignment.h"
 #include "compiler/cpu/item/callees.h"
+#include "compiler/cpu/item/fixed_arguments.h"
 #include "compiler/cpu/item/queries.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"
@@ -71,13 +71,12 @@ class ItemBuilder {
 
   WorkItem build() {
     const SmallVector<GlobalVariable*> variables = localVariablesOf(kernel_);
+    findFixableArguments(kernel_, description_);
     declare(variables.size());
     item_.function->splice(item_.function->end(), &kernel_);
     builder_.SetInsertPointPastAllocas(item_.function);
 
     for (Argument& argument : kernel_.args()) {
-      protocol::ArgumentT& declared = *description_.arguments[argument.getArgNo()];
-      declared.worth_fixing = isWorthSpecializing(argument, declared.kind);
       argument.replaceAllUsesWith(passArgument(argument));
     }
     placeLocalVariables(variables);
@@ -133,6 +132,10 @@ class ItemBuilder {
       parameter(index)->addAttr(Attribute::NoUndef);
       if (types[index]->isIntegerTy(32)) limit(*parameter(index), upperBound(index));
     }
+    for (unsigned dimension = 0; item_.wideAddressing && item_.globalSize && dimension < 3;
+         ++dimension) {
+      limit(*parameter(kOrigin + dimension), (*item_.globalSize)[dimension]);
+    }
     parameter(kPacketMemory)->addAttr(Attribute::get(builder_.getContext(), kAloneAttribute));
   }
 
@@ -148,7 +151,8 @@ class ItemBuilder {
   }
 
   void limit(Argument& parameter, std::uint64_t end) {
-    const ConstantRange range(APInt(32, 0), APInt(32, end));
+    const unsigned bits = parameter.getType()->getIntegerBitWidth();
+    const ConstantRange range(APInt(bits, 0), APInt(bits, end));
     parameter.addAttr(Attribute::get(builder_.getContext(), Attribute::Range, range));
   }
 
@@ -162,7 +166,7 @@ class ItemBuilder {
     } else if (description.kind == protocol::ArgumentKind::Buffer) {
       if (description.is_restrict || (variant_ && variant_->disjoint_buffers)) claimAlone(*passed);
     }
-    Constant* fixed = fixedValue(original);
+    Constant* fixed = variant_ != nullptr ? fixedValue(original, *variant_) : nullptr;
     return fixed ? static_cast<Value*>(fixed) : passed;
   }
 
@@ -189,16 +193,6 @@ class ItemBuilder {
     auto* copy = new AllocaInst(type, 0, nullptr, alignment, "", item_.function->front().begin());
     builder_.CreateMemCpy(copy, alignment, &passed, given, size);
     return copy;
-  }
-
-  Constant* fixedValue(const Argument& argument) const {
-    if (variant_ == nullptr || !argument.getType()->isIntegerTy()) return nullptr;
-    for (const auto& fixed : variant_->fixed_arguments) {
-      if (fixed->index != argument.getArgNo()) continue;
-      Constant* bytes = ConstantDataArray::get(kernel_.getContext(), fixed->value);
-      return ConstantFoldLoadFromConst(bytes, argument.getType(), kernel_.getDataLayout());
-    }
-    return nullptr;
   }
 
   void placeLocalVariables(ArrayRef<GlobalVariable*> variables) {

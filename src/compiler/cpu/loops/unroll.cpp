@@ -43,13 +43,18 @@ unsigned allowance(const Loop& loop, bool isHot, LoopFacts& facts) {
   return limit;
 }
 
-// Returns the trip count or, in a hot kernel, the maximum trip count of a short loop with early
-// exits. Returns 0 if neither is known.
+bool indexesArray(const Loop& loop, LoopFacts& facts) {
+  return any_of(instructionsOf(loop),
+                [&](Instruction* access) { return indexesByIteration(*access, loop, facts); });
+}
+
+// Returns the trip count, or the maximum trip count of a short loop with early exits. Returns 0 if
+// neither is known.
 unsigned iterationsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
-  const unsigned iterations = facts.tripCount(loop);
-  if (iterations != 0 || !isHot) return iterations;
+  if (const unsigned iterations = facts.tripCount(loop)) return iterations;
+  if (loop.getExitingBlock() != nullptr || (!isHot && !indexesArray(loop, facts))) return 0;
   const unsigned most = facts.maxTripCount(loop);
-  return most <= kMaxUnrolledSearchTripCount && loop.getExitingBlock() == nullptr ? most : 0;
+  return most <= kMaxUnrolledSearchTripCount(isHot) ? most : 0;
 }
 
 void requestUnrolling(Loop& loop, unsigned iterations) {

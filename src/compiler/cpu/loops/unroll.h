@@ -17,7 +17,7 @@ struct WorkItem;
 void dropUnrollPragmas(llvm::Function& item);
 
 // unrolling: fully unrolls loops with a known trip count where that lets an array live in registers
-// or, in a hot kernel, makes indices and strides constant. In a hot kernel it also unrolls loops
+// or, in a hot kernel, makes indices and strides constant. That includes loops
 // with early exits and a small maximum trip count. Returns the number of loops.
 //
 //   for (i = 0; i < 2; ++i) t[i] = f(i);   ->   t0 = f(0); t1 = f(1);

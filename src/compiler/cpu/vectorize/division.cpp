@@ -22,7 +22,8 @@ class Division {
     const unsigned bits = original_.getType()->getIntegerBitWidth();
     if (bits <= 32) {
       // LLVM multiplies instead where the divisor is a constant.
-      if (isa<Constant>(divisor_)) return builder_.CreateBinOp(opcode_, dividend_, divisor_);
+      if (isa<Constant>(original_.getOperand(1)))
+        return builder_.CreateBinOp(opcode_, dividend_, divisor_);
       return throughDoubles(original_.getType(), isSigned());
     }
 

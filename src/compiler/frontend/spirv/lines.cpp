@@ -41,8 +41,10 @@ std::optional<Lines::Place> Lines::placeSetBy(const Instruction& instruction) {
   if (instruction[1] == NonSemanticShaderDebugInfo100DebugNoLine) return Place();
   if (instruction[1] != NonSemanticShaderDebugInfo100DebugLine) return std::nullopt;
 
-  const Instruction& source = index.definition(instruction[2], instruction, spv::OpExtInst);
-  return Place{source[2], static_cast<unsigned>(translation_.numberOf(instruction[3], instruction)),
+  // DPC++ names the file itself here, and not its DebugSource.
+  const Instruction& source = index.definition(instruction[2], instruction);
+  return Place{source.opcode == spv::OpString ? source.result : source[2],
+               static_cast<unsigned>(translation_.numberOf(instruction[3], instruction)),
                static_cast<unsigned>(translation_.numberOf(instruction[5], instruction))};
 }
 

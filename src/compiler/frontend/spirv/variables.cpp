@@ -138,10 +138,7 @@ void initializeVariable(Translation& translation, const Instruction& variable) {
 
   Type* type = global.getValueType();
   if (global.getAddressSpace() == kLocalSpace) {
-    const Id given = initializerOf(variable);
-    variable.require(
-        given == 0 || translation.index.definition(given, variable).opcode == spv::OpUndef,
-        "a Workgroup variable cannot have an initializer");
+    // OpenCL allows it no initializer. DPC++ writes one all the same, and does not count on it.
     global.setInitializer(llvm::UndefValue::get(type));
   } else if (const Id given = initializerOf(variable)) {
     llvm::Constant* value = translation.constantOf(given, variable);
