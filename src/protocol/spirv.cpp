@@ -36,6 +36,10 @@ std::map<std::uint32_t, std::uint32_t> SpirvModule::specializationIds() const {
   for (const auto& [opcode, operands] : instructions) {
     if (opcode == spv::OpDecorate && operands.size() == 3 && operands[1] == spv::DecorationSpecId) {
       ids[operands[0]] = operands[2];
+    } else if (opcode == spv::OpGroupDecorate && !operands.empty() && ids.contains(operands[0])) {
+      for (const std::uint32_t target : operands) {
+        ids[target] = ids[operands[0]];
+      }
     }
   }
   return ids;

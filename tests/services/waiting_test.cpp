@@ -165,6 +165,22 @@ TEST(Waiting, WhenTheValueTravelsThroughPrivateMemory) {
   }
 }
 
+TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
+  for (const std::string loop : {
+           "int seen = 0; while (atomic_compare_exchange_strong(turn, &seen, 0)) {}",
+           R"(while (true) {
+                const int left = atomic_fetch_sub(turn + out[1], 1);
+                if (left > 0) { out[2] = left; break; }
+                atomic_fetch_add(turn + out[1], 1);
+              })",
+       }) {
+    EXPECT_EQ(run("if (id == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +
+                  " out[0] = 1; }")[0],
+              1)
+        << loop;
+  }
+}
+
 TEST(Waiting, ForALockInTheTopBit) {
   EXPECT_EQ(run(R"(
     float x = id;

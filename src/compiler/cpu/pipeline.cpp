@@ -408,6 +408,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   }
   bool hasRealCalls = false;
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
+    initializeLocalVariables(*kernel);
     describeLoopBounds(*kernel, *description);
     description->may_wait = addYields(*kernel, optimizer);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);

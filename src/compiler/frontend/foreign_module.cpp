@@ -113,6 +113,18 @@ void defineKernel(llvm::Function& body, const std::string& name) {
                          [](llvm::Use& use) { return !llvm::isa<llvm::CallInst>(use.getUser()); });
 }
 
+void callBodiesOfKernels(llvm::Module& program) {
+  for (llvm::Function& kernel : program) {
+    if (kernel.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
+    llvm::Function* body = program.getFunction((kBodyPrefix + kernel.getName()).str());
+    if (body == nullptr || body->isDeclaration()) continue;
+    kernel.replaceUsesWithIf(body, [](const llvm::Use& use) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+      return call != nullptr && call->isCallee(&use);
+    });
+  }
+}
+
 void adoptForeignModule(llvm::Module& module) {
   retarget(module);
 

@@ -17,6 +17,9 @@ void setClangsTarget(llvm::Module& module);
 // stay pointers or integers, which linkBuiltins accepts. Whatever had the name gives it up.
 void defineKernel(llvm::Function& body, const std::string& name);
 
+// After linking, a call that names a kernel is one of whatever gave up that name to it.
+void callBodiesOfKernels(llvm::Module& program);
+
 // Gives a SPIR module Clang's target, conventions and kernel signatures. Throws InvalidInput.
 void adoptForeignModule(llvm::Module& module);
 

@@ -8,6 +8,7 @@
 
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/empty_assembly.h"
+#include "compiler/frontend/foreign_module.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/spir.h"
@@ -87,6 +88,7 @@ std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context,
     if (linker.linkInModule(withInternalBlocks(loadInput(*input, context, request, reply))))
       throw BuildError("");
   }
+  if (request.inputs.size() > 1) callBodiesOfKernels(*program);
   return program;
 }
 

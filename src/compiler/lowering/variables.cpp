@@ -2,9 +2,12 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lowering/real_calls.h"
 #include "compiler/support/address_space.h"
@@ -108,6 +111,54 @@ void Variables::shareObservedConstants(std::span<Function* const> kernels) {
     // Export an alias, since the reports of checked mode use the constant's own name.
     if (isAddressObserved(*constant, code))
       expose(*GlobalAlias::create(symbol, constant), executable_);
+  }
+}
+
+SmallVector<GlobalVariable*> localVariablesOf(Function& kernel) {
+  SmallVector<GlobalVariable*> variables;
+  for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (variable.getAddressSpace() != kLocalSpace) continue;
+    convertUsersOfConstantsToInstructions({&variable}, &kernel);
+    const bool used = any_of(variable.users(), [&](const User* user) {
+      return isa<Instruction>(user) && cast<Instruction>(user)->getFunction() == &kernel;
+    });
+    if (used) variables.push_back(&variable);
+  }
+  return variables;
+}
+
+void initializeLocalVariables(Function& kernel) {
+  const auto isInitialized = [](const GlobalVariable& variable) {
+    return variable.getAddressSpace() == kLocalSpace && variable.hasInitializer() &&
+           !isa<UndefValue>(variable.getInitializer());
+  };
+  Module& program = *kernel.getParent();
+  if (none_of(program.globals(), isInitialized)) return;
+  SmallVector<GlobalVariable*> variables = localVariablesOf(kernel);
+  erase_if(variables, [&](const GlobalVariable* variable) { return !isInitialized(*variable); });
+  if (variables.empty()) return;
+
+  IRBuilder<> builder(kernel.getContext());
+  builder.SetInsertPointPastAllocas(&kernel);
+  const auto call = [&](StringRef primitive, Type* result) {
+    auto* callee = cast<Function>(program.getOrInsertFunction(primitive, result).getCallee());
+    callee->setCallingConv(CallingConv::SPIR_FUNC);
+    if (result->isVoidTy()) callee->setConvergent();
+    CallInst* instruction = builder.CreateCall(callee);
+    instruction->setCallingConv(CallingConv::SPIR_FUNC);
+    return instruction;
+  };
+  Value* isFirst = builder.CreateIsNull(call("__heddle_local_linear_id", builder.getInt32Ty()));
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(isFirst, call("__heddle_barrier", builder.getVoidTy()), false));
+  for (GlobalVariable* variable : variables) {
+    if (variable->getInitializer()->isNullValue()) {
+      builder.CreateMemSet(variable, builder.getInt8(0),
+                           program.getDataLayout().getTypeAllocSize(variable->getValueType()),
+                           variable->getAlign());
+    } else {
+      builder.CreateStore(variable->getInitializer(), variable);
+    }
   }
 }
 

@@ -3,6 +3,8 @@
 // shared, and a variant gets their addresses as numbers.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <span>
 
 #include "protocol/messages_generated.h"
@@ -41,6 +43,13 @@ class Variables {
   // Each constant is paired with the symbol that it gets if it is exported.
   std::vector<std::pair<llvm::GlobalVariable*, std::string>> constants_;
 };
+
+// In the module's order, with every constant expression over them turned into instructions.
+llvm::SmallVector<llvm::GlobalVariable*> localVariablesOf(llvm::Function& kernel);
+
+// SPIR-V can give a local variable an initializer. The group's first work-item stores it, and the
+// others wait. `kernel` must have been through inlineCalls.
+void initializeLocalVariables(llvm::Function& kernel);
 
 // Throws BuildError if the program still uses a variable that it only declares.
 void requireVariables(const llvm::Module& program);

@@ -55,7 +55,8 @@ void dropUncalled(llvm::Module& program) {
   }
   for (llvm::GlobalVariable& variable : make_early_inc_range(program.globals())) {
     variable.removeDeadConstantUsers();
-    if (variable.use_empty() && variable.isDiscardableIfUnused() &&
+    if (variable.use_empty() &&
+        (variable.isDiscardableIfUnused() || variable.hasWeakODRLinkage()) &&
         !variable.hasAttribute(kHostNameAttribute))
       variable.eraseFromParent();
   }

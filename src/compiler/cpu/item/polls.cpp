@@ -1,5 +1,7 @@
 #include "compiler/cpu/item/polls.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -179,6 +181,44 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
   return false;
 }
 
+// Whether the loop tests that the exchange has succeeded, and then goes on. It folds what follows
+// from a success, along the path that this decides.
+bool repeatsOnSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+  DenseMap<const Value*, Value*> known;
+  const auto valueOf = [&](Value* value) { return known.lookup_or(value, value); };
+  const BasicBlock* before = nullptr;
+  for (const BasicBlock* block = exchange.getParent(); !known.contains(block);) {
+    known[block] = nullptr;
+    for (const Instruction& instruction : *block) {
+      const auto* flag = dyn_cast<ExtractValueInst>(&instruction);
+      const auto* test = dyn_cast<CmpInst>(&instruction);
+      Value* value = nullptr;
+      if (flag && flag->getAggregateOperand() == &exchange && flag->getIndices()[0] == 1) {
+        value = ConstantInt::getTrue(flag->getType());
+      } else if (test && test->isEquality() && isTestOfRetry(*test, exchange, seen, loop)) {
+        value = ConstantInt::getBool(
+            test->getType(), test->getPredicate() == CmpInst::FCMP_OEQ || test->isTrueWhenEqual());
+      } else if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
+        if (before != nullptr) value = valueOf(phi->getIncomingValueForBlock(before));
+      } else if (isa<CastInst, CmpInst, BinaryOperator, SelectInst>(instruction)) {
+        auto& copy = const_cast<Instruction&>(instruction);
+        value = simplifyInstructionWithOperands(
+            &copy, map_to_vector(copy.operand_values(), valueOf), copy.getDataLayout());
+      }
+      if (isa_and_present<Constant>(value)) known[&instruction] = value;
+    }
+
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    if (branch == nullptr) return false;
+    const auto* way =
+        branch->isConditional() ? dyn_cast<ConstantInt>(valueOf(branch->getCondition())) : nullptr;
+    if (branch->isConditional() && way == nullptr) return false;
+    before = std::exchange(block, branch->getSuccessor(way != nullptr && way->isZero() ? 1 : 0));
+    if (loop.isLoopExiting(before)) return loop.contains(block);
+  }
+  return true;
+}
+
 // Whether `access` is a lock-free retry: a compare-and-swap that tries to change the value which
 // was just read, so that some work-item succeeds in each round.
 bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators) {
@@ -190,7 +230,8 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (inner != loop.end()) return isRetry(access, **inner, postDominators);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  return !seen.empty() && !awaitsCondition(*exchange, seen, loop, postDominators);
+  return !seen.empty() && !awaitsCondition(*exchange, seen, loop, postDominators) &&
+         !repeatsOnSuccess(*exchange, seen, loop);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {
@@ -240,10 +281,10 @@ const AtomicRMWInst* asCount(const Instruction& access) {
 // semaphore that it failed to get.
 bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   const auto undoes = [&](const Instruction& other) {
-    const auto* update = dyn_cast<AtomicRMWInst>(&other);
-    return update != nullptr && !update->isIdenticalTo(&count) &&
-           update->getPointerOperand()->stripPointerCasts() ==
-               count.getPointerOperand()->stripPointerCasts();
+    const auto location = MemoryLocation::getOrNone(&other);
+    return location && other.isAtomic() && other.mayWriteToMemory() && !isa<LoadInst>(other) &&
+           !other.isIdenticalTo(&count) &&
+           isSameComputation(location->Ptr, count.getPointerOperand());
   };
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, undoes); });
 }
@@ -296,9 +337,10 @@ class PollFinder {
     const Slice dependents = dependentsOf(access, loop_);
     const bool steersBranch = any_of(dependents, IsaPred<BranchInst, SwitchInst>);
     const auto stores = [](const Value* value) {
-      return isa<StoreInst>(value) || realCallee(*cast<Instruction>(value)) != nullptr;
+      return isa<StoreInst, AtomicRMWInst>(value) ||
+             realCallee(*cast<Instruction>(value)) != nullptr;
     };
-    if (!steersBranch && none_of(dependents, stores)) return std::nullopt;
+    if (!steersBranch && none_of(drop_begin(dependents), stores)) return std::nullopt;
 
     const AtomicRMWInst* count = asCount(access);
     if (count != nullptr && isTicket(*count, dependents)) return std::nullopt;

@@ -2,12 +2,12 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/cpu/item/alignment.h"
 #include "compiler/cpu/item/callees.h"
 #include "compiler/cpu/item/fixed_arguments.h"
 #include "compiler/cpu/item/queries.h"
+#include "compiler/lowering/variables.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"
 
@@ -17,20 +17,6 @@ namespace {
 using namespace llvm;
 
 constexpr std::uint64_t kScratchSize = 640;
-
-// In the module's order, with every constant expression over them turned into instructions.
-SmallVector<GlobalVariable*> localVariablesOf(Function& kernel) {
-  SmallVector<GlobalVariable*> variables;
-  for (GlobalVariable& variable : kernel.getParent()->globals()) {
-    if (variable.getAddressSpace() != kLocalSpace) continue;
-    convertUsersOfConstantsToInstructions({&variable}, &kernel);
-    const bool used = any_of(variable.users(), [&](const User* user) {
-      return isa<Instruction>(user) && cast<Instruction>(user)->getFunction() == &kernel;
-    });
-    if (used) variables.push_back(&variable);
-  }
-  return variables;
-}
 
 std::optional<Extent> knownGroupSize(const protocol::VariantT* variant,
                                      const protocol::KernelT& kernel) {

@@ -39,9 +39,13 @@ Access accessTo(const Operation& operation, std::size_t pointer, Type* type, std
 Value* load(const Operation& operation) {
   Type* type =
       operation.translation.types.getSized(operation.instruction.type, operation.instruction);
+  Type* stored = operation.translation.types.inMemory(type);
   std::size_t next = 1;
-  const Access from = accessTo(operation, 0, type, next);
-  return operation.builder.CreateAlignedLoad(type, from.pointer, from.alignment, from.isVolatile);
+  const Access from = accessTo(operation, 0, stored, next);
+  return copyLogically(
+      operation,
+      operation.builder.CreateAlignedLoad(stored, from.pointer, from.alignment, from.isVolatile),
+      type);
 }
 
 Value* constantInMemory(llvm::Module& module, llvm::Constant* value) {
@@ -67,12 +71,15 @@ bool isFresh(const llvm::LoadInst& load, const llvm::BasicBlock& block) {
 Value* store(const Operation& operation, Value* value, const Access& to) {
   llvm::IRBuilder<>& builder = operation.builder;
   llvm::Module& module = operation.translation.module;
+  value = copyLogically(operation, value, operation.translation.types.inMemory(value->getType()));
   if (value->getType()->isAggregateType()) {
     const std::uint64_t size = module.getDataLayout().getTypeAllocSize(value->getType());
     if (llvm::isa<llvm::ConstantAggregateZero>(value))
       return builder.CreateMemSet(to.pointer, builder.getInt8(0), size, to.alignment,
                                   to.isVolatile);
-    if (auto* constant = llvm::dyn_cast<llvm::Constant>(value)) {
+    // The address of a local or a built-in variable is known only to the work-item.
+    auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+    if (constant != nullptr && !constant->needsRelocation()) {
       return builder.CreateMemCpy(to.pointer, to.alignment, constantInMemory(module, constant),
                                   Align(), size, to.isVolatile);
     }
@@ -117,7 +124,8 @@ Value* declare(const Operation& operation) {
 
   if (const Id initializer = initializerOf(operation.instruction)) {
     Value* value = translation.valueOf(initializer, operation.instruction);
-    operation.require(value->getType() == type, "the initializer has the wrong type");
+    operation.require(translation.types.inMemory(value->getType()) == type,
+                      "the initializer has the wrong type");
     store(operation, value, {variable, variable->getAlign(), false});
   }
   return variable;

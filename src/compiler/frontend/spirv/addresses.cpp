@@ -18,8 +18,8 @@ struct Chain {
 Value* follow(const Operation& operation, Chain chain) {
   llvm::IRBuilder<>& builder = operation.builder;
   std::size_t next = chain.isUntyped ? 1 : 0;
-  Type* whole = chain.isUntyped ? operation.translation.types.getSized(operation.literal(0),
-                                                                       operation.instruction)
+  Type* whole = chain.isUntyped ? operation.translation.types.getInMemory(operation.literal(0),
+                                                                          operation.instruction)
                                 : operation.pointee(0);
   Value* base = operation.value(next++, Kind::Pointer);
 

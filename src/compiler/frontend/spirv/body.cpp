@@ -65,10 +65,7 @@ Value* translateExtended(const Operation& operation) {
   return translateStandard(Operation(operation.translation, instruction, 2), operation.literal(1));
 }
 
-}  // namespace
-
-Value* translateInBody(const Operation& operation) {
-  if (isHint(operation.opcode)) return nullptr;
+Value* translateFamily(const Operation& operation) {
   const llvm::IRBuilderBase::FastMathFlagGuard guard(operation.builder);
   operation.builder.setFastMathFlags(fastMathFlags(operation));
 
@@ -85,6 +82,67 @@ Value* translateInBody(const Operation& operation) {
     if (Value* result = translate(operation)) return result;
   }
   operation.instruction.fail("OpenCL has no such instruction within a function");
+}
+
+bool isIn(unsigned opcode, unsigned first, unsigned last) {
+  return opcode >= first && opcode <= last;
+}
+
+// What the execution scope in the first operand may be. Empty if there is none.
+llvm::SmallVector<unsigned, 2> possibleScopes(unsigned opcode) {
+  if (isIn(opcode, spv::OpGroupAsyncCopy, spv::OpGroupWaitEvents) ||
+      opcode == newer::OpUntypedGroupAsyncCopyKHR)
+    return {spv::ScopeWorkgroup};
+  if (isIn(opcode, spv::OpGroupNonUniformElect, spv::OpGroupNonUniformLogicalXor) ||
+      opcode == spv::OpGroupNonUniformRotateKHR)
+    return {spv::ScopeSubgroup};
+  if (opcode == spv::OpControlBarrier || opcode == spv::OpControlBarrierWaitINTEL ||
+      isIn(opcode, spv::OpGroupAll, spv::OpGroupSMax) ||
+      isIn(opcode, spv::OpGroupIMulKHR, spv::OpGroupLogicalXorKHR) ||
+      isIn(opcode, spv::OpGroupReserveReadPipePackets, spv::OpGroupCommitWritePipe))
+    return {spv::ScopeWorkgroup, spv::ScopeSubgroup};
+  return {};
+}
+
+// A function may be handed its execution scope. The instruction is then translated for each.
+Value* translateForEach(const Operation& operation, llvm::ArrayRef<unsigned> scopes) {
+  llvm::IRBuilder<>& builder = operation.builder;
+  llvm::Function* function = builder.GetInsertBlock()->getParent();
+  const auto newBlock = [&] {
+    return llvm::BasicBlock::Create(builder.getContext(), "", function);
+  };
+  llvm::BasicBlock* join = newBlock();
+  llvm::SwitchInst* choice = builder.CreateSwitch(operation.integer(0, 32), join);
+
+  llvm::SmallVector<std::pair<Value*, llvm::BasicBlock*>> results;
+  for (const unsigned scope : scopes) {
+    builder.SetInsertPoint(newBlock());
+    choice->addCase(builder.getInt32(scope), builder.GetInsertBlock());
+    Operation forScope = operation;
+    forScope.executionScope = scope;
+    results.emplace_back(translateFamily(forScope), builder.GetInsertBlock());
+    builder.CreateBr(join);
+  }
+  choice->setDefaultDest(results.back().second);
+  choice->removeCase(std::prev(choice->case_end()));
+
+  builder.SetInsertPoint(join);
+  if (results.front().first->getType()->isVoidTy()) return results.front().first;
+  llvm::PHINode* result = builder.CreatePHI(results.front().first->getType(), results.size());
+  for (const auto& [value, block] : results) {
+    result->addIncoming(value, block);
+  }
+  return result;
+}
+
+}  // namespace
+
+Value* translateInBody(const Operation& operation) {
+  if (isHint(operation.opcode)) return nullptr;
+  const auto scopes = possibleScopes(operation.opcode);
+  if (scopes.empty() || llvm::isa<llvm::Constant>(operation.value(0)))
+    return translateFamily(operation);
+  return translateForEach(operation, scopes);
 }
 
 }  // namespace heddle::compiler::spirv

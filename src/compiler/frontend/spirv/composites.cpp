@@ -109,19 +109,6 @@ Value* shuffle(const Operation& operation) {
   return builder.CreateShuffleVector(first, resize(builder, second, length), mask);
 }
 
-// The types have the same members, but one may be packed where the other is not.
-Value* copyLogically(const Operation& operation, Value* whole, Type* type) {
-  if (whole->getType() == type) return whole;
-  operation.require(type->isAggregateType(), "the types do not match");
-
-  llvm::SmallVector<Value*> parts;
-  for (unsigned index = 0; index < partsOf(type); ++index) {
-    parts.push_back(copyLogically(operation, getPart(operation, whole, index),
-                                  partType(operation, type, index)));
-  }
-  return assemble(operation, type, parts);
-}
-
 Value* extractAnywhere(const Operation& operation) {
   Value* vector = operation.value(0, Kind::Vector);
   return operation.builder.CreateExtractElement(vector, operation.value(1, Kind::Integer));
@@ -135,6 +122,25 @@ Value* insertAnywhere(const Operation& operation) {
 }
 
 }  // namespace
+
+Value* copyLogically(const Operation& operation, Value* whole, Type* type) {
+  Type* given = whole->getType();
+  if (given == type) return whole;
+  if (type->isIntOrIntVectorTy() && given->isIntOrIntVectorTy() && partsOf(given) == partsOf(type))
+    return operation.builder.CreateZExtOrTrunc(whole, type);
+  operation.require(type->isAggregateType() && given->isAggregateType(), "the types do not match");
+  if (llvm::isa<llvm::ConstantAggregateZero>(whole)) return llvm::Constant::getNullValue(type);
+  operation.require(
+      operation.translation.module.getDataLayout().getTypeAllocSize(type) <= kMaxScalarsInValue,
+      "the value is too large to convert");
+
+  llvm::SmallVector<Value*> parts;
+  for (unsigned index = 0; index < partsOf(type); ++index) {
+    parts.push_back(copyLogically(operation, getPart(operation, whole, index),
+                                  partType(operation, type, index)));
+  }
+  return assemble(operation, type, parts);
+}
 
 Value* resize(llvm::IRBuilder<>& builder, Value* value, unsigned components) {
   const unsigned given = componentsOf(value->getType());

@@ -28,11 +28,15 @@ llvm::Value* translateStandard(const Operation& operation, unsigned number);
 llvm::Value* reduce(llvm::IRBuilder<>& builder, llvm::Instruction::BinaryOps opcode,
                     llvm::Value* components);
 
+// Converts between types with the same members. One may be packed where the other is not, or be the
+// other's form in memory.
+llvm::Value* copyLogically(const Operation& operation, llvm::Value* whole, llvm::Type* type);
+
 // Drops the last components of a number or a vector, or repeats the last.
 llvm::Value* resize(llvm::IRBuilder<>& builder, llvm::Value* value, unsigned components);
 
-// "work_group_" or "sub_group_", for the execution scope in an operand.
-std::string groupPrefix(const Operation& operation, std::size_t index);
+// "work_group_" or "sub_group_", for the execution scope.
+std::string groupPrefix(const Operation& operation);
 
 // For Intel's block reads and writes of a type: the integers that they move, and their name's end.
 struct BlockType {

@@ -32,7 +32,7 @@ void describeParameter(Translation& translation, const Instruction& declaration,
   if (has(spv::FunctionParameterAttributeByVal)) {
     const Instruction& pointer =
         index.definition(declaration.type, declaration, spv::OpTypePointer);
-    llvm::Type* type = translation.types.getSized(pointer[1], declaration);
+    llvm::Type* type = translation.types.getInMemory(pointer[1], declaration);
     declaration.require(llvm::isUInt<32>(translation.module.getDataLayout().getTypeAllocSize(type)),
                         "it passes 4 GiB or more by value");
     parameter.addAttr(llvm::Attribute::getWithByValType(type->getContext(), type));
@@ -83,10 +83,7 @@ class BodyTranslator {
     user.require(&label >= contents_.begin() && &label < contents_.end(),
                  "%" + Twine(id) + " is in another function");
     BasicBlock*& block = blocks_[&label];
-    if (block == nullptr) {
-      block = BasicBlock::Create(builder_.getContext(), "", &function_);
-      labels_[block] = id;
-    }
+    if (block == nullptr) block = BasicBlock::Create(builder_.getContext(), "", &function_);
     return block;
   }
 
@@ -107,7 +104,10 @@ class BodyTranslator {
       if (lines_.note(instruction)) continue;
 
       const Operation operation(translation_, instruction);
-      if (translateTerminator(operation)) return;
+      if (translateTerminator(operation)) {
+        labels_[builder_.GetInsertBlock()] = label.result;
+        return;
+      }
       Value* result =
           instruction.opcode == spv::OpPhi ? beginPhi(operation) : translateInBody(operation);
       if (result != nullptr && instruction.type != 0) define(instruction, result);
@@ -198,6 +198,7 @@ class BodyTranslator {
   llvm::ArrayRef<Instruction> contents_;
   Lines& lines_;
   llvm::MapVector<const Instruction*, BasicBlock*> blocks_;
+  // Of the blocks that end those of the module.
   llvm::DenseMap<const BasicBlock*, Id> labels_;
   std::vector<std::pair<const Instruction*, llvm::PHINode*>> phis_;
 };

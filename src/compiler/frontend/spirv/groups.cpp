@@ -81,7 +81,7 @@ std::optional<Combination> combinationOf(unsigned opcode) {
 // Only the non-uniform functions of a sub-group have every combination.
 Value* combine(const Operation& operation, Combination combination) {
   const auto [name, isSigned] = combination;
-  const std::string group = groupPrefix(operation, 0);
+  const std::string group = groupPrefix(operation);
   if (operation.literal(1) == spv::GroupOperationClusteredReduce) {
     return callOn(operation, group + "clustered_reduce_" + name, 2, {operation.integer(3, 32)},
                   isSigned);
@@ -89,16 +89,16 @@ Value* combine(const Operation& operation, Combination combination) {
 
   static constexpr std::array kForms{"reduce_", "scan_inclusive_", "scan_exclusive_"};
   operation.require(operation.literal(1) < kForms.size(), "OpenCL has no such group operation");
-  const char* uniformity = operation.number(0) == spv::ScopeSubgroup ? "non_uniform_" : "";
+  const char* uniformity = operation.scope() == spv::ScopeSubgroup ? "non_uniform_" : "";
   return callOn(operation, group + uniformity + kForms[operation.literal(1)] + name, 2, {},
                 isSigned);
 }
 
 Value* broadcast(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
-  const std::string function = groupPrefix(operation, 0) + "broadcast";
+  const std::string function = groupPrefix(operation) + "broadcast";
   Value* id = operation.value(2, Kind::Integers);
-  Type* index = builder.getIntNTy(operation.number(0) == spv::ScopeSubgroup ? 32 : 64);
+  Type* index = builder.getIntNTy(operation.scope() == spv::ScopeSubgroup ? 32 : 64);
 
   llvm::SmallVector<Argument> coordinates;
   for (unsigned dimension = 0; dimension < componentsOf(id->getType()); ++dimension) {
@@ -112,14 +112,14 @@ Value* broadcast(const Operation& operation) {
 Value* allEqual(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
   Value* number = asNumber(builder, operation.value(1));
-  Value* equal = operation.call(groupPrefix(operation, 0) + "non_uniform_all_equal",
+  Value* equal = operation.call(groupPrefix(operation) + "non_uniform_all_equal",
                                 number->getType()->getWithNewType(builder.getInt32Ty()), {number});
   return reduce(builder, llvm::Instruction::And, builder.CreateIsNotNull(equal));
 }
 
 Value* readBallot(const Operation& operation, const char* name, std::size_t ballot) {
   llvm::IRBuilder<>& builder = operation.builder;
-  Value* answer = operation.call(groupPrefix(operation, 0) + "ballot_" + name, builder.getInt32Ty(),
+  Value* answer = operation.call(groupPrefix(operation) + "ballot_" + name, builder.getInt32Ty(),
                                  {operation.value(ballot)});
   return builder.CreateZExtOrTrunc(answer, operation.resultType(Kind::Integer));
 }
@@ -136,7 +136,7 @@ Value* move(const Operation& operation, const char* name) {
   for (std::size_t index = 2; index < operation.size(); ++index) {
     others.push_back(operation.integer(index, 32));
   }
-  return callOn(operation, groupPrefix(operation, 0) + name, 1, others);
+  return callOn(operation, groupPrefix(operation) + name, 1, others);
 }
 
 Value* shuffleTwo(const Operation& operation, const char* function) {
@@ -159,7 +159,7 @@ Value* accessBlock(const Operation& operation, bool writes) {
 // Elements of any type move as lines of bytes. The stride applies to the side in global memory.
 Value* copyAsynchronously(const Operation& operation, Value* elementSize, std::size_t count) {
   llvm::IRBuilder<>& builder = operation.builder;
-  operation.require(operation.number(0) == spv::ScopeWorkgroup, "the scope must be Workgroup");
+  operation.require(operation.scope() == spv::ScopeWorkgroup, "the scope must be Workgroup");
   const Argument to = Argument::pointer(operation.value(1, Kind::Pointer), *builder.getVoidTy());
   const Argument from = Argument::pointer(operation.value(2), *builder.getVoidTy());
   Value* elements = operation.integer(count, 64);
@@ -178,7 +178,7 @@ Value* copyAsynchronously(const Operation& operation, Value* elementSize, std::s
 }
 
 Value* translateNonUniform(const Operation& operation) {
-  const auto function = [&](const char* name) { return groupPrefix(operation, 0) + name; };
+  const auto function = [&](const char* name) { return groupPrefix(operation) + name; };
   switch (operation.opcode) {
     case spv::OpGroupNonUniformElect: return test(operation, function("elect"), {});
     case spv::OpGroupNonUniformAll: return callOn(operation, function("non_uniform_all"), 1);
@@ -210,9 +210,9 @@ Value* translateNonUniform(const Operation& operation) {
 
 }  // namespace
 
-std::string groupPrefix(const Operation& operation, std::size_t index) {
-  if (operation.number(index) == spv::ScopeWorkgroup) return "work_group_";
-  operation.require(operation.number(index) == spv::ScopeSubgroup,
+std::string groupPrefix(const Operation& operation) {
+  if (operation.scope() == spv::ScopeWorkgroup) return "work_group_";
+  operation.require(operation.scope() == spv::ScopeSubgroup,
                     "the scope must be Workgroup or Subgroup");
   return "sub_group_";
 }
@@ -231,8 +231,8 @@ Value* translateGroup(const Operation& operation) {
     return combine(operation, *combination);
 
   switch (operation.opcode) {
-    case spv::OpGroupAll: return callOn(operation, groupPrefix(operation, 0) + "all", 1);
-    case spv::OpGroupAny: return callOn(operation, groupPrefix(operation, 0) + "any", 1);
+    case spv::OpGroupAll: return callOn(operation, groupPrefix(operation) + "all", 1);
+    case spv::OpGroupAny: return callOn(operation, groupPrefix(operation) + "any", 1);
     case spv::OpGroupBroadcast: return broadcast(operation);
 
     case spv::OpGroupAsyncCopy: {

@@ -111,7 +111,7 @@ const Instruction& Operation::typeOf(std::size_t index, unsigned opcode) const {
 }
 
 Type* Operation::pointee(std::size_t index) const {
-  return translation.types.getSized(typeOf(index, spv::OpTypePointer)[1], instruction);
+  return translation.types.getInMemory(typeOf(index, spv::OpTypePointer)[1], instruction);
 }
 
 Type* Operation::resultType(Kind kind) const {

@@ -37,6 +37,9 @@ class Operation {
   // The value of an operand that must be an integer constant.
   std::uint64_t number(std::size_t index) const;
 
+  // The execution scope, which is always the first operand.
+  std::uint64_t scope() const { return executionScope ? *executionScope : number(0); }
+
   llvm::Value* value(std::size_t index, Kind kind = Kind::Any) const;
   llvm::Value* value(std::size_t index, llvm::Type* type) const;
   // An integer of any width, as an unsigned one of `bits`.
@@ -71,6 +74,8 @@ class Operation {
   llvm::IRBuilder<>& builder;
   // For OpSpecConstantOp, the operation that it names.
   unsigned opcode;
+  // Stands in for a first operand that is no constant.
+  std::optional<unsigned> executionScope;
 
  private:
   std::size_t skipped_;

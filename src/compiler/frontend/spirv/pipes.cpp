@@ -39,7 +39,7 @@ Value* translatePipe(const Operation& operation) {
     return callOnPipe(operation, 0, symbol, result, operands);
   };
   const auto forGroup = [&](const char* name, Type* result, std::string_view operands) {
-    return callOnPipe(operation, 1, "__" + groupPrefix(operation, 0) + name, result, operands);
+    return callOnPipe(operation, 1, "__" + groupPrefix(operation) + name, result, operands);
   };
 
   switch (operation.opcode) {

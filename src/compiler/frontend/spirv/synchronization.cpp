@@ -97,7 +97,7 @@ Value* readClock(const Operation& operation) {
   Type* type = operation.resultType(Kind::Integers);
   operation.require(type->getPrimitiveSizeInBits() == 64, "the result must have 64 bits");
   const std::string clock =
-      operation.number(0) == spv::ScopeDevice ? "device_" : groupPrefix(operation, 0);
+      operation.scope() == spv::ScopeDevice ? "device_" : groupPrefix(operation);
   return builder.CreateBitCast(
       operation.call("clock_read_" + clock.substr(0, clock.size() - 1), builder.getInt64Ty()),
       type);
@@ -138,7 +138,7 @@ Value* translateSynchronization(const Operation& operation) {
 
     case spv::OpControlBarrier:
     case spv::OpControlBarrierWaitINTEL:
-      return operation.call(groupPrefix(operation, 0) + "barrier", none,
+      return operation.call(groupPrefix(operation) + "barrier", none,
                             {fences(operation, 2), scope(operation, 1)});
     case spv::OpMemoryBarrier:
       return operation.call("atomic_work_item_fence", none,

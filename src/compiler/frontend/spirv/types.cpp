@@ -1,5 +1,7 @@
 #include "compiler/frontend/spirv/types.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include "compiler/support/address_space.h"
 
 namespace heddle::compiler::spirv {
@@ -30,6 +32,17 @@ Type* Types::getSized(Id id, const Instruction& user) {
   Type* type = get(id, user);
   user.require(type->isSized(), "the type %" + Twine(id) + " has no size");
   return type;
+}
+
+Type* Types::inMemory(Type* type) {
+  if (type->isVectorTy() && type->isIntOrIntVectorTy(1)) return type->getWithNewBitWidth(8);
+  if (!type->isAggregateType()) return type;
+  if (Type* known = inMemory_.lookup(type)) return known;
+
+  const auto parts = map_to_vector(type->subtypes(), [&](Type* part) { return inMemory(part); });
+  if (type->isArrayTy())
+    return inMemory_[type] = ArrayType::get(parts[0], type->getArrayNumElements());
+  return inMemory_[type] = StructType::get(context_, parts, cast<StructType>(type)->isPacked());
 }
 
 const Types::Entry& Types::find(Id id, const Instruction& user) {

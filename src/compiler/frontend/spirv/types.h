@@ -1,6 +1,7 @@
 // SPIR-V's types as LLVM's. Handles get the representation of lowering/handle_types.h at once.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/FunctionExtras.h>
 #include <llvm/IR/DerivedTypes.h>
 
@@ -27,6 +28,9 @@ class Types {
   llvm::Type* get(Id id, const Instruction& user) { return find(id, user).type; }
   // The same for a type that a variable can have.
   llvm::Type* getSized(Id id, const Instruction& user);
+  // The type with a byte for each component of a vector of booleans, so that each has an address.
+  llvm::Type* inMemory(llvm::Type* type);
+  llvm::Type* getInMemory(Id id, const Instruction& user) { return inMemory(getSized(id, user)); }
   // How many numbers, vectors and pointers a value of the type holds.
   std::uint64_t scalarsIn(Id id, const Instruction& user) { return find(id, user).scalars; }
 
@@ -48,6 +52,7 @@ class Types {
   llvm::LLVMContext& context_;
   Evaluator evaluator_;
   std::unordered_map<Id, Entry> entries_;
+  llvm::DenseMap<llvm::Type*, llvm::Type*> inMemory_;
   unsigned nesting_ = 0;
 };
 

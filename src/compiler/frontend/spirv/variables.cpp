@@ -3,7 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "compiler/frontend/spirv/operation.h"
+#include "compiler/frontend/spirv/families.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/support/address_space.h"
 
@@ -106,7 +106,7 @@ Type* typeInVariable(Translation& translation, const Instruction& variable) {
   const Id type = variable.opcode == spv::OpVariable
                       ? translation.index.definition(variable.type, variable, spv::OpTypePointer)[1]
                       : variable[1];
-  return translation.types.getSized(type, variable);
+  return translation.types.getInMemory(type, variable);
 }
 
 Id initializerOf(const Instruction& variable) {
@@ -137,13 +137,15 @@ void initializeVariable(Translation& translation, const Instruction& variable) {
   if (linkage && linkage->kind == spv::LinkageTypeImport) return;
 
   Type* type = global.getValueType();
-  if (global.getAddressSpace() == kLocalSpace) {
-    // OpenCL allows it no initializer. DPC++ writes one all the same, and does not count on it.
-    global.setInitializer(llvm::UndefValue::get(type));
-  } else if (const Id given = initializerOf(variable)) {
+  const Id given = initializerOf(variable);
+  if (given != 0 && translation.index.definition(given, variable).opcode != spv::OpUndef) {
     llvm::Constant* value = translation.constantOf(given, variable);
-    variable.require(value->getType() == type, "the initializer has the wrong type");
-    global.setInitializer(value);
+    variable.require(translation.types.inMemory(value->getType()) == type,
+                     "the initializer has the wrong type");
+    global.setInitializer(
+        llvm::cast<llvm::Constant>(copyLogically(Operation(translation, variable), value, type)));
+  } else if (global.getAddressSpace() == kLocalSpace) {
+    global.setInitializer(llvm::UndefValue::get(type));
   } else {
     global.setInitializer(llvm::Constant::getNullValue(type));
   }
@@ -184,7 +186,8 @@ void applyLinkage(const Index& index, const Instruction& definition, llvm::Globa
   definition.require(!name.empty(), "its name for the linker is empty");
   object.setName(name);
   definition.require(object.getName() == name, "the name '" + name + "' is taken");
-  object.setLinkage(linkage->kind == spv::LinkageTypeLinkOnceODR ? GlobalValue::LinkOnceODRLinkage
+  // LLVM's own linkonce_odr would drop a definition that only a later module needs.
+  object.setLinkage(linkage->kind == spv::LinkageTypeLinkOnceODR ? GlobalValue::WeakODRLinkage
                                                                  : GlobalValue::ExternalLinkage);
 }
 
