@@ -20,6 +20,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(HEDDLE_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and LLD 22 are installed")
 
 include(cmake/layers.cmake)
+include(cmake/spirv_names.cmake)
+heddle_write_spirv_names(${PROJECT_BINARY_DIR}/generated/spirv_names.inc)
 enable_testing()
 
 # A sanitized build has only the library and its tests, and borrows the compiler of the ordinary

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 #include <system_error>
 
@@ -44,6 +45,22 @@ std::string receiveMessage(int socket) {
 }
 
 }  // namespace
+
+FreshCache::FreshCache() : folder_(std::filesystem::temp_directory_path() / "heddle-bench-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot make " + folder_);
+}
+
+FreshCache::~FreshCache() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+void FreshCache::use() const {
+  for (const char* variable : {"XDG_CACHE_HOME", "HEDDLE_CACHE_DIR", "POCL_CACHE_DIR"}) {
+    setenv(variable, folder_.c_str(), 1);
+  }
+}
 
 DriverProcess::DriverProcess(const Driver& driver, const Answer& answer) {
   std::fflush(nullptr);

@@ -11,6 +11,24 @@ namespace heddle::bench {
 struct Driver {
   std::string name;
   std::string vendorsFolder;
+  // If this is not empty, it makes SPIR-V of each kernel. See spirv_producer.h.
+  std::string spirvCommand;
+};
+
+// An empty folder for the drivers' caches, which goes with this object.
+class FreshCache {
+ public:
+  FreshCache();
+  ~FreshCache();
+
+  FreshCache(const FreshCache&) = delete;
+  FreshCache& operator=(const FreshCache&) = delete;
+
+  // For a process that has not yet called OpenCL.
+  void use() const;
+
+ private:
+  std::string folder_;
 };
 
 class DriverProcess {

@@ -171,14 +171,10 @@ std::array<double, kCostCount> measureOnce() {
 }
 
 void addSamples(const Driver& driver, Samples& samples) {
-  std::string cache = std::filesystem::temp_directory_path() / "heddle-bench-XXXXXX";
-  if (mkdtemp(cache.data()) == nullptr) throw std::runtime_error("cannot create " + cache);
-
+  const FreshCache cache;
   try {
     const DriverProcess process(driver, [&](const std::string&) {
-      for (const char* variable : {"XDG_CACHE_HOME", "HEDDLE_CACHE_DIR", "POCL_CACHE_DIR"}) {
-        setenv(variable, cache.c_str(), 1);
-      }
+      cache.use();
       return fmt::to_string(fmt::join(explainingErrors(measureOnce), " "));
     });
 
@@ -189,7 +185,6 @@ void addSamples(const Driver& driver, Samples& samples) {
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "fixed costs on {}: {}\n", driver.name, error.what());
   }
-  std::filesystem::remove_all(cache);
 }
 
 }  // namespace

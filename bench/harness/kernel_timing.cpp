@@ -9,6 +9,7 @@
 
 #include "harness/machine.h"
 #include "harness/opencl.h"
+#include "harness/spirv_producer.h"
 #include "harness/timing.h"
 
 namespace heddle::bench {
@@ -83,8 +84,11 @@ class DeviceArray {
 // A workload on the one driver of this process.
 class LoadedWorkload {
  public:
-  LoadedWorkload(const Workload& workload, const std::string& source) : workload_(workload) {
-    const cl::Program program = device_.build(source, workload.buildOptions);
+  LoadedWorkload(const Workload& workload, const std::string& source, const Driver& driver)
+      : workload_(workload) {
+    const cl::Program program = driver.spirvCommand.empty()
+                                    ? device_.build(source, workload.buildOptions)
+                                    : buildThroughSpirv(source, driver);
     for (const Launch& launch : workload.launches) {
       kernels_.try_emplace(launch.kernel, program, launch.kernel.c_str());
     }
@@ -107,19 +111,29 @@ class LoadedWorkload {
     device_.queue.finish();
   }
 
-  // Runs once from the initial content, and throws if the result is wrong.
-  void check() {
+  // Runs once from the initial content, and throws if the result is wrong. Returns the run's time.
+  double check() {
     for (std::size_t index = 0; index < buffers_.size(); ++index) {
       buffers_[index].write(workload_.buffers[index]);
     }
-    run();
+    const double seconds = medianSeconds(0, [&] { run(); });
 
     for (const Expectation& expectation : workload_.expectations) {
       compare(expectation, buffers_[expectation.buffer].read().data());
     }
+    return seconds;
   }
 
  private:
+  cl::Program buildThroughSpirv(const std::string& source, const Driver& driver) const {
+    const auto module = produceSpirv(driver.spirvCommand, source, workload_.buildOptions);
+    if (!module) throw std::runtime_error("the command wrote no SPIR-V");
+    const cl::Program program(
+        clCreateProgramWithIL(device_.context(), module->data(), module->size(), nullptr));
+    program.build(workload_.buildOptions.c_str());
+    return program;
+  }
+
   void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument) const {
     if (const auto* bytes = std::get_if<Bytes>(&argument)) {
       kernel.setArg(index, bytes->size(), bytes->data());
@@ -150,21 +164,71 @@ class LoadedWorkload {
   std::vector<DeviceArray> buffers_;
 };
 
-// A request is "check", or the seconds for which to run; the answer to that is the time of one run.
-DriverProcess::Answer answerRequests(const Workload& workload, const std::string& source) {
-  return [&, loaded = std::shared_ptr<LoadedWorkload>()](const std::string& request) mutable {
-    return explainingErrors([&]() -> std::string {
-      if (!loaded) loaded = std::make_shared<LoadedWorkload>(workload, source);
-      if (request == "check") {
-        loaded->check();
-        return "0";
-      }
-      return fmt::to_string(medianSeconds(std::stod(request), [&] { loaded->run(); }));
-    });
-  };
+// A request is "check", or the seconds for which to run; the answer is the time of one run.
+DriverProcess::Answer answerRequests(const Workload& workload, const std::string& source,
+                                     const Driver& driver, const FreshCache* cache = nullptr) {
+  return
+      [&, cache, loaded = std::shared_ptr<LoadedWorkload>()](const std::string& request) mutable {
+        return explainingErrors([&]() -> std::string {
+          if (!loaded) {
+            if (cache != nullptr) cache->use();
+            loaded = std::make_shared<LoadedWorkload>(workload, source, driver);
+          }
+          if (request == "check") return fmt::to_string(loaded->check());
+          return fmt::to_string(medianSeconds(std::stod(request), [&] { loaded->run(); }));
+        });
+      };
+}
+
+// Both processes go on for the warm-up's time, as a program does that is worth timing.
+std::array<double, kStages.size()> sampleStages(const Workload& workload, const std::string& source,
+                                                const Driver& driver, const Schedule& schedule) {
+  const FreshCache cache;
+  std::array<double, kStages.size()> seconds{};
+  for (const bool isFirst : {true, false}) {
+    const DriverProcess process(driver, answerRequests(workload, source, driver, &cache));
+    const auto ask = [&](const auto& request) {
+      return std::stod(process.ask(fmt::to_string(request)));
+    };
+    seconds[isFirst ? 0 : 2] = ask("check");
+    if (isFirst) seconds[1] = ask("check");
+    ask(schedule.warmUpSeconds);
+    if (!isFirst) seconds[3] = ask(schedule.roundSeconds);
+    ask("check");
+  }
+  return seconds;
 }
 
 }  // namespace
+
+StagesResult timeStages(const Benchmark& benchmark, const std::vector<Driver>& drivers,
+                        const Schedule& schedule) {
+  constexpr int kRounds = 3;
+  const std::string source = readSource(benchmark);
+  Workload workload(schedule.effort);
+  benchmark.describe(workload);
+
+  StagesResult result{.name = benchmark.name};
+  for (const Driver& driver : drivers) {
+    std::array<std::vector<double>, kStages.size()> samples;
+    try {
+      for (int round = 0; round < kRounds; ++round) {
+        const auto seconds = sampleStages(workload, source, driver, schedule);
+        for (std::size_t stage = 0; stage < kStages.size(); ++stage) {
+          samples[stage].push_back(seconds[stage]);
+        }
+      }
+    } catch (const std::runtime_error& error) {
+      fmt::print(stderr, "{} on {}: {}\n", benchmark.name, driver.name, error.what());
+      samples = {};
+    }
+    for (std::size_t stage = 0; stage < kStages.size(); ++stage) {
+      result.seconds[stage].push_back(
+          samples[stage].empty() ? std::nullopt : std::optional(median(samples[stage])));
+    }
+  }
+  return result;
+}
 
 KernelResult timeKernel(const Benchmark& benchmark, const std::vector<Driver>& drivers,
                         const Schedule& schedule) {
@@ -174,7 +238,7 @@ KernelResult timeKernel(const Benchmark& benchmark, const std::vector<Driver>& d
 
   std::deque<DriverProcess> processes;
   for (const Driver& driver : drivers) {
-    processes.emplace_back(driver, answerRequests(workload, source));
+    processes.emplace_back(driver, answerRequests(workload, source, driver));
   }
 
   std::vector<bool> failed(drivers.size());

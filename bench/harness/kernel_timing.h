@@ -1,6 +1,7 @@
 // Checks and times one benchmark on every driver.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,18 @@ struct KernelResult {
 };
 
 KernelResult timeKernel(const Benchmark& benchmark, const std::vector<Driver>& drivers,
+                        const Schedule& schedule);
+
+// The first two are in a process with an empty cache, and the others in one that follows it.
+inline constexpr std::array kStages{"first launch", "second launch", "second process", "hot"};
+
+struct StagesResult {
+  std::string name;
+  // For each stage, as in KernelResult.
+  std::array<std::vector<std::optional<double>>, kStages.size()> seconds;
+};
+
+StagesResult timeStages(const Benchmark& benchmark, const std::vector<Driver>& drivers,
                         const Schedule& schedule);
 
 }  // namespace heddle::bench

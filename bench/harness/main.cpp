@@ -18,6 +18,9 @@ struct Options {
   Schedule schedule;
   bool quick = false;
   bool small = false;
+  bool cold = false;
+  std::string set;
+  std::vector<std::string> producers;
   bool checkOnly = false;
   bool noFixedCosts = false;
   bool noKernels = false;
@@ -34,6 +37,12 @@ void declareOptions(CLI::App& app, Options& options) {
   app.add_option("-k,--kernels", options.filters, "Only kernels whose names contain one of these")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app.add_option("--set", options.set, "Only the kernels of one set")
+      ->check(CLI::IsMember({"common", "irregular", "unseen"}));
+  app.add_flag("--cold", options.cold, "Compare first launches and second processes too");
+  app.add_option("--spirv", options.producers,
+                 "NAME=COMMAND: that driver gets SPIR-V, from $SOURCE to $SPIRV")
+      ->allow_extra_args(false);
   app.add_flag("-q,--quick", options.quick,
                "Three short rounds, a sample of each result checked, no fixed costs");
   app.add_flag("--small", options.small, "Time the small sizes of --check, for slow drivers");
@@ -49,9 +58,9 @@ void declareOptions(CLI::App& app, Options& options) {
   app.add_flag("--probe-start-up", options.probeStartUp)->group("");
 }
 
-std::vector<Driver> parseDrivers(const std::vector<std::string>& arguments) {
+std::vector<Driver> parseDrivers(const Options& options) {
   std::vector<Driver> drivers;
-  for (const std::string& argument : arguments) {
+  for (const std::string& argument : options.drivers) {
     const std::size_t equals = argument.find('=');
     if (equals == std::string::npos) throw std::runtime_error(argument + " is not NAME=FOLDER");
 
@@ -59,11 +68,21 @@ std::vector<Driver> parseDrivers(const std::vector<std::string>& arguments) {
     if (!std::filesystem::is_directory(folder)) throw std::runtime_error(folder + " is no folder");
     drivers.push_back({.name = argument.substr(0, equals), .vendorsFolder = folder});
   }
+  for (const std::string& producer : options.producers) {
+    const std::size_t equals = producer.find('=');
+    const auto driver = std::ranges::find(drivers, producer.substr(0, equals), &Driver::name);
+    if (driver == drivers.end() || equals == std::string::npos)
+      throw std::runtime_error(producer + " is not NAME=COMMAND with a driver's name");
+    driver->spirvCommand = producer.substr(equals + 1);
+  }
   return drivers;
 }
 
-std::vector<const Benchmark*> chooseBenchmarks(const std::vector<std::string>& filters) {
+std::vector<const Benchmark*> chooseBenchmarks(const std::string& set,
+                                               const std::vector<std::string>& filters) {
   std::vector<const Benchmark*> chosen = Benchmark::all();
+  std::erase_if(chosen,
+                [&](const Benchmark* benchmark) { return !set.empty() && benchmark->set != set; });
   if (filters.empty()) return chosen;
 
   std::erase_if(chosen, [&](const Benchmark* benchmark) {
@@ -94,6 +113,21 @@ bool check(const std::vector<const Benchmark*>& benchmarks, const std::vector<Dr
   return right == benchmarks.size();
 }
 
+bool measureCold(const std::vector<const Benchmark*>& benchmarks,
+                 const std::vector<Driver>& drivers, const Schedule& schedule) {
+  if (drivers.size() < 2) throw std::runtime_error("--cold needs at least two drivers");
+  bool allRight = true;
+  Report report(drivers);
+  Report::printStagesHeading();
+  for (const Benchmark* benchmark : benchmarks) {
+    const StagesResult result = timeStages(*benchmark, drivers, schedule);
+    allRight = allRight && result.seconds.front().front().has_value();
+    report.addStages(result);
+  }
+  report.printStageMeans();
+  return allRight;
+}
+
 bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<Driver>& drivers,
              Options options) {
   if (!options.chart.empty() && drivers.size() < 2) {
@@ -105,6 +139,8 @@ bool measure(const std::vector<const Benchmark*>& benchmarks, const std::vector<
     options.schedule.roundSeconds = 0.03;
   }
   if (options.small) options.schedule.effort = Effort::SmallSizes;
+
+  if (options.cold) return measureCold(benchmarks, drivers, options.schedule);
 
   if (options.noKernels || !(options.quick || options.noFixedCosts)) {
     const int rounds = options.quick ? 1 : 3;
@@ -138,7 +174,7 @@ bool run(const Options& options) {
     return true;
   }
 
-  const std::vector<const Benchmark*> benchmarks = chooseBenchmarks(options.filters);
+  const std::vector<const Benchmark*> benchmarks = chooseBenchmarks(options.set, options.filters);
   if (options.list) {
     for (const Benchmark* benchmark : benchmarks) {
       fmt::print("{}\n", benchmark->name);
@@ -147,7 +183,7 @@ bool run(const Options& options) {
   }
 
   if (options.avx2) holdDriversToAvx2();
-  const std::vector<Driver> drivers = parseDrivers(options.drivers);
+  const std::vector<Driver> drivers = parseDrivers(options);
   return options.checkOnly ? check(benchmarks, drivers) : measure(benchmarks, drivers, options);
 }
 

@@ -14,21 +14,24 @@ namespace {
 constexpr int kKernelWidth = 20;
 constexpr int kCostWidth = 44;
 constexpr int kCellWidth = 9;
+constexpr int kStageWidth = 14;
 
-void printRow(const std::string& name, int width, const std::vector<std::string>& cells) {
+void printRow(const std::string& name, int width, const std::vector<std::string>& cells,
+              int cellWidth = kCellWidth) {
   fmt::print("| {:<{}} |", name, width);
   for (const std::string& cell : cells) {
-    fmt::print(" {:>{}} |", cell, kCellWidth);
+    fmt::print(" {:>{}} |", cell, cellWidth);
   }
   fmt::print("\n");
   std::fflush(stdout);
 }
 
-void printHeading(const std::string& name, int width, const std::vector<std::string>& cells) {
+void printHeading(const std::string& name, int width, const std::vector<std::string>& cells,
+                  int cellWidth = kCellWidth) {
   fmt::print("\n");
-  printRow(name, width, cells);
-  const std::string rule = std::string(kCellWidth - 1, '-') + ':';
-  printRow(std::string(width, '-'), width, std::vector(cells.size(), rule));
+  printRow(name, width, cells, cellWidth);
+  const std::string rule = std::string(cellWidth - 1, '-') + ':';
+  printRow(std::string(width, '-'), width, std::vector(cells.size(), rule), cellWidth);
 }
 
 std::string number(std::optional<double> value) {
@@ -37,6 +40,30 @@ std::string number(std::optional<double> value) {
 
 std::string share(double amount, std::optional<double> seconds, double peak) {
   return amount > 0 && seconds ? fmt::format("{:.0f}%", 100 * amount / *seconds / peak) : "";
+}
+
+using Row = std::vector<std::optional<double>>;
+
+Row geometricMeans(const std::vector<Row>& rows) {
+  Row means(rows.empty() ? 0 : rows.front().size());
+  for (std::size_t column = 0; column < means.size(); ++column) {
+    double logarithms = 0;
+    int count = 0;
+    for (const Row& row : rows) {
+      if (const std::optional<double> ratio = row[column]) {
+        logarithms += std::log(*ratio);
+        ++count;
+      }
+    }
+    if (count > 0) means[column] = std::exp(logarithms / count);
+  }
+  return means;
+}
+
+void printStages(const std::string& name, const Row& ratios) {
+  std::vector<std::string> cells;
+  std::ranges::transform(ratios, std::back_inserter(cells), number);
+  printRow(name, kKernelWidth, cells, kStageWidth);
 }
 
 std::string escapeXml(const std::string& text) {
@@ -64,19 +91,12 @@ Report::Row Report::ratios(const Row& costs) const {
 }
 
 Report::Row Report::meanRatios() const {
-  Row means = ratios(Row(drivers_.size()));
-  for (std::size_t column = 0; column < means.size(); ++column) {
-    double logarithms = 0;
-    int count = 0;
-    for (const KernelResult& kernel : kernels_) {
-      if (const std::optional<double> ratio = ratios(kernel.seconds)[column]) {
-        logarithms += std::log(*ratio);
-        ++count;
-      }
-    }
-    if (count > 0) means[column] = std::exp(logarithms / count);
+  std::vector<Row> rows;
+  rows.reserve(kernels_.size());
+  for (const KernelResult& kernel : kernels_) {
+    rows.push_back(ratios(kernel.seconds));
   }
-  return means;
+  return geometricMeans(rows);
 }
 
 std::vector<std::string> Report::comparisonHeadings(const std::string& unit) const {
@@ -127,6 +147,22 @@ void Report::printMeans() const {
   std::ranges::transform(meanRatios(), std::back_inserter(cells), number);
   cells.resize(cells.size() + 2);
   printRow("geometric mean", kKernelWidth, cells);
+}
+
+void Report::printStagesHeading() {
+  printHeading("kernel", kKernelWidth, {kStages.begin(), kStages.end()}, kStageWidth);
+}
+
+void Report::addStages(const StagesResult& result) {
+  Row& row = stageRatios_.emplace_back();
+  for (const Row& seconds : result.seconds) {
+    row.push_back(ratios(seconds).back());
+  }
+  printStages(result.name, row);
+}
+
+void Report::printStageMeans() const {
+  printStages("geometric mean", geometricMeans(stageRatios_));
 }
 
 void Report::printPeaks() const {

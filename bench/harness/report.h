@@ -19,6 +19,11 @@ class Report {
   void printPeaks() const;
   void printFixedCosts(const std::vector<FixedCost>& costs) const;
 
+  // One ratio for each stage, to the best peer at that stage.
+  static void printStagesHeading();
+  void addStages(const StagesResult& result);
+  void printStageMeans() const;
+
   std::string chartAsSvg() const;
 
  private:
@@ -32,6 +37,7 @@ class Report {
 
   std::vector<Driver> drivers_;
   std::vector<KernelResult> kernels_;
+  std::vector<Row> stageRatios_;
   std::vector<double> peakFlops_;
   std::vector<double> bandwidths_;
 };

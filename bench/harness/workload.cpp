@@ -19,8 +19,8 @@ void Workload::addExpectation(Expectation expectation, std::size_t count,
   expectations.push_back(std::move(expectation));
 }
 
-Benchmark::Benchmark(const char* name, void (*describe)(Workload&))
-    : name(name), describe(describe) {
+Benchmark::Benchmark(const char* set, const char* name, void (*describe)(Workload&))
+    : set(set), name(name), describe(describe) {
   all().push_back(this);
 }
 

@@ -153,12 +153,15 @@ class Workload {
   std::uint64_t seed_ = 1;
 };
 
-// Defining one adds it to the benchmark. Its source is kernels/NAME.cl.
+// Defining one adds it to the benchmark. Its source is kernels/NAME.cl. bench/README.md explains
+// the sets.
 struct Benchmark {
-  Benchmark(const char* name, void (*describe)(Workload&));
+  Benchmark(const char* name, void (*describe)(Workload&)) : Benchmark("common", name, describe) {}
+  Benchmark(const char* set, const char* name, void (*describe)(Workload&));
 
   static std::vector<const Benchmark*>& all();
 
+  const char* set;
   const char* name;
   void (*describe)(Workload&);
 };

@@ -72,6 +72,3 @@ file(READ frontend/prelude.cl prelude)
 file(READ frontend/rare_builtins.cl rare_builtins)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/prelude.inc
   CONTENT "R\"prelude(@base_header@\n@prelude@\n@rare_builtins@)prelude\"\n" @ONLY)
-
-include(${PROJECT_SOURCE_DIR}/cmake/spirv_names.cmake)
-heddle_write_spirv_names(${PROJECT_BINARY_DIR}/generated/spirv_names.inc)

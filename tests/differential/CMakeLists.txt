@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(heddle-differential ${sources})
-target_include_directories(heddle-differential PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(heddle-differential PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/bench)
 target_compile_definitions(heddle-differential PRIVATE
   FMT_HEADER_ONLY CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=300)
 # With its own libstdc++ it also runs on Intel's runtime, which is a check on the reference.

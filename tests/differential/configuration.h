@@ -14,6 +14,8 @@ struct Configuration {
   std::string stress;
   std::string disable;
   int threads = 1;
+  // If this is not empty, the kernel goes through SPIR-V. See bench/harness/spirv_producer.h.
+  std::string spirvCommand;
 
   // What the driver learns from one launch changes how it runs the next.
   int launches = 1;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -19,6 +20,7 @@ struct Options {
   std::vector<std::string> specializations{"0", "eager", "rival"};
   std::optional<std::string> stress;
   std::optional<std::string> disable;
+  std::string spirvCommand;
   bool takeTurns = false;
   bool noShrink = false;
   bool print = false;
@@ -36,6 +38,7 @@ void declareOptions(CLI::App& app, Options& options) {
       ->delimiter(',');
   app.add_option("--stress", options.stress, "HEDDLE_STRESS, instead of the seed's choice");
   app.add_option("--disable", options.disable, "HEDDLE_DISABLE, instead of the seed's choice");
+  app.add_option("--spirv", options.spirvCommand, "A command that compiles $SOURCE to $SPIRV");
   app.add_flag("--take-turns", options.takeTurns,
                "Run each kernel under one combination of those values instead of all");
   app.add_flag("--no-shrink", options.noShrink, "Name failing seeds without shrinking them");
@@ -61,6 +64,7 @@ std::vector<Configuration> configurationsFor(std::uint64_t seed, const Options& 
   Configuration chosen = chooseConfiguration(seed, options.cpus, options.specializations);
   chosen.stress = options.stress.value_or(chosen.stress);
   chosen.disable = options.disable.value_or(chosen.disable);
+  chosen.spirvCommand = options.spirvCommand;
   if (options.takeTurns) return {chosen};
 
   std::vector<Configuration> configurations;
@@ -86,8 +90,11 @@ class Campaign {
     others.clear();
 
     coverage_.print();
-    fmt::print("{} of {} kernels agree with the reference\n", started_ - failures_, started_);
-    return coverage_.require(options_.leastFired) && failures_ == 0;
+    const std::uint64_t tested = started_ - unwritten_;
+    if (unwritten_ != 0)
+      fmt::print("The command wrote no SPIR-V for {} kernels\n", unwritten_.load());
+    fmt::print("{} of {} kernels agree with the reference\n", tested - failures_, tested);
+    return coverage_.require(options_.leastFired) && failures_ == 0 && tested != 0;
   }
 
  private:
@@ -109,7 +116,7 @@ class Campaign {
     return options_.seed + started_++;
   }
 
-  bool agrees(std::uint64_t seed, Names& fired) const {
+  bool agrees(std::uint64_t seed, Names& fired) {
     const Program program = generate(seed);
     const Results expected = runReference(program);
 
@@ -117,6 +124,10 @@ class Campaign {
       Outcome outcome = runOnDriver(program, expected, configuration);
       fired.merge(outcome.fired);
       if (outcome.kind == Outcome::Kind::Agrees) continue;
+      if (outcome.kind == Outcome::Kind::NoSpirv) {
+        ++unwritten_;
+        break;
+      }
 
       fmt::print("FAILED: --seed {} --cpu {} --specialize {} --stress '{}' --disable '{}': {}\n",
                  seed, configuration.cpu, configuration.specialize, configuration.stress,
@@ -130,6 +141,7 @@ class Campaign {
   const Options& options_;
   std::mutex mutex_;
   std::uint64_t started_ = 0;
+  std::atomic<std::uint64_t> unwritten_ = 0;
   int failures_ = 0;
   Coverage coverage_;
 };

@@ -11,6 +11,7 @@
 #include <map>
 #include <sstream>
 
+#include "harness/spirv_producer.h"
 #include "layout.h"
 #include "printer.h"
 
@@ -63,14 +64,22 @@ class Session {
  public:
   explicit Session(const Program& program) : program_(program), usage_(program) {}
 
-  Outcome run(const Results& expected, int launches) {
-    const cl::Program built(context_, printSource(program_));
-    built.build(usage_.needsOpenCl3 ? "-w -cl-std=CL3.0" : "-w");
+  Outcome run(const Results& expected, const Configuration& configuration) {
+    const char* options = usage_.needsOpenCl3 ? "-w -cl-std=CL3.0" : "-w";
+    cl::Program built(context_, printSource(program_));
+    if (!configuration.spirvCommand.empty()) {
+      const auto module =
+          bench::produceSpirv(configuration.spirvCommand, printSource(program_), options);
+      if (!module) return {Outcome::Kind::NoSpirv};
+      built = cl::Program(context_, *module);
+    }
+    built.build(options);
     cl::Kernel kernel(built, "generated");
     setArguments(kernel);
 
     Outcome outcome = launchAndCompare(kernel, expected);
-    for (int number = 2; number <= launches && outcome.kind == Outcome::Kind::Agrees; ++number) {
+    for (int number = 2; number <= configuration.launches && outcome.kind == Outcome::Kind::Agrees;
+         ++number) {
       restoreMemories();
       outcome = launchAndCompare(kernel, expected);
       outcome.detail = fmt::format("at launch {}, {}", number, outcome.detail);
@@ -190,8 +199,9 @@ class Session {
   std::map<int, cl::Image2D> images_;
 };
 
-Outcome runHere(const Program& program, const Results& expected, int launches) try {
-  return Session(program).run(expected, launches);
+Outcome runHere(const Program& program, const Results& expected,
+                const Configuration& configuration) try {
+  return Session(program).run(expected, configuration);
 } catch (const cl::BuildError& error) {
   return {Outcome::Kind::BuildFailure, "the build failed:\n" + error.getBuildLog().at(0).second};
 } catch (const cl::Error& error) {
@@ -239,7 +249,7 @@ Outcome runOnDriver(const Program& program, const Results& expected,
     configuration.putInEnvironment();
     dup2(errors.descriptor(), STDERR_FILENO);
     alarm(kPatienceSeconds);
-    const Outcome outcome = runHere(program, expected, configuration.launches);
+    const Outcome outcome = runHere(program, expected, configuration);
     dprintf(detail.descriptor(), "%s", outcome.detail.c_str());
     _exit(static_cast<int>(outcome.kind));
   }

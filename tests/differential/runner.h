@@ -10,7 +10,7 @@
 namespace heddle::differential {
 
 struct Outcome {
-  enum class Kind { Agrees, WrongResult, BuildFailure, ApiError, Crash, Hang };
+  enum class Kind { Agrees, NoSpirv, WrongResult, BuildFailure, ApiError, Crash, Hang };
 
   Kind kind;
   std::string detail;
