@@ -129,6 +129,12 @@ void printAsText(const std::vector<Driver>& drivers, const std::vector<Clash>& c
                 second->library.c_str(), problem.c_str());
   }
   if (clashes.empty()) std::puts("No two working drivers clash.");
+  if (std::getenv("SYCL_DEVICE_ALLOWLIST") == nullptr) {
+    std::puts(
+        "\nSYCL programs from DPC++ see no CPU device but Intel's, unless SYCL_DEVICE_ALLOWLIST is "
+        "set.\n"
+        "`heddle run` sets it. So does: export SYCL_DEVICE_ALLOWLIST=");
+  }
 }
 
 void printAsJson(const std::vector<Driver>& drivers, const std::vector<Clash>& clashes) {

@@ -61,6 +61,7 @@ SpirvFeatures acceptedSpirv() {
       advertisedSpirv(),
       {{}, {CapabilityDotProductInputAll}},
       {{"SPV_INTEL_arbitrary_precision_integers"}, {CapabilityArbitraryPrecisionIntegersINTEL}},
+      {{"SPV_INTEL_fp_max_error"}, {newer::kMaxError}},
       {{"SPV_INTEL_global_variable_decorations"}, {newer::kGlobalVariableDecorations}},
       {{"SPV_INTEL_global_variable_host_access"}, {newer::kGlobalVariableHostAccess}},
       {{"SPV_INTEL_split_barrier"}, {CapabilitySplitBarrierINTEL}},

@@ -31,11 +31,13 @@ inline constexpr unsigned kFloatControls2 = 6029;
 inline constexpr unsigned kFma = 6030;
 inline constexpr unsigned kBFloat16Conversion = 6115;
 inline constexpr unsigned kGlobalVariableDecorations = 6146;
+inline constexpr unsigned kMaxError = 6169;
 inline constexpr unsigned kGlobalVariableHostAccess = 6187;
 inline constexpr unsigned kGlobalVariableFpgaDecorations = 6189;
 inline constexpr unsigned kCacheControls = 6441;
 inline constexpr unsigned kRegisterLimits = 6460;
 
+inline constexpr unsigned kMaxErrorDecoration = 6170;
 // The decoration HostAccessINTEL has one number under kGlobalVariableDecorations, and another under
 // kGlobalVariableHostAccess.
 inline constexpr unsigned kHostAccessDecorations[] = {6147, 6188};

@@ -99,6 +99,18 @@ TEST(Source, MayOverloadOrHideABuiltinThatClangDoesNotKnow) {
   EXPECT_EQ(valueOf(plain, "work_group_reduce_or(6) * 10 + work_group_reduce_xor(5)"), 25);
 }
 
+TEST(Source, AssignsToASubscriptOfASwizzle) {
+  const std::string function = R"(
+    int digits(int one) {
+      int8 v = 0;
+      v.odd[one] = 7;
+      v.hi.wx[one] = 5;
+      v.s01[0] = v.odd[one] + 1;
+      return v.s0 * 1000 + v.s2 * 100 + v.s3 * 10 + v.s4;
+    })";
+  EXPECT_EQ(valueOf(function, "digits(get_global_size(0))"), 8075);
+}
+
 TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {
   const std::string functions = R"(
     inline int three(void) { return 3; }

@@ -1,8 +1,4 @@
-#include <gmock/gmock.h>
-
-#include <spirv-tools/libspirv.hpp>
-
-#include "support/opencl.h"
+#include "spirv_module.h"
 
 namespace heddle::test {
 namespace {
@@ -10,69 +6,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-// A module with one kernel, `k`, whose first parameter is `global uint* %out`.
-struct Module {
-  std::string capabilities;
-  std::string decorations;
-  std::string declarations;
-  std::string parameterTypes;
-  std::string imports;
-  std::string parameters;
-  std::string variables;
-  std::string body;
-  spv_target_env version = SPV_ENV_UNIVERSAL_1_4;
-};
-
-Owned<cl_program> assemble(const Module& parts) {
-  const std::string text = R"(
-    OpCapability Addresses
-    OpCapability Kernel
-    OpCapability Int64
-    OpCapability Linkage
-    )" + parts.capabilities +
-                           R"(
-    OpMemoryModel Physical64 OpenCL
-    OpEntryPoint Kernel %k "k"
-    )" + parts.decorations +
-                           R"(
-    %void = OpTypeVoid
-    %bool = OpTypeBool
-    %uint = OpTypeInt 32 0
-    %ulong = OpTypeInt 64 0
-    %pointer = OpTypePointer CrossWorkgroup %uint
-    %zero = OpConstantNull %uint
-    %one = OpConstant %uint 1
-    %two = OpConstant %uint 2
-    )" + parts.declarations +
-                           R"(
-    %signature = OpTypeFunction %void %pointer )" +
-                           parts.parameterTypes + parts.imports + R"(
-    %k = OpFunction %void None %signature
-    %out = OpFunctionParameter %pointer
-    )" + parts.parameters + R"(
-    %entry = OpLabel
-    )" + parts.variables + R"(
-    %second = OpPtrAccessChain %pointer %out %one
-    %third = OpPtrAccessChain %pointer %out %two
-    )" + parts.body + R"(
-    OpReturn
-    OpFunctionEnd)";
-
-  std::vector<std::uint32_t> words;
-  EXPECT_TRUE(spvtools::SpirvTools(parts.version).Assemble(text, &words));
-  return create(clCreateProgramWithIL, context(), words.data(), words.size() * sizeof(words[0]));
-}
-
-template <typename... Arguments>
-std::vector<int> resultsOf(cl_program program, const Arguments&... arguments) {
-  const Buffer<int> out(3);
-  Kernel(program, "k").set(out, arguments...).run({.global = {1}});
-  return out.read();
-}
-
-TEST(SpirV, IsOfferedUpToTheVersionThatOpenClRequires) {
+TEST(SpirV, IsOfferedInEveryVersion) {
   EXPECT_THAT(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_IL_VERSION),
-              testing::StartsWith("SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4"));
+              "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6");
   EXPECT_THAT(info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS),
               HasSubstr("cl_khr_il_program"));
 }
@@ -208,10 +144,7 @@ TEST(SpirV, TakesAPipe) {
               ElementsAre(0, 1, 0));
 }
 
-TEST(SpirV, SamplesAnImageWithAnyHintThatItsVersionHas) {
-  const bool hasHints =
-      info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_IL_VERSION).find("_1.6") !=
-      std::string::npos;
+TEST(SpirV, SamplesAnImage) {
   const Program program(assemble({
       .capabilities = "OpCapability ImageBasic OpCapability LiteralSampler",
       .declarations = R"(
@@ -226,13 +159,12 @@ TEST(SpirV, SamplesAnImageWithAnyHintThatItsVersionHas) {
         %place = OpConstantComposite %pair %one %zero)",
       .parameterTypes = "%image",
       .parameters = "%in = OpFunctionParameter %image",
-      .body = std::string(R"(
+      .body = R"(
         %both = OpSampledImage %sampled %in %nearest
-        %read = OpImageSampleExplicitLod %pixel %both %place )") +
-              (hasHints ? "Lod|Nontemporal" : "Lod") + R"( %level
+        %read = OpImageSampleExplicitLod %pixel %both %place Lod|Nontemporal %level
         %red = OpCompositeExtract %uint %read 0
         OpStore %out %red)",
-      .version = hasHints ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_UNIVERSAL_1_4,
+
   }));
 
   const cl_image_format format{CL_R, CL_UNSIGNED_INT32};
@@ -265,15 +197,170 @@ TEST(SpirV, LinksWithSource) {
   EXPECT_THAT(resultsOf(linked), ElementsAre(6, 0, 0));
 }
 
-TEST(SpirV, GetsTheValidatorsMessageIfInvalid) {
-  const auto program = assemble({.body = "%sum = OpIAdd %uint %one %out"});
-  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-  EXPECT_THAT(info<std::string>(clGetProgramBuildInfo, program, device(), CL_PROGRAM_BUILD_LOG),
-              testing::AllOf(HasSubstr("invalid SPIR-V"), HasSubstr("IAdd")));
+TEST(SpirV, HasCarriesExtendedProductsAndShiftsByAnotherWidth) {
+  const Program program(assemble({.declarations = R"(
+    %pair = OpTypeStruct %uint %uint
+    %most = OpConstant %uint 0xFFFFFFFF
+    %four = OpConstant %ulong 4)",
+                                  .body = R"(
+    %sum = OpIAddCarry %pair %most %two
+    %carry = OpCompositeExtract %uint %sum 1
+    %shifted = OpShiftLeftLogical %uint %carry %four
+    OpStore %out %shifted
+    %product = OpSMulExtended %pair %most %two
+    %high = OpCompositeExtract %uint %product 1
+    OpStore %second %high
+    %size = OpSizeOf %uint %out
+    OpStore %third %size)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(16, -1, 4));
+}
 
-  cl_int code = 0;
-  EXPECT_EQ(clCreateProgramWithIL(context(), "no module at all, this", 20, &code), nullptr);
-  EXPECT_EQ(code, CL_INVALID_VALUE);
+TEST(SpirV, EndsTheWorkItemAtUnreachableAndKeepsItsStores) {
+  const Program program(assemble({.declarations = "%reporter = OpTypeFunction %void %pointer",
+                                  .imports = R"(
+    %report = OpFunction %void None %reporter
+    %place = OpFunctionParameter %pointer
+    %start = OpLabel
+    OpStore %place %two
+    OpUnreachable
+    OpFunctionEnd)",
+                                  .body = R"(
+    OpStore %out %one
+    %nothing = OpFunctionCall %void %report %second
+    OpStore %third %one)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(1, 2, 0));
+}
+
+TEST(SpirV, RequiresItsSizes) {
+  const Program sized(assemble({.decorations = "OpExecutionModeId %k LocalSizeId %two %one %one"}));
+  EXPECT_THAT(info<std::string>(clGetKernelInfo, sized.kernel("k"), CL_KERNEL_ATTRIBUTES),
+              "reqd_work_group_size(2,1,1)");
+
+  const Program counted(assemble({.decorations = "OpExecutionMode %k SubgroupsPerWorkgroup 2"}));
+  const Buffer<int> out(3);
+  const Kernel kernel = counted.kernel("k");
+  kernel.set(out).run({.global = {256}});
+  const std::size_t one = 1;
+  EXPECT_EQ(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr),
+            CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST(SpirV, GivesEachBooleanOfAVectorAnAddress) {
+  const Program program(assemble({.declarations = R"(
+    %bools = OpTypeVector %bool 4
+    %whole = OpTypePointer Function %bools
+    %part = OpTypePointer Function %bool
+    %true = OpConstantTrue %bool
+    %none = OpConstantNull %bools)",
+                                  .variables = "%flags = OpVariable %whole Function %none",
+                                  .body = R"(
+    %flag = OpAccessChain %part %flags %two
+    OpStore %flag %true
+    %loaded = OpLoad %bools %flags
+    %set = OpCompositeExtract %bool %loaded 2
+    %chosen = OpSelect %uint %set %two %one
+    OpStore %out %chosen)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
+TEST(SpirV, InitializesLocalVariablesAndKeepsTheirAddressesInArrays) {
+  const Program program(assemble({.declarations = R"(
+    %local = OpTypePointer Workgroup %uint
+    %both = OpTypeArray %local %two
+    %toBoth = OpTypePointer Function %both
+    %toOne = OpTypePointer Function %local
+    %first = OpVariable %local Workgroup %one
+    %last = OpVariable %local Workgroup %two)",
+                                  .variables = "%table = OpVariable %toBoth Function",
+                                  .body = R"(
+    %pointers = OpCompositeConstruct %both %last %first
+    OpStore %table %pointers
+    %index = OpLoad %uint %out
+    %slot = OpAccessChain %toOne %table %index
+    %chosen = OpLoad %local %slot
+    %value = OpLoad %uint %chosen
+    OpStore %second %value)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(0, 2, 0));
+}
+
+TEST(SpirV, TakesAnExecutionScopeThatIsNoConstant) {
+  const Program program(assemble({.capabilities = "OpCapability Groups",
+                                  .parameterTypes = "%uint",
+                                  .parameters = "%scope = OpFunctionParameter %uint",
+                                  .body = R"(
+    %count = OpGroupIAdd %uint %scope Reduce %one
+    %old = OpAtomicUMax %uint %out %one %zero %count)"}));
+  const auto largest = [&](cl_uint scope) {
+    const Buffer<int> out(3);
+    program.run("k", {.global = {128}, .local = {128}}, out, scope);
+    return out.read()[0];
+  };
+  EXPECT_EQ(largest(2), 128);
+  EXPECT_THAT(largest(3), testing::AnyOf(4, 8, 16));
+}
+
+TEST(SpirV, EnqueuesAFunctionWithAParameter) {
+  const Program program(
+      assemble({.capabilities = "OpCapability DeviceEnqueue OpCapability GenericPointer",
+                .declarations = R"(
+    %three = OpConstant %uint 3
+    %eight = OpConstant %uint 8
+    %single = OpConstant %ulong 1
+    %origin = OpConstant %ulong 0
+    %sizes = OpTypeArray %ulong %three
+    %range = OpTypeStruct %uint %sizes %sizes %sizes
+    %queue = OpTypeQueue
+    %event = OpTypeDeviceEvent
+    %events = OpTypePointer Generic %event
+    %noEvents = OpConstantNull %events
+    %held = OpTypePointer Function %pointer
+    %captured = OpTypePointer Generic %pointer
+    %block = OpTypeFunction %void %captured)",
+                .imports = R"(
+    %child = OpFunction %void None %block
+    %capture = OpFunctionParameter %captured
+    %start = OpLabel
+    %target = OpLoad %pointer %capture
+    OpStore %target %three
+    OpReturn
+    OpFunctionEnd)",
+                .variables = "%variable = OpVariable %held Function",
+                .body = R"(
+    OpStore %variable %second
+    %parameter = OpPtrCastToGeneric %captured %variable
+    %default = OpGetDefaultQueue %queue
+    %grid = OpBuildNDRange %range %single %single %origin
+    %status = OpEnqueueKernel %uint %default %zero %grid %zero %noEvents %noEvents %child %parameter %eight %eight
+    OpStore %out %status)"}));
+  const std::array<cl_queue_properties, 3> properties{
+      CL_QUEUE_PROPERTIES,
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
+  const auto onDevice =
+      create(clCreateCommandQueueWithProperties, context(), device(), properties.data());
+  EXPECT_THAT(resultsOf(program), ElementsAre(0, 3, 0));
+}
+
+TEST(SpirV, LinksADefinitionThatOnlyALaterModuleNeeds) {
+  const std::string declarations = "%giver = OpTypeFunction %uint";
+  const Module definition{.decorations = R"(OpDecorate %give LinkageAttributes "give" LinkOnceODR)",
+                          .declarations = declarations,
+                          .imports =
+                              " %give = OpFunction %uint None %giver %start = OpLabel "
+                              "OpReturnValue %two OpFunctionEnd"};
+  const auto unrelated = programFromSource("int unrelated(void) { return 1; }");
+  const auto library = assemble(definition);
+  const auto user =
+      programFromSource("uint give(void); kernel void user(global uint* out) { *out = give(); }");
+
+  const std::array inputs{unrelated.get(), library.get(), user.get()};
+  for (cl_program input : inputs) {
+    check(clCompileProgram(input, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  }
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 3, inputs.data(), nullptr, nullptr);
+  const Buffer<int> out(1);
+  Kernel(linked, "user").set(out).run({.global = {1}});
+  EXPECT_EQ(out.read()[0], 2);
 }
 
 }  // namespace

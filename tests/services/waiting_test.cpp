@@ -168,6 +168,10 @@ TEST(Waiting, WhenTheValueTravelsThroughPrivateMemory) {
 TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
   for (const std::string loop : {
            "int seen = 0; while (atomic_compare_exchange_strong(turn, &seen, 0)) {}",
+           R"(for (int old = 0; (old & 1) == 0;) {
+                old = 0;
+                while (!atomic_compare_exchange_weak(turn, &old, old | 2)) {}
+              })",
            R"(while (true) {
                 const int left = atomic_fetch_sub(turn + out[1], 1);
                 if (left > 0) { out[2] = left; break; }

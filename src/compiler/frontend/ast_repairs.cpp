@@ -90,6 +90,39 @@ void repairSamplerCopy(clang::Stmt& statement) {
   }
 }
 
+// Clang writes `v.odd[i]` as if the components were neighbours. This makes it `v[table(i)]`, where
+// the table has four bits for each component.
+void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& context) {
+  auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&statement);
+  auto* swizzle =
+      element ? llvm::dyn_cast<clang::ExtVectorElementExpr>(element->getLHS()->IgnoreParens())
+              : nullptr;
+  if (swizzle == nullptr || swizzle->isArrow() || !swizzle->isGLValue()) return;
+
+  llvm::SmallVector<std::uint32_t> components;
+  swizzle->getEncodedElementAccess(components);
+  llvm::APInt table(64, 0);
+  for (const auto [place, component] : llvm::enumerate(components)) {
+    table.insertBits(component, place * 4, 4);
+  }
+
+  const clang::QualType type = context.UnsignedLongTy;
+  const auto number = [&](const llvm::APInt& value) {
+    return clang::IntegerLiteral::Create(context, value, type, element->getExprLoc());
+  };
+  const auto apply = [&](clang::Expr* left, clang::BinaryOperatorKind kind, clang::Expr* right) {
+    return clang::BinaryOperator::Create(context, left, right, kind, type, clang::VK_PRValue,
+                                         clang::OK_Ordinary, element->getExprLoc(), {});
+  };
+  clang::Expr* place = clang::ImplicitCastExpr::Create(
+      context, type, clang::CK_IntegralCast, element->getRHS(), nullptr, clang::VK_PRValue, {});
+  clang::Expr* bits =
+      apply(number(table), clang::BO_Shr, apply(place, clang::BO_Mul, number({64, 4})));
+  element->setLHS(swizzle->getBase());
+  element->setRHS(apply(bits, clang::BO_And, number({64, 15})));
+  repairSwizzleSubscript(statement, context);
+}
+
 void repair(clang::Decl& declaration);
 
 void repair(clang::Stmt* statement, const clang::ASTContext& context) {
@@ -116,6 +149,7 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
 
   repairRead(*statement, context);
   repairSamplerCopy(*statement);
+  repairSwizzleSubscript(*statement, context);
   hideDivisorFromFolding(*statement, context);
 }
 

@@ -332,9 +332,15 @@ class PollFinder {
       : loop_(loop), postDominators_(postDominators) {}
 
   std::optional<Poll> examine(const Instruction& access) {
-    if (!mayPoll(access) || isRetry(access, loop_, postDominators_)) return std::nullopt;
+    if (!mayPoll(access)) return std::nullopt;
 
     const Slice dependents = dependentsOf(access, loop_);
+    // To the loops around it, a retry is one atomic update, whose result they may wait for.
+    const auto holdsAccess = [&](const Loop* inner) { return inner->contains(&access); };
+    if (isRetry(access, loop_, postDominators_) &&
+        (none_of(loop_, holdsAccess) || !decidesExit(dependents)))
+      return std::nullopt;
+
     const bool steersBranch = any_of(dependents, IsaPred<BranchInst, SwitchInst>);
     const auto stores = [](const Value* value) {
       return isa<StoreInst, AtomicRMWInst>(value) ||

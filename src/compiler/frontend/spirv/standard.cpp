@@ -46,6 +46,16 @@ Argument secondResult(const Operation& operation, StringRef name, Value* pointer
   return Argument::pointer(pointer, *type, true);
 }
 
+// Producers state the error that they allow a square root or a division, and those are rounded
+// correctly. Of the other functions only OpenCL's loosest bound is certain.
+void requireAccuracy(const Operation& operation, StringRef name) {
+  constexpr float kLoosestUlps = 16;
+  const Instruction* allowed = operation.decoration(newer::kMaxErrorDecoration);
+  operation.require(
+      allowed == nullptr || name == "sqrt" || std::bit_cast<float>((*allowed)[2]) >= kLoosestUlps,
+      "the device cannot promise that accuracy of " + name);
+}
+
 Value* callNamesake(const Operation& operation, StringRef name) {
   const bool isSigned = name.consume_front("s_");
   name.consume_front("u_");
@@ -76,6 +86,7 @@ Value* translateStandard(const Operation& operation, unsigned number) {
   if (!found) operation.instruction.fail("OpenCL.std has no instruction " + llvm::Twine(number));
 
   const StringRef name = *found;
+  requireAccuracy(operation, name);
   if (name == "prefetch") return nullptr;
   if (name == "printf") return print(operation);
   if (name.starts_with("vload") || name.starts_with("vstore")) return accessVector(operation, name);

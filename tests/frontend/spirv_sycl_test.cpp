@@ -1,0 +1,118 @@
+// What SYCL's producers emit, and what its runtime then asks of the device.
+#include "api/helpers.h"
+#include "spirv_module.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(SpirVFromSycl, ReadsABuiltInThroughACast) {
+  const Program program(assemble({.capabilities = "OpCapability GenericPointer",
+                                  .decorations = "OpDecorate %sizes BuiltIn GlobalSize",
+                                  .declarations = R"(
+    %triple = OpTypeVector %ulong 3
+    %input = OpTypePointer CrossWorkgroup %triple
+    %generic = OpTypePointer Generic %ulong
+    %sizes = OpVariable %input CrossWorkgroup
+    %cast = OpSpecConstantOp %generic PtrCastToGeneric %sizes)",
+                                  .body = R"(
+    %height = OpPtrAccessChain %generic %cast %one
+    %wide = OpLoad %ulong %height
+    %narrow = OpUConvert %uint %wide
+    %old = OpAtomicUMax %uint %out %one %zero %narrow)"}));
+  const Buffer<int> out(3);
+  program.run("k", {.global = {3, 5}}, out);
+  EXPECT_EQ(out.read()[0], 5);
+}
+
+TEST(SpirVFromSycl, MayHaveAFunctionWithTheNameOfABuiltIn) {
+  const Program program(
+      assemble({.capabilities = R"(%standard = OpExtInstImport "OpenCL.std")",
+                .decorations = R"(OpDecorate %own LinkageAttributes "_Z3maxjj" Export)",
+                .declarations = "%binary = OpTypeFunction %uint %uint %uint",
+                .imports = R"(
+    %own = OpFunction %uint None %binary
+    %a = OpFunctionParameter %uint
+    %b = OpFunctionParameter %uint
+    %start = OpLabel
+    %larger = OpExtInst %uint %standard u_max %a %b
+    %more = OpIAdd %uint %larger %one
+    OpReturnValue %more
+    OpFunctionEnd)",
+                .body = "%three = OpFunctionCall %uint %own %one %two OpStore %out %three"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(3, 0, 0));
+}
+
+// OpTypeUntypedPointerKHR, OpUntypedPtrAccessChainKHR and OpConvertFToBF16INTEL.
+TEST(SpirVFromSycl, HasUntypedPointersAndBfloat16) {
+  const Program program(assemble({.capabilities = "OpCapability !4473 OpCapability !6115",
+                                  .declarations = R"(
+    %float = OpTypeFloat 32
+    %ushort = OpTypeInt 16 0
+    %tie = OpConstant %float 259
+    !0x00031141 %untyped !5)",
+                                  .body = R"(
+    %bytes = OpBitcast %untyped %out
+    !0x00061147 %untyped %place %ushort %bytes %two
+    OpNop
+    !0x000417E4 %ushort %rounded %tie
+    OpStore %place %rounded)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(0, 0x4382, 0));
+}
+
+TEST(SpirVFromSycl, LetsTheHostReachItsVariables) {
+  const Program program(
+      assemble({.decorations = R"(OpDecorate %total LinkageAttributes "total" Export)",
+                .declarations = "%total = OpVariable %pointer CrossWorkgroup",
+                .body = "%old = OpAtomicIIncrement %uint %total %one %zero OpStore %out %old"}));
+  using Access = cl_int(cl_command_queue, cl_program, const char*, cl_bool, size_t, size_t, void*,
+                        cl_uint, const cl_event*, cl_event*);
+  const auto access = [&](const char* function, const char* name, std::size_t offset, int* value) {
+    auto* call =
+        reinterpret_cast<Access*>(clGetExtensionFunctionAddressForPlatform(platform(), function));
+    return call(queue(), program, name, CL_TRUE, sizeof *value, offset, value, 0, nullptr, nullptr);
+  };
+
+  int value = 41;
+  check(access("clEnqueueWriteGlobalVariableINTEL", "total", 0, &value));
+  EXPECT_THAT(resultsOf(program), ElementsAre(41, 0, 0));
+  check(access("clEnqueueReadGlobalVariableINTEL", "total", 0, &value));
+  EXPECT_EQ(value, 42);
+  EXPECT_EQ(access("clEnqueueReadGlobalVariableINTEL", "total", 1, &value), CL_INVALID_VALUE);
+  EXPECT_EQ(access("clEnqueueReadGlobalVariableINTEL", "other", 0, &value), CL_INVALID_ARG_VALUE);
+}
+
+TEST(SpirVFromSycl, FailsItsLaunchAtAnAssertion) {
+  const Program program(R"(
+      void __devicelib_assert_fail(constant char*, constant char*, int, constant char*, ulong, ulong, ulong, ulong, ulong, ulong);
+      kernel void _ZTS4Test(global int* out) {
+        if (get_global_id(0) >= 5) __devicelib_assert_fail("i < 5", "a.cpp", 7, "f", 5, 0, 0, 1, 0, 0);
+        out[get_global_id(0)] = 1;
+      })");
+  const Buffer<int> out(8);
+  const Kernel kernel = program.kernel("_ZTS4Test");
+  kernel.set(out);
+  const std::size_t size = 8;
+
+  testing::internal::CaptureStderr();
+  check(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr));
+  EXPECT_EQ(clFinish(queue()), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(
+      testing::internal::GetCapturedStderr(),
+      HasSubstr("a.cpp:7: f: global id: [5,0,0], local id: [1,0,0] Assertion `i < 5` failed.\n"));
+  EXPECT_THAT(out.read(), ElementsAre(1, 1, 1, 1, 1, 0, 0, 0));
+}
+
+TEST(SpirVFromSycl, GivesCheckedModeItsLines) {
+  if (ranAlone({"HEDDLE_CHECK=1"})) return;
+  const Program program(assemble({.decorations = R"(%file = OpString "sum.cpp")",
+                                  .body = "OpLine %file 12 1 OpStore %third %one"}));
+  testing::internal::CaptureStderr();
+  EXPECT_ANY_THROW(program.run("k", {.global = {1}}, Buffer<int>(2)));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("sum.cpp:12"));
+}
+
+}  // namespace
+}  // namespace heddle::test
