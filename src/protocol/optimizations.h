@@ -61,6 +61,7 @@ inline constexpr auto kOptimizations = std::to_array<std::string_view>({
     "slot-coalescing",
 
     // It improves the loops over a group.
+    "guard-trimming",
     "local-atomics",
     "wide-products",
     "inner-vectorization",

@@ -71,6 +71,22 @@ TEST(Variants, FixTheMembersOfAStructOneByOne) {
   EXPECT_EQ(last({200, 2, 6}), 268);
 }
 
+TEST(GeneralCode, ThatAssumesDisjointBuffersLeavesOthersToOtherCode) {
+  if (ranAlone({"HEDDLE_SPECIALIZE=0"})) return;
+  const Program program(R"(
+      kernel void k(global int* sum, global const int* terms, int count) {
+        for (int i = 0; i < count; ++i) sum[2] += terms[i];
+      })");
+  const Buffer<int> sum{1, 1, 1};
+  program.run("k", {.global = {1}}, sum, Buffer<int>{1, 2, 3}, 3);
+  EXPECT_EQ(sum.read()[2], 7);
+  EXPECT_EQ(variantsLoaded(), 0);
+
+  program.run("k", {.global = {1}}, sum, sum, 3);
+  EXPECT_EQ(sum.read()[2], 18);
+  EXPECT_EQ(variantsLoaded(), 1);
+}
+
 TEST(Variants, ShareTheProgramsVariables) {
   if (ranAlone({"HEDDLE_SPECIALIZE=eager"})) return;
   const Program program(R"(

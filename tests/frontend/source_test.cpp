@@ -103,12 +103,19 @@ TEST(Source, AssignsToASubscriptOfASwizzle) {
   const std::string function = R"(
     int digits(int one) {
       int8 v = 0;
-      v.odd[one] = 7;
+      (&v)->odd[one] = 7;
       v.hi.wx[one] = 5;
       v.s01[0] = v.odd[one] + 1;
       return v.s0 * 1000 + v.s2 * 100 + v.s3 * 10 + v.s4;
     })";
   EXPECT_EQ(valueOf(function, "digits(get_global_size(0))"), 8075);
+
+  const std::string initializers = R"(
+    struct Member { int4 v = 0; int w = (v.odd[1] = 9, v.w); };
+    int last(void) { Member members[3] = {}; return members[2].w; }
+    global int4 v;
+    global int w = (v.odd[1] = 4, v.w);)";
+  EXPECT_EQ(valueOf(initializers, "last() * 10 + w", "-cl-std=CLC++2021"), 94);
 }
 
 TEST(Source, NeedsNoExternalDefinitionOfAnInlineFunction) {

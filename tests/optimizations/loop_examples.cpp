@@ -15,6 +15,13 @@ const Item kRedundantArithmetic = TWINS({
   out[x] = twice * 8 - in[x] * 16 + (in[x] ^ n);
 });
 
+// Each comparison, from either side, with limits inside the range, beyond it and below zero.
+const Item kGuarded = TWINS({
+  if (x > n - 4060 && n / 40 >= x && 3 <= y && (uint)y < n * 1000000U && y >= -n &&
+      (long)x < n + 1L)
+    out[y * 128 + x] += 1;
+});
+
 const Item kShortLoop = TWINS({
   uint hash = in[x];
   EACH(round, 3) hash = hash * hash + round;
@@ -129,6 +136,7 @@ std::vector<Example> loopExamples() {
       {"loop-distribution", kVariant, compare(kSumOfRoots, kLoneItems)},
       {"vectorized-search", kVariant, compare(kSearch, kLoneItems)},
       {"boundary-versioning", kGeneral, compare(kClampedStencil)},
+      {"guard-trimming", kGeneral, compare(kGuarded, {.range = {.global = {128, 32}}})},
       {"inner-vectorization", kVariant, compare(kLoneSum, kLoneItems)},
       {"inner-unrolling", kVariant, compare(kLoneHash, kLoneItems)},
   };

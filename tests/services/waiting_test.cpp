@@ -173,9 +173,9 @@ TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
                 while (!atomic_compare_exchange_weak(turn, &old, old | 2)) {}
               })",
            R"(while (true) {
-                const int left = atomic_fetch_sub(turn + out[1], 1);
+                const int left = atomic_fetch_sub(turn + 1 + out[1], 1);
                 if (left > 0) { out[2] = left; break; }
-                atomic_fetch_add(turn + out[1], 1);
+                atomic_fetch_add(turn + 1 + out[1], 1);
               })",
        }) {
     EXPECT_EQ(run("if (id == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +

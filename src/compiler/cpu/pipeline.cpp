@@ -82,6 +82,7 @@ class KernelCompiler {
   }
 
   void compile(Function& kernel, Explanation* explanation = nullptr) {
+    chooseAliasing(kernel);
     makeItem(kernel);
     optimizations_.fires("llvm-passes");
     do {
@@ -148,6 +149,16 @@ class KernelCompiler {
   template <typename Transform, typename... Arguments>
   bool optional(protocol::Optimization which, Transform transform, Arguments&... arguments) {
     return optimizations_.run(which, [&] { return transform(arguments...); });
+  }
+
+  // Buffers seldom overlap. Where that is worth much, general code assumes it too, and a launch
+  // that breaks the assumption waits for other code. A child launch cannot wait.
+  void chooseAliasing(Function& kernel) {
+    description_.needs_disjoint_buffers =
+        variant_ ? variant_->disjoint_buffers
+                 : optimizations_.allows("no-alias") && !description_.follows_pointers &&
+                       !description_.hidden && !survey(kernel).ordersMemory &&
+                       accumulatesInBuffer(kernel, description_);
   }
 
   void makeItem(Function& kernel) {
@@ -371,9 +382,11 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   const bool checks = request.purpose == protocol::Purpose::Checking;
   const bool explains = request.purpose == protocol::Purpose::Explaining;
   const bool debugs = !checks && !explains && any_of(program, isDebuggable);
-  // Checks and debuggers follow a kernel within one function.
+  // Checks and debuggers follow each work-item, within one function.
   const protocol::OptimizationSet unwanted =
-      checks || debugs ? protocol::Optimization("real-calls").bit() : 0;
+      checks || debugs ? protocol::Optimization("real-calls").bit() |
+                             protocol::Optimization("guard-trimming").bit()
+                       : 0;
   Optimizations optimizations(request.disabled | unwanted);
   Optimizer optimizer(target.machine(), optimizations.allows("llvm-passes"));
 

@@ -97,7 +97,7 @@ void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& con
   auto* swizzle =
       element ? llvm::dyn_cast<clang::ExtVectorElementExpr>(element->getLHS()->IgnoreParens())
               : nullptr;
-  if (swizzle == nullptr || swizzle->isArrow() || !swizzle->isGLValue()) return;
+  if (swizzle == nullptr || !swizzle->isGLValue()) return;
 
   llvm::SmallVector<std::uint32_t> components;
   swizzle->getEncodedElementAccess(components);
@@ -118,7 +118,13 @@ void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& con
       context, type, clang::CK_IntegralCast, element->getRHS(), nullptr, clang::VK_PRValue, {});
   clang::Expr* bits =
       apply(number(table), clang::BO_Shr, apply(place, clang::BO_Mul, number({64, 4})));
-  element->setLHS(swizzle->getBase());
+  clang::Expr* vector = swizzle->getBase();
+  if (swizzle->isArrow()) {
+    vector = clang::UnaryOperator::Create(context, vector, clang::UO_Deref,
+                                          vector->getType()->getPointeeType(), clang::VK_LValue,
+                                          clang::OK_Ordinary, vector->getExprLoc(), false, {});
+  }
+  element->setLHS(vector);
   element->setRHS(apply(bits, clang::BO_And, number({64, 15})));
   repairSwizzleSubscript(statement, context);
 }
@@ -132,6 +138,8 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
     repair(argument->getExpr(), context);
   if (auto* member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(statement))
     repair(member->getExpr(), context);
+  if (auto* list = llvm::dyn_cast<clang::InitListExpr>(statement))
+    repair(list->getArrayFiller(), context);
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
     for (clang::Decl* local : declarations->decls()) {
       if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
@@ -164,7 +172,10 @@ void repair(clang::Decl& declaration) {
     }
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
     const clang::CXXRecordDecl* type = variable->getType()->getAsCXXRecordDecl();
-    if (variable->getType()->isBlockPointerType() || (type != nullptr && type->isLambda()))
+    const bool runsCode = declaration.getLangOpts().CPlusPlus && variable->hasGlobalStorage() &&
+                          !variable->hasConstantInitialization();
+    if (runsCode || variable->getType()->isBlockPointerType() ||
+        (type != nullptr && type->isLambda()))
       repair(variable->getInit(), declaration.getASTContext());
   } else if (auto* friendship = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
     auto* function = llvm::dyn_cast_if_present<clang::FunctionDecl>(friendship->getFriendDecl());

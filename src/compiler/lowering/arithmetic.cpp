@@ -1,16 +1,22 @@
 #include "compiler/lowering/arithmetic.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
+
+// On an fma that the program would as well have unfused.
+constexpr StringLiteral kContractedMark = "heddle.contracted";
 
 void guardDivision(Instruction& division) {
   const APInt* constant = nullptr;
@@ -46,7 +52,10 @@ Value* contract(IntrinsicInst& call, bool hasFma) {
   Value* b = call.getArgOperand(1);
   Value* c = call.getArgOperand(2);
   if (hasFma && !call.getType()->getScalarType()->isHalfTy()) {
-    return builder.CreateFMA(a, b, c);
+    Value* fused = builder.CreateFMA(a, b, c);
+    if (auto* made = dyn_cast<Instruction>(fused))
+      made->setMetadata(kContractedMark, MDNode::get(call.getContext(), {}));
+    return fused;
   }
   return builder.CreateFAdd(builder.CreateFMul(a, b), c);
 }
@@ -56,7 +65,42 @@ void replace(Instruction& instruction, Value* value) {
   instruction.eraseFromParent();
 }
 
+// Whether `value` is computed in the loop from a load, through this many addresses in turn.
+bool comesFromLoads(const Value* value, const Loop& loop, unsigned loads, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 8;
+  if (loads == 0) return true;
+  if (loop.isLoopInvariant(value) || isa<PHINode>(value) || depth == kMaxDepth) return false;
+  const auto& instruction = cast<Instruction>(*value);
+  if (isa<LoadInst>(instruction)) {
+    if (getLoadStoreAddressSpace(&instruction) != kGlobalSpace) return false;
+    --loads;
+  }
+  return any_of(instruction.operand_values(), [&](const Value* operand) {
+    return comesFromLoads(operand, loop, loads, depth + 1);
+  });
+}
+
 }  // namespace
+
+void unfuseSumsOfGathers(Function& kernel) {
+  const LoopInfo loops{DominatorTree(kernel)};
+  for (Instruction& fused : make_early_inc_range(instructions(kernel))) {
+    const Loop* loop =
+        fused.hasMetadata(kContractedMark) ? loops.getLoopFor(fused.getParent()) : nullptr;
+    auto* sum = loop != nullptr ? dyn_cast<PHINode>(fused.getOperand(2)) : nullptr;
+    if (sum == nullptr || sum->getParent() != loop->getHeader() ||
+        !is_contained(sum->incoming_values(), &fused))
+      continue;
+    if (!comesFromLoads(fused.getOperand(0), *loop, 2) &&
+        !comesFromLoads(fused.getOperand(1), *loop, 2))
+      continue;
+
+    IRBuilder<> builder(&fused);
+    builder.setFastMathFlags(fused.getFastMathFlags());
+    replace(fused,
+            builder.CreateFAdd(builder.CreateFMul(fused.getOperand(0), fused.getOperand(1)), sum));
+  }
+}
 
 void guardDivisions(Function& function) {
   for (Instruction& instruction : instructions(function)) {

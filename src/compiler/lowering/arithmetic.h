@@ -17,4 +17,9 @@ void guardDivisions(llvm::Function& function);
 // bits.
 void pinDownArithmetic(llvm::Function& function, bool hasFma);
 
+// Takes that back for `sum += w[i] * x[index[i]]`. Gathers leave the arithmetic units idle, so the
+// loop runs at the pace of its sum, and an addition is done sooner than a fused operation. `kernel`
+// must have been through inlineCalls, and be the same for all its variants.
+void unfuseSumsOfGathers(llvm::Function& kernel);
+
 }  // namespace heddle::compiler

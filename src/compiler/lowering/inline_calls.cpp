@@ -221,6 +221,7 @@ void inlineCalls(std::span<Function* const> kernels, bool hasFma, Optimizer& opt
   for (Function* kernel : kernels) {
     inliner.inlineInto(*kernel);
     returnAtEnds(*kernel);
+    unfuseSumsOfGathers(*kernel);
     requireDefinitions(*kernel, *kernel);
     for (Function* callee : realCallees(*kernel)) {
       requireDefinitions(*callee, *kernel);

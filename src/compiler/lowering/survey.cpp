@@ -8,6 +8,7 @@
 
 #include "compiler/lowering/real_calls.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/loop_facts.h"
 #include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
@@ -111,6 +112,36 @@ bool followsPointers(const Function& kernel, const protocol::KernelT& descriptio
     }
   }
   return false;
+}
+
+bool accumulatesInBuffer(Function& kernel, const protocol::KernelT& description) {
+  if (const std::size_t loops = countLoops(kernel); loops == 0 || loops > kMaxAnalyzedLoops)
+    return false;
+
+  const auto bufferOf = [&](const Instruction& access) -> const Argument* {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    const auto* argument = pointer ? dyn_cast<Argument>(getUnderlyingObject(pointer)) : nullptr;
+    const auto* declared = argument ? description.arguments[argument->getArgNo()].get() : nullptr;
+    return declared && declared->kind == protocol::ArgumentKind::Buffer && !declared->is_restrict
+               ? argument
+               : nullptr;
+  };
+  const auto loadsFromOther = [&](const Loop& loop, const Argument* written) {
+    return any_of(loop.blocks(), [&](const BasicBlock* block) {
+      return any_of(*block, [&](const Instruction& load) {
+        return isa<LoadInst>(load) && bufferOf(load) != nullptr && bufferOf(load) != written;
+      });
+    });
+  };
+
+  LoopFacts facts(kernel);
+  return any_of(instructions(kernel), [&](Instruction& store) {
+    const Loop* loop = facts.loops.getLoopFor(store.getParent());
+    return loop != nullptr && isa<StoreInst>(store) && bufferOf(store) != nullptr &&
+           facts.evolution.isLoopInvariant(
+               facts.evolution.getSCEV(getLoadStorePointerOperand(&store)), loop) &&
+           loadsFromOther(*loop, bufferOf(store));
+  });
 }
 
 bool isWorthSpecializing(const Value& value) {

@@ -32,6 +32,10 @@ Traits survey(const llvm::Function& kernel);
 // or change while the kernel runs.
 bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& description);
 
+// Whether a loop stores to one element of a buffer in each iteration, and loads from another
+// buffer. The element can stay in a register only if the two do not overlap.
+bool accumulatesInBuffer(llvm::Function& kernel, const protocol::KernelT& description);
+
 // Whether this is an integer that feeds an address, a branch or a divisor, so that a variant would
 // gain from a constant in its place.
 bool isWorthSpecializing(const llvm::Value& value);

@@ -119,7 +119,7 @@ EnqueueResult ChildLaunches::enqueue(const HeddleEnqueue& request, const Caller&
 
     child.grid.range = *range;
     child.grid.code =
-        &child.grid.kernel->generalCode(root_.needsWideAddressing() || range->hasWideIds());
+        &child.grid.kernel->codeForChild(root_.needsWideAddressing() || range->hasWideIds());
     const EnqueueResult result = layOutArguments(
         request, child.grid, std::span(arguments).first(description.arguments_size));
     if (result != EnqueueResult::Success) return result;

@@ -74,18 +74,24 @@ void CpuKernelCode::restore(std::size_t index) {
   hasRestoredVariants_ = true;
 }
 
-const EntryPoint& CpuKernelCode::generalCode(bool needsWideAddressing) {
-  if (!isTooNarrow(needsWideAddressing)) return general_;
+const EntryPoint& CpuKernelCode::generalCode(const runtime::KernelLaunch& launch) {
+  return suits(launch) ? general_ : cautiousCode();
+}
 
+const EntryPoint& CpuKernelCode::codeForChild(bool needsWideAddressing) {
+  return suits(needsWideAddressing, true) ? general_ : cautiousCode();
+}
+
+const EntryPoint& CpuKernelCode::cautiousCode() {
   // This takes no lock, since a fork during the compilation would leave it held in the child. If
   // several threads compile, the first to finish wins.
-  if (wide_ == nullptr) {
+  if (cautious_ == nullptr) {
     auto variant = executable_.compileVariant(*this, {.needsWideAddressing = true});
     const EntryPoint* none = nullptr;
-    if (wide_.compare_exchange_strong(none, &variant->entryPoint))
-      wideVariant_ = std::move(variant);
+    if (cautious_.compare_exchange_strong(none, &variant->entryPoint))
+      cautiousVariant_ = std::move(variant);
   }
-  return *wide_;
+  return *cautious_;
 }
 
 void CpuKernelCode::noteEnqueued(const runtime::KernelLaunch& launch) {
@@ -95,25 +101,28 @@ void CpuKernelCode::noteEnqueued(const runtime::KernelLaunch& launch) {
 }
 
 bool CpuKernelCode::isBrief(const runtime::KernelLaunch& launch) const {
-  const bool hasCode = !isTooNarrow(launch.needsWideAddressing()) || wide_ != nullptr;
+  const bool hasCode = suits(launch) || cautious_ != nullptr;
   return hasCode && briefLaunches_.include(launch);
 }
 
 void CpuKernelCode::prepare(const runtime::KernelLaunch& launch) {
-  generalCode(launch.needsWideAddressing());
+  generalCode(launch);
 }
 
 const EntryPoint& CpuKernelCode::select(const runtime::KernelLaunch& launch) const {
   if (const Specialization* variant = matching(launch)) return variant->autotuner->current();
-  return fallback(launch);
+  return suits(launch) ? general_ : *cautious_;
 }
 
-bool CpuKernelCode::isTooNarrow(bool needsWideAddressing) const {
-  return needsWideAddressing && !description().wide_addressing;
+bool CpuKernelCode::suits(bool needsWideAddressing, bool hasDisjointBuffers) const {
+  return (!needsWideAddressing || description().wide_addressing) &&
+         (hasDisjointBuffers || !description().needs_disjoint_buffers);
 }
 
-const EntryPoint& CpuKernelCode::fallback(const runtime::KernelLaunch& launch) const {
-  return isTooNarrow(launch.needsWideAddressing()) ? *wide_ : general_;
+bool CpuKernelCode::suits(const runtime::KernelLaunch& launch) const {
+  // Comparing the buffers takes time, which few kernels need to spend.
+  return suits(launch.needsWideAddressing(),
+               description().needs_disjoint_buffers && launch.hasDisjointBuffers());
 }
 
 void CpuKernelCode::record(const runtime::KernelLaunch& launch, float nanosecondsPerItem) {
@@ -202,8 +211,8 @@ std::unique_ptr<CpuKernelCode::Specialization> CpuKernelCode::specialize(
   auto candidate = withCandidate && incumbent->description->has_candidate
                        ? executable_.compileVariant(*this, facts, true)
                        : nullptr;
-  const bool generalCompetes =
-      !isTooNarrow(facts.needsWideAddressing) && runtime::isEnabled("autotuning");
+  const bool generalCompetes = suits(facts.needsWideAddressing, facts.hasDisjointBuffers) &&
+                               runtime::isEnabled("autotuning");
   return std::make_unique<Specialization>(
       facts,
       std::make_unique<Autotuner>(std::move(incumbent), std::move(candidate),

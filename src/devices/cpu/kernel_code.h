@@ -35,9 +35,11 @@ class CpuKernelCode final : public runtime::KernelCode {
   bool isBrief(const runtime::KernelLaunch& launch) const override;
   void prepare(const runtime::KernelLaunch& launch) override;
 
-  // The code that assumes nothing about a launch but the width of its addresses. The wide code is
-  // compiled on first use.
-  const EntryPoint& generalCode(bool needsWideAddressing);
+  // The code from the build, unless the launch needs wider addresses or has buffers that overlap
+  // where that code assumes otherwise. Then it is code that assumes nothing, which is compiled on
+  // first use.
+  const EntryPoint& generalCode(const runtime::KernelLaunch& launch);
+  const EntryPoint& codeForChild(bool needsWideAddressing);
 
   // The best code that is right for the launch.
   const EntryPoint& select(const runtime::KernelLaunch& launch) const;
@@ -65,8 +67,10 @@ class CpuKernelCode final : public runtime::KernelCode {
     std::size_t indexInHistory = 0;
   };
 
-  bool isTooNarrow(bool needsWideAddressing) const;
-  const EntryPoint& fallback(const runtime::KernelLaunch& launch) const;
+  // Whether the code from the build is right.
+  bool suits(bool needsWideAddressing, bool hasDisjointBuffers) const;
+  bool suits(const runtime::KernelLaunch& launch) const;
+  const EntryPoint& cautiousCode();
   Specialization* matching(const runtime::KernelLaunch& launch) const;
   std::unique_ptr<Specialization> specialize(const LaunchFacts& facts,
                                              const protocol::StandingT& standing,
@@ -86,8 +90,8 @@ class CpuKernelCode final : public runtime::KernelCode {
   // Earlier runs may contribute as many as this one.
   std::array<std::unique_ptr<Specialization>, 2 * tuning::kMaxVariants> variants_;
   std::atomic<std::size_t> variantCount_ = 0;
-  std::unique_ptr<Variant> wideVariant_;
-  std::atomic<const EntryPoint*> wide_ = nullptr;
+  std::unique_ptr<Variant> cautiousVariant_;
+  std::atomic<const EntryPoint*> cautious_ = nullptr;
 
   std::mutex mutex_;
   std::size_t attempts_ = 0;

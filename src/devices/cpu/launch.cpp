@@ -237,9 +237,8 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   const FloatingPointMode mode(false);
 
   CpuKernelCode& code = CpuKernelCode::of(launch);
-  const EntryPoint& selected = runtime::settings().stress.switching
-                                   ? code.generalCode(launch.needsWideAddressing())
-                                   : code.select(launch);
+  const EntryPoint& selected =
+      runtime::settings().stress.switching ? code.generalCode(launch) : code.select(launch);
   code.noteFired(selected.description->optimizations);
   Autotuner* autotuner = code.activeAutotuner(launch);
   std::optional<ChildLaunches> children;

@@ -1,5 +1,6 @@
 #include "compiler/cpu/item/work_item.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -150,7 +151,7 @@ class ItemBuilder {
     if (description.kind == protocol::ArgumentKind::Local) {
       claimAlone(*passed);
     } else if (description.kind == protocol::ArgumentKind::Buffer) {
-      if (description.is_restrict || (variant_ && variant_->disjoint_buffers)) claimAlone(*passed);
+      if (description.is_restrict || description_.needs_disjoint_buffers) claimAlone(*passed);
     }
     Constant* fixed = variant_ != nullptr ? fixedValue(original, *variant_) : nullptr;
     return fixed ? static_cast<Value*>(fixed) : passed;
@@ -244,7 +245,8 @@ WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
 
 std::string symbolOf(StringRef kernel, StringRef part) {
   // Names that start with "llvm." are those of intrinsics.
-  return (kernel + (kernel == "llvm" ? "_." : ".") + part).str();
+  // The linker would take what follows an @ for a version.
+  return join(split(kernel, '@'), "$at$") + (kernel == "llvm" ? "_." : ".") + part.str();
 }
 
 void inheritAloneAttributes(const Function& item, Function& packet) {

@@ -75,7 +75,7 @@ struct WorkItem {
 };
 
 // no-alias: tells LLVM that only its own parameter reaches a local array, a `restrict` buffer, or
-// any buffer of a variant for disjoint ones. That holds for a whole group, but LLVM sees one
+// any buffer of code for disjoint ones. That holds for a whole group, but LLVM sees one
 // work-item at first, so each barrier is handed those pointers as if it might write through them. A
 // kernel that orders memory gets no such promise, since LLVM would move accesses past its fences.
 //

@@ -7,7 +7,9 @@
 #include <map>
 
 #include "compiler/cpu/item/launch_fields.h"
+#include "compiler/cpu/workgroup/guard_bounds.h"
 #include "compiler/cpu/workgroup/kernel_entry.h"
+#include "compiler/support/optimizations.h"
 #include "protocol/cpu/launch_abi.h"
 
 namespace heddle::compiler {
@@ -37,7 +39,13 @@ class LoopWriter {
 
   void write() {
     readLaunch();
-    forEachGroup([&] { packets_.regions ? runRegions(*packets_.regions) : runPackets(); });
+    item_.optimizations->run("guard-trimming", [&] {
+      for (const GuardBound& bound : findGuardBounds(item_)) {
+        limits_.emplace_back(bound, bound.write(builder_, arguments_));
+      }
+      return limits_.size();
+    });
+    forEachGroup([&] { packets_.regions ? runRegions(*packets_.regions) : runTrimmed(); });
     builder_.CreateRetVoid();
 
     for (CallInst* call : calls_) {
@@ -189,6 +197,26 @@ class LoopWriter {
         });
       });
     });
+  }
+
+  void runTrimmed() {
+    if (limits_.empty()) return runPackets();
+    for (const auto& [bound, limit] : limits_) {
+      Value*& edge = (bound.isUpper() ? end_ : begin_)[bound.dimension];
+      edge = builder_.CreateBinaryIntrinsic(bound.isUpper() ? Intrinsic::umin : Intrinsic::umax,
+                                            edge, limit);
+    }
+    const auto isLeft = [&](unsigned dimension) {
+      return builder_.CreateICmpULT(begin_[dimension], end_[dimension]);
+    };
+
+    BasicBlock* busy = newBlock("busy");
+    BasicBlock* done = newBlock("trimmed");
+    builder_.CreateCondBr(builder_.CreateAnd({isLeft(0), isLeft(1), isLeft(2)}), busy, done);
+    builder_.SetInsertPoint(busy);
+    runPackets();
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(done);
   }
 
   void runPackets() {
@@ -381,6 +409,7 @@ class LoopWriter {
   Value* firstPacketMemory_ = nullptr;
   Triple begin_{};
   Triple end_{};
+  std::vector<std::pair<GuardBound, Value*>> limits_;
   AllocaInst* point_ = nullptr;
   SmallVector<AllocaInst*> shared_;
   SmallVector<CallInst*> calls_;

@@ -88,8 +88,10 @@ bool isIn(unsigned opcode, unsigned first, unsigned last) {
   return opcode >= first && opcode <= last;
 }
 
-// What the execution scope in the first operand may be. Empty if there is none.
+// What the scope in the first operand may be, or empty if there is none. The device's clock serves
+// every scope.
 llvm::SmallVector<unsigned, 2> possibleScopes(unsigned opcode) {
+  if (opcode == spv::OpReadClockKHR) return {spv::ScopeDevice};
   if (isIn(opcode, spv::OpGroupAsyncCopy, spv::OpGroupWaitEvents) ||
       opcode == newer::OpUntypedGroupAsyncCopyKHR)
     return {spv::ScopeWorkgroup};

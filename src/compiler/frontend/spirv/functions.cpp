@@ -18,6 +18,7 @@ using llvm::Value;
 
 // With cl_intel_devicelib_assert the device's function replaces the fallback in the module.
 constexpr const char* kAssertFunction = "__devicelib_assert_fail";
+constexpr std::size_t kAssertParameters = 10;
 
 void describeParameter(Translation& translation, const Instruction& declaration,
                        llvm::Argument& parameter) {
@@ -245,7 +246,8 @@ void defineFunction(Translation& translation, const Instruction& header, Lines& 
   const auto* label = llvm::find_if(
       contents, [](const Instruction& instruction) { return instruction.opcode == spv::OpLabel; });
 
-  if (translation.index.name(header.result) == kAssertFunction) {
+  if (function.arg_size() == kAssertParameters &&
+      translation.index.name(header.result) == kAssertFunction) {
     function.setName(kAssertFunction);
     function.setLinkage(llvm::GlobalValue::ExternalLinkage);
   } else if (label != contents.end()) {

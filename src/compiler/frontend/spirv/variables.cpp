@@ -84,6 +84,7 @@ void offerToHost(const Index& index, const Instruction& variable, GlobalVariable
   if (linkage && linkage->kind == spv::LinkageTypeExport) {
     global.addAttribute(kHostNameAttribute, linkage->name);
     global.addAttribute(kHostAccessAttribute, "rw");
+    global.setConstant(false);
   }
   for (const unsigned kind : newer::kHostAccessDecorations) {
     const Instruction* access = index.decoration(variable.result, kind);
@@ -106,6 +107,10 @@ Type* typeInVariable(Translation& translation, const Instruction& variable) {
   const Id type = variable.opcode == spv::OpVariable
                       ? translation.index.definition(variable.type, variable, spv::OpTypePointer)[1]
                       : variable[1];
+  // Only another module may know the type of a variable that this one imports.
+  if (translation.index.definition(type, variable).opcode == spv::OpTypeOpaque &&
+      translation.index.linkage(variable.result))
+    return translation.builder.getInt8Ty();
   return translation.types.getInMemory(type, variable);
 }
 
