@@ -153,8 +153,8 @@ TEST(AcrossABarrier, WorkItemsMeetThoughSomeGoRoundFirst) {
           const int l = get_local_id(0), odd = values[l];
           int sum = 0, round = 0;
           tile[l] = 0;)" +
-                  loop + "values[l] = sum + " + extra + "; }",
-              kOpenCl3)
+                  loop + "values[l] = sum + EXTRA; }",
+              kOpenCl3 + (" -DEXTRA=" + extra))
           .run("k", {.global = {64}, .local = {64}}, values, 3);
       EXPECT_EQ(values.read(), tabulate(64, [](int l) { return l % 2 != 0 ? 6 : 3; }))
           << loop << extra;

@@ -340,6 +340,74 @@ TEST(SpirV, EnqueuesAFunctionWithAParameter) {
   EXPECT_THAT(resultsOf(program), ElementsAre(0, 3, 0));
 }
 
+TEST(SpirV, InitializesALocalVariableThatOnlyAnotherPointsTo) {
+  const Program program(assemble({.declarations = R"(
+    %five = OpConstant %uint 5
+    %local = OpTypePointer Workgroup %uint
+    %indirect = OpTypePointer Workgroup %local
+    %target = OpVariable %local Workgroup %five
+    %holder = OpVariable %indirect Workgroup %target)",
+                                  .body = R"(
+    %address = OpLoad %local %holder
+    %value = OpLoad %uint %address
+    OpStore %out %value)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(5, 0, 0));
+}
+
+TEST(SpirV, CopiesAStructWithA128BitMember) {
+  const Program program(assemble({.capabilities = R"(OpCapability !5844
+    OpExtension "SPV_INTEL_arbitrary_precision_integers")",
+                                  .declarations = R"(
+    %wide = OpTypeInt 128 0
+    %struct = OpTypeStruct %uint %wide %uint
+    %whole = OpTypePointer Function %struct
+    %member = OpTypePointer Function %uint)",
+                                  .variables = R"(
+    %original = OpVariable %whole Function
+    %copy = OpVariable %whole Function)",
+                                  .body = R"(
+    %written = OpAccessChain %member %original %two
+    OpStore %written %two
+    OpCopyMemory %copy %original
+    %read = OpAccessChain %member %copy %two
+    %value = OpLoad %uint %read
+    OpStore %out %value)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
+TEST(SpirV, SwapsLargeArraysAsValues) {
+  const Program program(assemble({.declarations = R"(
+    %length = OpConstant %uint 60000
+    %array = OpTypeArray %uint %length
+    %arrays = OpTypePointer CrossWorkgroup %array)",
+                                  .body = R"(
+    %left = OpBitcast %arrays %out
+    %right = OpPtrAccessChain %arrays %left %one
+    %a = OpLoad %array %left
+    %b = OpLoad %array %right
+    OpStore %left %b
+    OpStore %right %a)"}));
+  const Buffer<int> both(tabulate(120000, [](int index) { return index; }));
+  program.run("k", {.global = {1}}, both);
+  EXPECT_EQ(both.read(), tabulate(120000, [](int index) { return (index + 60000) % 120000; }));
+}
+
+TEST(SpirV, AKernelCallsAnImportOfItsOwnName) {
+  const auto user = assemble({.decorations = R"(OpDecorate %import LinkageAttributes "k" Import)",
+                              .declarations = "%giver = OpTypeFunction %uint",
+                              .imports = " %import = OpFunction %uint None %giver OpFunctionEnd",
+                              .body = "%value = OpFunctionCall %uint %import OpStore %out %value"});
+  const auto library = programFromSource("uint k(void) { return 7; }");
+
+  const std::array inputs{user.get(), library.get()};
+  for (cl_program input : inputs) {
+    check(clCompileProgram(input, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  }
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+  EXPECT_THAT(resultsOf(linked), ElementsAre(7, 0, 0));
+}
+
 TEST(SpirV, LinksADefinitionThatOnlyALaterModuleNeeds) {
   const std::string declarations = "%giver = OpTypeFunction %uint";
   const Module definition{.decorations = R"(OpDecorate %give LinkageAttributes "give" LinkOnceODR)",

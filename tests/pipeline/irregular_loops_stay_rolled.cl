@@ -1,6 +1,6 @@
 // FLAGS: --isa=avx512 --print-stage=final --kernel=k --disjoint
-// CHECK: call float @llvm.fma
-// CHECK-NOT: call float @llvm.fma
+// CHECK: fmul float
+// CHECK-NOT: fmul float
 kernel void k(global float* sums, global const int* starts, global const int* places,
               global const float* values) {
   const int row = get_global_id(0);

@@ -18,8 +18,10 @@ namespace {
 // names the body.
 constexpr llvm::StringLiteral kBodyPrefix = "__clang_ocl_kern_imp_";
 
+// Clang's leaves out i128, which the devices align to 16 bytes.
 constexpr llvm::StringLiteral kClangDataLayout =
-    "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
+    "e-i64:64-i128:128-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-"
+    "G1";
 
 void retarget(llvm::Module& module) {
   if (module.getTargetTriple().getArch() != llvm::Triple::spir64) {
@@ -77,6 +79,16 @@ llvm::Type* parameterType(const llvm::Argument& parameter) {
 void setClangsTarget(llvm::Module& module) {
   module.setTargetTriple(llvm::Triple("spir64"));
   module.setDataLayout(kClangDataLayout);
+}
+
+void makeWayForKernels(llvm::Module& library, const llvm::Module& user) {
+  for (llvm::Function& function : library) {
+    const std::string bodyName = (kBodyPrefix + function.getName()).str();
+    const llvm::Function* import = user.getFunction(bodyName);
+    if (import != nullptr && import->isDeclaration() && !function.isDeclaration() &&
+        function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
+      function.setName(bodyName);
+  }
 }
 
 void defineKernel(llvm::Function& body, const std::string& name) {

@@ -17,6 +17,10 @@ void setClangsTarget(llvm::Module& module);
 // stay pointers or integers, which linkBuiltins accepts. Whatever had the name gives it up.
 void defineKernel(llvm::Function& body, const std::string& name);
 
+// Before linking: a function that `user` imports under the name of one of its kernels gives up that
+// name in `library` too.
+void makeWayForKernels(llvm::Module& library, const llvm::Module& user);
+
 // After linking, a call that names a kernel is one of whatever gave up that name to it.
 void callBodiesOfKernels(llvm::Module& program);
 

@@ -81,12 +81,20 @@ std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context,
                                           protocol::ReplyT& reply) {
   if (request.inputs.empty()) throw InvalidInput("there is nothing to build");
 
-  std::unique_ptr<llvm::Module> program = loadInput(*request.inputs[0], context, request, reply);
+  std::vector<std::unique_ptr<llvm::Module>> modules;
+  for (const auto& input : request.inputs) {
+    modules.push_back(loadInput(*input, context, request, reply));
+    for (const auto& earlier : llvm::drop_end(modules)) {
+      makeWayForKernels(*earlier, *modules.back());
+      makeWayForKernels(*modules.back(), *earlier);
+    }
+  }
+
+  std::unique_ptr<llvm::Module> program = std::move(modules.front());
   llvm::Linker linker(*program);
-  for (const auto& input : llvm::drop_begin(request.inputs)) {
+  for (auto& module : llvm::drop_begin(modules)) {
     // The linker's own message reaches the log through the context.
-    if (linker.linkInModule(withInternalBlocks(loadInput(*input, context, request, reply))))
-      throw BuildError("");
+    if (linker.linkInModule(withInternalBlocks(std::move(module)))) throw BuildError("");
   }
   if (request.inputs.size() > 1) callBodiesOfKernels(*program);
   return program;

@@ -20,13 +20,20 @@ int countOf(const Value& vector) {
 }
 
 // Returns the vector loads or stores of memory that other work-items can write.
+// Integers of odd widths are packed in a vector.
+bool hasAddressableComponents(const Instruction& access) {
+  Type* component = getLoadStoreType(&access)->getScalarType();
+  const DataLayout& layout = access.getDataLayout();
+  return layout.getTypeSizeInBits(component) == layout.getTypeAllocSizeInBits(component);
+}
+
 template <typename Access>
 SmallVector<Access*> sharedVectorAccesses(Module& module) {
   SmallVector<Access*> accesses;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
       auto* access = dyn_cast<Access>(&instruction);
-      if (access && getLoadStoreType(access)->isVectorTy() &&
+      if (access && getLoadStoreType(access)->isVectorTy() && hasAddressableComponents(*access) &&
           !is_contained({kPrivateSpace, kConstantSpace}, access->getPointerAddressSpace()))
         accesses.push_back(access);
     }

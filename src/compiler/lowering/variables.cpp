@@ -134,8 +134,13 @@ void initializeLocalVariables(Function& kernel) {
   };
   Module& program = *kernel.getParent();
   if (none_of(program.globals(), isInitialized)) return;
-  SmallVector<GlobalVariable*> variables = localVariablesOf(kernel);
-  erase_if(variables, [&](const GlobalVariable* variable) { return !isInitialized(*variable); });
+  SetVector<GlobalVariable*> variables;
+  const auto addUsedVariables = [&] {
+    for (GlobalVariable* variable : localVariablesOf(kernel)) {
+      if (isInitialized(*variable)) variables.insert(variable);
+    }
+  };
+  addUsedVariables();
   if (variables.empty()) return;
 
   IRBuilder<> builder(kernel.getContext());
@@ -151,13 +156,16 @@ void initializeLocalVariables(Function& kernel) {
   Value* isFirst = builder.CreateIsNull(call("__heddle_local_linear_id", builder.getInt32Ty()));
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(isFirst, call("__heddle_barrier", builder.getVoidTy()), false));
-  for (GlobalVariable* variable : variables) {
+  for (std::size_t index = 0; index < variables.size(); ++index) {
+    GlobalVariable* variable = variables[index];
     if (variable->getInitializer()->isNullValue()) {
       builder.CreateMemSet(variable, builder.getInt8(0),
                            program.getDataLayout().getTypeAllocSize(variable->getValueType()),
                            variable->getAlign());
     } else {
       builder.CreateStore(variable->getInitializer(), variable);
+      // The value may be the address of another.
+      addUsedVariables();
     }
   }
 }

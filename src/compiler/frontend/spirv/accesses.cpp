@@ -16,12 +16,26 @@ struct Access {
   bool isVolatile;
 };
 
+// The decoration of a variable or a parameter holds for its parts too.
+bool isVolatile(const Operation& operation, Id pointer) {
+  constexpr std::array kDerivations{spv::OpAccessChain,    spv::OpInBoundsAccessChain,
+                                    spv::OpPtrAccessChain, spv::OpInBoundsPtrAccessChain,
+                                    spv::OpBitcast,        spv::OpPtrCastToGeneric};
+  const Index& index = operation.translation.index;
+  for (const Instruction* user = &operation.instruction;;) {
+    if (index.decoration(pointer, spv::DecorationVolatile) != nullptr) return true;
+    const Instruction& definition = index.definition(pointer, *user);
+    if (&definition >= user || !llvm::is_contained(kDerivations, definition.opcode)) return false;
+    user = &definition;
+    pointer = definition[0];
+  }
+}
+
 // `next` is the index of the optional memory operands, and moves past them.
 Access accessTo(const Operation& operation, std::size_t pointer, Type* type, std::size_t& next) {
   const llvm::DataLayout& layout = operation.translation.module.getDataLayout();
   Access access{operation.value(pointer, Kind::Pointer), layout.getABITypeAlign(type),
-                operation.translation.index.decoration(operation.literal(pointer),
-                                                       spv::DecorationVolatile) != nullptr};
+                isVolatile(operation, operation.literal(pointer))};
   if (next >= operation.size()) return access;
 
   const std::uint32_t mask = operation.literal(next++);
@@ -67,6 +81,9 @@ bool isFresh(const llvm::LoadInst& load, const llvm::BasicBlock& block) {
   return false;
 }
 
+// LLVM takes long over a larger aggregate in registers.
+constexpr std::uint64_t kLargestValue = 256;
+
 // An array or a struct moves as bytes where it can, as in Clang's code.
 Value* store(const Operation& operation, Value* value, const Access& to) {
   llvm::IRBuilder<>& builder = operation.builder;
@@ -87,6 +104,13 @@ Value* store(const Operation& operation, Value* value, const Access& to) {
     if (loaded != nullptr && isFresh(*loaded, *builder.GetInsertBlock())) {
       return builder.CreateMemMove(to.pointer, to.alignment, loaded->getPointerOperand(),
                                    loaded->getAlign(), size, to.isVolatile);
+    }
+    if (loaded != nullptr && loaded->isSimple() && size > kLargestValue) {
+      llvm::AllocaInst* kept = operation.translation.allocate(value->getType());
+      llvm::IRBuilder<>(loaded).CreateMemCpy(kept, kept->getAlign(), loaded->getPointerOperand(),
+                                             loaded->getAlign(), size);
+      return builder.CreateMemCpy(to.pointer, to.alignment, kept, kept->getAlign(), size,
+                                  to.isVolatile);
     }
   }
   return builder.CreateAlignedStore(value, to.pointer, to.alignment, to.isVolatile);
