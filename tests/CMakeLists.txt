@@ -3,6 +3,8 @@ find_package(GTest REQUIRED)
 set(HEDDLE_TEST_ENVIRONMENT
   OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/icd HEDDLE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 
+set(HEDDLE_TWO_GPUS HEDDLE_AS_GPU=1 HEDDLE_DEVICES=2 HEDDLE_TEST_MODE=two-roots)
+
 # Registers one run of a test program, with further NAME=VALUE settings.
 function(heddle_add_run name program)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1)
@@ -10,15 +12,18 @@ function(heddle_add_run name program)
     ENVIRONMENT "${HEDDLE_TEST_ENVIRONMENT};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 400)
 endfunction()
 
-# heddle_add_test(NAME SOURCES file... [EACH_CPU] [EACH_ORIGIN] [SPECIALIZED] [TWO_DEVICES])
+# heddle_add_test(NAME SOURCES file... [EACH_CPU] [EACH_ORIGIN] [SPECIALIZED] [TWO_DEVICES]
+#                 [TWO_GPUS])
 #
 # Builds the GoogleTest program test-NAME on tests/support, and runs it on the built driver.
 #   EACH_CPU     also with AVX2 and with SSE4.2, where the machine has more than that
 #   EACH_ORIGIN  also on binaries that another process built, and on what one left in the cache
 #   SPECIALIZED  also with a variant compiled for each launch
 #   TWO_DEVICES  also in a context of two sub-devices
+#   TWO_GPUS     also in a context of two stand-ins for a GPU
 function(heddle_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "EACH_CPU;EACH_ORIGIN;SPECIALIZED;TWO_DEVICES" "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 test
+    "EACH_CPU;EACH_ORIGIN;SPECIALIZED;TWO_DEVICES;TWO_GPUS" "" SOURCES)
   set(program test-${name})
   add_executable(${program} ${test_SOURCES})
   target_link_libraries(${program} PRIVATE heddle_test_main)
@@ -28,6 +33,9 @@ function(heddle_add_test name)
   heddle_add_run(${name} ${program})
   if(test_TWO_DEVICES)
     heddle_add_run(${name}-two-devices ${program} HEDDLE_TEST_MODE=two-devices HEDDLE_THREADS=4)
+  endif()
+  if(test_TWO_GPUS)
+    heddle_add_run(${name}-two-gpus ${program} ${HEDDLE_TWO_GPUS})
   endif()
   # The other runs differ in the compiler's work, which sanitizers do not see.
   if(HEDDLE_SANITIZERS)
@@ -49,7 +57,7 @@ endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 if(HEDDLE_SANITIZERS)
-  list(FILTER lists INCLUDE REGEX "/(api|fuzz|services|support)/CMakeLists.txt$")
+  list(FILTER lists INCLUDE REGEX "/(api|domains|fuzz|services|support)/CMakeLists.txt$")
 endif()
 foreach(list IN LISTS lists)
   get_filename_component(folder ${list} DIRECTORY)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <functional>
 
 #include "harness/opencl.h"
 #include "harness/timing.h"
@@ -30,10 +31,16 @@ class Experiment {
   }
 
   double nanosecondsEach(const std::vector<cl::Kernel>& kernels) const {
-    const auto run = [&] {
+    return nanosecondsEachOf([&] {
       for (const cl::Kernel& kernel : kernels) {
         device.queue.enqueueNDRangeKernel(kernel, cl::NullRange, count_, kGroupSize);
       }
+    });
+  }
+
+  double nanosecondsEachOf(const std::function<void()>& enqueue) const {
+    const auto run = [&] {
+      enqueue();
       device.queue.finish();
     };
     run();
@@ -89,6 +96,43 @@ double childCost(int flags) {
   return experiment.nanosecondsEach({spawn});
 }
 
+// Each launch of the command buffer writes its own few numbers.
+double replayCost() {
+  constexpr int kLaunches = 1000;
+  constexpr std::size_t kItems = 16;
+  const Experiment experiment("small_launch", kLaunches * kItems);
+  const cl::Device device = experiment.device.queue.getInfo<CL_QUEUE_DEVICE>();
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_command_buffer") == std::string::npos)
+    return 0;
+
+  const auto find = [&]<typename Function>(const char* name) {
+    return reinterpret_cast<Function>(
+        clGetExtensionFunctionAddressForPlatform(device.getInfo<CL_DEVICE_PLATFORM>(), name));
+  };
+  const auto create = find.operator()<clCreateCommandBufferKHR_fn>("clCreateCommandBufferKHR");
+  const auto record = find.operator()<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR");
+  const auto finalize =
+      find.operator()<clFinalizeCommandBufferKHR_fn>("clFinalizeCommandBufferKHR");
+  const auto enqueue = find.operator()<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR");
+  const auto release = find.operator()<clReleaseCommandBufferKHR_fn>("clReleaseCommandBufferKHR");
+
+  cl_command_queue queue = experiment.device.queue();
+  cl_command_buffer_khr buffer = create(1, &queue, nullptr, nullptr);
+  cl::Kernel number(experiment.program, "number");
+  number.setArg(0, experiment.results);
+  for (int launch = 0; launch < kLaunches; ++launch) {
+    number.setArg(1, static_cast<int>(launch * kItems));
+    record(buffer, nullptr, nullptr, number(), 1, nullptr, &kItems, nullptr, 0, nullptr, nullptr,
+           nullptr);
+  }
+  finalize(buffer);
+
+  const double cost =
+      experiment.nanosecondsEachOf([&] { enqueue(0, nullptr, buffer, 0, nullptr, nullptr); });
+  release(buffer);
+  return cost * kItems;
+}
+
 struct Feature {
   const char* name;
   double (*measure)();
@@ -99,6 +143,7 @@ constexpr std::array kFeatures{
     Feature{"the same, reserved by its group", [] { return packetCost("_reserved"); }},
     Feature{"a child launch that need not wait", [] { return childCost(kNoWait); }},
     Feature{"one that waits for its parent", [] { return childCost(kWaitKernel); }},
+    Feature{"one launch of a replay of 1,000", replayCost},
 };
 
 double measureOn(const Driver& driver, const Feature& feature) {

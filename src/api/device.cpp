@@ -75,7 +75,8 @@ Split splitByDomain(const Device& device, const cl_device_partition_property* pr
 
 Split split(const Device& device, const cl_device_partition_property* properties) {
   require(properties != nullptr, CL_INVALID_VALUE, "the properties are NULL");
-  require(device.computeUnits() > 1, CL_INVALID_VALUE, "one compute unit cannot be partitioned");
+  require(canBePartitioned(device), CL_INVALID_VALUE,
+          "only a CPU with several compute units can be partitioned");
 
   switch (properties[0]) {
     case CL_DEVICE_PARTITION_EQUALLY: return splitEqually(device, properties);
@@ -140,6 +141,8 @@ void getDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* 
 }  // namespace
 
 cl_device_affinity_domain affinityDomainsOf(const Device& device) {
+  if (!canBePartitioned(device)) return 0;
+
   cl_device_affinity_domain domains = 0;
   for (const cl_device_affinity_domain domain : kDomains) {
     if (device.unitsSharing(domain).size() > 1) domains |= domain;
@@ -148,7 +151,7 @@ cl_device_affinity_domain affinityDomainsOf(const Device& device) {
 }
 
 Device::Partition partitionTypesOf(const Device& device) {
-  if (device.computeUnits() == 1) return {0};
+  if (!canBePartitioned(device)) return {0};
 
   Device::Partition types{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
   if (affinityDomainsOf(device) != 0) types.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);

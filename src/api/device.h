@@ -4,6 +4,10 @@
 
 namespace heddle::api {
 
+inline bool canBePartitioned(const runtime::Device& device) {
+  return device.description().isCpu() && device.computeUnits() > 1;
+}
+
 // The affinity domains by which the device can be partitioned.
 cl_device_affinity_domain affinityDomainsOf(const runtime::Device& device);
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "api/command_buffer.h"
 #include "api/device.h"
 #include "api/entry.h"
 #include "api/platform.h"
@@ -28,7 +29,6 @@ std::string spirvVersionText() {
 }
 
 using protocol::Capability;
-using protocol::kMaxGroupSize;
 
 // Heddle has no vendor id, and another's would make applications assume that vendor's built-ins.
 constexpr cl_uint kVendorId = 0;
@@ -50,10 +50,6 @@ constexpr cl_bitfield kFloatAtomics =
     CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
     CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
 
-constexpr cl_device_svm_capabilities kSvm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-                                            CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
-
 constexpr cl_bitfield kUsm = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
                              CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
                              CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
@@ -70,7 +66,7 @@ std::string identityOf(const Device& device) {
 
   const Devices roots = Platform::instance().devicesOfType(CL_DEVICE_TYPE_ALL);
   const auto index = std::ranges::find(roots, &device, &Ref<Device>::get) - roots.begin();
-  return device.hardware().name + std::string(index, '+');
+  return device.description().name + std::string(index, '+');
 }
 
 void describeImages(cl_device_info name, const Reply& reply) {
@@ -115,7 +111,7 @@ void describeKernelServices(cl_device_info name, const Reply& reply) {
   }
 }
 
-void describeLanguages(cl_device_info name, const Reply& reply) {
+void describeLanguages(const DeviceDescription& device, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE: return reply.with<cl_bool>(CL_TRUE);
@@ -124,7 +120,8 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return reply.withList<cl_name_version>(namesAndVersionsOf(kLanguageVersions));
     case CL_DEVICE_OPENCL_C_FEATURES:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kFeatures));
+      return reply.withList<cl_name_version>(
+          namesAndVersionsOf(device.offeredOf(protocol::kFeatures)));
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
       return reply.with<cl_version>(CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_SPIR_VERSIONS: return reply.withText("1.2");
@@ -145,9 +142,9 @@ void describeLanguages(cl_device_info name, const Reply& reply) {
   }
 }
 
-void describeArithmetic(cl_device_info name, const Reply& reply) {
+void describeArithmetic(const DeviceDescription& device, cl_device_info name, const Reply& reply) {
   using Acceleration = cl_device_integer_dot_product_acceleration_properties_khr;
-  const bool hasHalf = offersExtension("cl_khr_fp16");
+  const bool hasHalf = !device.withholds("cl_khr_fp16");
 
   switch (name) {
     // Work-items are the lanes, as on a GPU, so scalar code serves best.
@@ -187,51 +184,54 @@ void describeArithmetic(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
       return reply.with<Acceleration>({});
-    default: return describeLanguages(name, reply);
+    default: return describeLanguages(device, name, reply);
   }
 }
 
-void describeMemory(const Hardware& hardware, cl_device_info name, const Reply& reply) {
+void describeMemory(const DeviceDescription& device, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_ADDRESS_BITS: return reply.with<cl_uint>(64);
     case CL_DEVICE_ENDIAN_LITTLE:
-    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.with<cl_bool>(device.isCpu());
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
 
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.with<cl_ulong>(hardware.memorySize);
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.with<cl_ulong>(hardware.maxAllocationSize());
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.with<cl_ulong>(device.memorySize);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.with<cl_ulong>(device.maxAllocationSize());
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.with<cl_uint>(CL_READ_WRITE_CACHE);
-    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply.with<cl_ulong>(hardware.cacheSize);
-    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return reply.with<cl_uint>(hardware.cacheLineSize);
-    case CL_DEVICE_LOCAL_MEM_TYPE: return reply.with<cl_uint>(CL_GLOBAL);
-    case CL_DEVICE_LOCAL_MEM_SIZE: return reply.with<cl_ulong>(kLocalMemorySize);
-    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return reply.with<cl_ulong>(4 << 20);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply.with<cl_ulong>(device.cacheSize);
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return reply.with<cl_uint>(device.cacheLineSize);
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+      return reply.with<cl_uint>(device.isCpu() ? CL_GLOBAL : CL_LOCAL);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return reply.with<cl_ulong>(device.localMemorySize);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return reply.with<cl_ulong>(device.constantMemorySize);
     case CL_DEVICE_MAX_CONSTANT_ARGS: return reply.with<cl_uint>(128);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.with<size_t>(kMaxArgumentsSize);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
       return reply.with<size_t>(protocol::kMaxGlobalVariableSize);
 
-    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply.with<cl_uint>(protocol::kMemoryAlignment * 8);
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply.with<cl_uint>(device.bufferAlignment * 8);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.with<cl_uint>(protocol::kMemoryAlignment);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
-      return reply.with<cl_uint>(hardware.cacheLineSize);
+      return reply.with<cl_uint>(device.cacheLineSize);
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.with<cl_uint>(0);
 
-    case CL_DEVICE_SVM_CAPABILITIES: return reply.with<cl_bitfield>(kSvm);
+    case CL_DEVICE_SVM_CAPABILITIES: return reply.with<cl_bitfield>(device.svm);
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
-    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
-    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(kUsm);
-    default: return describeArithmetic(name, reply);
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(kUsm);
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+      return reply.with<cl_bitfield>(device.reachesAllHostMemory() ? kUsm : 0);
+    default: return describeArithmetic(device, name, reply);
   }
 }
 
 void describeExecution(const Device& device, cl_device_info name, const Reply& reply) {
-  const unsigned lanes = device.hardware().vectorSize / sizeof(cl_float);
+  const DeviceDescription& description = device.description();
 
   switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.with<cl_uint>(device.computeUnits());
@@ -239,33 +239,45 @@ void describeExecution(const Device& device, cl_device_info name, const Reply& r
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.with<size_t>(1);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply.with<cl_bitfield>(kHostQueueProperties);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
-      return reply.with<cl_bitfield>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
+      return reply.with<cl_bitfield>(CL_EXEC_KERNEL |
+                                     (description.isCpu() ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
       return reply.with<cl_bitfield>(CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
                                      CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
                                      CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR);
 
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+      return reply.with<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                                     CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR |
+                                     CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+      return reply.with<cl_bitfield>(kHostQueueProperties);
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.with<cl_bitfield>(0);
+    case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR:
+      return reply.with<cl_bitfield>(kMutableFields);
+
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply.with<cl_uint>(3);
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.with<size_t>(kMaxGroupSize);
-    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-      return reply.with<Size3>({kMaxGroupSize, kMaxGroupSize, kMaxGroupSize});
-    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(lanes);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.with<size_t>(description.maxGroupSize);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return reply.with<Size3>(description.maxItemSizes);
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return reply.with<size_t>(description.preferredGroupMultiple);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.with<cl_uint>(kMaxGroupSize);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return reply.with<cl_uint>(description.maxGroupSize / std::max(description.warpSize, 1U));
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_TRUE);
-    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.withList<size_t>({{4, 8, 16, 32, 64}});
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.withList<size_t>(description.subGroupSizes);
 
     case CL_DEVICE_PARENT_DEVICE: return reply.with<cl_device_id>(wrap(device.parent()));
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
-      return reply.with<cl_uint>(device.computeUnits() > 1 ? device.computeUnits() : 0);
+      return reply.with<cl_uint>(canBePartitioned(device) ? device.computeUnits() : 0);
     case CL_DEVICE_PARTITION_PROPERTIES:
       return reply.withList<cl_device_partition_property>(partitionTypesOf(device));
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
       return reply.with<cl_device_affinity_domain>(affinityDomainsOf(device));
     case CL_DEVICE_PARTITION_TYPE:
       return reply.withList<cl_device_partition_property>(device.partition());
-    default: return describeMemory(device.hardware(), name, reply);
+    default: return describeMemory(description, name, reply);
   }
 }
 
@@ -275,8 +287,8 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
   const Reply reply(capacity, value, size);
 
   switch (name) {
-    case CL_DEVICE_TYPE: return reply.with<cl_device_type>(CL_DEVICE_TYPE_CPU);
-    case CL_DEVICE_NAME: return reply.withText(device.hardware().name);
+    case CL_DEVICE_TYPE: return reply.with<cl_device_type>(device.description().type);
+    case CL_DEVICE_NAME: return reply.withText(device.description().name);
     case CL_DEVICE_VENDOR: return reply.withText(kProductName);
     case CL_DEVICE_VENDOR_ID: return reply.with<cl_uint>(kVendorId);
     case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(wrap(&Platform::instance()));
@@ -288,14 +300,14 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_VERSION: return reply.withText(versionText());
     case CL_DEVICE_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
     case CL_DRIVER_VERSION:
-      // Applications key their stored binaries by this, and ordinary ones have no source lines.
-      return reply.withText(std::string(protocol::version()) +
-                            (runtime::settings().check ? " checked" : ""));
-    // Heddle has not been through Khronos's process, and the format has no word for that.
+      return reply.withText(std::string(protocol::version()));
+      // Heddle has not been through Khronos's process, and the format has no word for that.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.withText("v0000-01-01-00");
-    case CL_DEVICE_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_DEVICE_EXTENSIONS:
+      return reply.withText(namesOf(device.description().offeredOf(protocol::kExtensions)));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+      return reply.withList<cl_name_version>(
+          namesAndVersionsOf(device.description().offeredOf(protocol::kExtensions)));
 
     case CL_DEVICE_UUID_KHR: return replyWithUuid(reply, identityOf(device));
     case CL_DRIVER_UUID_KHR: return replyWithUuid(reply, protocol::buildId());

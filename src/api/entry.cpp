@@ -5,12 +5,29 @@ namespace {
 
 const Dispatch* makeTable() {
   auto* table = new Dispatch{};
-  for (const auto add :
-       {addUnsupportedEntries, addPlatformEntries, addDeviceEntries, addDeviceInfoEntries,
-        addContextEntries,     addQueueEntries,    addEventEntries,  addMemoryEntries,
-        addPipeEntries,        addTransferEntries, addImageEntries,  addImageTransferEntries,
-        addSamplerEntries,     addProgramEntries,  addKernelEntries, addKernelArgumentEntries,
-        addLaunchEntries,      addSvmEntries,      addUsmEntries,    addGlobalVariableEntries}) {
+  for (const auto add : {addUnsupportedEntries,
+                         addPlatformEntries,
+                         addDeviceEntries,
+                         addDeviceInfoEntries,
+                         addContextEntries,
+                         addQueueEntries,
+                         addEventEntries,
+                         addMemoryEntries,
+                         addPipeEntries,
+                         addTransferEntries,
+                         addImageEntries,
+                         addImageTransferEntries,
+                         addSamplerEntries,
+                         addProgramEntries,
+                         addKernelEntries,
+                         addKernelArgumentEntries,
+                         addLaunchEntries,
+                         addSvmEntries,
+                         addUsmEntries,
+                         addGlobalVariableEntries,
+                         addMapEntries,
+                         addCommandBufferEntries,
+                         addMutableDispatchEntries}) {
     add(*table);
   }
   return table;

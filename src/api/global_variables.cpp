@@ -1,8 +1,7 @@
 // cl_intel_global_variable_access, on which SYCL's device_global rests.
-#include <cstring>
 
 #include "api/entry.h"
-#include "api/queue.h"
+#include "api/transfer.h"
 #include "runtime/executable.h"
 #include "runtime/program.h"
 
@@ -12,6 +11,10 @@ namespace {
 struct HeldVariable : Executable::Variable {
   // The variable lives as long as this does.
   std::shared_ptr<Executable> owner;
+
+  Place place() const {
+    return {.offset = reinterpret_cast<std::uintptr_t>(address), .owner = owner};
+  }
 };
 
 HeldVariable findVariable(const Program& program, const Device& device, const char* name) {
@@ -46,8 +49,8 @@ void enqueueReadGlobalVariableINTEL(cl_command_queue queue, cl_program program, 
   const Submission submission(queue, waitCount, waitList, event, isBlocking);
   const HeldVariable from = findPart(submission, program, name, size, offset, to);
   require(from.description->is_readable, CL_INVALID_OPERATION, "the host may not read {}", name);
-  submission.submit(CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL, size,
-                    [=](Device&) { std::memcpy(to, from.address, size); }, {to});
+  submission.submit(Copy(submission.device(), CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL,
+                         placeOnHost(to), from.place(), {size, 1, 1}));
 }
 
 void enqueueWriteGlobalVariableINTEL(cl_command_queue queue, cl_program program, const char* name,
@@ -57,8 +60,8 @@ void enqueueWriteGlobalVariableINTEL(cl_command_queue queue, cl_program program,
   const Submission submission(queue, waitCount, waitList, event, isBlocking);
   const HeldVariable to = findPart(submission, program, name, size, offset, from);
   require(to.description->is_writable, CL_INVALID_OPERATION, "the host may not write {}", name);
-  submission.submit(CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL, size,
-                    [=](Device&) { std::memcpy(to.address, from, size); }, {from});
+  submission.submit(Copy(submission.device(), CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL, to.place(),
+                         placeOnHost(from), {size, 1, 1}));
 }
 
 void getDeviceGlobalVariablePointerINTEL(cl_device_id device, cl_program program, const char* name,

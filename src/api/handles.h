@@ -8,9 +8,11 @@
 #include "runtime/error.h"
 
 namespace heddle::runtime {
+class CommandBuffer;
 class Event;
 class Kernel;
 class Memory;
+class MutableLaunch;
 class Program;
 class Queue;
 class Sampler;
@@ -58,6 +60,12 @@ constexpr HandleType typeOf(cl_program) {
 constexpr HandleType typeOf(cl_kernel) {
   return {Kind::Kernel, CL_INVALID_KERNEL, "kernel"};
 }
+constexpr HandleType typeOf(cl_command_buffer_khr) {
+  return {Kind::CommandBuffer, CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"};
+}
+constexpr HandleType typeOf(cl_mutable_command_khr) {
+  return {Kind::MutableCommand, CL_INVALID_MUTABLE_COMMAND_KHR, "mutable command"};
+}
 
 // These are never defined. They only map each type of handle to its class.
 Platform* classOf(cl_platform_id);
@@ -69,6 +77,8 @@ Memory* classOf(cl_mem);
 Sampler* classOf(cl_sampler);
 Program* classOf(cl_program);
 Kernel* classOf(cl_kernel);
+CommandBuffer* classOf(cl_command_buffer_khr);
+MutableLaunch* classOf(cl_mutable_command_khr);
 
 template <typename ClHandle>
 using ClassOf = std::remove_pointer_t<decltype(classOf(ClHandle{}))>;

@@ -164,8 +164,8 @@ Ref<Image> makeImage(cl_context context, const cl_mem_properties* properties, cl
 
   auto image = make<Image>(owner, flags, layout, hostPointer, list.words());
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    const Pitched from{static_cast<std::byte*>(hostPointer), layout.rowPitch, layout.slicePitch};
-    owner.devices().front()->copy(image->boxAt({}), from, layout.inBytes(layout.size));
+    image->initialize({static_cast<std::byte*>(hostPointer), layout.rowPitch, layout.slicePitch},
+                      layout.inBytes(layout.size));
   }
   return image;
 }

@@ -8,9 +8,8 @@ namespace {
 
 // The part of an image that a command names.
 struct Part {
-  Part(const Submission& submission, cl_mem handle, const size_t* givenOrigin,
-       const size_t* givenRegion)
-      : image(asImage(unwrapIn(submission.context(), handle))) {
+  Part(Setting setting, cl_mem handle, const size_t* givenOrigin, const size_t* givenRegion)
+      : image(asImage(unwrapIn(setting.context, handle))) {
     require(givenOrigin != nullptr && givenRegion != nullptr, CL_INVALID_VALUE,
             "an origin or the region is NULL");
     const ImageLayout& layout = image.layout();
@@ -23,7 +22,7 @@ struct Part {
       require(origin[axis] < size && region[axis] <= size - origin[axis], CL_INVALID_VALUE,
               "{} pixels from {} do not fit a side of {}", region[axis], origin[axis], size);
     }
-    place = {image.boxAt(origin), image};
+    place = {image, layout.offsetOf(origin), layout.rowPitch, layout.slicePitch};
     bytes = layout.inBytes(region);
   }
 
@@ -40,7 +39,7 @@ struct Part {
   Part inCommandOrder() const {
     Part part = *this;
     if (swapsAxes()) {
-      std::swap(part.place.box.rowPitch, part.place.box.slicePitch);
+      std::swap(part.place.rowPitch, part.place.slicePitch);
       std::swap(part.bytes[1], part.bytes[2]);
     }
     return part;
@@ -58,17 +57,17 @@ struct Part {
     require(slicePitch >= rowPitch * rows && slicePitch <= PTRDIFF_MAX / slices, CL_INVALID_VALUE,
             "the slice pitch {} does not suit {} slices of {} bytes", slicePitch, slices,
             rowPitch * rows);
-    return Place::onHost(pointer, rowPitch, slicePitch);
+    return placeOnHost(pointer, rowPitch, slicePitch);
   }
 
-  Place packedIn(const Submission& submission, cl_mem handle, size_t offset) const {
-    Memory& buffer = unwrapBuffer(submission.context(), handle);
+  Place packedIn(cl_mem handle, size_t offset) const {
+    Memory& buffer = unwrapBuffer(image.context(), handle);
     require(image.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || image.parent() != &buffer,
             CL_INVALID_MEM_OBJECT, "the image is a view of this very buffer");
 
     const auto [rowSize, rows, slices] = bytes;
     checkBounds(buffer, offset, rowSize * rows * slices);
-    return {{buffer.data() + offset, rowSize, rowSize * rows}, buffer};
+    return {buffer, offset, rowSize, rowSize * rows};
   }
 
   Image& image;
@@ -84,7 +83,7 @@ void enqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool isBlocking,
   const Part from(submission, image, origin, region);
   const Place to = from.onHost(pointer, rowPitch, slicePitch);
   checkHostMayRead(from.image);
-  submitCopy(submission, CL_COMMAND_READ_IMAGE, to, from.place, from.bytes);
+  submission.submit(Copy(submission.device(), CL_COMMAND_READ_IMAGE, to, from.place, from.bytes));
 }
 
 void enqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool isBlocking,
@@ -95,50 +94,111 @@ void enqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool isBlocking,
   const Part to(submission, image, origin, region);
   const Place from = to.onHost(pointer, rowPitch, slicePitch);
   checkHostMayWrite(to.image);
-  submitCopy(submission, CL_COMMAND_WRITE_IMAGE, to.place, from, to.bytes);
+  submission.submit(Copy(submission.device(), CL_COMMAND_WRITE_IMAGE, to.place, from, to.bytes));
+}
+
+Copy imageCopy(Setting setting, cl_mem source, cl_mem target, const size_t* sourceOrigin,
+               const size_t* targetOrigin, const size_t* region) {
+  const Part from = Part(setting, source, sourceOrigin, region).inCommandOrder();
+  const Part to = Part(setting, target, targetOrigin, region).inCommandOrder();
+
+  const HeddleFormat& fromFormat = from.image.layout().format;
+  const HeddleFormat& toFormat = to.image.layout().format;
+  require(fromFormat.order == toFormat.order && fromFormat.dataType == toFormat.dataType,
+          CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
+  return withoutOverlap({setting.device, CL_COMMAND_COPY_IMAGE, to.place, from.place, to.bytes});
 }
 
 void enqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem target,
                       const size_t* sourceOrigin, const size_t* targetOrigin, const size_t* region,
                       cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  const Part from = Part(submission, source, sourceOrigin, region).inCommandOrder();
-  const Part to = Part(submission, target, targetOrigin, region).inCommandOrder();
+  submission.submit(imageCopy(submission, source, target, sourceOrigin, targetOrigin, region));
+}
 
-  const HeddleFormat& fromFormat = from.image.layout().format;
-  const HeddleFormat& toFormat = to.image.layout().format;
-  require(fromFormat.order == toFormat.order && fromFormat.dataType == toFormat.dataType,
-          CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
-  checkNoOverlap(to.place.box, from.place.box, to.bytes);
-  submitCopy(submission, CL_COMMAND_COPY_IMAGE, to.place, from.place, to.bytes);
+void commandCopyImageKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                         const cl_properties* properties, cl_mem source, cl_mem target,
+                         const size_t* sourceOrigin, const size_t* targetOrigin,
+                         const size_t* region, cl_uint waitCount, const cl_sync_point_khr* waitList,
+                         cl_sync_point_khr* syncPoint, cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(imageCopy(recorder, source, target, sourceOrigin, targetOrigin, region));
+}
+
+Copy copyToBuffer(Setting setting, cl_mem image, cl_mem buffer, const size_t* origin,
+                  const size_t* region, size_t offset) {
+  const Part from(setting, image, origin, region);
+  return {setting.device, CL_COMMAND_COPY_IMAGE_TO_BUFFER, from.packedIn(buffer, offset),
+          from.place, from.bytes};
 }
 
 void enqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
                               const size_t* origin, const size_t* region, size_t offset,
                               cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  const Part from(submission, image, origin, region);
-  const Place to = from.packedIn(submission, buffer, offset);
-  submitCopy(submission, CL_COMMAND_COPY_IMAGE_TO_BUFFER, to, from.place, from.bytes);
+  submission.submit(copyToBuffer(submission, image, buffer, origin, region, offset));
+}
+
+void commandCopyImageToBufferKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                                 const cl_properties* properties, cl_mem image, cl_mem buffer,
+                                 const size_t* origin, const size_t* region, size_t offset,
+                                 cl_uint waitCount, const cl_sync_point_khr* waitList,
+                                 cl_sync_point_khr* syncPoint,
+                                 cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(copyToBuffer(recorder, image, buffer, origin, region, offset));
+}
+
+Copy copyToImage(Setting setting, cl_mem buffer, cl_mem image, size_t offset, const size_t* origin,
+                 const size_t* region) {
+  const Part to(setting, image, origin, region);
+  return {setting.device, CL_COMMAND_COPY_BUFFER_TO_IMAGE, to.place, to.packedIn(buffer, offset),
+          to.bytes};
 }
 
 void enqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset,
                               const size_t* origin, const size_t* region, cl_uint waitCount,
                               const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  const Part to(submission, image, origin, region);
-  const Place from = to.packedIn(submission, buffer, offset);
-  submitCopy(submission, CL_COMMAND_COPY_BUFFER_TO_IMAGE, to.place, from, to.bytes);
+  submission.submit(copyToImage(submission, buffer, image, offset, origin, region));
+}
+
+void commandCopyBufferToImageKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                                 const cl_properties* properties, cl_mem buffer, cl_mem image,
+                                 size_t offset, const size_t* origin, const size_t* region,
+                                 cl_uint waitCount, const cl_sync_point_khr* waitList,
+                                 cl_sync_point_khr* syncPoint,
+                                 cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(copyToImage(recorder, buffer, image, offset, origin, region));
+}
+
+Fill imageFill(Setting setting, cl_mem image, const void* color, const size_t* origin,
+               const size_t* region) {
+  const Part to(setting, image, origin, region);
+  require(color != nullptr, CL_INVALID_VALUE, "the colour is NULL");
+  return {setting.device, CL_COMMAND_FILL_IMAGE, to.place, to.bytes,
+          encodePixel(to.image.layout().format, color)};
 }
 
 void enqueueFillImage(cl_command_queue queue, cl_mem image, const void* color, const size_t* origin,
                       const size_t* region, cl_uint waitCount, const cl_event* waitList,
                       cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  const Part to(submission, image, origin, region);
-  require(color != nullptr, CL_INVALID_VALUE, "the colour is NULL");
-  submitFill(submission, CL_COMMAND_FILL_IMAGE, to.place, to.bytes,
-             encodePixel(to.image.layout().format, color));
+  submission.submit(imageFill(submission, image, color, origin, region));
+}
+
+void commandFillImageKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                         const cl_properties* properties, cl_mem image, const void* color,
+                         const size_t* origin, const size_t* region, cl_uint waitCount,
+                         const cl_sync_point_khr* waitList, cl_sync_point_khr* syncPoint,
+                         cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(imageFill(recorder, image, color, origin, region));
 }
 
 void* enqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool isBlocking, cl_map_flags flags,
@@ -154,7 +214,7 @@ void* enqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool isBlocking, 
 
   *rowPitch = layout.rowPitch;
   if (slicePitch != nullptr) *slicePitch = layout.hasSlices() ? layout.slicePitch : 0;
-  return submitMap(submission, CL_COMMAND_MAP_IMAGE, part.image, part.place.box.start);
+  return submitMap(submission, CL_COMMAND_MAP_IMAGE, part.place, part.bytes, flags);
 }
 
 }  // namespace
@@ -167,6 +227,10 @@ void addImageTransferEntries(Dispatch& table) {
   table.clEnqueueCopyBufferToImage = entry<enqueueCopyBufferToImage>;
   table.clEnqueueFillImage = entry<enqueueFillImage>;
   table.clEnqueueMapImage = entry<enqueueMapImage>;
+  table.offer("clCommandCopyImageKHR", entry<commandCopyImageKHR>);
+  table.offer("clCommandCopyImageToBufferKHR", entry<commandCopyImageToBufferKHR>);
+  table.offer("clCommandCopyBufferToImageKHR", entry<commandCopyBufferToImageKHR>);
+  table.offer("clCommandFillImageKHR", entry<commandFillImageKHR>);
 }
 
 }  // namespace heddle::api

@@ -2,13 +2,10 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
-#include "protocol/kernel_abi.h"
 #include "runtime/range.h"
 
 namespace heddle::api {
 namespace {
-
-using protocol::kMaxGroupSize;
 
 cl_kernel createKernel(cl_program program, const char* name) {
   Program& owner = unwrap(program);
@@ -64,7 +61,7 @@ void getKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, void*
   }
 }
 
-const KernelCode& codeOn(const Kernel& kernel, cl_device_id handle) {
+const Device& deviceOf(const Kernel& kernel, cl_device_id handle) {
   const Devices& devices = kernel.program().devices();
   require(handle != nullptr || devices.size() == 1, CL_INVALID_DEVICE,
           "the device is NULL but the kernel has several");
@@ -72,7 +69,7 @@ const KernelCode& codeOn(const Kernel& kernel, cl_device_id handle) {
   const Device& device = handle != nullptr ? unwrap(handle) : *devices.front();
   require(kernel.program().buildFor(device).executable != nullptr, CL_INVALID_DEVICE,
           "the kernel has not been built for that device");
-  return *kernel.codeFor(device);
+  return device;
 }
 
 Size3 requiredGroupSize(const protocol::KernelT& kernel) {
@@ -81,18 +78,22 @@ Size3 requiredGroupSize(const protocol::KernelT& kernel) {
   return size;
 }
 
-void getKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,
-                            size_t capacity, void* value, size_t* size) {
+void getKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
+                            cl_kernel_work_group_info name, size_t capacity, void* value,
+                            size_t* size) {
   const Kernel& kernel = unwrap(handle);
-  const KernelCode& code = codeOn(kernel, device);
-  const protocol::KernelT& description = code.description();
+  const Device& device = deviceOf(kernel, deviceHandle);
+  const KernelCode& code = *kernel.codeFor(device);
+  const protocol::KernelT& description = asReported(code.description());
   const Reply reply(capacity, value, size);
 
   switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE: return reply.with<size_t>(largestGroup(description));
+    case CL_KERNEL_WORK_GROUP_SIZE:
+      return reply.with<size_t>(largestGroup(description, device.description()));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
       return reply.with<Size3>(requiredGroupSize(description));
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.with<size_t>(description.lanes);
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return reply.with<size_t>(preferredMultiple(description, device.description()));
     case CL_KERNEL_LOCAL_MEM_SIZE: return reply.with<cl_ulong>(kernel.localMemorySize(code));
     case CL_KERNEL_PRIVATE_MEM_SIZE: return reply.with<cl_ulong>(description.private_size_per_item);
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return reply.with<cl_ulong>(0);
@@ -112,8 +113,8 @@ size_t itemsOfGroup(size_t inputSize, const void* input) {
 }
 
 // Replies with zeros if no local size has that many sub-groups.
-void replyWithLocalSizeFor(const protocol::KernelT& kernel, size_t inputSize, const void* input,
-                           const Reply& reply) {
+void replyWithLocalSizeFor(const protocol::KernelT& kernel, const Device& device, size_t inputSize,
+                           const void* input, const Reply& reply) {
   require(input != nullptr && inputSize == sizeof(size_t), CL_INVALID_VALUE,
           "the input must be a number of sub-groups");
   const size_t count = *static_cast<const size_t*>(input);
@@ -122,17 +123,18 @@ void replyWithLocalSizeFor(const protocol::KernelT& kernel, size_t inputSize, co
   Size3 local = requiredGroupSize(kernel);
   if (local[0] == 0) local = {count * kernel.sub_group_size, 1, 1};
   const size_t items = local[0] * local[1] * local[2];
-  const bool isPossible = count > 0 && items <= kMaxGroupSize &&
+  const bool isPossible = count > 0 && items <= device.description().maxGroupSize &&
                           divideRoundingUp(items, kernel.sub_group_size) == count &&
                           (dimensions > 1 || local[1] == 1) && (dimensions > 2 || local[2] == 1);
   if (!isPossible) local = {0, 0, 0};
   reply.withList<size_t>(std::span(local).first(dimensions));
 }
 
-void getKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
-                           size_t inputSize, const void* input, size_t capacity, void* value,
-                           size_t* size) {
-  const protocol::KernelT& kernel = codeOn(unwrap(handle), device).description();
+void getKernelSubGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
+                           cl_kernel_sub_group_info name, size_t inputSize, const void* input,
+                           size_t capacity, void* value, size_t* size) {
+  const Device& device = deviceOf(unwrap(handle), deviceHandle);
+  const protocol::KernelT& kernel = unwrap(handle).codeFor(device)->description();
   const size_t width = kernel.sub_group_size;
   const Reply reply(capacity, value, size);
 
@@ -143,9 +145,10 @@ void getKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
       return reply.with<size_t>(divideRoundingUp(itemsOfGroup(inputSize, input), width));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-      return replyWithLocalSizeFor(kernel, inputSize, input, reply);
+      return replyWithLocalSizeFor(kernel, device, inputSize, input, reply);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-      return reply.with<size_t>(divideRoundingUp(largestGroup(kernel), width));
+      return reply.with<size_t>(
+          divideRoundingUp(largestGroup(kernel, device.description()), width));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return reply.with<size_t>(kernel.required_sub_group_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:

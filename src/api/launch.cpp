@@ -1,36 +1,18 @@
-#include "runtime/launch.h"
+#include "api/launch.h"
 
 #include "api/entry.h"
 #include "api/memory.h"
 #include "api/queue.h"
 #include "protocol/kernel_abi.h"
+#include "runtime/check_reports.h"
+#include "runtime/launch.h"
+#include "runtime/transfers.h"
 
 namespace heddle::api {
 namespace {
 
-using protocol::kMaxGroupSize;
-
-// Without a global size the range is empty.
-Range readRange(cl_uint dimensions, const size_t* offset, const size_t* global) {
-  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
-          "a range has 1 to 3 dimensions, not {}", dimensions);
-
-  Range range{.dimensions = dimensions};
-  size_t items = 1;
-  bool overflows = false;
-  for (cl_uint dimension = 0; dimension < dimensions; ++dimension) {
-    range.global[dimension] = global != nullptr ? global[dimension] : 0;
-    range.offset[dimension] = offset != nullptr ? offset[dimension] : 0;
-    require(range.offset[dimension] <= SIZE_MAX - range.global[dimension], CL_INVALID_GLOBAL_OFFSET,
-            "the ids of dimension {} overflow", dimension);
-    overflows |= __builtin_mul_overflow(items, range.global[dimension], &items);
-  }
-  require(!overflows || std::ranges::count(range.global, 0) != 0, CL_INVALID_GLOBAL_WORK_SIZE,
-          "the number of work-items overflows");
-  return range;
-}
-
-void checkLocalSize(const protocol::KernelT& kernel, const Range& range) {
+void checkLocalSize(const protocol::KernelT& kernel, const DeviceDescription& device,
+                    const Range& range) {
   const Size3& local = range.local;
   const auto refuse = [&](cl_int code, const std::string& reason) {
     fail(code, "the local size {} of kernel {} {}", toText(local), kernel.name, reason);
@@ -48,44 +30,80 @@ void checkLocalSize(const protocol::KernelT& kernel, const Range& range) {
     refuse(CL_INVALID_WORK_GROUP_SIZE,
            format("does not make the required {} sub-groups of {}", count, kernel.sub_group_size));
   }
-  if (std::ranges::max(local) > kMaxGroupSize) {
-    refuse(CL_INVALID_WORK_ITEM_SIZE, format("exceeds {} in a dimension", kMaxGroupSize));
+  if (!std::ranges::equal(local, device.maxItemSizes, std::less_equal())) {
+    refuse(CL_INVALID_WORK_ITEM_SIZE,
+           format("exceeds {} in a dimension", toText(device.maxItemSizes)));
   }
-  if (local[0] * local[1] * local[2] > kMaxGroupSize) {
-    refuse(CL_INVALID_WORK_GROUP_SIZE, format("exceeds {} work-items", kMaxGroupSize));
+  const std::size_t items = local[0] * local[1] * local[2];
+  if (items > device.maxGroupSize) {
+    refuse(CL_INVALID_WORK_GROUP_SIZE, format("exceeds {} work-items", device.maxGroupSize));
+  }
+  if (settings().check && items > largestGroup(kernel, device)) {
+    reportMistake(format("the local size {} exceeds its CL_KERNEL_WORK_GROUP_SIZE of {}",
+                         toText(local), largestGroup(kernel, device)),
+                  kernel.name);
   }
   if (kernel.needs_uniform_groups && range.items() != 0 && !range.hasOnlyWholeGroups()) {
     refuse(CL_INVALID_WORK_GROUP_SIZE, "does not divide the global size " + toText(range.global));
   }
 }
 
-void submitKernel(const Submission& submission, cl_command_type type, const Kernel& kernel,
-                  Range range, const size_t* local) {
-  const Device& device = submission.queue().device();
-  const KernelCode& code = *kernel.codeFor(device);
-  const protocol::KernelT& description = code.description();
+void checkConstantBuffers(const Kernel& kernel, const DeviceDescription& device) {
+  for (std::size_t index = 0; index < kernel.bindings().size(); ++index) {
+    const protocol::ArgumentT& argument = *kernel.description().arguments[index];
+    const WeakRef& object = kernel.bindings()[index].object;
+    if (argument.address_space != protocol::AddressSpace::Constant || object.empty()) continue;
 
-  if (local != nullptr) {
-    std::copy_n(local, range.dimensions, range.local.begin());
-    checkLocalSize(description, range);
-  } else if (range.items() != 0 &&
-             (!description.ignores_groups || !description.required_group_size.empty() ||
-              description.required_sub_group_count != 0)) {
-    range.local = device.suggestLocalSize(description, range.global);
-    checkLocalSize(description, range);
+    const auto* buffer = static_cast<const Memory*>(object.get());
+    require(buffer == nullptr || buffer->size() <= device.constantMemorySize, CL_OUT_OF_RESOURCES,
+            "constant argument {} of kernel {} is larger than the device's {} bytes", argument.name,
+            kernel.description().name, device.constantMemorySize);
   }
+}
+
+void checkMemorySizes(const Kernel& kernel, const KernelCode& code, const DeviceDescription& device,
+                      const Range& range) {
+  const protocol::KernelT& description = code.description();
+  // On a CPU, constant memory is like any other.
+  if (!device.isCpu()) checkConstantBuffers(kernel, device);
 
   const std::uint64_t localMemory = kernel.localMemorySize(code);
-  require(localMemory <= kLocalMemorySize + protocol::kMemoryAlignment, CL_OUT_OF_RESOURCES,
+  require(localMemory <= device.localMemorySize + protocol::kMemoryAlignment, CL_OUT_OF_RESOURCES,
           "kernel {} needs {} bytes of local memory, and the device has {}", description.name,
-          localMemory, kLocalMemorySize);
+          localMemory, device.localMemorySize);
 
   const std::uint64_t privateMemory =
       privateMemorySize(description, description.ignores_groups ? Size3{1, 1, 1} : range.local);
   require(privateMemory <= kMaxPrivateMemorySize, CL_OUT_OF_RESOURCES,
           "a group of kernel {} needs {} bytes of private memory, and the limit is {}",
           description.name, privateMemory, kMaxPrivateMemorySize);
-  submission.submit(make<KernelCommand>(submission.queue(), type, kernel, range));
+}
+
+Range checkedRange(const Kernel& kernel, const Device& device, Range range, const size_t* local) {
+  const KernelCode& code = *kernel.codeFor(device);
+  const protocol::KernelT& description = code.description();
+
+  if (local != nullptr) {
+    std::copy_n(local, range.dimensions, range.local.begin());
+    checkLocalSize(description, device.description(), range);
+  } else if (range.items() != 0 &&
+             (!description.ignores_groups || !description.required_group_size.empty() ||
+              description.required_sub_group_count != 0)) {
+    range.local = device.suggestLocalSize(asReported(description), range.global);
+    checkLocalSize(description, device.description(), range);
+  }
+  checkMemorySizes(kernel, code, device.description(), range);
+  return range;
+}
+
+void submitKernel(const Submission& submission, cl_command_type type, const Kernel& kernel,
+                  const Range& given, const size_t* local) {
+  const Range range = checkLaunch(kernel, submission.device(), given, local);
+  const auto command =
+      make<CommandOf<KernelLaunch>>(submission.queue(), type, kernel, submission.device(), range);
+  const auto& launch = static_cast<const KernelLaunch&>(command->operation());
+  if (range.items() != 0) launch.code().noteEnqueued(launch);
+  submission.submit(command);
 }
 
 void enqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
@@ -114,7 +132,7 @@ void getKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel handle, c
 
   const KernelLaunch launch(kernel, target.device(), range);
   const Size3 suggested =
-      target.device().suggestLocalSize(launch.code().description(), range.global);
+      target.device().suggestLocalSize(asReported(launch.code().description()), range.global);
   std::copy_n(suggested.begin(), dimensions, local);
 }
 
@@ -123,6 +141,8 @@ void enqueueNativeKernel(cl_command_queue queue, void (*function)(void*), void* 
                          const void** locations, cl_uint waitCount, const cl_event* waitList,
                          cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
+  require(submission.device().description().isCpu(), CL_INVALID_OPERATION,
+          "only a CPU runs native kernels");
   require(function != nullptr, CL_INVALID_VALUE, "the function is NULL");
   require((arguments == nullptr) == (size == 0), CL_INVALID_VALUE,
           "the arguments and their size must be given together");
@@ -131,7 +151,7 @@ void enqueueNativeKernel(cl_command_queue queue, void (*function)(void*), void* 
 
   const auto* original = static_cast<const std::byte*>(arguments);
   std::vector<std::byte> copy(original, original + size);
-  std::vector<Ref<Memory>> kept;
+  std::vector<Access> accesses;
   for (cl_uint index = 0; index < bufferCount; ++index) {
     const size_t offset = static_cast<const std::byte*>(locations[index]) - original;
     require(size >= sizeof(void*) && offset <= size - sizeof(void*), CL_INVALID_VALUE,
@@ -139,18 +159,48 @@ void enqueueNativeKernel(cl_command_queue queue, void (*function)(void*), void* 
 
     const void* data = nullptr;
     if (buffers[index] != nullptr) {
-      data = kept.emplace_back(unwrapBuffer(submission.context(), buffers[index]))->data();
+      Memory& buffer = unwrapBuffer(submission.context(), buffers[index]);
+      data = buffer.addressIn(nullptr);
+      accesses.push_back({buffer, nullptr, {0, buffer.size()}, Use::Modify});
     }
     std::memcpy(&copy[offset], &data, sizeof data);
   }
 
-  submission.submit(CL_COMMAND_NATIVE_KERNEL, size,
-                    [function, copy = std::move(copy), kept = std::move(kept)](Device&) mutable {
-                      function(copy.empty() ? nullptr : copy.data());
-                    });
+  const auto call = [function, copy]() mutable { function(copy.empty() ? nullptr : copy.data()); };
+  submission.submit(HostCall(CL_COMMAND_NATIVE_KERNEL, call, std::move(accesses)));
 }
 
 }  // namespace
+
+Range readRange(cl_uint dimensions, const size_t* offset, const size_t* global) {
+  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a range has 1 to 3 dimensions, not {}", dimensions);
+
+  Range range{.dimensions = dimensions};
+  size_t items = 1;
+  bool overflows = false;
+  for (cl_uint dimension = 0; dimension < dimensions; ++dimension) {
+    range.global[dimension] = global != nullptr ? global[dimension] : 0;
+    range.offset[dimension] = offset != nullptr ? offset[dimension] : 0;
+    require(range.offset[dimension] <= SIZE_MAX - range.global[dimension], CL_INVALID_GLOBAL_OFFSET,
+            "the ids of dimension {} overflow", dimension);
+    overflows |= __builtin_mul_overflow(items, range.global[dimension], &items);
+  }
+  require(!overflows || std::ranges::count(range.global, 0) != 0, CL_INVALID_GLOBAL_WORK_SIZE,
+          "the number of work-items overflows");
+  return range;
+}
+
+Range checkLaunch(const Kernel& kernel, const Device& device, const Range& range,
+                  const size_t* local) {
+  try {
+    return checkedRange(kernel, device, range, local);
+  } catch (const Error& error) {
+    // A program that has only ever run on a CPU may well ignore the code.
+    if (!device.description().isCpu()) reportMistake(error.what(), kernel.description().name);
+    throw;
+  }
+}
 
 void addLaunchEntries(Dispatch& table) {
   table.clEnqueueNDRangeKernel = entry<enqueueNDRangeKernel>;

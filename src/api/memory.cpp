@@ -5,7 +5,6 @@
 #include "api/entry.h"
 #include "api/properties.h"
 #include "api/reply.h"
-#include "protocol/kernel_abi.h"
 
 namespace heddle::api {
 namespace {
@@ -19,6 +18,8 @@ cl_mem createBufferWithProperties(cl_context context, const cl_mem_properties* p
   Context& owner = unwrap(context);
   const PropertyList<cl_mem_properties> list(properties, {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT},
                                              CL_INVALID_PROPERTY);
+  require(!list.find(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT) || !owner.hasMemoryDomains(),
+          CL_INVALID_PROPERTY, "a device of the context lacks cl_ext_buffer_device_address");
   checkMemoryFlags(flags);
   require(size > 0 && size <= owner.maxAllocationSize(), CL_INVALID_BUFFER_SIZE,
           "a buffer has from 1 to {} bytes, not {}", owner.maxAllocationSize(), size);
@@ -32,8 +33,7 @@ cl_mem createBufferWithProperties(cl_context context, const cl_mem_properties* p
 
   const auto buffer = make<Memory>(owner, flags, size, hostPointer, list.words());
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    owner.devices().front()->copy({buffer->data()}, {static_cast<std::byte*>(hostPointer)},
-                                  {size, 1, 1});
+    buffer->initialize({static_cast<std::byte*>(hostPointer)}, {size, 1, 1});
   }
   return publish(buffer);
 }
@@ -54,8 +54,9 @@ cl_mem createSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type 
   const auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
   require(size > 0, CL_INVALID_BUFFER_SIZE, "a sub-buffer cannot be empty");
   checkBounds(parent, origin, size);
-  require(origin % protocol::kMemoryAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
-          "the origin {} is not a multiple of {}", origin, protocol::kMemoryAlignment);
+  const size_t alignment = parent.context().devices().front()->description().bufferAlignment;
+  require(origin % alignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+          "the origin {} is not a multiple of {}", origin, alignment);
   return publish(make<Memory>(parent, flags, origin, size));
 }
 
@@ -76,12 +77,13 @@ std::vector<cl_ulong> deviceAddressesOf(const Memory& memory) {
   require(memory.hasDeviceAddress(), CL_INVALID_OPERATION,
           "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
   std::vector<cl_ulong> addresses;
-  addresses.assign(memory.context().devices().size(), reinterpret_cast<cl_ulong>(memory.data()));
+  addresses.assign(memory.context().devices().size(),
+                   reinterpret_cast<cl_ulong>(memory.addressIn(nullptr)));
   return addresses;
 }
 
 void getMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void* value, size_t* size) {
-  const Memory& memory = unwrap(handle);
+  Memory& memory = unwrap(handle);
   const Reply reply(capacity, value, size);
 
   switch (name) {
@@ -89,7 +91,7 @@ void getMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void* va
     case CL_MEM_FLAGS: return reply.with<cl_mem_flags>(memory.flags());
     case CL_MEM_SIZE: return reply.with<size_t>(memory.size());
     case CL_MEM_HOST_PTR: return reply.with<void*>(memory.hostPointer());
-    case CL_MEM_MAP_COUNT: return reply.with<cl_uint>(memory.mappingCount());
+    case CL_MEM_MAP_COUNT: return reply.with<cl_uint>(memory.mappings().count());
     case CL_MEM_REFERENCE_COUNT: return reply.with<cl_uint>(memory.applicationReferences());
     case CL_MEM_CONTEXT: return reply.with<cl_context>(wrap(&memory.context()));
     case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.with<cl_mem>(wrap(memory.parent()));

@@ -25,6 +25,22 @@ Devices openDevices() {
   return devices;
 }
 
+const Devices& allDevices() {
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const Devices& devices = *new Devices(openDevices());
+  return devices;
+}
+
+// Those that every device has.
+std::vector<protocol::Capability> platformExtensions() {
+  std::vector<protocol::Capability> offered(protocol::kExtensions.begin(),
+                                            protocol::kExtensions.end());
+  for (const Ref<Device>& device : allDevices()) {
+    offered = device->description().offeredOf(offered);
+  }
+  return offered;
+}
+
 void getPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   require(platforms != nullptr ? capacity > 0 : count != nullptr, CL_INVALID_VALUE,
           "there is no room for the platforms or their number");
@@ -43,9 +59,9 @@ void getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capa
     case CL_PLATFORM_NUMERIC_VERSION: return reply.with<cl_version>(kOpenClVersion);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply.withText(kProductName);
-    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(protocol::kExtensions));
+    case CL_PLATFORM_EXTENSIONS: return reply.withText(namesOf(platformExtensions()));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return reply.withList<cl_name_version>(namesAndVersionsOf(protocol::kExtensions));
+      return reply.withList<cl_name_version>(namesAndVersionsOf(platformExtensions()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.with<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.withText("HEDDLE");
     default: unknownQuery(name);
@@ -78,26 +94,28 @@ Platform& Platform::instance() {
 }
 
 Devices Platform::devicesOfType(cl_device_type type) {
-  constexpr cl_device_type kOurs = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-  constexpr cl_device_type kKnown =
-      kOurs | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
+                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
+                                    CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0),
           CL_INVALID_DEVICE_TYPE, "{:#x} is not a type of device", type);
-  require((type & kOurs) != 0, CL_DEVICE_NOT_FOUND, "all devices are CPUs");
 
-  // Never destroyed, since exit handlers may still call OpenCL.
-  static const Devices& devices = *new Devices(openDevices());
+  const Devices& devices = allDevices();
   require(!devices.empty(), CL_DEVICE_NOT_FOUND, "{}", cpu::whyProcessorIsUnsupported());
-  return (type & CL_DEVICE_TYPE_CPU) != 0 ? devices : Devices{devices.front()};
+
+  Devices found;
+  for (const Ref<Device>& device : devices) {
+    const cl_device_type role = device == devices.front() ? CL_DEVICE_TYPE_DEFAULT : 0;
+    if ((type & (device->description().type | role)) != 0) found.push_back(device);
+  }
+  require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type {:#x}{}", type,
+          settings().asGpu ? "" : "; with HEDDLE_AS_GPU=1 the CPU stands in for a GPU");
+  return found;
 }
 
 std::string versionText() {
   return format("OpenCL {}.{} {} {}", CL_VERSION_MAJOR(kOpenClVersion),
                 CL_VERSION_MINOR(kOpenClVersion), kProductName, protocol::version());
-}
-
-bool offersExtension(std::string_view name) {
-  return std::ranges::count(protocol::kExtensions, name, &protocol::Capability::name) != 0;
 }
 
 std::string namesOf(std::span<const protocol::Capability> capabilities) {

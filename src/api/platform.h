@@ -25,8 +25,6 @@ class Platform : public Object {
 // Returns a text such as "OpenCL 3.1 Heddle 1.2.3".
 std::string versionText();
 
-bool offersExtension(std::string_view name);
-
 // The two forms in which queries return a table of capabilities.
 std::string namesOf(std::span<const protocol::Capability> capabilities);
 std::vector<cl_name_version> namesAndVersionsOf(std::span<const protocol::Capability> capabilities);

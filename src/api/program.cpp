@@ -209,7 +209,7 @@ void linkProgram(cl_context context, cl_uint deviceCount, const cl_device_id* de
   for (cl_program input : std::span(inputList, inputCount)) {
     inputs.emplace_back(unwrap(input));
   }
-  parseOptions(textOf(options), Step::Link);
+  parseOptions(textOf(options), Step::Link, owner.devices().front()->description());
   const Devices linked = devicesToLink(devices, inputs);
 
   const auto program =

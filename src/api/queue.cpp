@@ -19,13 +19,6 @@ void checkProperties(cl_command_queue_properties properties, cl_command_queue_pr
           properties & ~known);
 }
 
-Queue& unwrapHostQueue(cl_command_queue handle) {
-  Queue& queue = unwrap(handle);
-  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE,
-          "only kernels can use a queue on the device");
-  return queue;
-}
-
 cl_command_queue createDeviceQueue(Context& context, Device& device,
                                    cl_command_queue_properties bits,
                                    const PropertyList<cl_queue_properties>& list) {
@@ -165,6 +158,13 @@ void enqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event*
 }
 
 }  // namespace
+
+Queue& unwrapHostQueue(cl_command_queue handle) {
+  Queue& queue = unwrap(handle);
+  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE,
+          "only kernels can use a queue on the device");
+  return queue;
+}
 
 Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
                        cl_event* event, cl_bool isBlocking)

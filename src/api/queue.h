@@ -9,6 +9,8 @@ namespace heddle::api {
 inline constexpr cl_command_queue_properties kHostQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
+Queue& unwrapHostQueue(cl_command_queue handle);
+
 class Submission {
  public:
   // Checks the queue and the wait list.
@@ -17,23 +19,16 @@ class Submission {
 
   Queue& queue() const { return queue_; }
   Context& context() const { return queue_.context(); }
+  Device& device() const { return queue_.device(); }
 
   void submit(const Ref<Command>& command) const;
 
   // Submits a command that does no work, and only waits for its dependencies.
   void submit(cl_command_type type) const { submit(make<Command>(queue_, type)); }
 
-  // Submits a command that calls `work` with the device. `places` point into the memory that it
-  // accesses.
-  template <typename Work>
-  void submit(cl_command_type type, std::size_t bytesTouched, Work work,
-              std::initializer_list<const void*> places = {}) const {
-    const Ref<Command> command =
-        make<WorkCommand<Work>>(queue_, type, bytesTouched, std::move(work));
-    for (const void* place : places) {
-      command->noteAccess(place);
-    }
-    submit(command);
+  template <std::derived_from<Operation> Work>
+  void submit(Work work) const {
+    submit(make<CommandOf<Work>>(queue_, work.type(), std::move(work)));
   }
 
  private:

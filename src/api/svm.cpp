@@ -39,28 +39,46 @@ void enqueueSVMFree(cl_command_queue queue, cl_uint count, void** pointerList,
   const Submission submission(queue, waitCount, waitList, event);
   const auto given = listOf(count, pointerList, "pointers");
 
-  submission.submit(CL_COMMAND_SVM_FREE, 0,
-                    [=, pointers = std::vector(given.begin(), given.end()),
-                     &memory = submission.context().sharedMemory()](Device&) mutable {
-                      if (callback != nullptr) {
-                        return callback(queue, count, pointers.data(), userData);
-                      }
-                      for (void* pointer : pointers) {
-                        memory.free(pointer);
-                      }
-                    });
+  const auto free = [=, pointers = std::vector(given.begin(), given.end()),
+                     &memory = submission.context().sharedMemory()]() mutable {
+    if (callback != nullptr) return callback(queue, count, pointers.data(), userData);
+    for (void* pointer : pointers) {
+      memory.free(pointer);
+    }
+  };
+  submission.submit(HostCall(CL_COMMAND_SVM_FREE, free));
 }
 
 void enqueueSVMMemcpy(cl_command_queue queue, cl_bool isBlocking, void* to, const void* from,
                       size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event, isBlocking);
-  submitPointerCopy(submission, CL_COMMAND_SVM_MEMCPY, to, from, size);
+  submission.submit(pointerCopy(submission, CL_COMMAND_SVM_MEMCPY, to, from, size));
 }
 
 void enqueueSVMMemFill(cl_command_queue queue, void* to, const void* pattern, size_t patternSize,
                        size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  submitPointerFill(submission, CL_COMMAND_SVM_MEMFILL, to, pattern, patternSize, size);
+  submission.submit(
+      pointerFill(submission, CL_COMMAND_SVM_MEMFILL, to, pattern, patternSize, size));
+}
+
+void commandSVMMemcpyKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                         const cl_properties* properties, void* to, const void* from, size_t size,
+                         cl_uint waitCount, const cl_sync_point_khr* waitList,
+                         cl_sync_point_khr* syncPoint, cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(pointerCopy(recorder, CL_COMMAND_SVM_MEMCPY, to, from, size));
+}
+
+void commandSVMMemFillKHR(cl_command_buffer_khr commands, cl_command_queue queue,
+                          const cl_properties* properties, void* to, const void* pattern,
+                          size_t patternSize, size_t size, cl_uint waitCount,
+                          const cl_sync_point_khr* waitList, cl_sync_point_khr* syncPoint,
+                          cl_mutable_command_khr* mutableHandle) {
+  const Recorder recorder(commands, queue, properties, waitCount, waitList, syncPoint,
+                          mutableHandle);
+  recorder.record(pointerFill(recorder, CL_COMMAND_SVM_MEMFILL, to, pattern, patternSize, size));
 }
 
 void enqueueSVMMap(cl_command_queue queue, cl_bool isBlocking, cl_map_flags flags, void* pointer,
@@ -103,25 +121,23 @@ void checkRange(Context& context, const void* pointer, size_t size) {
   require(size <= room, CL_INVALID_VALUE, "{} bytes run past the end of the allocation", size);
 }
 
-void submitPointerCopy(const Submission& submission, cl_command_type type, void* to,
-                       const void* from, size_t size) {
-  if (size == 0) return submission.submit(type);
+Copy pointerCopy(Setting setting, cl_command_type type, void* to, const void* from, size_t size) {
+  if (size == 0) return {setting.device, type, {}, {}, {0, 1, 1}};
 
-  checkRange(submission.context(), to, size);
-  checkRange(submission.context(), from, size);
-  checkNoOverlap(Place::onHost(to).box, Place::onHost(from).box, {size, 1, 1});
-  submitCopy(submission, type, Place::onHost(to), Place::onHost(from), {size, 1, 1});
+  checkRange(setting.context, to, size);
+  checkRange(setting.context, from, size);
+  return withoutOverlap({setting.device, type, placeOnHost(to), placeOnHost(from), {size, 1, 1}});
 }
 
-void submitPointerFill(const Submission& submission, cl_command_type type, void* to,
-                       const void* pattern, size_t patternSize, size_t size) {
+Fill pointerFill(Setting setting, cl_command_type type, void* to, const void* pattern,
+                 size_t patternSize, size_t size) {
   auto bytes = readPattern(pattern, patternSize, size);
-  if (size == 0) return submission.submit(type);
+  if (size == 0) return {setting.device, type, {}, {0, 1, 1}, std::move(bytes)};
 
-  checkRange(submission.context(), to, size);
+  checkRange(setting.context, to, size);
   require(reinterpret_cast<std::uintptr_t>(to) % patternSize == 0, CL_INVALID_VALUE,
           "the pointer is not aligned to the pattern's size");
-  submitFill(submission, type, Place::onHost(to), {size, 1, 1}, std::move(bytes));
+  return {setting.device, type, placeOnHost(to), {size, 1, 1}, std::move(bytes)};
 }
 
 void addSvmEntries(Dispatch& table) {
@@ -133,6 +149,8 @@ void addSvmEntries(Dispatch& table) {
   table.clEnqueueSVMMap = entry<enqueueSVMMap>;
   table.clEnqueueSVMUnmap = entry<enqueueSVMUnmap>;
   table.clEnqueueSVMMigrateMem = entry<enqueueSVMMigrateMem>;
+  table.offer("clCommandSVMMemcpyKHR", entry<commandSVMMemcpyKHR>);
+  table.offer("clCommandSVMMemFillKHR", entry<commandSVMMemFillKHR>);
 }
 
 }  // namespace heddle::api

@@ -1,32 +1,31 @@
-// Commands that copy and fill, for buffers, images and shared memory alike.
+// What the commands that copy and fill share, for buffers, images and shared memory alike.
 #pragma once
 
+#include "api/command_buffer.h"
 #include "api/queue.h"
-#include "runtime/memory.h"
+#include "runtime/transfers.h"
 
 namespace heddle::api {
 
-// One side of a transfer.
-struct Place {
-  Pitched box;
-  // This is null for the application's memory.
-  Ref<Memory> owner;
+// Where a command will run, whether it is enqueued or recorded.
+struct Setting {
+  Setting(const Submission& submission)
+      : context(submission.context()), device(submission.device()) {}
+  Setting(const Recorder& recorder) : context(recorder.context()), device(recorder.device()) {}
 
-  // Throws if the pointer is null.
-  static Place onHost(const void* pointer, size_t rowPitch = 0, size_t slicePitch = 0);
+  Context& context;
+  Device& device;
 };
 
-// A region is bytes, rows and slices. The two places of a copy must not overlap.
-void submitCopy(const Submission& submission, cl_command_type type, const Place& to,
-                const Place& from, Size3 region);
-void submitFill(const Submission& submission, cl_command_type type, const Place& to, Size3 region,
-                std::vector<std::byte> pattern);
+// Throws if the pointer is null.
+Place placeOnHost(const void* pointer, size_t rowPitch = 0, size_t slicePitch = 0);
 
-void checkNoOverlap(const Pitched& first, const Pitched& second, Size3 region);
+// Returns the copy, or throws if its two sides overlap.
+Copy withoutOverlap(Copy copy);
 
-// Records the mapping, and returns the pointer. No other mapping may write the `writtenSize` bytes
-// from there.
-void* submitMap(const Submission& submission, cl_command_type type, Memory& memory, void* pointer,
-                size_t writtenSize = 0);
+// Records the mapping, and returns its pointer. The host may write the region unless `flags` is
+// CL_MAP_READ.
+void* submitMap(const Submission& submission, cl_command_type type, const Place& place,
+                Size3 region, cl_map_flags flags);
 
 }  // namespace heddle::api

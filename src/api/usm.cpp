@@ -94,7 +94,8 @@ void enqueueMemFillINTEL(cl_command_queue queue, void* to, const void* pattern, 
                          size_t size, cl_uint waitCount, const cl_event* waitList,
                          cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event);
-  submitPointerFill(submission, CL_COMMAND_MEMFILL_INTEL, to, pattern, patternSize, size);
+  submission.submit(
+      pointerFill(submission, CL_COMMAND_MEMFILL_INTEL, to, pattern, patternSize, size));
 }
 
 void enqueueMemsetINTEL(cl_command_queue queue, void* to, cl_int value, size_t size,
@@ -106,7 +107,7 @@ void enqueueMemsetINTEL(cl_command_queue queue, void* to, cl_int value, size_t s
 void enqueueMemcpyINTEL(cl_command_queue queue, cl_bool isBlocking, void* to, const void* from,
                         size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   const Submission submission(queue, waitCount, waitList, event, isBlocking);
-  submitPointerCopy(submission, CL_COMMAND_MEMCPY_INTEL, to, from, size);
+  submission.submit(pointerCopy(submission, CL_COMMAND_MEMCPY_INTEL, to, from, size));
 }
 
 void enqueueMigrateMemINTEL(cl_command_queue queue, const void* pointer, size_t size,

@@ -108,7 +108,7 @@ int build(const BuildFlags& flags) {
   selectHeddle();
 
   std::string reason;
-  const cl::Context context(CL_DEVICE_TYPE_CPU, nullptr, keepReason, &reason);
+  const cl::Context context(CL_DEVICE_TYPE_DEFAULT, nullptr, keepReason, &reason);
   cl::Program program;
   bool succeeded = false;
   try {

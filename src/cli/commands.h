@@ -18,9 +18,15 @@ class BadInput : public std::runtime_error {
 // `arguments` ends with a null. Returns only if the program cannot be started.
 int run(char** arguments);
 
+// Each is patterns with commas between.
+struct Suppressions {
+  std::string kernels;
+  std::string files;
+};
+
 // These return the program's exit status. `check` also fails if a kernel made a fault.
-int check(char** arguments);
-int profile(char** arguments, const std::string& timelinePath);
+int check(char** arguments, const Suppressions& suppressions);
+int profile(char** arguments, const std::string& timelinePath, bool explains);
 
 int doctor(bool asJson);
 

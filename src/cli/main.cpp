@@ -23,10 +23,6 @@ int parseAndRun(int argc, char** argv) {
   const std::span<char*> program = programToRun({argv, argv + argc});
   argc -= static_cast<int>(program.size());
   if (argc > 0 && argv[argc - 1] == std::string_view("--")) --argc;
-  const auto requireProgram = [&] {
-    if (program.empty()) throw BadInput(std::string(argv[1]) + " needs a program");
-    return program.data();
-  };
 
   CLI::App app("Heddle, an OpenCL driver for CPUs. See `man heddle`.", "heddle");
   app.set_version_flag("--version", "heddle " + std::string(protocol::version()));
@@ -34,15 +30,36 @@ int parseAndRun(int argc, char** argv) {
   int status = kSuccess;
   bool asJson = false;
 
-  app.add_subcommand("run", "Run a program on Heddle alone: heddle run -- PROGRAM...")
-      ->callback([&] { status = run(requireProgram()); });
-  app.add_subcommand("check", "Report the faults of its kernels: heddle check -- PROGRAM...")
-      ->callback([&] { status = check(requireProgram()); });
+  bool asGpu = false;
+  const auto addRunner = [&](const char* name, const std::string& purpose) {
+    CLI::App* runner = app.add_subcommand(name, purpose + ": heddle " + name + " -- PROGRAM...");
+    runner->add_flag("--as-gpu", asGpu, "Let the CPU stand in for a GPU");
+    return runner;
+  };
+  const auto requireProgram = [&] {
+    if (program.empty()) throw BadInput(std::string(argv[1]) + " needs a program");
+    if (asGpu) setenv("HEDDLE_AS_GPU", "1", 1);
+    return program.data();
+  };
+
+  addRunner("run", "Run a program on Heddle alone")->callback([&] {
+    status = run(requireProgram());
+  });
+
+  Suppressions suppressions;
+  CLI::App& checkApp = *addRunner("check", "Report the faults of its kernels");
+  checkApp.add_option("--ignore-kernels", suppressions.kernels,
+                      "Patterns of names, with commas between");
+  checkApp.add_option("--ignore-files", suppressions.files,
+                      "Patterns of files, with commas between");
+  checkApp.callback([&] { status = check(requireProgram(), suppressions); });
 
   std::string timeline;
-  app.add_subcommand("profile", "Time its kernels and transfers: heddle profile -- PROGRAM...")
-      ->callback([&] { status = profile(requireProgram(), timeline); })
-      ->add_option("--timeline", timeline, "Also write a timeline for Perfetto to this file");
+  bool explains = false;
+  CLI::App& profileApp = *addRunner("profile", "Time its kernels and transfers");
+  profileApp.add_option("--timeline", timeline, "Also write a timeline for Perfetto to this file");
+  profileApp.add_flag("--explain", explains, "Say by line how the hottest kernels were vectorized");
+  profileApp.callback([&] { status = profile(requireProgram(), timeline, explains); });
 
   CLI::App& doctorApp = *app.add_subcommand("doctor", "Try every OpenCL driver and explain faults");
   doctorApp.add_flag("--json", asJson, "Print JSON");

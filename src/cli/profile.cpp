@@ -43,6 +43,40 @@ std::vector<Record> readRecords(std::istream& stream) {
   return records;
 }
 
+std::string takeExplanations(std::vector<Record>& records) {
+  constexpr std::size_t kMostExplanations = 5;
+  constexpr std::uint64_t kLeastPercent = 2;
+  struct Code {
+    std::uint64_t duration = 0;
+    std::string explanation;
+  };
+
+  std::map<std::uint64_t, Code> byHash;
+  std::uint64_t total = 0;
+  for (const Record& record : records) {
+    if (record.kind == "explanation") byHash[record.amount].explanation = record.name;
+    if (record.kind != "code") continue;
+    byHash[record.amount].duration += record.duration;
+    total += record.duration;
+  }
+  std::erase_if(records,
+                [](const Record& it) { return it.kind == "code" || it.kind == "explanation"; });
+
+  std::vector<Code> hottest;
+  for (const auto& [hash, code] : byHash) {
+    if (100 * code.duration > kLeastPercent * total) hottest.push_back(code);
+  }
+  std::ranges::sort(hottest, std::greater(), &Code::duration);
+  hottest.resize(std::min(hottest.size(), kMostExplanations));
+
+  std::string text;
+  for (auto& [duration, explanation] : hottest) {
+    std::ranges::replace(explanation, '\f', '\n');
+    text += fmt::format("\n{}% of the kernels' time: {}", 100 * duration / total, explanation);
+  }
+  return text;
+}
+
 std::string profileTable(std::span<const Record> records) {
   if (records.empty()) return "heddle: the program built nothing and ran no command\n";
 

@@ -22,6 +22,10 @@ struct Record {
 
 std::vector<Record> readRecords(std::istream& stream);
 
+// Removes the records of HEDDLE_PROFILE_EXPLAIN, and returns the explanations of the code that ran
+// longest.
+std::string takeExplanations(std::vector<Record>& records);
+
 std::string profileTable(std::span<const Record> records);
 
 // In Chrome's trace event format, which Perfetto opens.

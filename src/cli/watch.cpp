@@ -35,6 +35,11 @@ class TemporaryFile {
   std::string path_;
 };
 
+// A binary that an earlier run has stored has no source lines.
+void askForSource() {
+  setenv("PYOPENCL_NO_CACHE", "1", /*overwrite=*/0);
+}
+
 pid_t watched = 0;
 
 // Returns the status as a shell gives it.
@@ -56,16 +61,21 @@ int runAndWait(char** arguments) {
 
 }  // namespace
 
-int check(char** arguments) {
+int check(char** arguments, const Suppressions& suppressions) {
   const TemporaryFile reports;
   setenv("HEDDLE_CHECK", "1", 1);
   setenv("HEDDLE_CHECK_FILE", reports.path().c_str(), 1);
+  if (!suppressions.kernels.empty())
+    setenv("HEDDLE_CHECK_IGNORE_KERNELS", suppressions.kernels.c_str(), 1);
+  if (!suppressions.files.empty())
+    setenv("HEDDLE_CHECK_IGNORE_FILES", suppressions.files.c_str(), 1);
+  askForSource();
 
   const int status = runAndWait(arguments);
   return status == kSuccess && fs::file_size(reports.path()) != 0 ? kFailure : status;
 }
 
-int profile(char** arguments, const std::string& timelinePath) {
+int profile(char** arguments, const std::string& timelinePath, bool explains) {
   // The path is tried before the program runs, so that a wrong one wastes no run.
   const auto requireWritable = [&](const std::ostream& stream) {
     if (!stream) throw BadInput("cannot write " + timelinePath + ": " + strerror(errno));
@@ -74,11 +84,16 @@ int profile(char** arguments, const std::string& timelinePath) {
 
   const TemporaryFile records;
   setenv("HEDDLE_PROFILE", records.path().c_str(), 1);
+  if (explains) {
+    setenv("HEDDLE_PROFILE_EXPLAIN", "1", 1);
+    askForSource();
+  }
   const int status = runAndWait(arguments);
 
   std::ifstream file(records.path());
-  const std::vector<Record> recorded = readRecords(file);
-  std::fputs(profileTable(recorded).c_str(), stderr);
+  std::vector<Record> recorded = readRecords(file);
+  const std::string explanations = takeExplanations(recorded);
+  std::fputs((profileTable(recorded) + explanations).c_str(), stderr);
   if (!timelinePath.empty()) {
     std::ofstream timeline(timelinePath);
     writeTimeline(recorded, timeline);

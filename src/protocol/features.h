@@ -1,4 +1,5 @@
-// What the device offers. The queries, the compiler's macros and the docs all follow these tables.
+// All that Heddle offers, of which a device may withhold some. The queries, the compiler's macros
+// and the docs follow these tables.
 #pragma once
 
 #include <array>
@@ -30,6 +31,8 @@ inline constexpr std::array kExtensions{
     Capability{"cl_intel_unified_shared_memory", 1, 1},
     Capability{"cl_khr_3d_image_writes"},
     Capability{"cl_khr_byte_addressable_store"},
+    Capability{"cl_khr_command_buffer", 0, 9, 8},
+    Capability{"cl_khr_command_buffer_mutable_dispatch", 0, 9, 5},
     Capability{"cl_khr_create_command_queue"},
     Capability{"cl_khr_depth_images"},
     Capability{"cl_khr_device_uuid"},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -33,6 +34,9 @@ class Allocation {
   // The size of all large blocks that exist. The library keeps count, since Linux would promise any
   // amount and kill the process when it is used.
   static std::size_t totalSize();
+
+  // Fills it with bytes that are a large negative number, as any type.
+  void scramble() const { std::fill_n(data_, size_, std::byte{0xCD}); }
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }

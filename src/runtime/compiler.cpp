@@ -28,7 +28,8 @@ std::string nameOfBuild(const protocol::RequestT& request, const protocol::Reply
 
 class Compilation {
  public:
-  Compilation(protocol::RequestT& request, const Target& target) : request_(request) {
+  Compilation(protocol::RequestT& request, const DeviceDescription& device) : request_(request) {
+    const Target& target = device.target;
     std::error_code ignored;
     const std::string directory = std::filesystem::current_path(ignored);
 
@@ -36,9 +37,13 @@ class Compilation {
     request.isa = target.level;
     request.for_host = !target.host.empty();
     request.host_features = target.features;
+    request.withheld = device.withheld;
+    request.warp_size = device.warpSize;
+    request.constant_memory_size = device.isCpu() ? 0 : device.constantMemorySize;
     request.disabled = settings().disabled;
     request.stress_large = settings().stress.large;
     request.stress_widest = settings().stress.widest;
+    if (settings().explains) request.purpose = protocol::Purpose::Explaining;
     if (settings().check) request.purpose = protocol::Purpose::Checking;
     if (std::ranges::count(request.options, "-g") != 0) request.debug_directory = debugDirectory();
 
@@ -90,17 +95,19 @@ class Compilation {
 
 }  // namespace
 
-protocol::ReplyT compile(protocol::RequestT& request, const Target& target) {
+protocol::ReplyT compile(protocol::RequestT& request, const DeviceDescription& device) {
   const std::uint64_t start = os::now();
-  protocol::ReplyT reply = Compilation(request, target).run();
+  protocol::ReplyT reply = Compilation(request, device).run();
   if (isProfiling()) recordActivity({"build", nameOfBuild(request, reply)}, start);
   return reply;
 }
 
-std::string nativeCodeTag(const Target& target) {
-  return format("{} {} {} {:x}{}{}{}", protocol::buildId(), target.level, target.host,
-                settings().disabled, settings().stress.widest ? " stressed" : "",
-                settings().stress.large ? " large" : "", settings().check ? " checked" : "");
+std::string nativeCodeTag(const DeviceDescription& device) {
+  return format("{} {} {} {} {:x}{}{}{}{}", protocol::buildId(), device.target.level,
+                device.target.host, device.warpSize, settings().disabled,
+                settings().stress.widest ? " stressed" : "",
+                settings().stress.large ? " large" : "", settings().check ? " checked" : "",
+                settings().explains ? " explained" : "");
 }
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,

@@ -10,11 +10,11 @@
 namespace heddle::runtime {
 
 // Fills in what the request says about this build, the target and the working directory.
-protocol::ReplyT compile(protocol::RequestT& request, const Target& target);
+protocol::ReplyT compile(protocol::RequestT& request, const DeviceDescription& device);
 
 // Identifies this build, the target and the settings. A binary's native code is usable only under
 // the tag that it was made with.
-std::string nativeCodeTag(const Target& target);
+std::string nativeCodeTag(const DeviceDescription& device);
 
 void addInput(protocol::RequestT& request, protocol::InputKind kind,
               std::span<const std::uint8_t> bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "os/machine.h"
 #include "runtime/error.h"
 
 namespace heddle::runtime {
@@ -14,18 +15,25 @@ bool Context::contains(const Device& device) const {
 std::uint64_t Context::maxAllocationSize() const {
   std::uint64_t size = 0;
   for (const Ref<Device>& device : devices_) {
-    size = std::max(size, device->hardware().maxAllocationSize());
+    size = std::max(size, device->description().maxAllocationSize());
   }
   return size;
 }
 
+bool Context::hasMemoryDomains() const {
+  return std::ranges::any_of(devices_,
+                             [](const Ref<Device>& device) { return device->memoryDomain(); });
+}
+
 Allocation Context::allocate(std::size_t size, std::size_t alignment, cl_int code) const {
-  const std::uint64_t capacity = devices_.front()->hardware().memorySize;
+  static const std::uint64_t capacity = os::usableMemory();
   const std::size_t used = Allocation::totalSize();
   require(size <= capacity && used <= capacity - size, code,
-          "there is no room for {} bytes: {} of the device's {} are in use", size, used, capacity);
+          "there is no room for {} bytes: {} of the host's {} are in use", size, used, capacity);
   try {
-    return Allocation(size, alignment);
+    Allocation allocation(size, alignment);
+    if (scramblesNewMemory()) allocation.scramble();
+    return allocation;
   } catch (const std::bad_alloc&) {
     fail(code, "the system has no room for {} bytes", size);
   }

@@ -41,8 +41,11 @@ class Context : public Object {
   bool contains(const Device& device) const;
   const Properties& properties() const { return properties_; }
   std::uint64_t maxAllocationSize() const;
+  // Whether some device has memory of its own.
+  bool hasMemoryDomains() const;
+  bool scramblesNewMemory() const { return devices_.front()->description().scramblesNewMemory; }
 
-  // Throws `code` if the device's memory, or the system's, is used up.
+  // Allocates on the host. Throws `code` if its memory is used up.
   Allocation allocate(std::size_t size, std::size_t alignment, cl_int code) const;
 
   Queues& queues() { return queues_; }

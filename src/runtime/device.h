@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/device_description.h"
 #include "runtime/object.h"
 #include "runtime/opencl.h"
 #include "runtime/settings.h"
@@ -23,36 +24,7 @@ namespace heddle::runtime {
 class Command;
 class Executable;
 class KernelLaunch;
-
-using Size3 = std::array<std::size_t, 3>;
-
-inline constexpr std::size_t kLocalMemorySize = 256 << 10;
-// The limit is for the private memory of a whole group.
-inline constexpr std::size_t kMaxPrivateMemorySize = 1 << 30;
-inline constexpr std::size_t kMaxArgumentsSize = 4096;
-
-// What the compiler makes code for.
-struct Target {
-  // The level of the instruction set, by the name that HEDDLE_CPU takes.
-  std::string level;
-  // Identifies the processor's model and features if code may use all of them. It is empty if code
-  // must keep to the level.
-  std::string host;
-  // If `host` is set, the features beyond the level, as LLVM's names with commas between.
-  std::string features;
-};
-
-struct Hardware {
-  std::string name;
-  std::uint64_t memorySize;
-  std::uint64_t cacheSize;
-  unsigned cacheLineSize;
-  unsigned vectorSize;  // In bytes.
-  bool hasFusedMultiplyAdd;
-  Target target;
-
-  std::uint64_t maxAllocationSize() const { return memorySize / 2; }
-};
+class MemoryDomain;
 
 // The first byte of a box in memory, and the distances between its rows and its slices.
 struct Pitched {
@@ -61,7 +33,20 @@ struct Pitched {
   std::size_t slicePitch = 0;
 };
 
-class Device : public Object {
+// Does the work of operations, in the order of the calls. A region is measured in bytes, rows and
+// slices.
+class Executor {
+ public:
+  virtual void run(const KernelLaunch& launch) = 0;
+  virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
+  virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;
+
+ protected:
+  ~Executor() = default;
+};
+
+// As an executor, it has done the work when a call returns.
+class Device : public Object, public Executor {
  public:
   static constexpr Kind kKind = Kind::Device;
 
@@ -72,7 +57,9 @@ class Device : public Object {
   Device* parent() const { return parent_.get(); }
   const Partition& partition() const { return partition_; }
 
-  virtual const Hardware& hardware() const = 0;
+  virtual const DeviceDescription& description() const = 0;
+  // Returns null if it works in the host's memory.
+  virtual MemoryDomain* memoryDomain() = 0;
   virtual unsigned computeUnits() const = 0;
   virtual unsigned clockMegahertz() const = 0;
 
@@ -84,7 +71,7 @@ class Device : public Object {
   // Makes sure that `submit` can be called, or throws.
   virtual void prepare() = 0;
 
-  // Calls Command::run soon, on some other thread.
+  // Takes a command whose dependencies have ended, and ends it later.
   virtual void submit(Command& command) noexcept = 0;
 
   // Whether this thread, which is the application's, may run commands itself.
@@ -101,12 +88,6 @@ class Device : public Object {
 
   // Chooses the local size of a launch that gives none. No size of `global` may be 0.
   virtual Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const = 0;
-
-  // Commands call the remaining functions as they run. A region is measured in bytes, rows and
-  // slices.
-  virtual void run(KernelLaunch& launch) = 0;
-  virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
-  virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;
 
  protected:
   Device(Device* parent, Partition partition) : parent_(parent), partition_(std::move(partition)) {}

@@ -17,6 +17,12 @@ class KernelLaunch;
 // Whether the library can rely on the sizes and offsets in the description.
 bool isWellFormed(const protocol::KernelT& kernel);
 
+// The description from which queries are answered. Checked mode must change no answer, or it would
+// check another program.
+inline const protocol::KernelT& asReported(const protocol::KernelT& kernel) {
+  return kernel.unchecked ? *kernel.unchecked : kernel;
+}
+
 // A kernel's name for people. One from C++ or SYCL is demangled.
 std::string readableName(const std::string& kernel);
 

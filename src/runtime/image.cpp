@@ -16,17 +16,19 @@ namespace {
 constexpr int kAlpha = 3;
 constexpr std::uintptr_t kSmallestPage = 4096;
 
-const float* srgbTable() {
-  static const std::array<float, 256> table = [] {
+using SrgbTable = std::array<float, 256>;
+
+const SrgbTable& srgbTable() {
+  static const SrgbTable table = [] {
     const DefaultFloatingPoint mode;
-    std::array<float, 256> linear{};
+    SrgbTable linear{};
     for (std::size_t code = 0; code < linear.size(); ++code) {
       const double value = static_cast<double>(code) / 255;
       linear[code] = value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
     }
     return linear;
   }();
-  return table.data();
+  return table;
 }
 
 float toSrgb(float linear) {
@@ -65,9 +67,30 @@ Image::Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, vo
 Image::Image(Memory& parent, cl_mem_flags flags, const ImageLayout& layout, Properties properties)
     : Memory(parent, flags, 0, layout.byteCount(), std::move(properties)), layout_(layout) {}
 
-HeddleImage Image::describe() const {
+const void* Image::kernelArgument(MemoryDomain* domain) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find(descriptions_, domain, &Description::domain);
+  if (found != descriptions_.end()) return found->block.get();
+  return descriptions_.emplace_back(domain, describeIn(domain)).block.get();
+}
+
+std::shared_ptr<const void> Image::describeIn(MemoryDomain* domain) const {
+  const std::byte* pixels = addressIn(domain);
+  if (domain == nullptr) return std::make_shared<HeddleImage>(describe(pixels, &srgbTable()));
+
+  struct WithTable {
+    HeddleImage image;
+    SrgbTable table;
+  };
+  const std::shared_ptr<std::byte> block = domain->allocate(sizeof(WithTable));
+  const WithTable content{describe(pixels, block.get() + offsetof(WithTable, table)), srgbTable()};
+  domain->transfer(block.get(), reinterpret_cast<const std::byte*>(&content), sizeof content);
+  return block;
+}
+
+HeddleImage Image::describe(const std::byte* pixels, const void* table) const {
   const auto [width, height, depth] = layout_.size;
-  const auto start = reinterpret_cast<std::uintptr_t>(data());
+  const auto start = reinterpret_cast<std::uintptr_t>(pixels);
 
   // Kernels read whole words. For an image of less than a word that takes in neighbouring bytes, on
   // whichever side is in the same page.
@@ -81,7 +104,7 @@ HeddleImage Image::describe() const {
           .slicePitch = static_cast<long>(layout_.slicePitch),
           .pixels = start,
           .lastWord = lastWord,
-          .srgbTable = reinterpret_cast<std::uintptr_t>(srgbTable())};
+          .srgbTable = reinterpret_cast<std::uintptr_t>(table)};
 }
 
 std::vector<std::byte> encodePixel(const HeddleFormat& format, const void* color) {

@@ -48,19 +48,23 @@ class Image final : public Memory {
   Image(Memory& parent, cl_mem_flags flags, const ImageLayout& layout, Properties properties);
 
   cl_mem_object_type type() const override { return layout_.type; }
-  const void* kernelArgument() const override { return &description_; }
+  const void* kernelArgument(MemoryDomain* domain) override;
 
   const ImageLayout& layout() const { return layout_; }
 
-  Pitched boxAt(const Size3& pixel) const {
-    return {data() + layout_.offsetOf(pixel), layout_.rowPitch, layout_.slicePitch};
-  }
-
  private:
-  HeddleImage describe() const;
+  // What a kernel reads, in the domain of the pixels.
+  struct Description {
+    MemoryDomain* domain;
+    std::shared_ptr<const void> block;
+  };
+
+  HeddleImage describe(const std::byte* pixels, const void* table) const;
+  std::shared_ptr<const void> describeIn(MemoryDomain* domain) const;
 
   ImageLayout layout_;
-  HeddleImage description_ = describe();
+  std::mutex mutex_;
+  std::vector<Description> descriptions_;
 };
 
 // The pixel that stands for a colour of clEnqueueFillImage.

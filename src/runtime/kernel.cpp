@@ -78,8 +78,9 @@ void Kernel::setLocalSize(std::size_t index, std::uint64_t size) {
   setValue(index, &size);
 }
 
-void Kernel::setObject(std::size_t index, const Object& object, const void* kernelArgument) {
-  set(index, &kernelArgument, {.isSet = true, .object = WeakRef(object)});
+void Kernel::setObject(std::size_t index, const Object& object) {
+  const Object* address = &object;
+  set(index, &address, {.isSet = true, .object = WeakRef(object)});
 }
 
 void Kernel::setPointer(std::size_t index, const void* pointer) {
@@ -103,7 +104,7 @@ std::size_t Kernel::indirectReach() const {
 }
 
 std::uint64_t Kernel::localMemorySize(const KernelCode& code) const {
-  std::uint64_t total = code.description().static_local_size;
+  std::uint64_t total = asReported(code.description()).static_local_size;
   for (const auto& argument : description().arguments) {
     if (argument->kind != protocol::ArgumentKind::Local) continue;
 

@@ -38,12 +38,14 @@ class Kernel : public ContextObject {
   // Throws if the program was not built for that device.
   const std::shared_ptr<KernelCode>& codeFor(const Device& device) const;
 
+  bool hasAllArguments() const { return std::ranges::all_of(bindings_, &Binding::isSet); }
   void unset(std::size_t index) { bindings_[index] = {}; }
 
   // The caller has checked that the argument is of the matching kind and size.
   void setValue(std::size_t index, const void* bytes);
   void setLocalSize(std::size_t index, std::uint64_t size);
-  void setObject(std::size_t index, const Object& object, const void* kernelArgument);
+  // A launch puts the address of a memory object in place of its own.
+  void setObject(std::size_t index, const Object& object);
   void setPointer(std::size_t index, const void* pointer);
 
   // Records that the kernel follows pointers that it finds in memory.

@@ -7,6 +7,7 @@
 
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
+#include "runtime/image.h"
 
 namespace heddle::runtime {
 namespace {
@@ -14,23 +15,27 @@ namespace {
 using protocol::ArgumentKind;
 using protocol::kNarrowLimit;
 
-bool overlap(const Memory& first, const Memory& second) {
-  return first.data() < second.data() + second.size() &&
-         second.data() < first.data() + first.size();
+std::uint64_t wordAt(std::span<const std::byte> arguments, const protocol::ArgumentT& argument) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, &arguments[argument.offset], sizeof word);
+  return word;
 }
 
 }  // namespace
 
-KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Range& range)
-    : code_(kernel.codeFor(device)), context_(kernel.context()), range_(range) {
+KernelLaunch::KernelLaunch(const Kernel& kernel, Device& device, const Range& range)
+    : code_(kernel.codeFor(device)), context_(kernel.context()), device_(device), range_(range) {
   const protocol::KernelT& description = code_->description();
   const std::vector<Kernel::Binding>& bindings = kernel.bindings();
-  memories_.reserve(bindings.size());
+  const auto objects =
+      std::ranges::count(bindings, false, [](auto& it) { return it.object.empty(); });
+  accesses_.reserve(objects);
+  accessedArguments_.reserve(objects);
   arguments_.resize(kernel.arguments().size());
   std::ranges::copy(kernel.arguments(), arguments_.data());
 
   std::size_t reach = kernel.indirectReach();
-  followsPointers_ = reach != 0;
+  followsPointers_ = reachesAnywhere_ = reach != 0;
   mayWaitForOthers_ = followsPointers_ || description.calls_host;
 
   for (std::size_t index = 0; index < bindings.size(); ++index) {
@@ -41,6 +46,8 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Ran
     reach = std::max(reach, binding.reach);
     followsPointers_ |= binding.isPointer;
     mayWaitForOthers_ |= binding.isConcurrent || argument.kind == ArgumentKind::Pipe;
+    if (binding.isPointer)
+      pointers_.push_back(reinterpret_cast<void*>(wordAt(arguments_, argument)));
     if (binding.object.empty()) continue;
 
     Object* object = binding.object.get();
@@ -52,7 +59,8 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Ran
       continue;
     }
 
-    const Memory& memory = *memories_.emplace_back(static_cast<Memory*>(object));
+    auto& memory = static_cast<Memory&>(*object);
+    bind(memory, index, device.memoryDomain());
     reach = std::max(reach, memory.size());
     followsPointers_ |= memory.isAddressable();
     mayWaitForOthers_ |= memory.isConcurrent();
@@ -62,6 +70,21 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Device& device, const Ran
   needsWideAddressing_ = reach >= kNarrowLimit || range.hasWideIds();
   if (description.calls_host) defaultDeviceQueue_ = kernel.context().defaultQueues().of(device);
   if (description.loop_bounds == protocol::LoopBounds::Launch) loopBoundsHash_ = hashLoopBounds();
+}
+
+void KernelLaunch::bind(Memory& memory, std::size_t index, MemoryDomain* domain) {
+  const protocol::ArgumentT& argument = *code_->description().arguments[index];
+  const void* address = memory.kernelArgument(domain);
+  std::memcpy(&arguments_[argument.offset], static_cast<const void*>(&address), sizeof address);
+  accesses_.push_back(
+      {memory, domain, {0, memory.size()}, argument.is_only_read ? Use::Read : Use::Modify});
+  accessedArguments_.push_back(index);
+}
+
+Memory* KernelLaunch::memoryOf(std::size_t argument) const {
+  const auto found = std::ranges::find(accessedArguments_, argument);
+  if (found == accessedArguments_.end()) return nullptr;
+  return accesses_[found - accessedArguments_.begin()].memory.get();
 }
 
 std::uint64_t KernelLaunch::hashLoopBounds() const {
@@ -84,18 +107,19 @@ DeviceQueue* KernelLaunch::findDeviceQueue(std::uint64_t address) const {
 
 std::span<const std::byte> KernelLaunch::valueOf(const protocol::FixableT& fixable) const {
   const protocol::ArgumentT& argument = *code_->description().arguments[fixable.argument];
-  const std::byte* value = &arguments_[argument.offset + fixable.offset];
-  // An image's description starts with its format.
-  if (argument.kind == ArgumentKind::Image) std::memcpy(&value, value, argument.size);
-  return {value, fixable.size};
+  if (argument.kind != ArgumentKind::Image)
+    return {&arguments_[argument.offset + fixable.offset], fixable.size};
+
+  const HeddleFormat& format = static_cast<Image*>(memoryOf(fixable.argument))->layout().format;
+  return {reinterpret_cast<const std::byte*>(&format), fixable.size};
 }
 
 bool KernelLaunch::hasDisjointBuffers() const {
   if (followsPointers_) return false;
 
-  for (std::size_t first = 0; first < memories_.size(); ++first) {
+  for (std::size_t first = 0; first < accesses_.size(); ++first) {
     for (std::size_t second = 0; second < first; ++second) {
-      if (overlap(*memories_[first], *memories_[second])) return false;
+      if (accesses_[first].memory->overlaps(*accesses_[second].memory)) return false;
     }
   }
   return true;
@@ -111,52 +135,40 @@ std::optional<Size3> KernelLaunch::globalSizeFromOrigin() const {
   return range_.global;
 }
 
-std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected) {
+std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected,
+                                              std::span<std::byte> arguments) const {
   std::uint64_t end = roundUp(selected.static_local_size, protocol::kMemoryAlignment);
   for (const auto& argument : code_->description().arguments) {
     if (argument->kind != ArgumentKind::Local) continue;
 
-    std::uint64_t size = 0;
-    std::memcpy(&size, &arguments_[argument->offset], sizeof size);
-    std::memcpy(&arguments_[argument->offset], &end, sizeof end);
-    end += roundUp(size, protocol::kMemoryAlignment);
+    std::memcpy(&arguments[argument->offset], &end, sizeof end);
+    end += roundUp(wordAt(arguments_, *argument), protocol::kMemoryAlignment);
   }
   return end;
 }
 
-KernelCommand::KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel,
-                             const Range& range)
-    : Command(queue, type), launch_(std::in_place, kernel, queue.device(), range) {
-  if (range.items() != 0) launch_->code().noteEnqueued(*launch_);
-  if (launch_->followsPointers()) noteSharedMemory(kernel);
+void KernelLaunch::noteSharedMemory(SharedUse& use) const {
+  Operation::noteSharedMemory(use);
+  use.pointers.insert(use.pointers.end(), pointers_.begin(), pointers_.end());
+  use.isUnknown |= reachesAnywhere_;
 }
 
-void KernelCommand::noteSharedMemory(const Kernel& kernel) {
-  if (kernel.indirectReach() != 0) return noteAccessAnywhere();
-
-  for (const Ref<Memory>& memory : launch_->memories()) {
-    if (memory->isAddressable()) noteAccess(memory->data());
-  }
-  for (std::size_t index = 0; index < kernel.bindings().size(); ++index) {
-    if (!kernel.bindings()[index].isPointer) continue;
-    const void* pointer = nullptr;
-    std::memcpy(static_cast<void*>(&pointer),
-                &launch_->arguments()[launch_->code().description().arguments[index]->offset],
-                sizeof pointer);
-    noteAccess(pointer);
-  }
+bool KernelLaunch::isBrief(const Device& /*device*/) const {
+  return !mayWaitForOthers_ && code_->isBrief(*this);
 }
 
-void KernelCommand::prepare() {
-  if (launch_->range().items() != 0) launch_->code().prepare(*launch_);
+void KernelLaunch::prepare() const {
+  if (range_.items() == 0) return;
+  code_->prepare(*this);
+  Operation::prepare();
 }
 
-Activity KernelCommand::activity() const {
-  return {"kernel", readableName(launch_->code().description().name), launch_->range().items()};
+void KernelLaunch::execute(Executor& executor) const {
+  if (range_.items() != 0) executor.run(*this);
 }
 
-bool KernelCommand::isBrief() const {
-  return !launch_->mayWaitForOthers() && launch_->code().isBrief(*launch_);
+Activity KernelLaunch::activity() const {
+  return {"kernel", readableName(code_->description().name), range_.items()};
 }
 
 }  // namespace heddle::runtime

@@ -10,18 +10,20 @@
 namespace heddle::runtime {
 
 // A kernel with the arguments that it had when it was enqueued. It keeps their objects alive.
-class KernelLaunch {
+class KernelLaunch final : public Operation {
  public:
-  // Throws if an argument is not set, or its object has been released.
-  KernelLaunch(const Kernel& kernel, const Device& device, const Range& range);
+  // Throws if an argument is not set, its object has been released, or the device has no room.
+  KernelLaunch(const Kernel& kernel, Device& device, const Range& range);
 
   KernelCode& code() const { return *code_; }
   Context& context() const { return context_; }
+  const Device& device() const { return device_; }
   const Range& range() const { return range_; }
+  // A local argument holds its size here.
   std::span<const std::byte> arguments() const { return arguments_; }
 
-  // The arguments that are memory objects, in their order.
-  std::span<const Ref<Memory>> memories() const { return memories_; }
+  // Returns null unless that argument is a memory object.
+  Memory* memoryOf(std::size_t argument) const;
 
   // Whether it may reach memory through pointers that it was not passed.
   bool followsPointers() const { return followsPointers_; }
@@ -51,47 +53,45 @@ class KernelLaunch {
   // Validates a kernel's `queue_t`. Returns null unless it is the default queue or an argument.
   DeviceQueue* findDeviceQueue(std::uint64_t address) const;
 
-  // Turns the local arguments from sizes into offsets, and returns the size of all local memory. It
-  // may be called only once.
-  std::uint64_t layOutLocalMemory(const protocol::KernelT& selected);
+  // Turns the local arguments in a copy of `arguments()` from sizes into offsets, and returns the
+  // size of all local memory.
+  std::uint64_t layOutLocalMemory(const protocol::KernelT& selected,
+                                  std::span<std::byte> arguments) const;
+
+  std::span<const Access> accesses() const override { return accesses_; }
+  void noteSharedMemory(SharedUse& use) const override;
+  bool isBrief(const Device& device) const override;
+  bool claimsCaller() const override { return code_->fires("caller-runs"); }
+  bool avoidsCaller() const override { return code_->description().may_wait; }
+  void prepare() const override;
 
  private:
+  void bind(Memory& memory, std::size_t index, MemoryDomain* domain);
   std::uint64_t hashLoopBounds() const;
+  void execute(Executor& executor) const override;
+  Activity activity() const override;
 
   // The vectors of a typical launch fit in here, which saves their allocations.
-  std::array<std::byte, 160> inlineMemory_;
+  std::array<std::byte, 320> inlineMemory_;
   std::pmr::monotonic_buffer_resource memory_{inlineMemory_.data(), inlineMemory_.size(),
                                               std::pmr::new_delete_resource()};
 
   std::shared_ptr<KernelCode> code_;
   Context& context_;
+  const Device& device_;
   Range range_;
   std::pmr::vector<std::byte> arguments_{&memory_};
-  std::pmr::vector<Ref<Memory>> memories_{&memory_};
+  // There is an access for each argument that is a memory object.
+  std::pmr::vector<Access> accesses_{&memory_};
+  std::pmr::vector<std::uint32_t> accessedArguments_{&memory_};
+  std::pmr::vector<const void*> pointers_{&memory_};
   std::pmr::vector<Ref<Object>> otherObjects_{&memory_};
   Ref<DeviceQueue> defaultDeviceQueue_;
   std::uint64_t loopBoundsHash_ = 0;
   bool needsWideAddressing_ = false;
   bool followsPointers_ = false;
+  bool reachesAnywhere_ = false;
   bool mayWaitForOthers_ = false;
-};
-
-class KernelCommand final : public Command {
- public:
-  KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Range& range);
-
- private:
-  void noteSharedMemory(const Kernel& kernel);
-
-  bool avoidsCaller() const override { return launch_->code().description().may_wait; }
-  bool isBrief() const override;
-  bool claimsCaller() override { return launch_->code().fires("caller-runs"); }
-  void prepare() override;
-  void execute(Device& device) override { device.run(*launch_); }
-  Activity activity() const override;
-  void releaseResources() override { launch_.reset(); }
-
-  std::optional<KernelLaunch> launch_;
 };
 
 }  // namespace heddle::runtime

@@ -21,6 +21,8 @@ enum class Kind : std::uint8_t {
   Sampler,
   Program,
   Kernel,
+  CommandBuffer,
+  MutableCommand,
 };
 
 // What a cl_mem, a cl_event and the others point to. A handle's memory is never freed and is reused

@@ -39,6 +39,16 @@ constexpr std::array kCompileFlags{
 constexpr std::array kLanguages{"CL1.0"sv, "CL1.1"sv, "CL1.2"sv,    "CL2.0"sv,    "CL3.0"sv,
                                 "CL3.1"sv, "CLC++"sv, "CLC++1.0"sv, "CLC++2021"sv};
 
+// These only tune the compilers of GPUs.
+constexpr std::array kVendorPrefixes{"-cl-nv-"sv, "-cl-intel-"sv, "-cl-amd-"sv, "-cl-arm-"sv,
+                                     "-qcom-"sv,  "-fbin-"sv,     "-fno-bin-"sv};
+
+bool isVendorOption(std::string_view word) {
+  const bool isLevel = word.size() == 3 && word.starts_with("-O");
+  return isLevel || std::ranges::any_of(kVendorPrefixes,
+                                        [&](auto prefix) { return word.starts_with(prefix); });
+}
+
 bool isAmong(std::string_view word, const auto& words) {
   return std::ranges::find(words, word) != words.end();
 }
@@ -49,13 +59,17 @@ bool isBlank(char character) {
 
 class Parser {
  public:
-  Parser(std::string_view text, Step step) : rest_(text), step_(step) {}
+  Parser(std::string_view text, Step step, bool ignoresVendors)
+      : rest_(text), step_(step), ignoresVendors_(ignoresVendors) {}
 
   Options parse() {
     while (skipBlanks()) {
       const std::string word = nextWord();
       if (isAmong(word, kSharedFlags)) {
         options_.forCompiler.push_back(word);
+      } else if (ignoresVendors_ && isVendorOption(word)) {
+        // Some have a value in the next word.
+        if (skipBlanks() && rest_.front() != '-') nextWord();
       } else if (step_ == Step::Link) {
         parseLinkOption(word);
       } else {
@@ -159,6 +173,7 @@ class Parser {
 
   std::string_view rest_;
   Step step_;
+  bool ignoresVendors_;
   Options options_;
   std::string language_;
   bool isCxx_ = false;
@@ -172,8 +187,8 @@ cl_int invalidOptionsCode(Step step) {
   return step == Step::Compile ? CL_INVALID_COMPILER_OPTIONS : CL_INVALID_LINKER_OPTIONS;
 }
 
-Options parseOptions(std::string_view text, Step step) {
-  return Parser(text, step).parse();
+Options parseOptions(std::string_view text, Step step, const DeviceDescription& device) {
+  return Parser(text, step, !device.isCpu()).parse();
 }
 
 }  // namespace heddle::runtime

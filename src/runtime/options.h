@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/opencl.h"
+#include "runtime/device_description.h"
 
 namespace heddle::runtime {
 
@@ -19,6 +19,6 @@ struct Options {
 cl_int invalidOptionsCode(Step step);
 
 // Throws `invalidOptionsCode(step)` if an option is invalid.
-Options parseOptions(std::string_view text, Step step);
+Options parseOptions(std::string_view text, Step step, const DeviceDescription& device);
 
 }  // namespace heddle::runtime

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <new>
-
 #include "protocol/host_services.h"
 #include "runtime/memory.h"
 
@@ -22,14 +20,19 @@ class Pipe final : public Memory {
   Pipe(Context& context, cl_mem_flags flags, cl_uint packetSize, cl_uint capacity,
        Properties properties)
       : Memory(context, flags, sizeFor(packetSize, capacity), nullptr, std::move(properties)),
-        ring_(*new (data()) HeddlePipe{.capacity = capacity, .packetSize = packetSize}) {}
+        packetSize_(packetSize),
+        capacity_(capacity) {
+    HeddlePipe header{.capacity = capacity, .packetSize = packetSize};
+    initialize({reinterpret_cast<std::byte*>(&header)}, {sizeof header, 1, 1});
+  }
 
   cl_mem_object_type type() const override { return CL_MEM_OBJECT_PIPE; }
-  cl_uint packetSize() const { return ring_.packetSize; }
-  cl_uint capacity() const { return ring_.capacity; }
+  cl_uint packetSize() const { return packetSize_; }
+  cl_uint capacity() const { return capacity_; }
 
  private:
-  const HeddlePipe& ring_;
+  cl_uint packetSize_;
+  cl_uint capacity_;
 };
 
 }  // namespace heddle::runtime

@@ -1,10 +1,13 @@
 #include "runtime/profile.h"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include "os/process.h"
 #include "os/threads.h"
 #include "runtime/error.h"
+#include "runtime/executable.h"
 #include "runtime/tool_files.h"
 
 namespace heddle::runtime {
@@ -52,6 +55,22 @@ void recordActivity(const Activity& activity, std::uint64_t start) {
   appendToFile(settings().profileFile,
                format("{} {} {} {} {} {} {}\n", activity.kind, os::processId(), os::threadId(),
                       start, end - start, activity.amount, name));
+}
+
+void recordExplanation(const protocol::KernelT& code, std::uint64_t start) {
+  const std::uint64_t hash = std::hash<std::string>()(code.explanation);
+  recordActivity({"code", readableName(code.name), hash}, start);
+
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static std::mutex& mutex = *new std::mutex;
+  static auto& recorded = *new std::set<std::uint64_t>;
+  const std::scoped_lock lock(mutex);
+  if (!recorded.insert(hash).second) return;
+
+  // A record is one line, so a form feed stands for each line's end.
+  std::string text = code.explanation;
+  std::ranges::replace(text, '\n', '\f');
+  recordActivity({"explanation", text, hash}, os::now());
 }
 
 }  // namespace heddle::runtime

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/executable_generated.h"
 #include "runtime/opencl.h"
 #include "runtime/settings.h"
 
@@ -26,5 +27,8 @@ Activity transferActivity(cl_command_type type, std::size_t bytes);
 
 // Records an activity that ran on this thread from `start` until now.
 void recordActivity(const Activity& activity, std::uint64_t start);
+
+// For HEDDLE_PROFILE_EXPLAIN: records which code a launch ran, and that code's explanation once.
+void recordExplanation(const protocol::KernelT& code, std::uint64_t start);
 
 }  // namespace heddle::runtime

@@ -46,7 +46,7 @@ cl_int errorCodeFor(Step step, cl_int code) {
 }
 
 void compileInto(Build& build, protocol::RequestT& request, const Device& device) {
-  const Target& target = device.hardware().target;
+  const DeviceDescription& target = device.description();
   protocol::ReplyT reply = compile(request, target);
   build.log = std::move(reply.log);
 
@@ -153,7 +153,7 @@ void Program::setSpecializationConstant(std::uint32_t id, Bytes value) {
 void Program::build(const Devices& devices, const std::string& options) {
   run(Step::Build, devices, options, [&](Build& build, Device& device, const Options& parsed) {
     const bool isLinked = build.binary && build.binary->type == BinaryType::Executable;
-    if (isLinked && build.binary->native_tag == nativeCodeTag(device.hardware().target)) return;
+    if (isLinked && build.binary->native_tag == nativeCodeTag(device.description())) return;
 
     auto request =
         requestFor(Goal::Executable, isLinked ? build.binary->options : parsed.forCompiler);
@@ -231,7 +231,7 @@ void Program::run(Step step, const Devices& devices, const std::string& options,
         build.spir = before.spir;
       }
       build.options = options;
-      recipe(build, *device, parseOptions(options, step));
+      recipe(build, *device, parseOptions(options, step, device->description()));
       if (build.binary->type == BinaryType::Executable) {
         build.executable = device->load(build.binary);
       }

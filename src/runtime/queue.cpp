@@ -43,6 +43,9 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
   checkNotCutOffByFork();
   device_->prepare();
+  const Operation& operation = command.operation();
+  // Most applications have no shared allocations.
+  if (context().sharedMemory().largestSize() != 0) operation.noteSharedMemory(command.sharedUse_);
   if (isFailureReported_ && !isRead(command.type())) clearFailure();
 
   // From here on nothing throws, and the command keeps itself alive until it has run.
@@ -70,8 +73,8 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
 
   if (--command.blockers_ != 0) return;
   command.becomeReady();
-  if (command.isBrief() && !command.avoidsCaller() && device_->acceptsCaller() &&
-      command.claimsCaller()) {
+  if (operation.isBrief(*device_) && !operation.avoidsCaller() && device_->acceptsCaller() &&
+      operation.claimsCaller()) {
     command.run();
   } else {
     device_->submit(command);
@@ -107,7 +110,7 @@ void Queue::finishUsersOf(const SharedBlock& block, Context& context) {
     for (Queue* queue : context.queues().members) {
       const std::scoped_lock queueLock(queue->mutex_);
       for (Command* command = queue->newest_; command != nullptr; command = command->earlier_) {
-        if (command->mayAccess(block)) users.emplace_back(command);
+        if (command->sharedUse_.includes(block)) users.emplace_back(command);
       }
     }
   }
@@ -188,18 +191,10 @@ bool Command::callsApplication() const {
   return type() == CL_COMMAND_NATIVE_KERNEL || type() == CL_COMMAND_SVM_FREE;
 }
 
-void Command::noteAccess(const void* pointer) {
-  // Most applications have no shared allocations, and then the list is not needed.
-  if (context().sharedMemory().largestSize() != 0) accessed_.push_back(pointer);
-}
-
-bool Command::mayAccess(const SharedBlock& block) const {
-  // A pointer just past the end counts too, since a kernel may index backwards from it.
-  const auto isWithin = [&](const void* pointer) {
-    return pointer >= block.start && pointer <= block.start + block.size;
-  };
-  return accessesAnywhere_ || type() == CL_COMMAND_NATIVE_KERNEL ||
-         std::ranges::any_of(accessed_, isWithin);
+const Operation& Command::operation() const {
+  // Never destroyed, since exit handlers may still call OpenCL.
+  static const Operation& nothing = *new Operation;
+  return nothing;
 }
 
 void Command::waitFor(Event& event) noexcept {
@@ -229,36 +224,39 @@ void Command::becomeReady() noexcept {
   announce(CL_SUBMITTED);
 }
 
-void Command::executeAndRecord() {
-  const Activity what = activity();
-  const std::uint64_t start = os::now();
-  execute(queue_->device());
-  recordActivity(what, start);
+void Command::run() noexcept {
+  start(queue_->device());
+  end();
 }
 
-void Command::run() noexcept {
-  cl_int outcome = outcome_;
-  if (outcome == CL_COMPLETE) {
-    setStatus(CL_RUNNING);
-    announce(CL_RUNNING);
+void Command::start(Executor& executor) noexcept {
+  if (outcome_ != CL_COMPLETE) return;
+  setStatus(CL_RUNNING);
+  announce(CL_RUNNING);
 
-    try {
-      prepare();
-      if (times_) times_->started = os::now();
-      isProfiling() ? executeAndRecord() : execute(queue_->device());
-    } catch (...) {
-      const Failure failure = currentFailure();
-      Context::report(&context(), "a command failed", failure.reason);
-      outcome = failure.code;
-      if (!failure.isKernelFault) {
-        queue_->isFailureReported_ = false;
-        queue_->failure_ = outcome;
-      }
-    }
-    if (outcome == CL_COMPLETE && followsAllEarlier_) outcome = queue_->failure_;
-    if (times_) times_->ended = os::now();
+  try {
+    operation().prepare();
+    if (times_) times_->started = os::now();
+    operation().run(executor);
+  } catch (...) {
+    noteCurrentFailure();
   }
-  releaseResources();
+  if (times_) times_->ended = os::now();
+}
+
+void Command::noteCurrentFailure() noexcept {
+  const Failure failure = currentFailure();
+  Context::report(&context(), "a command failed", failure.reason);
+  outcome_ = failure.code;
+  if (failure.isKernelFault) return;
+  queue_->isFailureReported_ = false;
+  queue_->failure_ = failure.code;
+}
+
+void Command::end() noexcept {
+  cl_int outcome = outcome_;
+  if (outcome == CL_COMPLETE && followsAllEarlier_) outcome = queue_->failure_;
+  releaseOperation();
 
   const bool owesCallbacks = hasHadCallbacks();
   if (owesCallbacks) ++queue_->pendingCallbacks_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/event.h"
-#include "runtime/profile.h"
+#include "runtime/operation.h"
 #include "runtime/settings.h"
 
 namespace heddle::runtime {
@@ -77,8 +77,7 @@ class Queue : public ContextObject {
   std::atomic<bool> isFailureReported_ = false;
 };
 
-// A command is its own event. This class itself serves for commands that do no work, such as
-// markers and mappings.
+// One run of an operation, and its event. This class itself serves for commands that do no work.
 class Command : public Event {
  public:
   struct Times {
@@ -93,79 +92,65 @@ class Command : public Event {
   // Holds nothing unless its queue was profiling.
   const std::optional<Times>& times() const { return times_; }
 
+  // This may be used only until the command ends.
+  virtual const Operation& operation() const;
+
   // Whether this command cannot end before `other`, which is ready to run, has.
   bool needs(const Command& other) const;
 
-  // Whether it runs code of the application, which may not expect to run inside its own call.
   bool callsApplication() const;
-
-  // Whether only the device's own threads may run it. This may be asked only before it starts.
-  virtual bool avoidsCaller() const { return callsApplication(); }
-
-  // These record, before the enqueue, that the command may access the shared allocation which
-  // `pointer` points into, or any at all. Freeing that allocation then waits for the command.
-  void noteAccess(const void* pointer);
-  void noteAccessAnywhere() { accessesAnywhere_ = true; }
 
   // Called when one of its dependencies has ended. The last call submits it to the device.
   void unblock(bool hasFailed) noexcept;
 
-  // Does the work and ends the event. The command may be gone afterwards.
+  // A device that has been given the command calls these two. The first hands the work to the
+  // executor, unless a dependency failed. The second is due once the work is done, and the command
+  // may be gone afterwards.
+  void start(Executor& executor) noexcept;
+  void end() noexcept;
+
+  // For a device that does the work within the calls of its executor.
   void run() noexcept;
 
   // The device links its commands that are ready through this.
   Command* nextReady = nullptr;
 
  protected:
-  // Whether it takes less time to run than to hand to another thread.
-  virtual bool isBrief() const { return true; }
-  // Whether a brief command does run inside the call that enqueues it. This is asked last, since it
-  // counts the optimization as fired.
-  virtual bool claimsCaller() { return isEnabled("caller-runs"); }
-  // Does what must precede the work, and does not count toward its profiled time.
-  virtual void prepare() {}
-  virtual void execute(Device& /*device*/) {}
-  virtual Activity activity() const { return transferActivity(type(), 0); }
-
-  // Releases what the work needed, since the application may keep the event for much longer.
-  virtual void releaseResources() {}
+  // The application may keep the event for much longer than the operation is needed.
+  virtual void releaseOperation() {}
 
  private:
   friend class Queue;
 
-  bool mayAccess(const SharedBlock& block) const;
   void waitFor(Event& event) noexcept;
   void becomeReady() noexcept;
-  void executeAndRecord();
+  void noteCurrentFailure() noexcept;
   void deliver(Callback callback, cl_int status) final;
 
   Ref<Queue> queue_;
   std::optional<Times> times_;
   std::atomic<std::uint32_t> blockers_ = 1;
   std::atomic<cl_int> outcome_ = CL_COMPLETE;
-
-  std::vector<const void*> accessed_;
-  bool accessesAnywhere_ = false;
+  SharedUse sharedUse_;
 
   bool followsAllEarlier_ = false;
   Command* earlier_ = nullptr;
   Command* later_ = nullptr;
 };
 
-// A command whose work is a function of the device. The function keeps alive what it works on.
+// A command that holds its operation, which saves an allocation.
 template <typename Work>
-class WorkCommand final : public Command {
+class CommandOf final : public Command {
  public:
-  WorkCommand(Queue& queue, cl_command_type type, std::size_t bytesTouched, Work work)
-      : Command(queue, type), bytesTouched_(bytesTouched), work_(std::move(work)) {}
+  template <typename... Arguments>
+  CommandOf(Queue& queue, cl_command_type type, Arguments&&... arguments)
+      : Command(queue, type), work_(std::in_place, std::forward<Arguments>(arguments)...) {}
+
+  const Operation& operation() const override { return *work_; }
 
  private:
-  bool isBrief() const override { return bytesTouched_ <= queue()->device().briefTransferSize(); }
-  void execute(Device& device) override { (*work_)(device); }
-  Activity activity() const override { return transferActivity(type(), bytesTouched_); }
-  void releaseResources() override { work_.reset(); }
+  void releaseOperation() override { work_.reset(); }
 
-  std::size_t bytesTouched_;
   std::optional<Work> work_;
 };
 

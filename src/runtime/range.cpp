@@ -5,6 +5,7 @@
 #include "protocol/executable_generated.h"
 #include "protocol/kernel_abi.h"
 #include "runtime/error.h"
+#include "runtime/executable.h"
 
 namespace heddle::runtime {
 namespace {
@@ -35,13 +36,18 @@ std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& lo
   return protocol::privateMemorySize(kernel, {narrow(0), narrow(1), narrow(2)});
 }
 
-std::size_t largestGroup(const protocol::KernelT& kernel) {
+std::size_t preferredMultiple(const protocol::KernelT& kernel, const DeviceDescription& device) {
+  return device.warpSize != 0 ? device.warpSize : asReported(kernel).lanes;
+}
+
+std::size_t largestGroup(const protocol::KernelT& kernel, const DeviceDescription& device) {
+  if (kernel.unchecked) return largestGroup(*kernel.unchecked, device);
   if (const auto& required = kernel.required_group_size; !required.empty()) {
     return std::min<std::size_t>(std::size_t{required[0]} * required[1] * required[2],
-                                 protocol::kMaxGroupSize);
+                                 device.maxGroupSize);
   }
 
-  std::size_t size = protocol::kMaxGroupSize;
+  std::size_t size = device.maxGroupSize;
   while (size > kernel.lanes && privateMemorySize(kernel, {size, 1, 1}) > kComfortablePrivateSize) {
     size /= 2;
   }

@@ -28,6 +28,9 @@ std::string toText(const Size3& size);
 std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& local);
 
 // What CL_KERNEL_WORK_GROUP_SIZE reports: less than the device's limit if private memory is large.
-std::size_t largestGroup(const protocol::KernelT& kernel);
+std::size_t largestGroup(const protocol::KernelT& kernel, const DeviceDescription& device);
+
+// What CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE reports.
+std::size_t preferredMultiple(const protocol::KernelT& kernel, const DeviceDescription& device);
 
 }  // namespace heddle::runtime

@@ -42,14 +42,21 @@ bool choosePath(std::string_view text, std::string& target) {
   return !error;
 }
 
+std::vector<std::string> splitAtCommas(std::string_view text) {
+  std::vector<std::string> words;
+  while (!text.empty()) {
+    const std::string& word = words.emplace_back(text.substr(0, text.find(',')));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  }
+  return words;
+}
+
 // Sets the flags that `text` names, with commas between.
 template <typename Flags>
 bool chooseFlags(std::string_view text, Flags& target,
                  std::initializer_list<std::pair<std::string_view, bool Flags::*>> choices) {
   Flags chosen;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  for (const std::string& word : splitAtCommas(text)) {
     bool Flags::* flag = nullptr;
     if (!choose(word, flag, choices)) return false;
     chosen.*flag = true;
@@ -76,6 +83,16 @@ constexpr std::array kVariables{
                if (count) settings.devices = *count;
                return count.has_value();
              }},
+    Variable{"HEDDLE_AS_GPU", "0 or 1",
+             [](std::string_view text, Settings& settings) {
+               return chooseSwitch(text, settings.asGpu);
+             }},
+    Variable{"HEDDLE_AS_GPU_MEMORY", "a number of MiB from 1 to 1000000",
+             [](std::string_view text, Settings& settings) {
+               const auto size = positiveNumber(text, 1'000'000);
+               if (size) settings.gpuMemorySize = std::uint64_t{*size} << 20;
+               return size.has_value();
+             }},
     Variable{
         "HEDDLE_LOG", "0 or 1",
         [](std::string_view text, Settings& settings) { return chooseSwitch(text, settings.log); }},
@@ -83,12 +100,24 @@ constexpr std::array kVariables{
              [](std::string_view text, Settings& settings) {
                return chooseSwitch(text, settings.check);
              }},
-    Variable{"HEDDLE_CHECK_IGNORE", "some of uninitialized, fences and races, with commas between",
+    Variable{"HEDDLE_CHECK_IGNORE",
+             "some of uninitialized, fences, races and calls, with commas between",
              [](std::string_view text, Settings& settings) {
                return chooseFlags(text, settings.tolerance,
                                   {{"uninitialized", &Tolerance::uninitialized},
                                    {"fences", &Tolerance::missingFences},
-                                   {"races", &Tolerance::races}});
+                                   {"races", &Tolerance::races},
+                                   {"calls", &Tolerance::calls}});
+             }},
+    Variable{"HEDDLE_CHECK_IGNORE_KERNELS", "patterns with commas between",
+             [](std::string_view text, Settings& settings) {
+               settings.suppressedKernels = splitAtCommas(text);
+               return true;
+             }},
+    Variable{"HEDDLE_CHECK_IGNORE_FILES", "patterns with commas between",
+             [](std::string_view text, Settings& settings) {
+               settings.suppressedFiles = splitAtCommas(text);
+               return true;
              }},
     Variable{"HEDDLE_CHECK_FILE", "a file",
              [](std::string_view text, Settings& settings) {
@@ -97,6 +126,10 @@ constexpr std::array kVariables{
     Variable{"HEDDLE_PROFILE", "a file",
              [](std::string_view text, Settings& settings) {
                return choosePath(text, settings.profileFile);
+             }},
+    Variable{"HEDDLE_PROFILE_EXPLAIN", "0 or 1",
+             [](std::string_view text, Settings& settings) {
+               return chooseSwitch(text, settings.explains);
              }},
     Variable{"HEDDLE_CACHE", "0 or 1",
              [](std::string_view text, Settings& settings) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "protocol/limits.h"
 #include "protocol/optimizations.h"
@@ -22,6 +23,7 @@ struct Tolerance {
   bool uninitialized = false;
   bool missingFences = false;
   bool races = false;
+  bool calls = false;
 };
 
 // These let tests reach, with small kernels on any machine, code that otherwise only some launches
@@ -36,11 +38,17 @@ struct Settings {
   std::string cpuLevel;  // The text of HEDDLE_CPU, which the CPU device validates.
   std::optional<unsigned> threads;
   unsigned devices = 1;
+  bool asGpu = false;
+  std::optional<std::uint64_t> gpuMemorySize;
   bool log = false;
   bool check = false;
   Tolerance tolerance;
+  // Patterns, as the shell has them.
+  std::vector<std::string> suppressedKernels;
+  std::vector<std::string> suppressedFiles;
   std::string checkFile;
   std::string profileFile;
+  bool explains = false;
   bool cache = true;
   // It is empty if the environment names no folder for it.
   std::string cacheDirectory;

@@ -145,7 +145,7 @@ TEST(AcrossABarrier, WorkItemsMeetThoughSomeGoRoundFirst) {
        {"if (odd) goto middle; do { ++tile[l]; middle: " + meet + " } while (++round < n);",
         "int left = !odd; top: if (left) { ++tile[l]; --left; goto top; } " + meet +
             " left = 1; if (++round < n) goto top;"}) {
-    for (const std::string extra : {"0", "get_sub_group_local_id() / 64"}) {
+    for (const std::string extra : {"0", "get_sub_group_local_id()/64"}) {
       const Buffer<int> values(tabulate(64, [](int l) { return l % 2; }));
       Program(R"(
         kernel void k(global int* values, int n) {

@@ -8,9 +8,12 @@ heddle_add_run(services-checked test-services HEDDLE_CHECK=1)
 
 add_executable(run-kernel run_kernel.cpp)
 target_link_libraries(run-kernel PRIVATE heddle_test_support)
+add_executable(plant-mistake plant_mistake.cpp)
+target_link_libraries(plant-mistake PRIVATE heddle_test_support)
 
 heddle_add_test(tools SOURCES debugger_test.cpp tools_test.cpp)
 target_link_libraries(test-tools PRIVATE GTest::gmock)
 target_compile_definitions(test-tools PRIVATE
-  HEDDLE_COMMAND="$<TARGET_FILE:heddle-command>" RUN_KERNEL="$<TARGET_FILE:run-kernel>")
-add_dependencies(test-tools heddle-command run-kernel)
+  HEDDLE_COMMAND="$<TARGET_FILE:heddle-command>" RUN_KERNEL="$<TARGET_FILE:run-kernel>"
+  PLANT_MISTAKE="$<TARGET_FILE:plant-mistake>")
+add_dependencies(test-tools heddle-command plant-mistake run-kernel)

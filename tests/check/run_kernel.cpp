@@ -1,4 +1,4 @@
-// run-kernel [OPTIONS] < SOURCE: an application for the tools to watch. It runs
+// run-kernel [OPTIONS [queries]] < SOURCE: an application for the tools to watch. It runs
 // `kernel void k(global int* values, int count)` on 16 work-items in two groups, with the values 0
 // to 15, and prints them. It ignores a failed launch, as many applications do.
 #include <cstdio>
@@ -16,6 +16,16 @@ int main(int count, char** arguments) {
   const Buffer<int> values(initial);
   const Program program(source, count > 1 ? arguments[1] : "");
   const Kernel kernel = program.kernel("k");
+  if (count > 2) {
+    const auto ask = [&](cl_kernel_work_group_info name) {
+      return info<size_t>(clGetKernelWorkGroupInfo, kernel, device(), name);
+    };
+    std::cout << "multiple " << ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) << ", size "
+              << ask(CL_KERNEL_WORK_GROUP_SIZE) << ", local " << ask(CL_KERNEL_LOCAL_MEM_SIZE)
+              << ", private " << ask(CL_KERNEL_PRIVATE_MEM_SIZE) << ", driver "
+              << info<std::string>(clGetDeviceInfo, device(), CL_DRIVER_VERSION) << '\n';
+    return 0;
+  }
   kernel.set(values, 16).enqueue({.global = {16}, .local = {8}});
   clFinish(queue());
 

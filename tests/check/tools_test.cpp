@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "support/process.h"
@@ -68,6 +69,87 @@ TEST(CheckCommand, LetsPassWhatItIsToldTo) {
   EXPECT_EQ(statusIgnoring("races,uninitialized,bounds"), 1);
 }
 
+TEST(CheckCommand, IgnoresTheKernelsAndFilesThatItIsToldTo) {
+  const auto statusWith = [](const char* flag, const char* patterns) {
+    return runProgram({HEDDLE_COMMAND, "check", flag, patterns, "--", RUN_KERNEL},
+                      "#line 1 \"library/scan.cl\"\n" + kWrong)
+        .status;
+  };
+  EXPECT_EQ(statusWith("--ignore-kernels", "other,k*"), 0);
+  EXPECT_EQ(statusWith("--ignore-kernels", "other"), 1);
+  EXPECT_EQ(statusWith("--ignore-files", "scan.cl"), 0);
+  EXPECT_EQ(statusWith("--ignore-files", "*library/*"), 0);
+  EXPECT_EQ(statusWith("--ignore-files", "mine.cl"), 1);
+}
+
+TEST(CheckCommand, AsAGpuShowsWhatOnlyAGpuWouldPunish) {
+  for (const auto& [mistake, report] : std::map<std::string, std::string>{
+           {"histogram-not-cleared", "uninitialized global memory: atomic update"},
+           {"half-uploaded", "offset 128 of global argument v"},
+           {"not-unmapped", "argument v is mapped"},
+           {"mapped-once-to-watch", "argument v is mapped"},
+           {"large-group", "exceeds 1024x1024x64"},
+           {"deep-group", "exceeds 1024x1024x64"},
+           {"much-local-memory", "65536 bytes of local memory"},
+           {"large-constant-buffer", "constant argument table"},
+           {"heap-pointer", "host memory that the device cannot reach"},
+           {"heap-pointer-in-a-buffer", "in no argument or variable"},
+           {"small-sub-groups", "offset 64 of global argument v"}}) {
+    const Outcome onCpu = runProgram({HEDDLE_COMMAND, "run", "--", PLANT_MISTAKE, mistake});
+    EXPECT_EQ(onCpu.output + onCpu.errors, "") << mistake;
+    const Outcome outcome =
+        runProgram({HEDDLE_COMMAND, "check", "--as-gpu", "--", PLANT_MISTAKE, mistake});
+    EXPECT_EQ(outcome.status, 1) << mistake;
+    EXPECT_THAT(outcome.errors, HasSubstr(report)) << mistake;
+  }
+  EXPECT_EQ(runProgram({HEDDLE_COMMAND, "check", "--as-gpu", "--", PLANT_MISTAKE, "none"}).status,
+            0);
+}
+
+TEST(CheckCommand, ReportsTheCallsThatHeddleLetsPass) {
+  for (const auto& [mistake, report] : std::map<std::string, std::string>{
+           {"mapped-twice", "already mapped"},
+           {"other-context", "another context"},
+           {"no-argument-info", "-cl-kernel-arg-info"},
+           {"above-the-kernels-size", "CL_KERNEL_WORK_GROUP_SIZE"}}) {
+    const std::vector<std::string> command{HEDDLE_COMMAND, "check", "--", PLANT_MISTAKE, mistake};
+    const Outcome outcome = runProgram(command);
+    EXPECT_EQ(outcome.status, 1) << mistake;
+    EXPECT_THAT(outcome.errors, HasSubstr(report));
+    EXPECT_EQ(runProgram(command, "", {"HEDDLE_CHECK_IGNORE=calls"}).status, 0) << mistake;
+  }
+}
+
+TEST(CheckCommand, ChangesNoAnswerToAQuery) {
+  const std::string source = R"(kernel void k(global int* v, int n) {
+    local int unused[100];
+    int own[50];
+    for (int i = 0; i < 50; ++i) unused[get_local_id(0)] = own[i] = i * n;
+    v[get_global_id(0)] = own[v[get_global_id(0)]];
+  })";
+  const auto answersOf = [&](const char* command) {
+    return runProgram({HEDDLE_COMMAND, command, "--", RUN_KERNEL, "", "queries"}, source).output;
+  };
+  EXPECT_THAT(answersOf("run"), HasSubstr("multiple"));
+  EXPECT_EQ(answersOf("check"), answersOf("run"));
+}
+
+TEST(ProfileCommand, ExplainsAKernelAsItWasBuiltAndLaunched) {
+  const Outcome outcome =
+      runProgram({HEDDLE_COMMAND, "profile", "--explain", "--", RUN_KERNEL, "-DLEFT=max(i-1,0)"},
+                 R"(kernel void k(global int* v, int n) {
+    const int i = get_global_id(0);
+    v[i] = exp((float)v[LEFT]) * sin((float)i) + n;
+  })",
+                 {"HEDDLE_SPECIALIZE=eager", "HEDDLE_DISABLE=boundary-versioning"});
+  EXPECT_THAT(outcome.errors, HasSubstr("100% of the kernels' time: kernel k: vectorized"));
+  EXPECT_THAT(outcome.errors, HasSubstr("<source>:3: v[i] = exp("));
+  EXPECT_THAT(outcome.errors, HasSubstr("border: the index is clamped"));
+  EXPECT_THAT(outcome.errors,
+              HasSubstr("a variant for narrow addressing, disjoint buffers, global size 16x1x1"));
+  EXPECT_THAT(outcome.errors, Not(ContainsRegex("\ncode ")));
+}
+
 TEST(ProfileCommand, PrintsATable) {
   const Outcome outcome = runProgram({HEDDLE_COMMAND, "profile", "--", RUN_KERNEL}, kRight);
   EXPECT_EQ(outcome.status, 0);
@@ -116,7 +198,7 @@ kernel void spin(volatile global int* flag) { while (*flag != get_global_id(0)) 
   ASSERT_EQ(outcome.status, 0) << outcome.errors;
   EXPECT_THAT(outcome.output, HasSubstr("kernel k: vectorized along dimension 0"));
   EXPECT_THAT(outcome.output, HasSubstr(file.path + ":3: float x = in[at[i]];\n"));
-  EXPECT_THAT(outcome.output, ContainsRegex(":3: [^\n]*\n(    [^\n]*\n)*    gather"));
+  EXPECT_THAT(outcome.output, ContainsRegex(":3: [^\n]*\n(    [^\n]*\n)*    indirect"));
   EXPECT_THAT(outcome.output,
               ContainsRegex(":3: [^\n]*\n(    [^\n]*\n)*    kept across a barrier"));
   EXPECT_THAT(outcome.output, ContainsRegex(":5: [^\n]*\n    contiguous"));
@@ -124,7 +206,7 @@ kernel void spin(volatile global int* flag) { while (*flag != get_global_id(0)) 
   EXPECT_THAT(outcome.output, HasSubstr("kernel spin: scalar, since a work-item may wait"));
 
   const Outcome ordinary = runProgram({HEDDLE_COMMAND, "build", "--options=-g", file.path});
-  EXPECT_THAT(ordinary.output + ordinary.errors, Not(HasSubstr("gather")));
+  EXPECT_THAT(ordinary.output + ordinary.errors, Not(HasSubstr("indirect")));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "spirv_module.h"
 
 namespace heddle::test {
@@ -387,9 +389,12 @@ TEST(SpirV, SwapsLargeArraysAsValues) {
     %b = OpLoad %array %right
     OpStore %left %b
     OpStore %right %a)"}));
-  const Buffer<int> both(tabulate(120000, [](int index) { return index; }));
+  std::vector<int> values(120000);
+  std::iota(values.begin(), values.end(), 0);
+  const Buffer<int> both(values);
   program.run("k", {.global = {1}}, both);
-  EXPECT_EQ(both.read(), tabulate(120000, [](int index) { return (index + 60000) % 120000; }));
+  std::ranges::rotate(values, values.begin() + 60000);
+  EXPECT_EQ(both.read(), values);
 }
 
 TEST(SpirV, AKernelCallsAnImportOfItsOwnName) {

@@ -1,4 +1,5 @@
 // A reply of the compiler is refused, or describes kernels that the library can lay out.
+#include "devices/cpu/description.h"
 #include "devices/cpu/local_size.h"
 #include "devices/cpu/tiles.h"
 #include "fuzz.h"
@@ -17,7 +18,8 @@ void examine(const protocol::Bytes& message) {
     if (!runtime::isWellFormed(*kernel)) continue;
 
     const runtime::Size3 global{1000, 37, 3};
-    fuzz::expect(std::ranges::min(cpu::suggestLocalSize(*kernel, global, 4)) > 0);
+    fuzz::expect(std::ranges::min(
+                     cpu::suggestLocalSize(*kernel, global, cpu::describeCpu("", {}, 8), 4)) > 0);
     fuzz::expect(std::ranges::min(cpu::chooseTile(*kernel, global, 4, true)) > 0);
   }
 }

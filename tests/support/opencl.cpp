@@ -25,6 +25,9 @@ struct Session {
       check(clCreateSubDevices(rootDevice(), halves.data(), 2, devices.data(), nullptr));
     }
 
+    if (isMode("two-roots"))
+      check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 2, devices.data(), nullptr));
+
     const auto remember = [](const char* text, const void*, std::size_t, void*) { message = text; };
     context = create(clCreateContext, nullptr, 2, devices.data(), +remember, nullptr);
     for (const int side : {0, 1}) {
@@ -101,7 +104,7 @@ cl_platform_id platform() {
 
 cl_device_id rootDevice() {
   cl_device_id device = nullptr;
-  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 1, &device, nullptr));
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr));
   return device;
 }
 

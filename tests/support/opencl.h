@@ -92,7 +92,8 @@ T info(Function function, const Arguments&... arguments) {
 }
 
 // What all tests of a process share. With HEDDLE_TEST_MODE=two-devices, sides 0 and 1 are two
-// sub-devices in the one context. Otherwise they are two queues of the root device.
+// sub-devices in the one context, and with two-roots the platform's first two devices. Otherwise
+// they are two queues of the root device.
 cl_platform_id platform();
 cl_device_id rootDevice();
 cl_context context();

@@ -18,6 +18,7 @@
 #include "compiler/cpu/item/fixed_arguments.h"
 #include "compiler/cpu/item/private_memory.h"
 #include "compiler/cpu/item/waiting.h"
+#include "compiler/cpu/item/warps.h"
 #include "compiler/cpu/item/work_item.h"
 #include "compiler/cpu/loops/boundary_versioning.h"
 #include "compiler/cpu/loops/distribution.h"
@@ -68,6 +69,7 @@ class KernelCompiler {
         optimizer_(optimizer),
         optimizations_(optimizations),
         variant_(request.variant.get()),
+        subGroupSize_(request.warp_size != 0 ? request.warp_size : target.lanes()),
         cacheBytes_(request.stress_large ? 0 : target.cacheBytes()),
         description_(description) {}
 
@@ -163,7 +165,7 @@ class KernelCompiler {
 
   void makeItem(Function& kernel) {
     optional("image-constants", foldImageDescriptions, kernel, variant_, description_);
-    item_ = makeWorkItem(kernel, variant_, target_.lanes(), description_, optimizations_);
+    item_ = makeWorkItem(kernel, variant_, subGroupSize_, description_, optimizations_);
   }
 
   // Planning splits the item's vectors and unrolls its loops, which scalar code is better without.
@@ -345,6 +347,7 @@ class KernelCompiler {
   Optimizer& optimizer_;
   Optimizations optimizations_;
   const protocol::VariantT* variant_;
+  unsigned subGroupSize_;
   std::uint64_t cacheBytes_;
   protocol::KernelT& description_;
   WorkItem item_;
@@ -396,6 +399,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     StripDebugInfo(program);
   }
 
+  if (request.constant_memory_size != 0) checkConstantsFit(program, request.constant_memory_size);
   narrowComponentAccesses(program);
   eliminateTailRecursion(program, optimizer);
   if (checks) markOwnCode(program);
@@ -423,6 +427,8 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   for (auto [kernel, description] : zip_equal(kernels, executable.kernels)) {
     initializeLocalVariables(*kernel);
     describeLoopBounds(*kernel, *description);
+    describeReads(*kernel, *description);
+    if (request.warp_size != 0) formWarps(*kernel, request.warp_size, *description);
     description->may_wait = addYields(*kernel, optimizer);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);
@@ -433,7 +439,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     } else if (explains) {
       Explanation explanation(*kernel);
       compiler.compile(*kernel, &explanation);
-      explanation.send(compiler.optimizations());
+      description->explanation = explanation.text(compiler.optimizations());
     } else {
       compiler.compile(*kernel);
     }

@@ -90,11 +90,13 @@ const Language& languageOf(const protocol::RequestT& request) {
 }
 
 // Clang defines macros only for the extensions that it knows, and only in some languages.
-void addCapabilities(Arguments& arguments, const Language& language) {
+void addCapabilities(Arguments& arguments, const Language& language,
+                     const protocol::RequestT& request) {
   std::string enabled = "-cl-ext=-all,+__cl_clang_variadic_functions";
   arguments.emplace_back("-D__opencl_subgroup_builtins=1");
 
   const auto add = [&](std::string_view name, bool defined) {
+    if (std::ranges::count(request.withheld, name) != 0) return;
     enabled.append(",+").append(name);
     if (defined) arguments.push_back("-D" + std::string(name) + "=1");
   };
@@ -142,7 +144,7 @@ Arguments clangArguments(const protocol::RequestT& request) {
     arguments.push_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=" +
                         std::to_string(protocol::kMaxGlobalVariableSize));
   }
-  addCapabilities(arguments, language);
+  addCapabilities(arguments, language, request);
   if (hasOption(request, "-w") || !hasOption(request, "-Werror")) {
     arguments.insert(arguments.end(), kOldWarnings.begin(), kOldWarnings.end());
   }

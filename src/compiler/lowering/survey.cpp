@@ -65,6 +65,28 @@ bool isOwnObject(const Value& object, const Function& kernel,
          description.arguments[argument->getArgNo()]->kind == protocol::ArgumentKind::Image;
 }
 
+// False also if the pointer escapes.
+bool isOnlyRead(const Argument& pointer) {
+  SmallSetVector<const Value*, 16> derived;
+  derived.insert(&pointer);
+  for (std::size_t index = 0; index < derived.size(); ++index) {
+    for (const Use& use : derived[index]->uses()) {
+      const auto* user = cast<Instruction>(use.getUser());
+      const auto* call = dyn_cast<CallInst>(user);
+      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user)) {
+        derived.insert(user);
+      } else if (const Function* callee = realCallee(*user)) {
+        derived.insert(callee->getArg(use.getOperandNo()));
+      } else if (call ? !call->onlyReadsMemory(use.getOperandNo()) ||
+                            !call->doesNotCapture(use.getOperandNo())
+                      : !isa<LoadInst, ICmpInst>(user)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool ordersMemory(const Instruction& instruction) {
@@ -75,7 +97,7 @@ bool ordersMemory(const Instruction& instruction) {
 }
 
 Traits survey(const Function& kernel) {
-  Traits traits;
+  Traits traits{.usesSubGroups = kernel.hasFnAttribute(kWarpsAttribute)};
   const auto code = instructionsRunBy(kernel);
   for (const Instruction& instruction : make_pointee_range(code)) {
     const Primitive primitive = primitiveOf(instruction);
@@ -94,11 +116,23 @@ Traits survey(const Function& kernel) {
       default: traits.usesSubGroups |= isAcrossLanes(primitive);
     }
     traits.ordersMemory |= ordersMemory(instruction);
-    traits.usesGroups |= any_of(instruction.operand_values(),
-                                [](const Value* operand) { return mentionsLocalMemory(*operand); });
+    traits.usesLocalMemory |= any_of(instruction.operand_values(), [](const Value* operand) {
+      return mentionsLocalMemory(*operand);
+    });
   }
-  traits.usesGroups |= traits.hasBarrier || traits.usesSubGroups;
+  traits.usesGroups |= traits.usesLocalMemory || traits.hasBarrier || traits.usesSubGroups;
   return traits;
+}
+
+void describeReads(const Function& kernel, protocol::KernelT& description) {
+  for (auto [parameter, argument] : zip_equal(kernel.args(), description.arguments)) {
+    if (argument->kind == protocol::ArgumentKind::Image) {
+      argument->is_only_read = argument->access == protocol::Access::ReadOnly;
+    } else if (argument->kind == protocol::ArgumentKind::Buffer) {
+      argument->is_only_read =
+          argument->address_space == protocol::AddressSpace::Constant || isOnlyRead(parameter);
+    }
+  }
 }
 
 bool followsPointers(const Function& kernel, const protocol::KernelT& description) {

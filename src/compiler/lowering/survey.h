@@ -11,11 +11,15 @@ class Value;
 
 namespace heddle::compiler {
 
+// Marks a kernel that runs as sub-groups, though it calls none of their functions.
+inline constexpr const char* kWarpsAttribute = "heddle-warps";
+
 struct Traits {
   // A yield counts as a barrier.
   bool hasBarrier = false;
   // The kernel can observe how work-items are divided into groups.
   bool usesGroups = false;
+  bool usesLocalMemory = false;
   bool usesSubGroups = false;
   bool callsHost = false;
   // The kernel orders its accesses for other work-items by fences, atomics or `volatile`.
@@ -31,6 +35,9 @@ Traits survey(const llvm::Function& kernel);
 // Such a pointer may lead to any of the host's memory, which may have any size, overlap a buffer,
 // or change while the kernel runs.
 bool followsPointers(const llvm::Function& kernel, const protocol::KernelT& description);
+
+// Sets Argument.is_only_read.
+void describeReads(const llvm::Function& kernel, protocol::KernelT& description);
 
 // Whether a loop stores to one element of a buffer in each iteration, and loads from another
 // buffer. The element can stay in a register only if the two do not overlap.

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lowering/real_calls.h"
@@ -175,6 +176,21 @@ void requireVariables(const Module& program) {
     if (variable.isDeclaration() && variable.isConstantUsed()) {
       throw BuildError("undefined variable '" + variable.getName().str() + "'");
     }
+  }
+}
+
+void checkConstantsFit(const Module& program, std::uint64_t limit) {
+  std::uint64_t size = 0;
+  for (const GlobalVariable& variable : program.globals()) {
+    // Literals and the initial values of private arrays are the compiler's own choice.
+    if (variable.getAddressSpace() == kConstantSpace && !variable.hasPrivateLinkage() &&
+        !variable.use_empty())
+      size += program.getDataLayout().getTypeAllocSize(variable.getValueType());
+  }
+  if (size > limit) {
+    throw BuildError(
+        formatv("the program's constants take {0} bytes, and the device has {1}", size, limit)
+            .str());
   }
 }
 

@@ -54,4 +54,7 @@ void initializeLocalVariables(llvm::Function& kernel);
 // Throws BuildError if the program still uses a variable that it only declares.
 void requireVariables(const llvm::Module& program);
 
+// Throws if the program's variables in constant memory take more than `limit` bytes.
+void checkConstantsFit(const llvm::Module& program, std::uint64_t limit);
+
 }  // namespace heddle::compiler

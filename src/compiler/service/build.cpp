@@ -5,6 +5,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <utility>
 
@@ -25,9 +26,6 @@ class ErrorsToLog : public llvm::DiagnosticHandler {
   explicit ErrorsToLog(protocol::ReplyT& reply) : reply_(reply) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
-    if (diagnostic.getKind() == llvm::DK_Generic && diagnostic.getSeverity() == llvm::DS_Note) {
-      reply_.log += llvm::cast<llvm::DiagnosticInfoGeneric>(diagnostic).getMsgStr().str();
-    }
     if (diagnostic.getSeverity() != llvm::DS_Error) return true;
 
     llvm::raw_string_ostream log(reply_.log);
@@ -74,8 +72,18 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
   if (!request.variant) reply.ir = writeBitcode(*program);
   if (request.goal != protocol::Goal::Executable) return;
 
+  protocol::ExecutableT unchecked;
+  if (request.purpose == protocol::Purpose::Checking && !request.variant) {
+    protocol::RequestT plain = request;
+    plain.purpose = protocol::Purpose::Running;
+    compileToNative(*llvm::CloneModule(*program), plain, unchecked);
+  }
+
   reply.executable = std::make_unique<protocol::ExecutableT>();
   compileToNative(*program, request, *reply.executable);
+  for (auto [kernel, twin] : llvm::zip(reply.executable->kernels, unchecked.kernels)) {
+    kernel->unchecked = std::move(twin);
+  }
 }
 
 // An empty `reason` means that the error is already in the log.

@@ -134,10 +134,13 @@ std::unique_ptr<protocol::VariantT> makeVariant(const Flags& flags, const llvm::
 
 protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
   protocol::ReplyT reply = build(request, ValueNames::Keep);
-  const bool isExplanation =
-      request.purpose == protocol::Purpose::Explaining && reply.status == protocol::Status::Success;
-  (isExplanation ? llvm::outs() : llvm::errs()) << reply.log;
+  llvm::errs() << reply.log;
   if (reply.status != protocol::Status::Success) throw BuildError("the build failed");
+  if (request.purpose == protocol::Purpose::Explaining) {
+    for (const auto& kernel : reply.executable->kernels) {
+      llvm::outs() << kernel->explanation;
+    }
+  }
   return reply;
 }
 

@@ -1,5 +1,5 @@
 // Optimization remarks. A stage reports how it compiled a source line through the LLVMContext. Only
-// `heddle build --explain` listens to them.
+// `--explain` listens to them.
 #pragma once
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -14,6 +14,8 @@ enum class Finding : std::uint8_t {
   Tested,
   Gather,
   Scatter,
+  AtBorder,
+  Indirect,
   PerLane,
   DivergentLoop,
   KeptAcrossBarrier,

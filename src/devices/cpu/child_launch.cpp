@@ -40,7 +40,7 @@ void ChildLaunch::keepArguments() {
 }
 
 std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
-                                         unsigned threads) {
+                                         const runtime::Device& device) {
   if (given.dimensions < 1 || given.dimensions > 3) return std::nullopt;
   const bool hasLocalSize = given.localSize[0] != 0;
 
@@ -53,22 +53,25 @@ std::optional<runtime::Range> childRange(const HeddleRange& given, const protoco
 
     if (__builtin_mul_overflow(items, range.global[dimension], &items) ||
         range.offset[dimension] > SIZE_MAX - range.global[dimension] ||
-        range.local[dimension] == 0 || range.local[dimension] > protocol::kMaxGroupSize) {
+        range.local[dimension] == 0 ||
+        range.local[dimension] > device.description().maxItemSizes[dimension]) {
       return std::nullopt;
     }
   }
 
   if (!hasLocalSize) {
-    if (items > 1) range.local = suggestLocalSize(block, range.global, threads);
+    if (items > 1)
+      range.local = suggestLocalSize(runtime::asReported(block), range.global, device.description(),
+                                     device.computeUnits());
     return range;
   }
-  if (groupSize(range) > protocol::kMaxGroupSize) return std::nullopt;
+  if (groupSize(range) > device.description().maxGroupSize) return std::nullopt;
   if (block.needs_uniform_groups && !range.hasOnlyWholeGroups()) return std::nullopt;
   return range;
 }
 
 EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
-                              std::span<std::byte> arguments) {
+                              std::span<std::byte> arguments, std::size_t limit) {
   const protocol::KernelT& block = *grid.code->description;
   if (arguments.size() != (request.localCount + 1) * sizeof(std::uint64_t)) {
     return EnqueueResult::InvalidArgumentSize;
@@ -79,23 +82,24 @@ EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
   const auto* sizes = reinterpret_cast<const std::uint64_t*>(request.localSizes);
   for (std::size_t index = 0; index < request.localCount; ++index) {
     if (sizes[index] == 0) return EnqueueResult::InvalidArgumentSize;
-    if (sizes[index] > runtime::kLocalMemorySize) return EnqueueResult::OutOfResources;
+    if (sizes[index] > limit) return EnqueueResult::OutOfResources;
     std::memcpy(&arguments[(index + 1) * sizeof end], &end, sizeof end);
     end += roundUp(sizes[index], kMemoryAlignment);
   }
 
   grid.arguments = arguments;
   grid.localMemorySize = end;
-  return end <= runtime::kLocalMemorySize ? EnqueueResult::Success : EnqueueResult::OutOfResources;
+  return end <= limit ? EnqueueResult::Success : EnqueueResult::OutOfResources;
 }
 
 std::uint64_t answerQuery(HeddleBlockQuery query, const protocol::KernelT& block,
-                          const HeddleRange* range, unsigned threads) {
-  if (query == kHeddleMaxGroupSize) return protocol::kMaxGroupSize;
-  if (query == kHeddlePreferredGroupMultiple) return block.lanes;
+                          const HeddleRange* range, const runtime::Device& device) {
+  if (query == kHeddleMaxGroupSize) return device.description().maxGroupSize;
+  if (query == kHeddlePreferredGroupMultiple)
+    return runtime::preferredMultiple(block, device.description());
   if (query == kHeddleMaxSubGroupSize) return block.sub_group_size;
 
-  const auto launched = childRange(*range, block, threads);
+  const auto launched = childRange(*range, block, device);
   return launched ? runtime::divideRoundingUp(groupSize(*launched), block.sub_group_size) : 0;
 }
 

@@ -39,13 +39,13 @@ struct ChildLaunch {
 
 // Returns nothing if the range is invalid for the block. A range without a local size gets one.
 std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
-                                         unsigned threads);
+                                         const runtime::Device& device);
 
-// Fills `arguments` and the grid's local memory size.
+// Fills `arguments` and the grid's local memory size, which may be at most `limit`.
 EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
-                              std::span<std::byte> arguments);
+                              std::span<std::byte> arguments, std::size_t limit);
 
 std::uint64_t answerQuery(HeddleBlockQuery query, const protocol::KernelT& block,
-                          const HeddleRange* range, unsigned threads);
+                          const HeddleRange* range, const runtime::Device& device);
 
 }  // namespace heddle::cpu

@@ -112,16 +112,17 @@ EnqueueResult ChildLaunches::enqueue(const HeddleEnqueue& request, const Caller&
   if (!isMarker) {
     child.grid.kernel = &block(request.block);
     const protocol::KernelT& description = child.grid.kernel->description();
-    const auto range =
-        childRange(*reinterpret_cast<const HeddleRange*>(request.range), description, threads_);
+    const auto range = childRange(*reinterpret_cast<const HeddleRange*>(request.range), description,
+                                  root_.device());
     if (!range) return EnqueueResult::InvalidRange;
     if (description.arguments_size > arguments.size()) return EnqueueResult::OutOfResources;
 
     child.grid.range = *range;
     child.grid.code =
         &child.grid.kernel->codeForChild(root_.needsWideAddressing() || range->hasWideIds());
-    const EnqueueResult result = layOutArguments(
-        request, child.grid, std::span(arguments).first(description.arguments_size));
+    const EnqueueResult result =
+        layOutArguments(request, child.grid, std::span(arguments).first(description.arguments_size),
+                        root_.device().description().localMemorySize);
     if (result != EnqueueResult::Success) return result;
     size += *reinterpret_cast<const std::uint32_t*>(request.literal);
   }
@@ -176,7 +177,7 @@ std::uint64_t ChildLaunches::defaultQueue() const {
 
 std::uint64_t ChildLaunches::query(std::uint64_t block, HeddleBlockQuery query,
                                    const HeddleRange* range) const {
-  return answerQuery(query, this->block(block).description(), range, threads_);
+  return answerQuery(query, this->block(block).description(), range, root_.device());
 }
 
 std::uint64_t ChildLaunches::createUserEvent() {

@@ -9,6 +9,7 @@
 #include "devices/cpu/local_size.h"
 #include "devices/cpu/pool.h"
 #include "devices/cpu/processor.h"
+#include "devices/cpu/stand_in.h"
 #include "devices/cpu/transfer.h"
 #include "devices/cpu/tuning.h"
 #include "os/fork.h"
@@ -51,17 +52,20 @@ std::optional<std::string> domainOf(int core, cl_device_affinity_domain domain) 
 
 class CpuDevice final : public runtime::Device {
  public:
-  CpuDevice(runtime::Hardware hardware, std::vector<int> cores, Device* parent = nullptr,
-            Partition partition = {})
+  CpuDevice(runtime::DeviceDescription description, std::vector<int> cores,
+            Device* parent = nullptr, Partition partition = {})
       : Device(parent, std::move(partition)),
-        hardware_(std::move(hardware)),
-        cores_(std::move(cores)) {}
+        description_(std::move(description)),
+        cores_(std::move(cores)) {
+    if (!description_.isCpu()) ownMemory_.emplace(description_);
+  }
 
   ~CpuDevice() override {
     if (const std::shared_ptr<Pool> pool = pool_.take()) pool->stop();
   }
 
-  const runtime::Hardware& hardware() const override { return hardware_; }
+  const runtime::DeviceDescription& description() const override { return description_; }
+  runtime::MemoryDomain* memoryDomain() override { return ownMemory_ ? &*ownMemory_ : nullptr; }
   unsigned computeUnits() const override { return cores_.size(); }
   unsigned clockMegahertz() const override { return os::clockMegahertz(); }
 
@@ -83,7 +87,7 @@ class CpuDevice final : public runtime::Device {
   Ref<Device> subDevice(const Units& units, Partition partition) override {
     std::vector<int> cores(units.size());
     std::ranges::transform(units, cores.begin(), [&](unsigned unit) { return cores_[unit]; });
-    return runtime::make<CpuDevice>(hardware_, std::move(cores), this, std::move(partition));
+    return runtime::make<CpuDevice>(description_, std::move(cores), this, std::move(partition));
   }
 
   void prepare() override { pool().start(); }
@@ -113,10 +117,12 @@ class CpuDevice final : public runtime::Device {
   }
 
   Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const override {
-    return cpu::suggestLocalSize(kernel, global, computeUnits());
+    return cpu::suggestLocalSize(kernel, global, description_, computeUnits());
   }
 
-  void run(runtime::KernelLaunch& launch) override { runLaunch(launch, pool(), computeUnits()); }
+  void run(const runtime::KernelLaunch& launch) override {
+    runLaunch(launch, pool(), computeUnits());
+  }
 
   void copy(Pitched to, Pitched from, Size3 region) override { copyBox(pool(), to, from, region); }
 
@@ -128,7 +134,8 @@ class CpuDevice final : public runtime::Device {
   bool isConfined() const { return parent() != nullptr || runtime::settings().devices > 1; }
   Pool& pool() { return pool_.get(cores_, isConfined()); }
 
-  runtime::Hardware hardware_;
+  runtime::DeviceDescription description_;
+  std::optional<StandInMemory> ownMemory_;
   std::vector<int> cores_;
   os::PerProcess<Pool> pool_;
 };
@@ -136,19 +143,20 @@ class CpuDevice final : public runtime::Device {
 }  // namespace
 
 std::vector<Ref<runtime::Device>> openDevices() {
-  const auto hardware = describeProcessor();
-  if (!hardware) {
+  auto description = describeProcessor();
+  if (!description) {
     runtime::log(runtime::format("there is no device: {}", whyProcessorIsUnsupported()));
     return {};
   }
   const std::vector<int> cores = coresOfComputeUnits();
   const std::size_t count = runtime::settings().devices;
+  if (runtime::settings().asGpu) description = describeStandIn(*description, count);
   std::vector<Ref<runtime::Device>> devices;
   for (std::size_t index = 0; index < count; ++index) {
     const std::size_t first = index * cores.size() / count;
     const std::size_t end = std::max((index + 1) * cores.size() / count, first + 1);
-    devices.emplace_back(
-        runtime::make<CpuDevice>(*hardware, std::vector(cores.data() + first, cores.data() + end)));
+    devices.emplace_back(runtime::make<CpuDevice>(
+        *description, std::vector(cores.data() + first, cores.data() + end)));
   }
   return devices;
 }

@@ -77,7 +77,7 @@ std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kern
   const std::string& name = kernel.description().name;
   auto request = variantRequest(facts.toMessage(kernel.description()));
   request.variant->candidate = isCandidate;
-  const protocol::ReplyT reply = runtime::compile(request, device_->hardware().target);
+  const protocol::ReplyT reply = runtime::compile(request, device_->description());
   runtime::require(reply.status == protocol::Status::Success && reply.executable &&
                        reply.executable->kernels.size() == 1,
                    CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}", name,
@@ -85,6 +85,9 @@ std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kern
 
   auto variant = std::make_unique<Variant>(std::move(reply.executable->kernels.front()),
                                            load(*reply.executable));
+  if (std::string& explanation = variant->description->explanation; !explanation.empty()) {
+    explanation += runtime::format("  a variant for {}\n", facts.describe(kernel.description()));
+  }
   variant->entryPoint = entryPointOf(*variant->description, *variant->code);
   runtime::log(runtime::format("loaded a variant of kernel {} for {}", name,
                                facts.describe(kernel.description())));

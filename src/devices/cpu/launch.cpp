@@ -230,9 +230,7 @@ void runShared(const Grid& grid, Pool& pool, unsigned threads) {
     code.recordTime(*time);
 }
 
-void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
-  if (launch.range().items() == 0) return;
-
+void runLaunch(const runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   // The estimates below must neither trap nor leave flags on an application's thread.
   const FloatingPointMode mode(false);
 
@@ -245,20 +243,28 @@ void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads) {
   if (code.description().calls_host) children.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
 
+  std::array<std::byte, runtime::kMaxArgumentsSize> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  const std::span arguments(static_cast<std::byte*>(memory.allocate(launch.arguments().size() + 1)),
+                            launch.arguments().size());
+  std::ranges::copy(launch.arguments(), arguments.data());
+
   const Grid grid{
       .kernel = &code,
       .code = &selected,
       .range = launch.range(),
-      .arguments = launch.arguments(),
-      .localMemorySize = launch.layOutLocalMemory(*selected.description),
+      .arguments = arguments,
+      .localMemorySize = launch.layOutLocalMemory(*selected.description, arguments),
       .caller = {.children = children ? &*children : nullptr, .check = check.get()},
       .trial = autotuner != nullptr && autotuner->isOnTrial(selected) ? autotuner : nullptr};
-  const std::uint64_t start = autotuner != nullptr ? os::now() : 0;
+  const bool explains = runtime::settings().explains;
+  const std::uint64_t start = autotuner != nullptr || explains ? os::now() : 0;
   if (const auto time = runTimed(grid, code.nanosecondsPerItem(), pool, threads, &launch)) {
     code.record(launch, *time);
   }
   if (autotuner != nullptr)
     code.tune(*autotuner, selected, static_cast<double>(os::now() - start), launch.range().items());
+  if (explains) runtime::recordExplanation(*selected.description, start);
   if (children) children->runChildren();
   if (check) check->finish();
 }

@@ -25,6 +25,6 @@ void runAlone(const Grid& grid);
 void runShared(const Grid& grid, Pool& pool, unsigned threads);
 
 // Runs a launch of the host, and then the kernels that it has enqueued.
-void runLaunch(runtime::KernelLaunch& launch, Pool& pool, unsigned threads);
+void runLaunch(const runtime::KernelLaunch& launch, Pool& pool, unsigned threads);
 
 }  // namespace heddle::cpu

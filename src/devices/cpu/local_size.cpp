@@ -8,7 +8,6 @@
 namespace heddle::cpu {
 namespace {
 
-using runtime::largestGroup;
 using runtime::Size3;
 
 // The largest multiple of `step` up to `limit` that divides `size`, or 0.
@@ -22,7 +21,8 @@ std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t fact
   return divisor;
 }
 
-std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std::size_t limit) {
+std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std::size_t limit,
+                         std::size_t largest) {
   if (size <= limit) return size;
 
   const std::size_t fullVectors = largestDivisor(size, limit, kernel.lanes);
@@ -33,14 +33,13 @@ std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std:
   const std::size_t width = largestDivisor(size, limit, 1);
   return width >= kernel.lanes
              ? width
-             : largestDivisor(size, std::min(tuning::kLargestSuggestedGroup, largestGroup(kernel)),
-                              1);
+             : largestDivisor(size, std::min(tuning::kLargestSuggestedGroup, largest), 1);
 }
 
 }  // namespace
 
 Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
-                       unsigned computeUnits) {
+                       const runtime::DeviceDescription& device, unsigned computeUnits) {
   if (const auto& required = kernel.required_group_size; !required.empty()) {
     return {required[0], required[1], required[2]};
   }
@@ -48,17 +47,19 @@ Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global,
   if (kernel.required_sub_group_count != 0)
     return {std::size_t{kernel.required_sub_group_count} * kernel.sub_group_size, 1, 1};
 
+  const std::size_t largest = runtime::largestGroup(kernel, device);
   const std::size_t share =
       global[0] * global[1] * global[2] / (computeUnits * tuning::kGroupsPerUnit);
   const std::size_t limit = std::max<std::size_t>(
       std::min(std::clamp(share, tuning::kSmallestSuggestedGroup, tuning::kLargestSuggestedGroup),
-               largestGroup(kernel)),
+               largest),
       kernel.lanes);
 
-  Size3 local{suggestWidth(kernel, global[0], limit), 1, 1};
+  Size3 local{suggestWidth(kernel, global[0], limit, largest), 1, 1};
   std::size_t room = std::max<std::size_t>(limit / local[0], 1);
   for (const std::size_t dimension : {1, 2}) {
-    local[dimension] = largestDivisor(global[dimension], room, 1);
+    local[dimension] =
+        largestDivisor(global[dimension], std::min(room, device.maxItemSizes[dimension]), 1);
     room /= local[dimension];
   }
   return local;

@@ -254,7 +254,7 @@ bool Pool::helpWithJob(WorkerSlot& slot, const Command* awaited) {
 }
 
 bool Pool::mayRun(const Command& command, const Command* awaited) {
-  return awaited == nullptr || (awaited->needs(command) && !command.avoidsCaller());
+  return awaited == nullptr || (awaited->needs(command) && !command.operation().avoidsCaller());
 }
 
 Command* Pool::takeReady(const Command* awaited) {

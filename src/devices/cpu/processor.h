@@ -10,7 +10,7 @@
 namespace heddle::cpu {
 
 // Returns nothing if the processor is too old. Honours HEDDLE_CPU, or complains of its value.
-std::optional<runtime::Hardware> describeProcessor();
+std::optional<runtime::DeviceDescription> describeProcessor();
 
 // Says what a processor that is too old lacks.
 const char* whyProcessorIsUnsupported();

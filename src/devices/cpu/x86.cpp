@@ -12,8 +12,8 @@ using _Bool = bool;
 #include <string>
 #include <string_view>
 
+#include "devices/cpu/description.h"
 #include "devices/cpu/processor.h"
-#include "os/machine.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
 
@@ -130,7 +130,7 @@ std::string signature() {
 
 }  // namespace
 
-std::optional<runtime::Hardware> describeProcessor() {
+std::optional<runtime::DeviceDescription> describeProcessor() {
   auto wanted = requestedInstructionSet();
   const auto best = bestInstructionSet();
   if (!best) return std::nullopt;
@@ -142,16 +142,10 @@ std::optional<runtime::Hardware> describeProcessor() {
 
   const InstructionSet chosen = wanted.value_or(*best);
   const std::string level(kLevelNames[static_cast<std::size_t>(chosen)]);
-  return runtime::Hardware{
-      .name = brandName(),
-      .memorySize = os::usableMemory(),
-      .cacheSize = os::largestCacheSize(),
-      .cacheLineSize = 64,
-      .vectorSize = 16U << static_cast<unsigned>(chosen),
-      .hasFusedMultiplyAdd = chosen != InstructionSet::Sse42,
-      .target = wanted ? runtime::Target{level}
-                       : runtime::Target{level, signature(), extensionsOf(chosen)},
-  };
+  return describeCpu(
+      brandName(),
+      wanted ? runtime::Target{level} : runtime::Target{level, signature(), extensionsOf(chosen)},
+      4U << static_cast<unsigned>(chosen));
 }
 
 const char* whyProcessorIsUnsupported() {

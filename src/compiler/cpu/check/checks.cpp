@@ -254,9 +254,13 @@ void addChecks(Function& kernel, protocol::KernelT& description) {
   const Module& program = *kernel.getParent();
   description.checks = std::make_unique<protocol::ChecksT>();
   description.checks->runs_in_lockstep = survey(kernel).usesSubGroups;
-  description.checks->has_sub_group_barriers = any_of(program, [](const Function& function) {
-    return sourceName(function.getName()) == "sub_group_barrier";
-  });
+  // A warp's work-items may order their accesses by `volatile` or fences alone.
+  const bool synchronizesWarps =
+      kernel.hasFnAttribute(kWarpsAttribute) && survey(kernel).ordersMemory;
+  description.checks->has_sub_group_barriers =
+      synchronizesWarps || any_of(program, [](const Function& function) {
+        return sourceName(function.getName()) == "sub_group_barrier";
+      });
   description.checks->may_keep_pointers = any_of(program.globals(), [](const auto& variable) {
     return variable.getAddressSpace() == kGlobalSpace && !variable.isConstant();
   });

@@ -1,5 +1,6 @@
 #include "compiler/cpu/debug/explanation.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Function.h>
@@ -29,6 +30,12 @@ StringRef wordsFor(Finding finding) {
     case Finding::Gather:
       return "gather: each lane loads from a place of its own\n"
              "      Let neighbouring work-items read neighbouring elements.";
+    case Finding::AtBorder:
+      return "border: the index is clamped or wrapped, so each lane has an address of its own\n"
+             "      Pad the array, or let only the work-items at its border take this path.";
+    case Finding::Indirect:
+      return "indirect: the index comes from memory, so each lane has an address of its own\n"
+             "      Sort the data so that neighbouring work-items need neighbouring elements.";
     case Finding::Scatter:
       return "scatter: each lane stores to a place of its own\n"
              "      Let neighbouring work-items write neighbouring elements.";
@@ -93,7 +100,7 @@ class Explanation::Listener : public DiagnosticHandler {
 };
 
 Explanation::Explanation(Function& kernel)
-    : context_(kernel.getContext()), heading_("kernel " + kernel.getName().str() + ": ") {
+    : context_(kernel.getContext()), heading_("kernel " + demangle(kernel.getName()) + ": ") {
   auto listener = std::make_unique<Listener>();
   listener_ = listener.get();
   listener->earlier = context_.getDiagnosticHandler();
@@ -109,7 +116,7 @@ void Explanation::notePlan(const WorkItem& item, const Plan& plan, const Tuning&
   heading_ += describe(item, plan, tuning);
 }
 
-void Explanation::send(const Optimizations& optimizations) {
+std::string Explanation::text(const Optimizations& optimizations) const {
   std::string text = heading_ + '\n';
   for (const auto& [place, line] : listener_->lines) {
     text += place.second != 0
@@ -119,8 +126,7 @@ void Explanation::send(const Optimizations& optimizations) {
       text += formatv("    {0}\n", wordsFor(finding));
     }
   }
-  text += "  optimizations: " + optimizations.describe() + '\n';
-  context_.diagnose(DiagnosticInfoGeneric(text, DS_Note));
+  return text + "  optimizations: " + optimizations.describe() + '\n';
 }
 
 }  // namespace heddle::compiler

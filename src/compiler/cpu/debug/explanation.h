@@ -19,14 +19,14 @@ struct Plan;
 struct Tuning;
 struct WorkItem;
 
-// Collects remarks while one kernel is compiled, and emits its report as a note for the build log.
+// Collects remarks while one kernel is compiled.
 class Explanation {
  public:
   explicit Explanation(llvm::Function& kernel);
   ~Explanation();
 
   void notePlan(const WorkItem& item, const Plan& plan, const Tuning& tuning);
-  void send(const Optimizations& optimizations);
+  std::string text(const Optimizations& optimizations) const;
 
  private:
   class Listener;

@@ -24,6 +24,7 @@ class Addresses {
   Addresses(PacketWriter& writer, llvm::Value* pointer, unsigned vectorIndex,
             std::int64_t bias = 0);
 
+  llvm::Value* pointer() const { return pointer_; }
   const Shape& shape() const { return shape_; }
   // Whether the active lanes provably lie at the shape's offsets from base().
   bool isCertain() const { return isCertain_; }

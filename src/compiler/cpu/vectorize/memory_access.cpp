@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/analysis/access_groups.h"
 #include "compiler/cpu/analysis/access_pattern.h"
+#include "compiler/cpu/analysis/scatter_causes.h"
 #include "compiler/cpu/vectorize/addresses.h"
 #include "compiler/cpu/vectorize/shuffles.h"
 #include "compiler/cpu/vectorize/table_permutes.h"
@@ -79,7 +80,8 @@ class Transfer {
   Values write() {
     const bool needsTest = pattern_.kind != Kind::Scattered && !addresses_.isCertain();
     if (needsTest && !writer_.optimizations.fires("stride-versioning")) pattern_ = {};
-    remark(builder_.getContext(), builder_.getCurrentDebugLocation(), finding());
+    if (const DebugLoc line = builder_.getCurrentDebugLocation())
+      remark(builder_.getContext(), line, finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
 
     Values conditions;
@@ -96,7 +98,10 @@ class Transfer {
 
  private:
   Finding finding() const {
-    if (pattern_.kind == Kind::Scattered) return isStore() ? Finding::Scatter : Finding::Gather;
+    if (pattern_.kind == Kind::Scattered) {
+      return whyScattered(*addresses_.pointer(), writer_.shapes)
+          .value_or(isStore() ? Finding::Scatter : Finding::Gather);
+    }
     if (!addresses_.isCertain()) return Finding::Tested;
     return pattern_.kind == Kind::Chunks ? Finding::Shuffled : Finding::Contiguous;
   }

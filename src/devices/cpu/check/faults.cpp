@@ -20,6 +20,7 @@ const char* nameOf(FaultKind kind) {
     case FaultKind::Misaligned: return "misaligned access";
     case FaultKind::ReadOnly: return "write to read-only memory";
     case FaultKind::Uninitialized: return "uninitialized local memory";
+    case FaultKind::Unwritten: return "uninitialized global memory";
     case FaultKind::Race: return "data race";
     case FaultKind::Division: return "division by zero";
     default: return "divergent barrier";

@@ -13,6 +13,7 @@ enum class FaultKind : std::uint8_t {
   Misaligned,
   ReadOnly,
   Uninitialized,
+  Unwritten,
   Race,
   Division,
   Barrier,

@@ -6,11 +6,13 @@
 #include <bit>
 #include <csetjmp>
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "devices/cpu/check/races.h"
 #include "os/mapping.h"
 #include "protocol/cpu/launch_abi.h"
+#include "runtime/check_reports.h"
 #include "runtime/error.h"
 
 namespace heddle::cpu {
@@ -152,8 +154,19 @@ class GroupCheck : public protocol::Launch {
 
   FaultWriter writer() const { return {kernel_, *this, group_}; }
 
+  bool isSuppressed(Probe probe) {
+    const unsigned place = checks_.sites[probe.site]->place;
+    const auto [known, isNew] = suppressedPlaces_.try_emplace(place);
+    if (isNew) {
+      known->second = runtime::isKernelSuppressed(kernel_.name) ||
+                      runtime::isFileSuppressed(checks_.places[place]->file);
+    }
+    return known->second;
+  }
+
   // Counts a fault, and tells whether it is worth putting into words.
   bool isNew(FaultKind kind, Probe probe, Accessor conflict = {}) {
+    if (isSuppressed(probe)) return false;
     ++faults_;
     return seen_.emplace(kind, probe.site, probe.origin, unsigned{conflict.sitePlusOne}).second;
   }
@@ -172,13 +185,31 @@ class GroupCheck : public protocol::Launch {
     if (access.size > bounds.size || access.offset + bounds.lead > bounds.size - access.size) {
       return refuse(FaultKind::OutOfBounds, access);
     }
-    if (((address - bounds.skew) & (site.alignment - 1)) != 0) {
+    if (((address - bounds.skew) & (site.alignment - 1)) != 0 && !isSuppressed(probe)) {
       return refuse(FaultKind::Misaligned, access);
     }
-    if (bounds.isReadOnly && writes(site)) return refuse(FaultKind::ReadOnly, access);
+    if (bounds.isReadOnly && writes(site) &&
+        (bounds.space == AddressSpace::Constant || !isSuppressed(probe))) {
+      return refuse(FaultKind::ReadOnly, access);
+    }
+    if (bounds.written != nullptr) checkIsWritten(access, site);
 
     if (site.size == 0) detail = digestOfBlock(access, site);
     return bounds.isWatched ? watch(access, site, detail) : address;
+  }
+
+  // The kernel gets the bytes as they are, as it would on a GPU.
+  void checkIsWritten(const Access& access, const SiteT& site) {
+    const std::span flags(access.bounds->written + access.offset + access.bounds->lead,
+                          access.size);
+    const auto written = static_cast<std::size_t>(std::count(flags.begin(), flags.end(), true));
+    const bool isLacking = site.needs == protocol::Needs::All
+                               ? written < flags.size()
+                               : site.needs == protocol::Needs::Some && written == 0;
+    if (isLacking && !runtime::settings().tolerance.uninitialized &&
+        isNew(FaultKind::Unwritten, access.probe))
+      check_.report(writer().access(FaultKind::Unwritten, access));
+    if (writes(site) && written < flags.size()) std::ranges::fill(flags, true);
   }
 
   // A block copy is reported as a read and then a write. The read leaves a digest, which stands for
@@ -197,7 +228,8 @@ class GroupCheck : public protocol::Launch {
     if (hasDiverged_) return access.address;
 
     if (conflict && isNew(FaultKind::Race, access.probe, conflict)) reportRace(access, conflict);
-    return isUninitialized ? refuse(FaultKind::Uninitialized, access) : access.address;
+    return isUninitialized && !isSuppressed(access.probe) ? refuse(FaultKind::Uninitialized, access)
+                                                          : access.address;
   }
 
   [[gnu::cold]] void reportRace(const Access& access, Accessor conflict) {
@@ -243,7 +275,7 @@ class GroupCheck : public protocol::Launch {
   bool mayBeValid(std::uint64_t address) const {
     if (ownMemory().holds(address)) return true;
     const bool mayKnowMore = check_.followsPointers() || checks_.may_keep_pointers;
-    if (mayKnowMore) return os::isMapped(address);
+    if (mayKnowMore && check_.reachesAllHostMemory()) return os::isMapped(address);
 
     // The program's constants lie beside its code.
     return Span(code_.memory.data(), std::to_address(code_.memory.end())).holds(address);
@@ -326,6 +358,7 @@ class GroupCheck : public protocol::Launch {
   RaceFinder races_;
   runtime::Allocation sink_;
   std::set<std::tuple<FaultKind, unsigned, unsigned, unsigned>> seen_;
+  std::map<unsigned, bool> suppressedPlaces_;
   std::jmp_buf escape_{};
   bool lackedMemory_ = false;
 

@@ -1,13 +1,11 @@
 #include "devices/cpu/check/launch_check.h"
 
 #include <cstring>
-#include <mutex>
-#include <set>
 
 #include "protocol/cpu/check_abi.h"
 #include "protocol/kernel_abi.h"
+#include "runtime/check_reports.h"
 #include "runtime/error.h"
-#include "runtime/tool_files.h"
 
 namespace heddle::cpu {
 namespace {
@@ -15,22 +13,6 @@ namespace {
 using protocol::AddressSpace;
 using protocol::ArgumentKind;
 using runtime::format;
-
-struct Reported {
-  std::mutex mutex;
-  std::set<std::string> keys;
-};
-
-Reported& reported() {
-  // Never destroyed, since exit handlers may still call OpenCL.
-  static Reported& reported = *new Reported;
-  return reported;
-}
-
-void publish(const std::string& text) {
-  runtime::printLine(text);
-  runtime::appendToFile(runtime::settings().checkFile, text + '\n');
-}
 
 std::optional<Bounds> sharedBlockAt(const runtime::KernelLaunch& launch, std::uint64_t address) {
   const auto* pointer = reinterpret_cast<const std::byte*>(address);
@@ -46,8 +28,31 @@ std::optional<Bounds> sharedBlockAt(const runtime::KernelLaunch& launch, std::ui
 Bounds boundsOfPointer(const runtime::KernelLaunch& launch, std::uint64_t address) {
   if (address == 0) return {};
   if (const auto block = sharedBlockAt(launch, address)) return *block;
+  // The pointer may also be that of a program-scope variable.
+  if (!launch.device().description().reachesAllHostMemory() &&
+      !launch.code().description().checks->may_keep_pointers)
+    return {.isOutOfReach = true};
   // Nothing is known about the application's own memory, so any address is within bounds.
   return {.lead = address, .size = UINT64_MAX};
+}
+
+Bounds boundsOfMemory(runtime::Memory& memory, std::uint64_t address) {
+  std::atomic<bool>* written = memory.storage().writtenFlags();
+  return {.size = memory.size(),
+          .skew = address % protocol::kMemoryAlignment,
+          .isReadOnly = (memory.flags() & CL_MEM_READ_ONLY) != 0,
+          .written = written != nullptr ? written + memory.inStorage({}).begin : nullptr};
+}
+
+// While the host may write an object no kernel may use it, and while it may read none may write.
+void checkIsNotMapped(runtime::Memory& memory, const protocol::ArgumentT& argument,
+                      const std::string& kernel) {
+  for (runtime::Memory* view = &memory; view != nullptr; view = view->parent()) {
+    const runtime::Mappings& mappings = view->mappings();
+    if (mappings.haveWriter() || (mappings.count() != 0 && !argument.is_only_read))
+      runtime::reportMistake(format("argument {} is mapped during the launch", argument.name),
+                             kernel);
+  }
 }
 
 }  // namespace
@@ -62,24 +67,25 @@ std::string Bounds::describe() const {
   space.front() = static_cast<char>(space.front() - 'A' + 'a');
   std::string what =
       format("{} {} {}", space, isArgument ? "argument" : "variable", name->empty() ? "?" : *name);
+  if (isOutOfReach) return what + ", which points into host memory that the device cannot reach";
   if (size == UINT64_MAX) return what;
   if (lead == 0) return format("{}, which has {} bytes", what, size);
   return format("{}, which points {} bytes into an allocation of {}", what, lead, size);
 }
 
 LaunchCheck::LaunchCheck(const runtime::KernelLaunch& launch) : launch_(launch) {
-  auto memories = launch.memories();
   for (const auto& declared : launch.code().description().arguments) {
     auto& [start, bounds] = arguments_.emplace_back();
     if (declared->kind == ArgumentKind::Value) continue;
     std::uint64_t value = 0;
     std::memcpy(&value, &launch.arguments()[declared->offset], sizeof value);
 
-    if (!memories.empty() && memories.front()->kernelArgument() == reinterpret_cast<void*>(value)) {
-      bounds = {.size = memories.front()->size(),
-                .skew = value % protocol::kMemoryAlignment,
-                .isReadOnly = (memories.front()->flags() & CL_MEM_READ_ONLY) != 0};
-      memories = memories.subspan(1);
+    if (runtime::Memory* memory = launch.memoryOf(arguments_.size() - 1)) {
+      bounds = boundsOfMemory(*memory, value);
+      checkIsNotMapped(*memory, *declared, launch.code().description().name);
+      // Only the accesses to buffers are followed byte by byte.
+      if (declared->kind != ArgumentKind::Buffer && !declared->is_only_read)
+        memory->storage().markWritten(memory->inStorage({0, memory->size()}));
     } else if (declared->kind == ArgumentKind::Buffer) {
       bounds = boundsOfPointer(launch, value);
     } else if (declared->kind == ArgumentKind::Local) {
@@ -126,20 +132,18 @@ std::optional<Bounds> LaunchCheck::find(std::uint64_t address) const {
 }
 
 void LaunchCheck::report(const Fault& fault) {
-  const std::scoped_lock lock(reported().mutex);
+  const std::scoped_lock lock(mutex_);
   if (firstHeading_.empty()) firstHeading_ = fault.heading;
-  if (!reported().keys.insert(fault.key).second) return;
-  ++printed_;
-  publish(fault.heading + fault.details);
+  if (runtime::reportOnce(fault.key, fault.heading + fault.details)) ++printed_;
 }
 
 void LaunchCheck::finish() const {
   if (faults_ == 0) return;
 
   if (printed_ != 0 && faults_ > printed_) {
-    publish(format("kernel {} made {} faults in this launch{}; repeats are not shown",
-                   launch_.code().description().name, faults_.load(),
-                   isAbandoned_ ? " and was stopped" : ""));
+    runtime::report(format("kernel {} made {} faults in this launch{}; repeats are not shown",
+                           launch_.code().description().name, faults_.load(),
+                           isAbandoned_ ? " and was stopped" : ""));
   }
   throw runtime::KernelFault(CL_OUT_OF_RESOURCES, firstHeading_);
 }

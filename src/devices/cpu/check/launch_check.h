@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,10 @@ struct Bounds {
   bool isReadOnly = false;
   // Whether its accesses are recorded in shadow memory, to find races.
   bool isWatched = false;
+  // If it is known which of its bytes have been written, this has a flag for each, from its start.
+  std::atomic<bool>* written = nullptr;
+  // It is the application's own memory, which the device cannot reach.
+  bool isOutOfReach = false;
 
   std::string describe() const;
 };
@@ -38,8 +43,6 @@ struct Fault {
 
 class LaunchCheck {
  public:
-  // This must run before the launch's local memory is laid out, while local arguments still hold
-  // their sizes.
   explicit LaunchCheck(const runtime::KernelLaunch& launch);
 
   const Bounds& argument(std::size_t index) const { return arguments_[index].bounds; }
@@ -49,6 +52,9 @@ class LaunchCheck {
 
   // Whether the kernel may have been told of memory that Heddle does not know.
   bool followsPointers() const { return launch_.followsPointers(); }
+  bool reachesAllHostMemory() const {
+    return launch_.device().description().reachesAllHostMemory();
+  }
 
   // Prints the fault, unless this process has printed one with the same key.
   void report(const Fault& fault);
@@ -73,6 +79,7 @@ class LaunchCheck {
   std::vector<Argument> arguments_;
   std::atomic<std::uint64_t> faults_ = 0;
   std::atomic<bool> isAbandoned_ = false;
+  std::mutex mutex_;
   std::string firstHeading_;
   std::uint64_t printed_ = 0;
 };

@@ -1,0 +1,18 @@
+// For a device that stands in for a GPU, where code may count on the work-items of a warp running
+// in lockstep.
+#pragma once
+
+#include "protocol/executable_generated.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace heddle::compiler {
+
+// Makes the kernel run as sub-groups if it could tell: if it uses local memory, `volatile` or
+// fences. But work-items that wait for each other keep their independence, as on recent GPUs.
+// Throws if the kernel requires sub-groups of another size.
+void formWarps(llvm::Function& kernel, unsigned size, const protocol::KernelT& description);
+
+}  // namespace heddle::compiler
