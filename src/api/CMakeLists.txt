@@ -1,6 +1,6 @@
 # Linking heddle_api gives the whole library. It holds objects, since nothing refers to the exported
 # functions that an archive would have to be searched for.
-heddle_add_layer(api api OBJECT USES heddle_cpu)
+heddle_add_layer(api api OBJECT USES heddle_cpu heddle_cuda)
 target_link_libraries(heddle_api PRIVATE heddle_library_options)
 
 add_library(heddle SHARED)

@@ -50,10 +50,10 @@ constexpr cl_bitfield kFloatAtomics =
     CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
     CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
 
-constexpr cl_bitfield kUsm = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
-                             CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
-                             CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
-                             CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+constexpr cl_bitfield kUsmWithAtomics = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                                        CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+                                        CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+                                        CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
 
 void replyWithUuid(const Reply& reply, std::string_view identity) {
   const XXH128_hash_t hash = XXH3_128bits(identity.data(), identity.size());
@@ -189,6 +189,11 @@ void describeArithmetic(const DeviceDescription& device, cl_device_info name, co
 }
 
 void describeMemory(const DeviceDescription& device, cl_device_info name, const Reply& reply) {
+  const cl_bitfield usm =
+      (device.svm & CL_DEVICE_SVM_ATOMICS) != 0
+          ? kUsmWithAtomics
+          : kUsmWithAtomics & ~CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+
   switch (name) {
     case CL_DEVICE_ADDRESS_BITS: return reply.with<cl_uint>(64);
     case CL_DEVICE_ENDIAN_LITTLE:
@@ -197,10 +202,7 @@ void describeMemory(const DeviceDescription& device, cl_device_info name, const 
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.with<cl_bool>(device.isCpu());
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.with<cl_bool>(CL_FALSE);
 
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.with<cl_ulong>(device.memorySize);
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.with<cl_ulong>(device.maxAllocationSize());
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.with<cl_uint>(CL_READ_WRITE_CACHE);
-    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply.with<cl_ulong>(device.cacheSize);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return reply.with<cl_uint>(device.cacheLineSize);
     case CL_DEVICE_LOCAL_MEM_TYPE:
       return reply.with<cl_uint>(device.isCpu() ? CL_GLOBAL : CL_LOCAL);
@@ -223,9 +225,9 @@ void describeMemory(const DeviceDescription& device, cl_device_info name, const 
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
-    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(kUsm);
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: return reply.with<cl_bitfield>(usm);
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
-      return reply.with<cl_bitfield>(device.reachesAllHostMemory() ? kUsm : 0);
+      return reply.with<cl_bitfield>(device.reachesAllHostMemory() ? usm : 0);
     default: return describeArithmetic(device, name, reply);
   }
 }
@@ -234,6 +236,9 @@ void describeExecution(const Device& device, cl_device_info name, const Reply& r
   const DeviceDescription& description = device.description();
 
   switch (name) {
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.with<cl_ulong>(device.memorySize());
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.with<cl_ulong>(device.maxAllocationSize());
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply.with<cl_ulong>(device.cacheSize());
     case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.with<cl_uint>(device.computeUnits());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return reply.with<cl_uint>(device.clockMegahertz());
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.with<size_t>(1);
@@ -292,7 +297,7 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_VENDOR: return reply.withText(kProductName);
     case CL_DEVICE_VENDOR_ID: return reply.with<cl_uint>(kVendorId);
     case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(wrap(&Platform::instance()));
-    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_AVAILABLE: return reply.with<cl_bool>(device.isAvailable());
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_REFERENCE_COUNT: return reply.with<cl_uint>(device.applicationReferences());
 

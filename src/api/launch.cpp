@@ -64,8 +64,7 @@ void checkConstantBuffers(const Kernel& kernel, const DeviceDescription& device)
 void checkMemorySizes(const Kernel& kernel, const KernelCode& code, const DeviceDescription& device,
                       const Range& range) {
   const protocol::KernelT& description = code.description();
-  // On a CPU, constant memory is like any other.
-  if (!device.isCpu()) checkConstantBuffers(kernel, device);
+  if (device.enforcesConstantMemorySize) checkConstantBuffers(kernel, device);
 
   const std::uint64_t localMemory = kernel.localMemorySize(code);
   require(localMemory <= device.localMemorySize + protocol::kMemoryAlignment, CL_OUT_OF_RESOURCES,

@@ -6,6 +6,7 @@
 #include "api/reply.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/processor.h"
+#include "devices/cuda/device.h"
 #include "protocol/version.h"
 #include "runtime/compiler_process.h"
 
@@ -21,6 +22,10 @@ T* publishForEver(const Ref<T>& object) {
 
 Devices openDevices() {
   Devices devices = cpu::openDevices();
+  // A stand-in takes the place of real GPUs, and checked mode does not run on them.
+  if (settings().usesGpus && !settings().asGpu && !settings().check) {
+    std::ranges::copy(cuda::openDevices(), std::back_inserter(devices));
+  }
   std::ranges::for_each(devices, publishForEver<Device>);
   return devices;
 }

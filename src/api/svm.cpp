@@ -22,9 +22,15 @@ void* SVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint 
   require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "the alignment {} is not a power of two",
           alignment);
 
+  const auto hasAtomics = [](const Ref<Device>& device) {
+    return (device->description().svm & CL_DEVICE_SVM_ATOMICS) != 0;
+  };
+  require((flags & CL_MEM_SVM_ATOMICS) == 0 || std::ranges::all_of(owner.devices(), hasAtomics),
+          CL_INVALID_VALUE, "a device of the context lacks SVM atomics");
+
   const Sharing sharing = isFine ? Sharing::FineSvm : Sharing::CoarseSvm;
-  return owner.sharedMemory().add({.sharing = sharing, .flags = flags},
-                                  owner.allocate(size, alignment, CL_OUT_OF_RESOURCES));
+  return owner.sharedMemory().add({.sharing = sharing, .flags = flags, .size = size},
+                                  owner.allocateShared(size, alignment));
 }
 
 void SVMFree(cl_context context, void* pointer) {

@@ -29,8 +29,9 @@ void* allocate(Sharing sharing, Context& context, Device* device,
   require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "the alignment {} is not a power of two",
           alignment);
 
-  return context.sharedMemory().add({.sharing = sharing, .flags = flags, .device = device},
-                                    context.allocate(size, alignment, CL_OUT_OF_RESOURCES));
+  return context.sharedMemory().add(
+      {.sharing = sharing, .flags = flags, .device = device, .size = size},
+      context.allocateShared(size, alignment, sharing == Sharing::DeviceUsm));
 }
 
 void* hostMemAllocINTEL(cl_context context, const cl_mem_properties_intel* properties, size_t size,

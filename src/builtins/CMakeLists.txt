@@ -1,16 +1,17 @@
 # Each source becomes one member of an archive of bitcode, and the compiler loads only the members
 # that a program uses. The folding thresholds turn conditional expressions into selects.
-file(GLOB sources CONFIGURE_DEPENDS *.cl)
+file(GLOB sources CONFIGURE_DEPENDS *.cl nvptx/*.cl)
 set(tools ${HEDDLE_LLVM_ROOT}/bin)
 
 foreach(source IN LISTS sources)
-  cmake_path(GET source STEM name)
+  cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
+  string(MAKE_C_IDENTIFIER ${name} name)
   add_custom_command(
     OUTPUT ${name}.bc
     COMMAND ${tools}/clang --target=spir64 -cl-std=CL3.0 -O2 -ffp-contract=off -fno-strict-aliasing
             -fno-vectorize -fno-slp-vectorize -cl-fp32-correctly-rounded-divide-sqrt
             -mllvm -phi-node-folding-threshold=32 -mllvm -two-entry-phi-node-folding-threshold=64
-            -Wall -Werror -I${PROJECT_SOURCE_DIR}/src -MD -MF ${name}.d
+            -Wall -Werror -I${PROJECT_SOURCE_DIR}/src -I${CMAKE_CURRENT_SOURCE_DIR} -MD -MF ${name}.d
             -emit-llvm -c ${source} -o ${name}.bc
     DEPENDS ${source}
     DEPFILE ${name}.d

@@ -9,6 +9,7 @@
 // - A generic pointer serves every address space, and `void*` every pointee.
 // - An integer overload serves the other signedness, and a float overload serves half.
 // - `__relaxed_<name>` replaces a function under -cl-unsafe-math-optimizations.
+// - `__nvptx_<name>` replaces a function, or defines a primitive, on NVIDIA's GPUs.
 // - A declared function whose name starts with `__heddle_cast` turns its argument into its result
 //   type with the same bits. This is the way in and out of images, events and other handles.
 #pragma once

@@ -16,9 +16,9 @@ HEDDLE_PURE uint __heddle_local_linear_id(void);
 HEDDLE_PURE ulong __heddle_local_size(uint dimension);
 HEDDLE_PURE ulong __heddle_enqueued_local_size(uint dimension);
 
-// One thread runs a whole group. Between two barriers its sub-groups run one after another, in the
-// order of their ids, and the lanes of one run in lockstep. Where several lanes store to one
-// address, the highest wins.
+// On a CPU, one thread runs a whole group. Between two barriers its sub-groups run one after
+// another, in the order of their ids, and the lanes of one run in lockstep. Where several lanes
+// store to one address, the highest wins.
 __attribute__((convergent)) void __heddle_barrier(void);
 
 // A sub-group that waits in a loop lets later ones overtake it. This restores their order, and like
@@ -74,6 +74,9 @@ HEDDLE_PURE uint __heddle_address_space(ulong address);
 
 // Calls Launch::hostCall once for each active lane in turn. Pointers are passed as integers.
 ulong __heddle_host_call(uint service, ulong a, ulong b, ulong c, ulong d);
+
+// On a GPU, the word of the launch's HeddleGrid at that constant offset.
+HEDDLE_PURE ulong __heddle_grid_word(uint offset);
 
 // A HEDDLE_PURE declaration named __heddle_sleef_<function><f or d>_<accuracy>, such as
 // __heddle_sleef_sinf_u10 or __heddle_sleef_fmodd_, becomes SLEEF's vector function of that name.

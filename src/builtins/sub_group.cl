@@ -32,6 +32,9 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) {
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  if (scope == memory_scope_device || scope == memory_scope_all_devices) {
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+  }
   synchronizeLanes();
 }
 

@@ -20,6 +20,9 @@ inline constexpr std::int64_t kMaxLaneDistance = 1 << 24;
 // between any two addresses that it works with fits in an int.
 inline constexpr std::uint64_t kNarrowLimit = (std::uint64_t{1} << 31) - (2 * kMaxLaneDistance);
 
+// The instruction set of NVIDIA's GPUs. Their driver translates its code for any later one.
+inline constexpr const char* kPtxLevel = "sm_80";
+
 // If a program has this kernel, one work-item runs it before any other kernel. It takes no
 // arguments.
 inline constexpr const char* kInitializerKernel = "__heddle_initialize";

@@ -8,15 +8,16 @@ namespace heddle::runtime {
 
 Recording::Recording(Operations operations)
     : operations_(std::move(operations)),
-      avoidsCaller_(std::ranges::any_of(operations_, &Operation::avoidsCaller)) {}
+      avoidsCaller_(std::ranges::any_of(operations_, &Operation::avoidsCaller)),
+      involvesHost_(std::ranges::any_of(operations_, &Operation::involvesHost)) {}
 
 // As in a queue, a kernel's own fault does not keep the later commands from running.
-void Replay::execute(Executor& executor) const {
+void Replay::execute(Device& device) const {
   std::exception_ptr firstFault;
   for (const auto& operation : recording_->operations()) {
     try {
       operation->prepare();
-      operation->run(executor);
+      operation->run(device);
     } catch (const KernelFault&) {
       if (!firstFault) firstFault = std::current_exception();
     }

@@ -19,10 +19,12 @@ class Recording {
 
   const Operations& operations() const { return operations_; }
   bool avoidsCaller() const { return avoidsCaller_; }
+  bool involvesHost() const { return involvesHost_; }
 
  private:
   Operations operations_;
   bool avoidsCaller_;
+  bool involvesHost_;
 };
 
 // One run of a command buffer, as it was when it was enqueued.
@@ -33,9 +35,10 @@ class Replay final : public Operation {
   void noteSharedMemory(SharedUse& use) const override { use.isUnknown = true; }
   bool isBrief(const Device& /*device*/) const override { return false; }
   bool avoidsCaller() const override { return recording_->avoidsCaller(); }
+  bool involvesHost() const override { return recording_->involvesHost(); }
 
  private:
-  void execute(Executor& executor) const override;
+  void execute(Device& device) const override;
 
   std::shared_ptr<const Recording> recording_;
 };

@@ -39,7 +39,8 @@ class Compilation {
     request.host_features = target.features;
     request.withheld = device.withheld;
     request.warp_size = device.warpSize;
-    request.constant_memory_size = device.isCpu() ? 0 : device.constantMemorySize;
+    request.constant_memory_size =
+        device.enforcesConstantMemorySize ? device.constantMemorySize : 0;
     request.disabled = settings().disabled;
     request.stress_large = settings().stress.large;
     request.stress_widest = settings().stress.widest;
@@ -100,6 +101,23 @@ protocol::ReplyT compile(protocol::RequestT& request, const DeviceDescription& d
   protocol::ReplyT reply = Compilation(request, device).run();
   if (isProfiling()) recordActivity({"build", nameOfBuild(request, reply)}, start);
   return reply;
+}
+
+std::unique_ptr<protocol::ExecutableT> compileVariant(const protocol::BinaryT& binary,
+                                                      protocol::VariantT variant,
+                                                      const DeviceDescription& device) {
+  protocol::RequestT request;
+  request.goal = protocol::Goal::Executable;
+  request.options = binary.options;
+  request.variant = std::make_unique<protocol::VariantT>(std::move(variant));
+  addInput(request, protocol::InputKind::Ir, binary.ir);
+
+  protocol::ReplyT reply = compile(request, device);
+  require(reply.status == protocol::Status::Success && reply.executable &&
+              reply.executable->kernels.size() == 1,
+          CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}", request.variant->kernel,
+          reply.log);
+  return std::move(reply.executable);
 }
 
 std::string nativeCodeTag(const DeviceDescription& device) {

@@ -4,6 +4,7 @@
 
 #include "os/machine.h"
 #include "runtime/error.h"
+#include "runtime/memory_domain.h"
 
 namespace heddle::runtime {
 
@@ -12,10 +13,12 @@ bool Context::contains(const Device& device) const {
          (device.parent() != nullptr && contains(*device.parent()));
 }
 
+// With a CPU in the context, the GPUs are not asked: the host must have room for a copy anyway.
 std::uint64_t Context::maxAllocationSize() const {
   std::uint64_t size = 0;
   for (const Ref<Device>& device : devices_) {
-    size = std::max(size, device->description().maxAllocationSize());
+    if (device->memoryDomain() == nullptr) return device->maxAllocationSize();
+    size = std::max(size, device->maxAllocationSize());
   }
   return size;
 }
@@ -23,6 +26,23 @@ std::uint64_t Context::maxAllocationSize() const {
 bool Context::hasMemoryDomains() const {
   return std::ranges::any_of(devices_,
                              [](const Ref<Device>& device) { return device->memoryDomain(); });
+}
+
+std::shared_ptr<std::byte> Context::allocateShared(std::size_t size, std::size_t alignment,
+                                                   bool isOnlyForDevices) const {
+  for (const Ref<Device>& device : devices_) {
+    MemoryDomain* domain = device->memoryDomain();
+    if (domain == nullptr) continue;
+
+    const bool staysOnDevice = isOnlyForDevices && devices_.size() == 1;
+    const std::size_t slack = alignment > device->description().bufferAlignment ? alignment : 0;
+    const std::shared_ptr<std::byte> block = domain->allocateShared(size + slack, staysOnDevice);
+    if (!block) continue;
+    const auto address = reinterpret_cast<std::uintptr_t>(block.get());
+    return {block, block.get() + (slack != 0 ? roundUp(address, alignment) - address : 0)};
+  }
+  const auto owner = std::make_shared<Allocation>(allocate(size, alignment, CL_OUT_OF_RESOURCES));
+  return {owner, owner->data()};
 }
 
 Allocation Context::allocate(std::size_t size, std::size_t alignment, cl_int code) const {

@@ -48,6 +48,10 @@ class Context : public Object {
   // Allocates on the host. Throws `code` if its memory is used up.
   Allocation allocate(std::size_t size, std::size_t alignment, cl_int code) const;
 
+  // Allocates what every device reaches at one address, and so does the host unless it need not.
+  std::shared_ptr<std::byte> allocateShared(std::size_t size, std::size_t alignment,
+                                            bool isOnlyForDevices = false) const;
+
   Queues& queues() { return queues_; }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   DefaultQueues& defaultQueues() { return defaultQueues_; }

@@ -33,20 +33,7 @@ struct Pitched {
   std::size_t slicePitch = 0;
 };
 
-// Does the work of operations, in the order of the calls. A region is measured in bytes, rows and
-// slices.
-class Executor {
- public:
-  virtual void run(const KernelLaunch& launch) = 0;
-  virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
-  virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;
-
- protected:
-  ~Executor() = default;
-};
-
-// As an executor, it has done the work when a call returns.
-class Device : public Object, public Executor {
+class Device : public Object {
  public:
   static constexpr Kind kKind = Kind::Device;
 
@@ -60,13 +47,24 @@ class Device : public Object, public Executor {
   virtual const DeviceDescription& description() const = 0;
   // Returns null if it works in the host's memory.
   virtual MemoryDomain* memoryDomain() = 0;
+
+  // A GPU's driver must start to answer these, which a program that only lists it should not pay
+  // for.
+  virtual bool isAvailable() const { return true; }
+  virtual std::uint64_t memorySize() const = 0;
+  virtual std::uint64_t cacheSize() const = 0;
   virtual unsigned computeUnits() const = 0;
   virtual unsigned clockMegahertz() const = 0;
 
+  std::uint64_t maxAllocationSize() const { return memorySize() / 2; }
+
   // Groups the units by the NUMA node or cache that they share. The result is empty if that is not
   // known.
-  virtual std::vector<Units> unitsSharing(cl_device_affinity_domain domain) const = 0;
-  virtual Ref<Device> subDevice(const Units& units, Partition partition) = 0;
+  virtual std::vector<Units> unitsSharing(cl_device_affinity_domain /*domain*/) const { return {}; }
+  // Only a CPU is asked for one.
+  virtual Ref<Device> subDevice(const Units& /*units*/, const Partition& /*partition*/) {
+    return nullptr;
+  }
 
   // Makes sure that `submit` can be called, or throws.
   virtual void prepare() = 0;
@@ -88,6 +86,15 @@ class Device : public Object, public Executor {
 
   // Chooses the local size of a launch that gives none. No size of `global` may be 0.
   virtual Size3 suggestLocalSize(const protocol::KernelT& kernel, const Size3& global) const = 0;
+
+  // Operations call these as they start. The work is done in the order of the calls, by the time
+  // that the device ends their command. A region is measured in bytes, rows and slices.
+  virtual void run(const KernelLaunch& launch) = 0;
+  virtual void copy(Pitched to, Pitched from, Size3 region) = 0;
+  virtual void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) = 0;
+
+  // Copies within the host's memory, outside of any command.
+  virtual void copyOnHost(Pitched to, Pitched from, Size3 region) = 0;
 
  protected:
   Device(Device* parent, Partition partition) : parent_(parent), partition_(std::move(partition)) {}

@@ -18,6 +18,12 @@ using Size3 = std::array<std::size_t, 3>;
 inline constexpr std::size_t kMaxPrivateMemorySize = 1 << 30;
 inline constexpr std::size_t kMaxArgumentsSize = 4096;
 
+// A buffer that moves has no one address. And programs take Intel's sub-groups for a sign that
+// those have 8 or 16 work-items.
+inline constexpr std::array kWithheldOnGpus{
+    "cl_ext_buffer_device_address", "cl_intel_subgroup_local_block_io", "cl_intel_subgroups",
+    "cl_intel_subgroups_char",      "cl_intel_subgroups_long",          "cl_intel_subgroups_short"};
+
 // What the compiler makes code for.
 struct Target {
   // The level of the instruction set, by the name that HEDDLE_CPU takes.
@@ -36,11 +42,11 @@ struct DeviceDescription {
   // The extensions and the features of OpenCL C that it lacks, of those in protocol/features.h.
   std::vector<std::string> withheld;
 
-  std::uint64_t memorySize = 0;
-  std::uint64_t cacheSize = 0;
   unsigned cacheLineSize = 0;
   std::size_t localMemorySize = 0;
   std::size_t constantMemorySize = 0;
+  // Otherwise constant memory is like any other, and more of it works too.
+  bool enforcesConstantMemorySize = false;
   // Of every buffer, and so of a sub-buffer's origin.
   std::size_t bufferAlignment = 0;
   cl_device_svm_capabilities svm = 0;
@@ -56,7 +62,6 @@ struct DeviceDescription {
 
   bool isCpu() const { return type == CL_DEVICE_TYPE_CPU; }
   bool reachesAllHostMemory() const { return (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0; }
-  std::uint64_t maxAllocationSize() const { return memorySize / 2; }
 
   bool withholds(std::string_view capability) const {
     return std::ranges::count(withheld, capability) != 0;

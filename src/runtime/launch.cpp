@@ -135,18 +135,6 @@ std::optional<Size3> KernelLaunch::globalSizeFromOrigin() const {
   return range_.global;
 }
 
-std::uint64_t KernelLaunch::layOutLocalMemory(const protocol::KernelT& selected,
-                                              std::span<std::byte> arguments) const {
-  std::uint64_t end = roundUp(selected.static_local_size, protocol::kMemoryAlignment);
-  for (const auto& argument : code_->description().arguments) {
-    if (argument->kind != ArgumentKind::Local) continue;
-
-    std::memcpy(&arguments[argument->offset], &end, sizeof end);
-    end += roundUp(wordAt(arguments_, *argument), protocol::kMemoryAlignment);
-  }
-  return end;
-}
-
 void KernelLaunch::noteSharedMemory(SharedUse& use) const {
   Operation::noteSharedMemory(use);
   use.pointers.insert(use.pointers.end(), pointers_.begin(), pointers_.end());
@@ -163,12 +151,26 @@ void KernelLaunch::prepare() const {
   Operation::prepare();
 }
 
-void KernelLaunch::execute(Executor& executor) const {
-  if (range_.items() != 0) executor.run(*this);
+void KernelLaunch::execute(Device& device) const {
+  if (range_.items() != 0) device.run(*this);
 }
 
 Activity KernelLaunch::activity() const {
   return {"kernel", readableName(code_->description().name), range_.items()};
+}
+
+LaidOutArguments::LaidOutArguments(const KernelLaunch& launch, const protocol::KernelT& selected)
+    : localMemorySize_(roundUp(selected.static_local_size, protocol::kMemoryAlignment)) {
+  const std::span<const std::byte> given = launch.arguments();
+  if (given.size() > inlineMemory_.size()) largerMemory_.resize(given.size());
+  bytes_ = {largerMemory_.empty() ? inlineMemory_.data() : largerMemory_.data(), given.size()};
+  std::ranges::copy(given, bytes_.begin());
+
+  for (const auto& argument : launch.code().description().arguments) {
+    if (argument->kind != ArgumentKind::Local) continue;
+    std::memcpy(&bytes_[argument->offset], &localMemorySize_, sizeof localMemorySize_);
+    localMemorySize_ += roundUp(wordAt(given, *argument), protocol::kMemoryAlignment);
+  }
 }
 
 }  // namespace heddle::runtime

@@ -53,22 +53,18 @@ class KernelLaunch final : public Operation {
   // Validates a kernel's `queue_t`. Returns null unless it is the default queue or an argument.
   DeviceQueue* findDeviceQueue(std::uint64_t address) const;
 
-  // Turns the local arguments in a copy of `arguments()` from sizes into offsets, and returns the
-  // size of all local memory.
-  std::uint64_t layOutLocalMemory(const protocol::KernelT& selected,
-                                  std::span<std::byte> arguments) const;
-
   std::span<const Access> accesses() const override { return accesses_; }
   void noteSharedMemory(SharedUse& use) const override;
   bool isBrief(const Device& device) const override;
   bool claimsCaller() const override { return code_->fires("caller-runs"); }
   bool avoidsCaller() const override { return code_->description().may_wait; }
+  bool involvesHost() const override { return code_->description().calls_host; }
   void prepare() const override;
 
  private:
   void bind(Memory& memory, std::size_t index, MemoryDomain* domain);
   std::uint64_t hashLoopBounds() const;
-  void execute(Executor& executor) const override;
+  void execute(Device& device) const override;
   Activity activity() const override;
 
   // The vectors of a typical launch fit in here, which saves their allocations.
@@ -92,6 +88,22 @@ class KernelLaunch final : public Operation {
   bool followsPointers_ = false;
   bool reachesAnywhere_ = false;
   bool mayWaitForOthers_ = false;
+};
+
+// A launch's arguments as its code takes them: the local ones are offsets into local memory.
+class LaidOutArguments {
+ public:
+  LaidOutArguments(const KernelLaunch& launch, const protocol::KernelT& selected);
+  LaidOutArguments(const LaidOutArguments&) = delete;
+
+  std::span<const std::byte> bytes() const { return bytes_; }
+  std::uint64_t localMemorySize() const { return localMemorySize_; }
+
+ private:
+  std::array<std::byte, kMaxArgumentsSize> inlineMemory_;
+  std::vector<std::byte> largerMemory_;
+  std::span<std::byte> bytes_;
+  std::uint64_t localMemorySize_;
 };
 
 }  // namespace heddle::runtime

@@ -7,7 +7,7 @@ Memory::Memory(Context& context, cl_mem_flags flags, std::size_t size, void* hos
     : ContextObject(context),
       flags_(flags),
       properties_(std::move(properties)),
-      storage_(ownStorage_.emplace(context, size,
+      storage_(ownStorage_.emplace(context, flags, size,
                                    (flags & CL_MEM_USE_HOST_PTR) != 0 ? hostPointer : nullptr)),
       size_(size),
       isAddressable_(hasDeviceAddress()) {
@@ -43,8 +43,8 @@ bool Memory::overlaps(const Memory& other) const {
 }
 
 void Memory::initialize(Pitched from, Size3 region) {
-  context().devices().front()->copy({addressIn(nullptr), from.rowPitch, from.slicePitch}, from,
-                                    region);
+  context().devices().front()->copyOnHost({addressIn(nullptr), from.rowPitch, from.slicePitch},
+                                          from, region);
   if (storage_.migrates()) storage_.acquire(nullptr, {0, size_}, Use::Overwrite);
   storage_.markWritten({0, size_});
 }

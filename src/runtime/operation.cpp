@@ -34,11 +34,11 @@ void Operation::markWrites() const {
   }
 }
 
-void Operation::run(Executor& executor) const {
-  if (!isProfiling()) return execute(executor);
+void Operation::run(Device& device) const {
+  if (!isProfiling()) return execute(device);
 
   const std::uint64_t start = os::now();
-  execute(executor);
+  execute(device);
   recordActivity(activity(), start);
 }
 

@@ -42,13 +42,17 @@ class Operation {
   // Whether only the device's own threads may run it.
   virtual bool avoidsCaller() const { return false; }
 
+  // Whether the host takes part in it, so that starting it on a GPU may wait for earlier work
+  // there.
+  virtual bool involvesHost() const { return false; }
+
   // Does what must precede the work, and does not count toward its profiled time: by default, it
   // brings the memory to where it is needed.
   virtual void prepare() const;
-  void run(Executor& executor) const;
+  void run(Device& device) const;
 
  protected:
-  virtual void execute(Executor& /*executor*/) const {}
+  virtual void execute(Device& /*device*/) const {}
   virtual Activity activity() const { return {}; }
   void markWrites() const;
 };

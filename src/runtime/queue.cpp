@@ -62,7 +62,7 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
     if (newest_ != nullptr) {
       newest_->later_ = &command;
       command.earlier_ = newest_;
-      if (command.followsAllEarlier_) ++command.blockers_;
+      if (command.followsAllEarlier_ && !newest_->isPassedOn_) ++command.blockers_;
     }
     newest_ = &command;
     busyGeneration_.store(os::forkGeneration(), std::memory_order_relaxed);
@@ -75,7 +75,8 @@ void Queue::enqueue(Command& command, std::span<const Ref<Event>> waitList) {
   command.becomeReady();
   if (operation.isBrief(*device_) && !operation.avoidsCaller() && device_->acceptsCaller() &&
       operation.claimsCaller()) {
-    command.run();
+    command.start();
+    command.end();
   } else {
     device_->submit(command);
   }
@@ -131,7 +132,8 @@ Command* Queue::retire(Command& command, cl_int status) {
   if (earlier != nullptr) earlier->later_ = later;
   if (newest_ == nullptr) busyGeneration_.store(kIdle, std::memory_order_relaxed);
 
-  return earlier == nullptr && later != nullptr && later->followsAllEarlier_ ? later : nullptr;
+  const bool isAwaited = earlier == nullptr && later != nullptr && later->followsAllEarlier_;
+  return isAwaited && !command.isPassedOn_ ? later : nullptr;
 }
 
 // A queue that was busy at a fork is useless in the child, which lacks the threads that were to run
@@ -224,28 +226,38 @@ void Command::becomeReady() noexcept {
   announce(CL_SUBMITTED);
 }
 
-void Command::run() noexcept {
-  start(queue_->device());
-  end();
-}
-
-void Command::start(Executor& executor) noexcept {
+void Command::start(const std::function<void()>& whenPrepared) noexcept {
   if (outcome_ != CL_COMPLETE) return;
   setStatus(CL_RUNNING);
   announce(CL_RUNNING);
 
   try {
     operation().prepare();
+    if (whenPrepared) whenPrepared();
     if (times_) times_->started = os::now();
-    operation().run(executor);
+    operation().run(queue_->device());
   } catch (...) {
-    noteCurrentFailure();
+    fail(currentFailure());
   }
   if (times_) times_->ended = os::now();
 }
 
-void Command::noteCurrentFailure() noexcept {
-  const Failure failure = currentFailure();
+void Command::passOn() noexcept {
+  if (!queue_->isInOrder()) return;
+
+  std::unique_lock lock(queue_->mutex_);
+  isPassedOn_ = true;
+  Command* next = later_;
+  lock.unlock();
+  if (next != nullptr) next->unblock(false);
+}
+
+void Command::setRunTimes(std::uint64_t started, std::uint64_t ended) {
+  times_->started = started;
+  times_->ended = ended;
+}
+
+void Command::fail(const Failure& failure) noexcept {
   Context::report(&context(), "a command failed", failure.reason);
   outcome_ = failure.code;
   if (failure.isKernelFault) return;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/error.h"
 #include "runtime/event.h"
 #include "runtime/operation.h"
 #include "runtime/settings.h"
@@ -103,14 +104,18 @@ class Command : public Event {
   // Called when one of its dependencies has ended. The last call submits it to the device.
   void unblock(bool hasFailed) noexcept;
 
-  // A device that has been given the command calls these two. The first hands the work to the
-  // executor, unless a dependency failed. The second is due once the work is done, and the command
-  // may be gone afterwards.
-  void start(Executor& executor) noexcept;
+  // A device that has been given the command calls these. The first hands it the work, unless a
+  // dependency failed. The second is due once the work is done, and the command may be gone then.
+  void start(const std::function<void()>& whenPrepared = nullptr) noexcept;
   void end() noexcept;
 
-  // For a device that does the work within the calls of its executor.
-  void run() noexcept;
+  // Between the two, a device that does its work in order may ask for the queue's next command,
+  // without waiting for this one to end. It must then end them in order too.
+  void passOn() noexcept;
+
+  // For a device whose work runs after `start` has returned: when it ran, or why it failed.
+  void setRunTimes(std::uint64_t started, std::uint64_t ended);
+  void fail(const Failure& failure) noexcept;
 
   // The device links its commands that are ready through this.
   Command* nextReady = nullptr;
@@ -124,7 +129,7 @@ class Command : public Event {
 
   void waitFor(Event& event) noexcept;
   void becomeReady() noexcept;
-  void noteCurrentFailure() noexcept;
+
   void deliver(Callback callback, cl_int status) final;
 
   Ref<Queue> queue_;
@@ -134,6 +139,7 @@ class Command : public Event {
   SharedUse sharedUse_;
 
   bool followsAllEarlier_ = false;
+  bool isPassedOn_ = false;
   Command* earlier_ = nullptr;
   Command* later_ = nullptr;
 };

@@ -18,6 +18,16 @@ bool Range::hasOnlyWholeGroups() const {
   return global[0] % local[0] == 0 && global[1] % local[1] == 0 && global[2] % local[2] == 0;
 }
 
+std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t factor) {
+  if (size % factor != 0) return 0;
+
+  std::size_t divisor = std::min(size, limit) / factor * factor;
+  while (divisor != 0 && size % divisor != 0) {
+    divisor -= factor;
+  }
+  return divisor;
+}
+
 std::string toText(const Size3& size) {
   return format("{}x{}x{}", size[0], size[1], size[2]);
 }
@@ -34,6 +44,36 @@ std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& lo
     return static_cast<std::uint32_t>(local[dimension]);
   };
   return protocol::privateMemorySize(kernel, {narrow(0), narrow(1), narrow(2)});
+}
+
+std::optional<Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
+                                const Device& device) {
+  if (given.dimensions < 1 || given.dimensions > 3) return std::nullopt;
+  const bool hasLocalSize = given.localSize[0] != 0;
+
+  Range range{.dimensions = given.dimensions};
+  std::uint64_t items = 1;
+  for (unsigned dimension = 0; dimension < given.dimensions; ++dimension) {
+    range.offset[dimension] = given.offset[dimension];
+    range.global[dimension] = given.globalSize[dimension];
+    if (hasLocalSize) range.local[dimension] = given.localSize[dimension];
+
+    if (__builtin_mul_overflow(items, range.global[dimension], &items) ||
+        range.offset[dimension] > SIZE_MAX - range.global[dimension] ||
+        range.local[dimension] == 0 ||
+        range.local[dimension] > device.description().maxItemSizes[dimension]) {
+      return std::nullopt;
+    }
+  }
+
+  if (!hasLocalSize) {
+    if (items > 1) range.local = device.suggestLocalSize(asReported(block), range.global);
+    return range;
+  }
+  if (range.local[0] * range.local[1] * range.local[2] > device.description().maxGroupSize)
+    return std::nullopt;
+  if (block.needs_uniform_groups && !range.hasOnlyWholeGroups()) return std::nullopt;
+  return range;
 }
 
 std::size_t preferredMultiple(const protocol::KernelT& kernel, const DeviceDescription& device) {

@@ -1,6 +1,7 @@
 // The shape of a launch.
 #pragma once
 
+#include "protocol/host_services.h"
 #include "runtime/device.h"
 
 namespace heddle::protocol {
@@ -21,8 +22,15 @@ struct Range {
   bool hasWideIds() const;
 };
 
+// The largest multiple of `factor` up to `limit` that divides `size`, or 0.
+std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t factor);
+
 // Returns a text such as "64x4x1".
 std::string toText(const Size3& size);
+
+// The range of a child launch, with a local size. Returns nothing if it is invalid for the block.
+std::optional<Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
+                                const Device& device);
 
 // The private memory that one group of that size needs.
 std::uint64_t privateMemorySize(const protocol::KernelT& kernel, const Size3& local);

@@ -83,6 +83,10 @@ constexpr std::array kVariables{
                if (count) settings.devices = *count;
                return count.has_value();
              }},
+    Variable{"HEDDLE_GPU", "0 or 1",
+             [](std::string_view text, Settings& settings) {
+               return chooseSwitch(text, settings.usesGpus);
+             }},
     Variable{"HEDDLE_AS_GPU", "0 or 1",
              [](std::string_view text, Settings& settings) {
                return chooseSwitch(text, settings.asGpu);

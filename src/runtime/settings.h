@@ -38,6 +38,7 @@ struct Settings {
   std::string cpuLevel;  // The text of HEDDLE_CPU, which the CPU device validates.
   std::optional<unsigned> threads;
   unsigned devices = 1;
+  bool usesGpus = true;
   bool asGpu = false;
   std::optional<std::uint64_t> gpuMemorySize;
   bool log = false;

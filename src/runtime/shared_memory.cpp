@@ -2,19 +2,21 @@
 
 namespace heddle::runtime {
 
-void* SharedMemory::add(SharedBlock block, Allocation allocation) {
-  block.size = allocation.size();
-  std::byte* start = block.start = allocation.data();
+void* SharedMemory::add(SharedBlock block, std::shared_ptr<std::byte> memory) {
+  std::byte* start = block.start = memory.get();
 
   const std::scoped_lock lock(mutex_);
   largestSize_ = std::max(largestSize_.load(), block.size);
-  entries_.emplace(start, Entry{std::move(block), std::move(allocation)});
+  entries_.emplace(start, Entry{std::move(block), std::move(memory)});
   return start;
 }
 
 bool SharedMemory::free(const void* start) {
-  const std::scoped_lock lock(mutex_);
-  return entries_.erase(start) != 0;
+  // The memory goes after the lock, since a GPU may first finish its work.
+  std::unique_lock lock(mutex_);
+  const auto entry = entries_.extract(start);
+  lock.unlock();
+  return !entry.empty();
 }
 
 std::optional<SharedBlock> SharedMemory::find(const void* pointer) const {

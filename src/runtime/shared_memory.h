@@ -33,8 +33,8 @@ struct SharedBlock {
 
 class SharedMemory {
  public:
-  // Fills in the block's start and size, and returns the start.
-  void* add(SharedBlock block, Allocation allocation);
+  // Fills in the block's start, and returns it.
+  void* add(SharedBlock block, std::shared_ptr<std::byte> memory);
 
   // Returns false if no block starts there.
   bool free(const void* start);
@@ -48,7 +48,7 @@ class SharedMemory {
  private:
   struct Entry {
     SharedBlock block;
-    Allocation allocation;
+    std::shared_ptr<std::byte> memory;
   };
 
   mutable std::mutex mutex_;

@@ -4,11 +4,14 @@
 
 namespace heddle::runtime {
 
-Storage::Storage(Context& context, std::size_t size, void* hostPointer)
+Storage::Storage(Context& context, cl_mem_flags flags, std::size_t size, void* hostPointer)
     : context_(context),
       size_(size),
       // Every device reaches a shared allocation where it is.
       migrates_(context.hasMemoryDomains() && !context.sharedMemory().find(hostPointer)),
+      // Transfers are fastest from such memory, but it would start a GPU that may never be used.
+      wantsPinnedCopy_((flags & CL_MEM_ALLOC_HOST_PTR) != 0 &&
+                       !context.devices().front()->description().isCpu()),
       host_(static_cast<std::byte*>(hostPointer)) {
   if (hostPointer != nullptr) {
     if (migrates_) copies_.emplace_back(nullptr, host_.load()).valid.add({0, size});
@@ -29,6 +32,11 @@ std::byte* Storage::reserve(MemoryDomain* domain) {
   const auto found = std::ranges::find(copies_, domain, &Copy::domain);
   if (found != copies_.end()) return found->address;
 
+  if (domain == nullptr && wantsPinnedCopy_) {
+    const std::shared_ptr<std::byte> block = context_.allocateShared(size_, 0);
+    host_ = block.get();
+    return copies_.emplace_back(nullptr, block.get(), block).address;
+  }
   if (domain == nullptr) {
     allocateOnHost();
     return copies_.emplace_back(nullptr, host_.load()).address;

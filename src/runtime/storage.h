@@ -21,8 +21,8 @@ enum class Use : std::uint8_t {
 
 class Storage {
  public:
-  // If `hostPointer` is given, that is the host's copy.
-  Storage(Context& context, std::size_t size, void* hostPointer);
+  // With CL_MEM_USE_HOST_PTR, `hostPointer` is the host's copy.
+  Storage(Context& context, cl_mem_flags flags, std::size_t size, void* hostPointer);
 
   // False if all devices of the context work on the host's copy. Then nothing ever moves.
   bool migrates() const { return migrates_; }
@@ -57,6 +57,7 @@ class Storage {
   Context& context_;
   std::size_t size_;
   bool migrates_;
+  bool wantsPinnedCopy_;
   Allocation hostAllocation_;
   std::atomic<std::byte*> host_;
   std::vector<std::atomic<bool>> written_;

@@ -70,8 +70,8 @@ bool Copy::isBrief(const Device& device) const {
   return bytesOf(region_) <= device.briefTransferSize();
 }
 
-void Copy::execute(Executor& executor) const {
-  executor.copy(to_, from_, region_);
+void Copy::execute(Device& device) const {
+  device.copy(to_, from_, region_);
   markWrites();
 }
 
@@ -91,8 +91,8 @@ bool Fill::isBrief(const Device& device) const {
   return bytesOf(region_) <= device.briefTransferSize();
 }
 
-void Fill::execute(Executor& executor) const {
-  executor.fill(to_, region_, pattern_);
+void Fill::execute(Device& device) const {
+  device.fill(to_, region_, pattern_);
   markWrites();
 }
 
@@ -114,7 +114,7 @@ bool Migration::isBrief(const Device& device) const {
   });
 }
 
-void Migration::execute(Executor& /*executor*/) const {
+void Migration::execute(Device& /*device*/) const {
   if (type_ == CL_COMMAND_UNMAP_MEM_OBJECT) markWrites();
 }
 

@@ -33,9 +33,10 @@ class Copy final : public Operation {
   std::span<const Access> accesses() const override { return accesses_; }
   void noteSharedMemory(SharedUse& use) const override;
   bool isBrief(const Device& device) const override;
+  bool involvesHost() const override { return !accesses_[0].memory || !accesses_[1].memory; }
 
  private:
-  void execute(Executor& executor) const override;
+  void execute(Device& device) const override;
   Activity activity() const override;
 
   cl_command_type type_;
@@ -55,10 +56,11 @@ class Fill final : public Operation {
 
   std::span<const Access> accesses() const override { return {&access_, 1}; }
   void noteSharedMemory(SharedUse& use) const override { use.pointers.push_back(to_.start); }
+  bool involvesHost() const override { return !access_.memory; }
   bool isBrief(const Device& device) const override;
 
  private:
-  void execute(Executor& executor) const override;
+  void execute(Device& device) const override;
   Activity activity() const override;
 
   cl_command_type type_;
@@ -77,9 +79,10 @@ class Migration final : public Operation {
 
   std::span<const Access> accesses() const override { return accesses_; }
   bool isBrief(const Device& device) const override;
+  bool involvesHost() const override { return true; }
 
  private:
-  void execute(Executor& executor) const override;
+  void execute(Device& device) const override;
   Activity activity() const override { return transferActivity(type_, 0); }
 
   cl_command_type type_;
@@ -99,9 +102,10 @@ class HostCall final : public Operation {
     use.isUnknown = type_ == CL_COMMAND_NATIVE_KERNEL;
   }
   bool avoidsCaller() const override { return true; }
+  bool involvesHost() const override { return true; }
 
  private:
-  void execute(Executor& /*executor*/) const override { function_(); }
+  void execute(Device& /*device*/) const override { function_(); }
 
   cl_command_type type_;
   std::function<void()> function_;

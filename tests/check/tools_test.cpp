@@ -136,12 +136,12 @@ TEST(CheckCommand, ChangesNoAnswerToAQuery) {
 
 TEST(ProfileCommand, ExplainsAKernelAsItWasBuiltAndLaunched) {
   const Outcome outcome =
-      runProgram({HEDDLE_COMMAND, "profile", "--explain", "--", RUN_KERNEL, "-DLEFT=max(i-1,0)"},
+      runProgram({HEDDLE_COMMAND, "profile", "--explain", "--", RUN_KERNEL, "-DLEFT=abs(i-1)%n"},
                  R"(kernel void k(global int* v, int n) {
     const int i = get_global_id(0);
     v[i] = exp((float)v[LEFT]) * sin((float)i) + n;
   })",
-                 {"HEDDLE_SPECIALIZE=eager", "HEDDLE_DISABLE=boundary-versioning"});
+                 {"HEDDLE_SPECIALIZE=eager"});
   EXPECT_THAT(outcome.errors, HasSubstr("100% of the kernels' time: kernel k: vectorized"));
   EXPECT_THAT(outcome.errors, HasSubstr("<source>:3: v[i] = exp("));
   EXPECT_THAT(outcome.errors, HasSubstr("border: the index is clamped"));

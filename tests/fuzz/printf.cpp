@@ -1,5 +1,5 @@
 // A printf format is refused or printed, whatever its arguments are.
-#include "devices/cpu/printf.h"
+#include "runtime/printf.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
 
   const std::string format = input.ConsumeRemainingBytesAsString();
-  const auto text = cpu::formatPrint(format, arguments, values.data());
+  const auto text = runtime::formatPrint(format, arguments, values.data());
   fuzz::expect(format.find('%') != std::string::npos || text == format);
   return 0;
 }

@@ -118,12 +118,16 @@ TEST_P(PipeFunctions, LoseNothingWhileBothEndsAreBusy) {
   const Buffer<int> written(kItems);
   const Buffer<int> read(kItems);
   const Range range{.global = {kItems}, .local = {50}};
+  // Devices with memories of their own cannot both use an object at once.
+  const bool sharesMemory =
+      info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  const auto other = create(clCreateCommandQueue, context(), device(sharesMemory ? 1 : 0), 0);
   const auto gate = create(clCreateUserEvent, context());
   program().kernel("write_" + GetParam()).set(pipe, written).enqueue(range, queue(0), {gate});
-  program().kernel("read_" + GetParam()).set(pipe, read).enqueue(range, queue(1), {gate});
+  program().kernel("read_" + GetParam()).set(pipe, read).enqueue(range, other, {gate});
   check(clSetUserEventStatus(gate, CL_COMPLETE));
   check(clFinish(queue(0)));
-  check(clFinish(queue(1)));
+  check(clFinish(other));
 
   std::vector<int> arrived;
   std::ranges::merge(moved(read), move("read_item", pipe, 800), std::back_inserter(arrived));

@@ -104,8 +104,14 @@ cl_platform_id platform() {
 
 cl_device_id rootDevice() {
   cl_device_id device = nullptr;
-  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr));
+  check(clGetDeviceIDs(platform(), isMode("gpu") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_DEFAULT, 1,
+                       &device, nullptr));
   return device;
+}
+
+bool offers(const std::string& extension) {
+  return (info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS) + ' ')
+             .find(extension + ' ') != std::string::npos;
 }
 
 cl_context context() {

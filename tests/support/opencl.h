@@ -93,12 +93,13 @@ T info(Function function, const Arguments&... arguments) {
 
 // What all tests of a process share. With HEDDLE_TEST_MODE=two-devices, sides 0 and 1 are two
 // sub-devices in the one context, and with two-roots the platform's first two devices. Otherwise
-// they are two queues of the root device.
+// they are two queues of the root device, which with HEDDLE_TEST_MODE=gpu is the first GPU.
 cl_platform_id platform();
 cl_device_id rootDevice();
 cl_context context();
 cl_device_id device(int side = 0);
 cl_command_queue queue(int side = 0);
+bool offers(const std::string& extension);
 
 template <typename T>
 class Buffer : public Owned<cl_mem> {

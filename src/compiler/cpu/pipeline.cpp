@@ -15,7 +15,7 @@
 #include "compiler/cpu/debug/debugger.h"
 #include "compiler/cpu/debug/explanation.h"
 #include "compiler/cpu/item/alignment.h"
-#include "compiler/cpu/item/fixed_arguments.h"
+#include "compiler/cpu/item/fixed_members.h"
 #include "compiler/cpu/item/private_memory.h"
 #include "compiler/cpu/item/waiting.h"
 #include "compiler/cpu/item/warps.h"
@@ -38,19 +38,15 @@
 #include "compiler/cpu/workgroup/barrier_funnel.h"
 #include "compiler/cpu/workgroup/barriers.h"
 #include "compiler/cpu/workgroup/group_loops.h"
-#include "compiler/frontend/kernels.h"
-#include "compiler/lowering/annotations.h"
+#include "compiler/frontend/entry_stages.h"
 #include "compiler/lowering/component_accesses.h"
-#include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
 #include "compiler/lowering/link_builtins.h"
 #include "compiler/lowering/loop_bounds.h"
-#include "compiler/lowering/printf.h"
 #include "compiler/lowering/real_calls.h"
 #include "compiler/lowering/tail_recursion.h"
 #include "compiler/lowering/variables.h"
-#include "compiler/support/build_error.h"
 #include "compiler/support/control_flow.h"
 #include "compiler/support/debug_info.h"
 #include "compiler/support/optimizer.h"
@@ -356,11 +352,6 @@ class KernelCompiler {
   PacketFunctions packets_;
 };
 
-void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
-  std::erase_if(executable.kernels, [&](const auto& kernel) { return kernel->name != name; });
-  if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
-}
-
 // A block literal still names its function, which was inlined wherever it is called.
 void dropSourceFunctions(std::span<Function* const> functions) {
   for (Function* function : functions) {
@@ -373,11 +364,7 @@ void dropSourceFunctions(std::span<Function* const> functions) {
 
 void compileToNative(Module& program, const protocol::RequestT& request,
                      protocol::ExecutableT& executable) {
-  dropAnnotations(program);
-  lowerPrintf(program);
-  makeHiddenKernels(program);
-  executable.kernels = describeKernels(program);
-  if (request.variant) keepOnly(request.variant->kernel, executable);
+  findKernels(program, request, executable);
 
   const std::unique_ptr<Target> machine = makeTarget(request);
   const std::unique_ptr<Target> emulated = request.stress_widest ? makeWidestTarget() : nullptr;
@@ -399,7 +386,6 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     StripDebugInfo(program);
   }
 
-  if (request.constant_memory_size != 0) checkConstantsFit(program, request.constant_memory_size);
   narrowComponentAccesses(program);
   eliminateTailRecursion(program, optimizer);
   if (checks) markOwnCode(program);
@@ -428,7 +414,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     initializeLocalVariables(*kernel);
     describeLoopBounds(*kernel, *description);
     describeReads(*kernel, *description);
-    if (request.warp_size != 0) formWarps(*kernel, request.warp_size, *description);
+    if (request.warp_size != 0) formWarps(*kernel);
     description->may_wait = addYields(*kernel, optimizer);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);

@@ -7,52 +7,21 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "compiler/support/address_space.h"
+#include "compiler/support/type_mapper.h"
 
 namespace heddle::compiler {
 namespace {
 
-llvm::Type* representation(llvm::TargetExtType& handle) {
-  llvm::LLVMContext& context = handle.getContext();
-  if (handle.getName() == "spirv.Image" || handle.getName() == "spirv.Pipe") {
-    return llvm::PointerType::get(context, kGlobalSpace);
+llvm::Type* representation(llvm::Type* type) {
+  const auto* handle = llvm::dyn_cast<llvm::TargetExtType>(type);
+  if (handle == nullptr) return type;
+  if (handle->getName() == "spirv.Image" || handle->getName() == "spirv.Pipe") {
+    return llvm::PointerType::get(type->getContext(), kGlobalSpace);
   }
-  return llvm::Type::getInt64Ty(context);
+  return llvm::Type::getInt64Ty(type->getContext());
 }
 
-class HandleMapper final : public llvm::ValueMapTypeRemapper {
- public:
-  llvm::Type* remapType(llvm::Type* type) override {
-    if (auto* handle = llvm::dyn_cast<llvm::TargetExtType>(type)) return representation(*handle);
-    if (type->getNumContainedTypes() == 0) return type;
-    if (llvm::Type* known = mapped_.lookup(type)) return known;
-
-    llvm::Type* result = rebuild(type);
-    mapped_[type] = result;
-    return result;
-  }
-
-  bool changes(llvm::Type* type) { return remapType(type) != type; }
-
- private:
-  llvm::Type* rebuild(llvm::Type* type) {
-    llvm::SmallVector<llvm::Type*> parts;
-    for (llvm::Type* part : type->subtypes()) {
-      parts.push_back(remapType(part));
-    }
-    if (llvm::equal(parts, type->subtypes())) return type;
-
-    if (type->isArrayTy()) return llvm::ArrayType::get(parts[0], type->getArrayNumElements());
-    if (auto* structure = llvm::dyn_cast<llvm::StructType>(type)) {
-      return llvm::StructType::get(type->getContext(), parts, structure->isPacked());
-    }
-    return llvm::FunctionType::get(parts[0], llvm::ArrayRef(parts).drop_front(),
-                                   type->isFunctionVarArg());
-  }
-
-  llvm::DenseMap<llvm::Type*, llvm::Type*> mapped_;
-};
-
-bool mentionsHandle(llvm::Instruction& instruction, HandleMapper& types) {
+bool mentionsHandle(llvm::Instruction& instruction, TypeMapper& types) {
   if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
     return types.changes(slot->getAllocatedType());
   }
@@ -85,11 +54,11 @@ void changeSignature(llvm::Function& old, llvm::FunctionType* type) {
 }  // namespace
 
 llvm::Type* withoutHandles(llvm::Type* type) {
-  return HandleMapper().remapType(type);
+  return TypeMapper(representation).remapType(type);
 }
 
 void lowerHandleTypes(llvm::Module& module) {
-  HandleMapper types;
+  TypeMapper types(representation);
 
   // Collect these before anything changes, while a handle can still be told from an integer.
   std::vector<llvm::Instruction*> affected;

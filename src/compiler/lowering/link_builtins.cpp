@@ -38,12 +38,13 @@ bool allowsApproximation(const Function& declaration) {
   });
 }
 
-std::optional<Implementation> findImplementation(const Function& declaration) {
-  const auto exact = findBuiltin(declaration.getName());
+std::optional<Implementation> findImplementation(const Function& declaration,
+                                                 const std::string& family = "") {
+  const auto exact = findBuiltin(family + declaration.getName().str());
   auto parameters = parameterTypes(declaration.getName());
   if (!parameters) return exact ? std::optional<Implementation>({*exact}) : std::nullopt;
 
-  const std::string name(sourceName(declaration.getName()));
+  const std::string name = family + std::string(sourceName(declaration.getName()));
   const bool relaxed = allowsApproximation(declaration);
   const auto find = [&](std::string_view prefix = "") {
     return findBuiltin(std::string(prefix) + name, *parameters);
@@ -145,7 +146,7 @@ void defineCast(Function& function) {
 // which take another round.
 class LinkRound {
  public:
-  explicit LinkRound(llvm::Module& program) : program_(program) {}
+  LinkRound(llvm::Module& program, std::string_view family) : program_(program), family_(family) {}
 
   // Returns whether anything was linked from the library.
   bool run() {
@@ -156,7 +157,8 @@ class LinkRound {
       if (sourceName(function.getName()).starts_with(kCastPrefix)) {
         defineCast(function);
       } else if (!generateBuiltin(function)) {
-        const auto found = findImplementation(function);
+        auto found = family_.empty() ? std::nullopt : findImplementation(function, family_);
+        if (!found) found = findImplementation(function);
         if (found && canForward(function.getFunctionType(), typeOf(*found), found->components)) {
           calls.emplace_back(&function, *found);
         }
@@ -213,12 +215,13 @@ class LinkRound {
   }
 
   llvm::Module& program_;
+  std::string family_;
   llvm::MapVector<const char*, std::unique_ptr<llvm::Module>> parts_;
 };
 
 }  // namespace
 
-void linkBuiltins(llvm::Module& program) {
+void linkBuiltins(llvm::Module& program, std::string_view family) {
   lowerHandleTypes(program);
   expandDoubleToHalf(program);
 
@@ -231,7 +234,7 @@ void linkBuiltins(llvm::Module& program) {
     value.setName("");
   }
 
-  while (LinkRound(program).run()) {
+  while (LinkRound(program, family).run()) {
     lowerHandleTypes(program);
   }
 

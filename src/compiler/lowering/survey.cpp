@@ -111,6 +111,7 @@ Traits survey(const Function& kernel) {
       case Primitive::GroupScratch: traits.usesGroups = true; break;
       case Primitive::Yield:
       case Primitive::Barrier: traits.hasBarrier = true; break;
+      case Primitive::GridWord:
       case Primitive::HostCall: traits.callsHost = true; break;
       case Primitive::LaneId: traits.usesSubGroups = true; break;
       default: traits.usesSubGroups |= isAcrossLanes(primitive);

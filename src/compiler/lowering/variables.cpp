@@ -88,7 +88,7 @@ Variables::Variables(Module& program, const protocol::VariantT* variant,
     }
     if (variable.hasAttribute(kOnlyPrintedAttribute)) continue;
 
-    const std::string symbol = "heddle.variable." + std::to_string(index);
+    const std::string symbol = "heddle$variable$" + std::to_string(index);
     if (variant != nullptr) {
       bindToAddress(variable, symbol, *variant);
     } else if (variable.isConstant() || variable.getAddressSpace() != kGlobalSpace) {
@@ -173,7 +173,9 @@ void initializeLocalVariables(Function& kernel) {
 
 void requireVariables(const Module& program) {
   for (const GlobalVariable& variable : program.globals()) {
-    if (variable.isDeclaration() && variable.isConstantUsed()) {
+    // A back end may declare the local memory that a launch gives it.
+    if (variable.isDeclaration() && variable.isConstantUsed() &&
+        variable.getAddressSpace() != kLocalSpace) {
       throw BuildError("undefined variable '" + variable.getName().str() + "'");
     }
   }

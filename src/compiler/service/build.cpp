@@ -13,7 +13,9 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/lowering/variables.h"
+#include "compiler/nvptx/pipeline.h"
 #include "compiler/support/build_error.h"
+#include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
 namespace {
@@ -72,6 +74,9 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
   if (!request.variant) reply.ir = writeBitcode(*program);
   if (request.goal != protocol::Goal::Executable) return;
 
+  reply.executable = std::make_unique<protocol::ExecutableT>();
+  if (request.isa == protocol::kPtxLevel) return compileToPtx(*program, request, *reply.executable);
+
   protocol::ExecutableT unchecked;
   if (request.purpose == protocol::Purpose::Checking && !request.variant) {
     protocol::RequestT plain = request;
@@ -79,7 +84,6 @@ void runBuild(const protocol::RequestT& request, ValueNames names, protocol::Rep
     compileToNative(*llvm::CloneModule(*program), plain, unchecked);
   }
 
-  reply.executable = std::make_unique<protocol::ExecutableT>();
   compileToNative(*program, request, *reply.executable);
   for (auto [kernel, twin] : llvm::zip(reply.executable->kernels, unchecked.kernels)) {
     kernel->unchecked = std::move(twin);

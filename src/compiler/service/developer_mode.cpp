@@ -37,8 +37,8 @@ struct Flags {
   cl::opt<std::string> file{cl::Positional, cl::Required, ours,
                             cl::desc("<.cl, .spv, .bc or .ll>")};
   cl::opt<std::string> options{"options", ours, cl::desc("OpenCL build options")};
-  cl::opt<std::string> isa{"isa", ours,
-                           cl::desc("Instruction set, as in HEDDLE_CPU (default: this machine)")};
+  cl::opt<std::string> isa{
+      "isa", ours, cl::desc("Instruction set, as in HEDDLE_CPU, or sm_80 (default: this machine)")};
   cl::opt<std::string> output{"o", ours, cl::desc("Write the shared object or the text here")};
   cl::opt<bool> emitIr{"emit-ir", ours, cl::desc("Print the front end's IR and stop")};
   cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
@@ -136,7 +136,7 @@ protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
   protocol::ReplyT reply = build(request, ValueNames::Keep);
   llvm::errs() << reply.log;
   if (reply.status != protocol::Status::Success) throw BuildError("the build failed");
-  if (request.purpose == protocol::Purpose::Explaining) {
+  if (request.purpose == protocol::Purpose::Explaining && reply.executable) {
     for (const auto& kernel : reply.executable->kernels) {
       llvm::outs() << kernel->explanation;
     }
@@ -187,7 +187,9 @@ void run(const Flags& flags) {
 
   request.goal = protocol::Goal::Executable;
   const protocol::ReplyT reply = buildAndReport(request);
-  if (emitAssembly) {
+  if (!reply.executable->ptx.empty()) {
+    if (emitAssembly || !output.empty()) writeFile(output, reply.executable->ptx);
+  } else if (emitAssembly) {
     writeFile(output, disassemble(reply.executable->elf));
   } else if (!output.empty()) {
     writeFile(output, llvm::toStringRef(reply.executable->elf));

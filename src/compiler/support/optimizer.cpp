@@ -136,6 +136,10 @@ bool Optimizer::unrollWithinItems(Function& function) {
   return function.getInstructionCount() > before;
 }
 
+void Optimizer::optimizeFully(Module& module) {
+  run(module, isThorough_ ? "default<O3>" : "function(sroa,instsimplify,simplifycfg)");
+}
+
 void Optimizer::dropUnused(Module& module) {
   run(module, "globaldce");
 }

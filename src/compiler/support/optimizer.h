@@ -40,6 +40,9 @@ class Optimizer {
   // registers what the previous one stored. Returns whether it unrolled any.
   bool unrollWithinItems(llvm::Function& function);
 
+  // Runs LLVM's whole pipeline, for a target whose hardware runs work-items side by side.
+  void optimizeFully(llvm::Module& module);
+
   void dropUnused(llvm::Module& module);
   // Removes dead parameters. A call that is not inlined passes all of a work-item's parameters, and
   // most go unused.

@@ -36,6 +36,7 @@ Primitive primitiveOf(const Value& value) {
       .Case("lane_count", Primitive::LaneCount)
       .Case("address_space", Primitive::AddressSpace)
       .Case("host_call", Primitive::HostCall)
+      .Case("grid_word", Primitive::GridWord)
       .Case("has_fma", Primitive::HasFma)
       .Case("end_item", Primitive::EndItem)
       .Case("retry", Primitive::Retry)

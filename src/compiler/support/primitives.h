@@ -33,6 +33,7 @@ enum class Primitive : std::uint8_t {
   LaneCount,
   AddressSpace,
   HostCall,
+  GridWord,
   HasFma,
   EndItem,
 

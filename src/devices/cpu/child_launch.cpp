@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "devices/cpu/local_size.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::cpu {
@@ -39,37 +38,6 @@ void ChildLaunch::keepArguments() {
   std::memcpy(storage.data(), static_cast<const void*>(&copy), sizeof(void*));
 }
 
-std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
-                                         const runtime::Device& device) {
-  if (given.dimensions < 1 || given.dimensions > 3) return std::nullopt;
-  const bool hasLocalSize = given.localSize[0] != 0;
-
-  runtime::Range range{.dimensions = given.dimensions};
-  std::uint64_t items = 1;
-  for (unsigned dimension = 0; dimension < given.dimensions; ++dimension) {
-    range.offset[dimension] = given.offset[dimension];
-    range.global[dimension] = given.globalSize[dimension];
-    if (hasLocalSize) range.local[dimension] = given.localSize[dimension];
-
-    if (__builtin_mul_overflow(items, range.global[dimension], &items) ||
-        range.offset[dimension] > SIZE_MAX - range.global[dimension] ||
-        range.local[dimension] == 0 ||
-        range.local[dimension] > device.description().maxItemSizes[dimension]) {
-      return std::nullopt;
-    }
-  }
-
-  if (!hasLocalSize) {
-    if (items > 1)
-      range.local = suggestLocalSize(runtime::asReported(block), range.global, device.description(),
-                                     device.computeUnits());
-    return range;
-  }
-  if (groupSize(range) > device.description().maxGroupSize) return std::nullopt;
-  if (block.needs_uniform_groups && !range.hasOnlyWholeGroups()) return std::nullopt;
-  return range;
-}
-
 EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
                               std::span<std::byte> arguments, std::size_t limit) {
   const protocol::KernelT& block = *grid.code->description;
@@ -99,7 +67,7 @@ std::uint64_t answerQuery(HeddleBlockQuery query, const protocol::KernelT& block
     return runtime::preferredMultiple(block, device.description());
   if (query == kHeddleMaxSubGroupSize) return block.sub_group_size;
 
-  const auto launched = childRange(*range, block, device);
+  const auto launched = runtime::childRange(*range, block, device);
   return launched ? runtime::divideRoundingUp(groupSize(*launched), block.sub_group_size) : 0;
 }
 

@@ -37,10 +37,6 @@ struct ChildLaunch {
   void keepArguments();
 };
 
-// Returns nothing if the range is invalid for the block. A range without a local size gets one.
-std::optional<runtime::Range> childRange(const HeddleRange& given, const protocol::KernelT& block,
-                                         const runtime::Device& device);
-
 // Fills `arguments` and the grid's local memory size, which may be at most `limit`.
 EnqueueResult layOutArguments(const HeddleEnqueue& request, Grid& grid,
                               std::span<std::byte> arguments, std::size_t limit);

@@ -12,6 +12,8 @@
 namespace heddle::cpu {
 namespace {
 
+using runtime::DeviceEvent;
+
 constexpr unsigned kNoWait = 0;  // CLK_ENQUEUE_FLAGS_NO_WAIT
 
 bool isSmall(const ChildLaunch& child) {
@@ -112,8 +114,8 @@ EnqueueResult ChildLaunches::enqueue(const HeddleEnqueue& request, const Caller&
   if (!isMarker) {
     child.grid.kernel = &block(request.block);
     const protocol::KernelT& description = child.grid.kernel->description();
-    const auto range = childRange(*reinterpret_cast<const HeddleRange*>(request.range), description,
-                                  root_.device());
+    const auto range = runtime::childRange(*reinterpret_cast<const HeddleRange*>(request.range),
+                                           description, root_.device());
     if (!range) return EnqueueResult::InvalidRange;
     if (description.arguments_size > arguments.size()) return EnqueueResult::OutOfResources;
 
@@ -160,7 +162,15 @@ EnqueueResult ChildLaunches::postpone(ChildLaunch child, const HeddleEnqueue& re
 
   // The result is stored last, since it may overwrite an entry of the wait list.
   const DeviceEvent* result = child.ownsScope ? scope : nullptr;
-  events_.readyAfter(std::move(child), waitList);
+  if (waitList.empty()) {
+    ready_.push_back(std::move(child));
+  } else {
+    events_.whenEnded(waitList, [this, waiting = std::make_shared<ChildLaunch>(std::move(child))](
+                                    bool hasFailed) {
+      waiting->hasFailed = hasFailed;
+      ready_.push_back(std::move(*waiting));
+    });
+  }
   if (result != nullptr) *reinterpret_cast<std::uint64_t*>(request.resultEvent) = result->handle;
 
   if (ready_.size() >= tuning::kChildBatchSize && !hasBacklog_) hasBacklog_ = true;
@@ -183,7 +193,7 @@ std::uint64_t ChildLaunches::query(std::uint64_t block, HeddleBlockQuery query,
 std::uint64_t ChildLaunches::createUserEvent() {
   const std::scoped_lock lock(mutex_);
   DeviceEvent* event = events_.create(nullptr);
-  if (event == nullptr) return kNoEvent;
+  if (event == nullptr) return runtime::kNoEvent;
   event->isUserEvent = true;
   return event->handle;
 }

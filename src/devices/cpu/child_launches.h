@@ -7,8 +7,9 @@
 
 #include <mutex>
 
-#include "devices/cpu/device_events.h"
+#include "devices/cpu/child_launch.h"
 #include "devices/cpu/tuning.h"
+#include "runtime/device_events.h"
 
 namespace heddle::cpu {
 
@@ -49,7 +50,7 @@ class ChildLaunches {
 
   alignas(tuning::kCacheLinePair) std::mutex mutex_;
   std::vector<ChildLaunch> ready_;
-  DeviceEvents events_{ready_};
+  runtime::DeviceEvents events_;
 };
 
 }  // namespace heddle::cpu

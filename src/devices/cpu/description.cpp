@@ -1,6 +1,5 @@
 #include "devices/cpu/description.h"
 
-#include "os/machine.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::cpu {
@@ -11,8 +10,6 @@ runtime::DeviceDescription describeCpu(std::string name, runtime::Target target,
       .type = CL_DEVICE_TYPE_CPU,
       .name = std::move(name),
       .target = std::move(target),
-      .memorySize = os::usableMemory(),
-      .cacheSize = os::largestCacheSize(),
       .cacheLineSize = 64,
       .localMemorySize = 256 << 10,
       .constantMemorySize = 4 << 20,

@@ -66,6 +66,10 @@ class CpuDevice final : public runtime::Device {
 
   const runtime::DeviceDescription& description() const override { return description_; }
   runtime::MemoryDomain* memoryDomain() override { return ownMemory_ ? &*ownMemory_ : nullptr; }
+  std::uint64_t memorySize() const override {
+    return ownMemory_ ? ownMemory_->size() : hostMemorySize_;
+  }
+  std::uint64_t cacheSize() const override { return os::largestCacheSize(); }
   unsigned computeUnits() const override { return cores_.size(); }
   unsigned clockMegahertz() const override { return os::clockMegahertz(); }
 
@@ -84,10 +88,10 @@ class CpuDevice final : public runtime::Device {
     return groups;
   }
 
-  Ref<Device> subDevice(const Units& units, Partition partition) override {
+  Ref<Device> subDevice(const Units& units, const Partition& partition) override {
     std::vector<int> cores(units.size());
     std::ranges::transform(units, cores.begin(), [&](unsigned unit) { return cores_[unit]; });
-    return runtime::make<CpuDevice>(description_, std::move(cores), this, std::move(partition));
+    return runtime::make<CpuDevice>(description_, std::move(cores), this, partition);
   }
 
   void prepare() override { pool().start(); }
@@ -126,6 +130,8 @@ class CpuDevice final : public runtime::Device {
 
   void copy(Pitched to, Pitched from, Size3 region) override { copyBox(pool(), to, from, region); }
 
+  void copyOnHost(Pitched to, Pitched from, Size3 region) override { copy(to, from, region); }
+
   void fill(Pitched to, Size3 region, std::span<const std::byte> pattern) override {
     fillBox(pool(), to, region, pattern);
   }
@@ -135,6 +141,7 @@ class CpuDevice final : public runtime::Device {
   Pool& pool() { return pool_.get(cores_, isConfined()); }
 
   runtime::DeviceDescription description_;
+  std::uint64_t hostMemorySize_ = os::usableMemory();
   std::optional<StandInMemory> ownMemory_;
   std::vector<int> cores_;
   os::PerProcess<Pool> pool_;
@@ -150,7 +157,7 @@ std::vector<Ref<runtime::Device>> openDevices() {
   }
   const std::vector<int> cores = coresOfComputeUnits();
   const std::size_t count = runtime::settings().devices;
-  if (runtime::settings().asGpu) description = describeStandIn(*description, count);
+  if (runtime::settings().asGpu) description = describeStandIn(*description);
   std::vector<Ref<runtime::Device>> devices;
   for (std::size_t index = 0; index < count; ++index) {
     const std::size_t first = index * cores.size() / count;

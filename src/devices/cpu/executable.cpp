@@ -75,16 +75,17 @@ std::unique_ptr<Variant> CpuExecutable::compileVariant(const CpuKernelCode& kern
                                                        const LaunchFacts& facts,
                                                        bool isCandidate) const {
   const std::string& name = kernel.description().name;
-  auto request = variantRequest(facts.toMessage(kernel.description()));
-  request.variant->candidate = isCandidate;
-  const protocol::ReplyT reply = runtime::compile(request, device_->description());
-  runtime::require(reply.status == protocol::Status::Success && reply.executable &&
-                       reply.executable->kernels.size() == 1,
-                   CL_OUT_OF_RESOURCES, "cannot compile a variant of kernel {}: {}", name,
-                   reply.log);
+  protocol::VariantT message = facts.toMessage(kernel.description());
+  message.candidate = isCandidate;
+  message.compute_units = device_->computeUnits();
+  message.variables = description_.variables;
+  for (const std::string& symbol : message.variables) {
+    message.variable_addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
+  }
+  const auto compiled =
+      runtime::compileVariant(*binary_, std::move(message), device_->description());
 
-  auto variant = std::make_unique<Variant>(std::move(reply.executable->kernels.front()),
-                                           load(*reply.executable));
+  auto variant = std::make_unique<Variant>(std::move(compiled->kernels.front()), load(*compiled));
   if (std::string& explanation = variant->description->explanation; !explanation.empty()) {
     explanation += runtime::format("  a variant for {}\n", facts.describe(kernel.description()));
   }
@@ -102,21 +103,6 @@ std::unique_ptr<LoadedCode> CpuExecutable::load(protocol::ExecutableT& executabl
     runtime::writeDebugFile(source->name, {text, source->text.size()});
   }
   return loadSharedObject(std::exchange(executable.elf, {}), forDebugger);
-}
-
-protocol::RequestT CpuExecutable::variantRequest(protocol::VariantT variant) const {
-  variant.variables = description_.variables;
-  for (const std::string& symbol : variant.variables) {
-    variant.variable_addresses.push_back(reinterpret_cast<std::uintptr_t>(code_->address(symbol)));
-  }
-  variant.compute_units = device_->computeUnits();
-
-  protocol::RequestT request;
-  request.goal = protocol::Goal::Executable;
-  request.options = binary_->options;
-  request.variant = std::make_unique<protocol::VariantT>(std::move(variant));
-  runtime::addInput(request, protocol::InputKind::Ir, binary_->ir);
-  return request;
 }
 
 void CpuExecutable::restoreHistories() {

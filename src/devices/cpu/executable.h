@@ -33,7 +33,7 @@ class CpuExecutable final : public runtime::Executable,
 
  private:
   std::unique_ptr<LoadedCode> load(protocol::ExecutableT& executable) const;
-  protocol::RequestT variantRequest(protocol::VariantT variant) const;
+
   void restoreHistories();
 
   std::shared_ptr<const protocol::BinaryT> binary_;

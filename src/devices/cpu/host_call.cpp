@@ -1,15 +1,14 @@
 #include "devices/cpu/host_call.h"
 
-#include <cstdio>
 #include <thread>
 
 #include "devices/cpu/child_launches.h"
-#include "devices/cpu/printf.h"
 #include "devices/cpu/processor.h"
 #include "devices/cpu/tuning.h"
 #include "os/threads.h"
 #include "protocol/cpu/launch_abi.h"
 #include "runtime/error.h"
+#include "runtime/printf.h"
 
 namespace heddle::cpu {
 namespace {
@@ -33,20 +32,6 @@ void backOff(bool isFirstCall) {
   spinningSince = os::now();
 }
 
-// The form is that of SYCL's extension sycl_ext_oneapi_assert.
-void printAssertion(const HeddleAssertion& assertion) {
-  const auto text = [](std::uint64_t address) { return address != 0 ? at<char>(address) : "?"; };
-  const auto ids = [](const std::uint64_t* id) {
-    return runtime::format("{},{},{}", id[0], id[1], id[2]);
-  };
-  std::fputs(
-      runtime::format("{}:{}: {}: global id: [{}], local id: [{}] Assertion `{}` failed.\n",
-                      text(assertion.file), assertion.line, text(assertion.function),
-                      ids(assertion.globalId), ids(assertion.localId), text(assertion.expression))
-          .c_str(),
-      stderr);
-}
-
 std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a, std::uint64_t b,
                     std::uint64_t c, std::uint64_t d) {
   if (service == kHeddleRest) {
@@ -56,13 +41,13 @@ std::uint64_t serve(const Caller& caller, HeddleService service, std::uint64_t a
   if (service == kHeddlePrint) {
     const FloatingPointMode mode(false);
     const auto text =
-        formatPrint(at<char>(a), {at<HeddlePrintArgument>(b), c}, at<std::uint64_t>(d));
-    return text && print(*text) ? 0 : kFailure;
+        runtime::formatPrint(at<char>(a), {at<HeddlePrintArgument>(b), c}, at<std::uint64_t>(d));
+    return text && runtime::print(*text) ? 0 : kFailure;
   }
 
   if (service == kHeddleFailAssertion) {
     if (caller.children == nullptr || caller.children->noteFailedAssertion())
-      printAssertion(*at<HeddleAssertion>(a));
+      runtime::printAssertion(*at<HeddleAssertion>(a));
     return 0;
   }
 

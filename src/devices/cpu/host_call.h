@@ -3,18 +3,18 @@
 #pragma once
 
 #include "protocol/cpu/launch_abi.h"
+#include "runtime/device_events.h"
 
 namespace heddle::cpu {
 
 class ChildLaunches;
 class LaunchCheck;
-struct DeviceEvent;
 
 // What the library needs to know about the kernel that calls it.
 struct Caller {
   ChildLaunches* children = nullptr;
   // The event that cannot end before this kernel's children have, if there is one.
-  DeviceEvent* scope = nullptr;
+  runtime::DeviceEvent* scope = nullptr;
   // How deeply this kernel is nested in parents that run it inside their enqueue calls.
   unsigned depth = 0;
   // It is null except in checked mode.

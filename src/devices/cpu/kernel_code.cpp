@@ -19,7 +19,7 @@ using protocol::Contender;
 namespace {
 
 // The less a variant is likely to gain, the longer the general code must have run.
-double payback(const protocol::KernelT& general, const StableFacts& stable) {
+double payback(const protocol::KernelT& general, const runtime::StableFacts& stable) {
   const bool isScalar =
       (general.optimizations & protocol::Optimization("vectorization").bit()) == 0;
   if (isScalar || stable.launches() < tuning::kLaunchesToSeeChanges) return tuning::kScalarPayback;

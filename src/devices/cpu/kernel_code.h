@@ -9,9 +9,10 @@
 #include "devices/cpu/autotuner.h"
 #include "devices/cpu/brief_launches.h"
 #include "devices/cpu/history.h"
-#include "devices/cpu/stable_facts.h"
 #include "devices/cpu/tuning.h"
+#include "devices/cpu/variant.h"
 #include "runtime/executable.h"
+#include "runtime/stable_facts.h"
 
 namespace heddle::cpu {
 
@@ -97,7 +98,7 @@ class CpuKernelCode final : public runtime::KernelCode {
   std::size_t attempts_ = 0;
   bool isCompiling_ = false;
 
-  StableFacts stable_;
+  runtime::StableFacts stable_;
   History history_;
   // Where the history has the variant that `stable_` calls for, before that is compiled.
   std::optional<std::size_t> wish_;

@@ -243,18 +243,13 @@ void runLaunch(const runtime::KernelLaunch& launch, Pool& pool, unsigned threads
   if (code.description().calls_host) children.emplace(launch, pool, threads);
   const auto check = code.description().checks ? std::make_unique<LaunchCheck>(launch) : nullptr;
 
-  std::array<std::byte, runtime::kMaxArgumentsSize> room;
-  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
-  const std::span arguments(static_cast<std::byte*>(memory.allocate(launch.arguments().size() + 1)),
-                            launch.arguments().size());
-  std::ranges::copy(launch.arguments(), arguments.data());
-
+  const runtime::LaidOutArguments arguments(launch, *selected.description);
   const Grid grid{
       .kernel = &code,
       .code = &selected,
       .range = launch.range(),
-      .arguments = arguments,
-      .localMemorySize = launch.layOutLocalMemory(*selected.description, arguments),
+      .arguments = arguments.bytes(),
+      .localMemorySize = arguments.localMemorySize(),
       .caller = {.children = children ? &*children : nullptr, .check = check.get()},
       .trial = autotuner != nullptr && autotuner->isOnTrial(selected) ? autotuner : nullptr};
   const bool explains = runtime::settings().explains;

@@ -8,18 +8,8 @@
 namespace heddle::cpu {
 namespace {
 
+using runtime::largestDivisor;
 using runtime::Size3;
-
-// The largest multiple of `step` up to `limit` that divides `size`, or 0.
-std::size_t largestDivisor(std::size_t size, std::size_t limit, std::size_t factor) {
-  if (size % factor != 0) return 0;
-
-  std::size_t divisor = std::min(size, limit) / factor * factor;
-  while (divisor != 0 && size % divisor != 0) {
-    divisor -= factor;
-  }
-  return divisor;
-}
 
 std::size_t suggestWidth(const protocol::KernelT& kernel, std::size_t size, std::size_t limit,
                          std::size_t largest) {

@@ -223,7 +223,8 @@ bool Pool::workOnce(WorkerSlot& slot, const Command* awaited) {
   slot.acceptsNext = !command->callsApplication();
   slot.command = command;
   slot.isBusy.store(true, std::memory_order_relaxed);
-  command->run();
+  command->start();
+  command->end();
   slot.isBusy.store(slot.next != nullptr, std::memory_order_relaxed);
   slot.command = nullptr;
   slot.acceptsNext = false;

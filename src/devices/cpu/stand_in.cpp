@@ -2,27 +2,23 @@
 
 #include <cstring>
 
+#include "os/machine.h"
 #include "runtime/allocation.h"
 #include "runtime/error.h"
 #include "runtime/settings.h"
 
 namespace heddle::cpu {
 
-runtime::DeviceDescription describeStandIn(runtime::DeviceDescription processor, unsigned count) {
+runtime::DeviceDescription describeStandIn(runtime::DeviceDescription processor) {
   return {
       .type = CL_DEVICE_TYPE_GPU,
       .name = "Heddle stand-in GPU",
       .target = std::move(processor.target),
-      // Programs take Intel's sub-groups for a sign that those have 8 or 16 work-items.
-      .withheld = {"cl_ext_buffer_device_address", "cl_intel_subgroup_local_block_io",
-                   "cl_intel_subgroups", "cl_intel_subgroups_char", "cl_intel_subgroups_long",
-                   "cl_intel_subgroups_short"},
-      // The host's copies need room too.
-      .memorySize = runtime::settings().gpuMemorySize.value_or(processor.memorySize / 2 / count),
-      .cacheSize = processor.cacheSize,
+      .withheld = {runtime::kWithheldOnGpus.begin(), runtime::kWithheldOnGpus.end()},
       .cacheLineSize = processor.cacheLineSize,
       .localMemorySize = 48 << 10,
       .constantMemorySize = 64 << 10,
+      .enforcesConstantMemorySize = true,
       .bufferAlignment = 512,
       .svm = processor.svm & ~CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
       .scramblesNewMemory = true,
@@ -32,6 +28,12 @@ runtime::DeviceDescription describeStandIn(runtime::DeviceDescription processor,
       .subGroupSizes = {32},
       .warpSize = 32,
   };
+}
+
+// The host's copies need room too.
+std::uint64_t StandInMemory::size() const {
+  static const std::uint64_t share = os::usableMemory() / 2 / runtime::settings().devices;
+  return runtime::settings().gpuMemorySize.value_or(share);
 }
 
 std::shared_ptr<std::byte> StandInMemory::allocate(std::size_t size) {
@@ -48,9 +50,9 @@ std::shared_ptr<std::byte> StandInMemory::allocate(std::size_t size) {
 
   const auto block = std::make_shared<Block>(used_, size);
   const std::uint64_t used = used_;
-  runtime::require(used <= device_.memorySize, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+  runtime::require(used <= this->size(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
                    "there is no room for {} bytes: {} of the device's {} are in use", size,
-                   used - size, device_.memorySize);
+                   used - size, this->size());
   try {
     block->allocation = runtime::Allocation(size, device_.bufferAlignment);
   } catch (const std::bad_alloc&) {

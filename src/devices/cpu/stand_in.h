@@ -9,13 +9,14 @@
 
 namespace heddle::cpu {
 
-// Describes one of `count` such devices on that processor.
-runtime::DeviceDescription describeStandIn(runtime::DeviceDescription processor, unsigned count);
+runtime::DeviceDescription describeStandIn(runtime::DeviceDescription processor);
 
 // Memory of the host that only one stand-in uses.
 class StandInMemory final : public runtime::MemoryDomain {
  public:
   explicit StandInMemory(const runtime::DeviceDescription& device) : device_(device) {}
+
+  std::uint64_t size() const;
 
   std::shared_ptr<std::byte> allocate(std::size_t size) override;
   void transfer(std::byte* to, const std::byte* from, std::size_t size) override;

@@ -141,9 +141,6 @@ inline constexpr unsigned kLaunchesToSeeChanges = 3;
 // its variant with the build.
 inline constexpr double kShareToRemember = 0.25;
 
-// A size or an argument that has changed this often is likely to go on changing.
-inline constexpr unsigned kUnstableChanges = 2;
-
 // A launch with this much work on one core may outlast the compilation of its variant.
 inline constexpr double kLongLaunchNanoseconds = 200e6;
 

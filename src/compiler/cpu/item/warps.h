@@ -2,8 +2,6 @@
 // in lockstep.
 #pragma once
 
-#include "protocol/executable_generated.h"
-
 namespace llvm {
 class Function;
 }
@@ -12,7 +10,6 @@ namespace heddle::compiler {
 
 // Makes the kernel run as sub-groups if it could tell: if it uses local memory, `volatile` or
 // fences. But work-items that wait for each other keep their independence, as on recent GPUs.
-// Throws if the kernel requires sub-groups of another size.
-void formWarps(llvm::Function& kernel, unsigned size, const protocol::KernelT& description);
+void formWarps(llvm::Function& kernel);
 
 }  // namespace heddle::compiler

@@ -6,8 +6,8 @@
 
 #include "compiler/cpu/item/alignment.h"
 #include "compiler/cpu/item/callees.h"
-#include "compiler/cpu/item/fixed_arguments.h"
 #include "compiler/cpu/item/queries.h"
+#include "compiler/lowering/fixed_arguments.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/primitives.h"

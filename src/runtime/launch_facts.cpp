@@ -1,13 +1,12 @@
-#include "devices/cpu/variant.h"
+#include "runtime/launch_facts.h"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "devices/cpu/tuning.h"
 #include "runtime/error.h"
 
-namespace heddle::cpu {
+namespace heddle::runtime {
 namespace {
 
 std::size_t offsetInBlock(const protocol::KernelT& kernel, const protocol::FixableT& fixable) {
@@ -16,7 +15,7 @@ std::size_t offsetInBlock(const protocol::KernelT& kernel, const protocol::Fixab
 
 }  // namespace
 
-void LaunchFacts::assignFrom(const runtime::KernelLaunch& launch) {
+void LaunchFacts::assignFrom(const KernelLaunch& launch) {
   needsWideAddressing = launch.needsWideAddressing();
   hasDisjointBuffers = launch.hasDisjointBuffers();
   localSize = launch.uniformLocalSize();
@@ -54,9 +53,9 @@ protocol::VariantT LaunchFacts::toMessage(const protocol::KernelT& kernel) const
 
 LaunchFacts LaunchFacts::fromMessage(const protocol::VariantT& message,
                                      const protocol::KernelT& kernel) {
-  const auto sizeOf = [](const auto& sizes) -> std::optional<runtime::Size3> {
+  const auto sizeOf = [](const auto& sizes) -> std::optional<Size3> {
     if (sizes.empty()) return std::nullopt;
-    return runtime::Size3{sizes.at(0), sizes.at(1), sizes.at(2)};
+    return Size3{sizes.at(0), sizes.at(1), sizes.at(2)};
   };
   LaunchFacts facts{.needsWideAddressing = message.wide_addressing,
                     .hasDisjointBuffers = message.disjoint_buffers,
@@ -77,7 +76,7 @@ LaunchFacts LaunchFacts::fromMessage(const protocol::VariantT& message,
   return facts;
 }
 
-bool LaunchFacts::holdFor(const runtime::KernelLaunch& launch) const {
+bool LaunchFacts::holdFor(const KernelLaunch& launch) const {
   const auto isSame = [&](std::uint32_t index) { return hasSameArgument(index, launch); };
   return needsWideAddressing == launch.needsWideAddressing() &&
          (!localSize || localSize == launch.uniformLocalSize()) &&
@@ -86,7 +85,7 @@ bool LaunchFacts::holdFor(const runtime::KernelLaunch& launch) const {
          (!hasDisjointBuffers || launch.hasDisjointBuffers());
 }
 
-bool LaunchFacts::hasSameArgument(std::uint32_t index, const runtime::KernelLaunch& launch) const {
+bool LaunchFacts::hasSameArgument(std::uint32_t index, const KernelLaunch& launch) const {
   const protocol::KernelT& kernel = launch.code().description();
   const protocol::FixableT& fixable = *kernel.fixable[index];
   return std::memcmp(&arguments[offsetInBlock(kernel, fixable)], launch.valueOf(fixable).data(),
@@ -99,7 +98,7 @@ std::size_t LaunchFacts::count() const {
              std::array{hasDisjointBuffers, localSize.has_value(), globalSize.has_value()}, true);
 }
 
-std::size_t LaunchFacts::countOf(const runtime::KernelLaunch& launch) {
+std::size_t LaunchFacts::countOf(const KernelLaunch& launch) {
   const LaunchFacts others{.hasDisjointBuffers = launch.hasDisjointBuffers(),
                            .localSize = launch.uniformLocalSize(),
                            .globalSize = launch.globalSizeFromOrigin()};
@@ -109,20 +108,15 @@ std::size_t LaunchFacts::countOf(const runtime::KernelLaunch& launch) {
 std::string LaunchFacts::describe(const protocol::KernelT& kernel) const {
   std::string text = needsWideAddressing ? "wide addressing" : "narrow addressing";
   if (hasDisjointBuffers) text += ", disjoint buffers";
-  if (localSize) text += ", local size " + runtime::toText(*localSize);
-  if (globalSize) text += ", global size " + runtime::toText(*globalSize);
+  if (localSize) text += ", local size " + toText(*localSize);
+  if (globalSize) text += ", global size " + toText(*globalSize);
   for (const std::uint32_t index : fixedArguments) {
     const protocol::FixableT& fixable = *kernel.fixable[index];
     const protocol::ArgumentT& argument = *kernel.arguments[fixable.argument];
     text += ", fixed " + argument.name;
-    if (fixable.size != argument.size) text += runtime::format("+{}", fixable.offset);
+    if (fixable.size != argument.size) text += format("+{}", fixable.offset);
   }
   return text;
 }
 
-double compileNanoseconds(const protocol::KernelT& kernel) {
-  return tuning::kCompileNanoseconds +
-         (tuning::kCompileNanosecondsPerInstruction * kernel.code_size);
-}
-
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

@@ -4,20 +4,20 @@
 #include <optional>
 #include <vector>
 
-#include "devices/cpu/variant.h"
+#include "runtime/launch_facts.h"
 
-namespace heddle::cpu {
+namespace heddle::runtime {
 
 class StableFacts {
  public:
   explicit StableFacts(const protocol::KernelT& kernel) : argumentChanges_(kernel.fixable.size()) {}
 
   // Notes what differs from the launch before. A fact that keeps changing is never assumed again.
-  void countChanges(const runtime::KernelLaunch& launch);
+  void countChanges(const KernelLaunch& launch);
 
   // Adds the launch that was just counted, with its processor time. Returns whether that changed
   // the facts.
-  bool add(const runtime::KernelLaunch& launch, double nanoseconds);
+  bool add(const KernelLaunch& launch, double nanoseconds);
 
   // Starts afresh, once a variant has been asked for.
   void restart() { launches_ = 0; }
@@ -29,6 +29,9 @@ class StableFacts {
   double nanosecondsPerItem() const { return nanoseconds_ / items_; }
 
  private:
+  // A size or an argument that has changed this often is likely to go on changing.
+  static constexpr unsigned kUnstableChanges = 2;
+
   std::optional<LaunchFacts> latest_;
   std::vector<unsigned> argumentChanges_;
   unsigned localSizeChanges_ = 0;
@@ -40,4 +43,4 @@ class StableFacts {
   double items_ = 0;
 };
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

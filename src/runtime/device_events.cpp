@@ -1,10 +1,10 @@
-#include "devices/cpu/device_events.h"
+#include "runtime/device_events.h"
 
 #include <cstring>
 
 #include "os/threads.h"
 
-namespace heddle::cpu {
+namespace heddle::runtime {
 namespace {
 
 constexpr std::uint64_t kOneReuse = std::uint64_t{1} << 32;
@@ -19,7 +19,7 @@ void writeDurations(const DeviceEvent& event) {
 
 DeviceEvent* DeviceEvents::create(DeviceEvent* enclosing) {
   if (unused_.empty()) {
-    if (table_.size() == runtime::kMaxDeviceEvents) return nullptr;
+    if (table_.size() == kMaxDeviceEvents) return nullptr;
     table_.push_back({.handle = table_.size()});
     unused_.push_back(&table_.back());
   }
@@ -50,20 +50,19 @@ void DeviceEvents::captureDurations(DeviceEvent& event, std::byte* durations) {
   if (event.unfinished == 0) writeDurations(event);
 }
 
-void DeviceEvents::readyAfter(ChildLaunch child, std::span<const std::uint64_t> handles) {
-  if (handles.empty()) return ready_.push_back(std::move(child));
-
-  const auto waiter = std::make_shared<DeviceEvent::Waiter>(DeviceEvent::Waiter{std::move(child)});
+void DeviceEvents::whenEnded(std::span<const std::uint64_t> handles,
+                             std::function<void(bool hasFailed)> resume) {
+  const auto waiter = std::make_shared<DeviceEvent::Waiter>(std::move(resume));
   for (const std::uint64_t handle : handles) {
     DeviceEvent& event = *find(handle);
     if (event.unfinished == 0) {
-      waiter->child.hasFailed |= event.hasFailed;
+      waiter->hasFailed |= event.hasFailed;
     } else {
       event.waiters.push_back(waiter);
       ++waiter->remaining;
     }
   }
-  if (waiter->remaining == 0) ready_.push_back(std::move(waiter->child));
+  if (waiter->remaining == 0) waiter->resume(waiter->hasFailed);
 }
 
 void DeviceEvents::finishPart(DeviceEvent* event, bool hasFailed) {
@@ -86,8 +85,8 @@ void DeviceEvents::end(DeviceEvent& event) {
   writeDurations(event);
 
   for (const auto& waiter : std::exchange(event.waiters, {})) {
-    waiter->child.hasFailed |= event.hasFailed;
-    if (--waiter->remaining == 0) ready_.push_back(std::move(waiter->child));
+    waiter->hasFailed |= event.hasFailed;
+    if (--waiter->remaining == 0) waiter->resume(waiter->hasFailed);
   }
   recycleIfUnused(event);
 }
@@ -96,4 +95,4 @@ void DeviceEvents::recycleIfUnused(DeviceEvent& event) {
   if (event.references == 0 && event.unfinished == 0) unused_.push_back(&event);
 }
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

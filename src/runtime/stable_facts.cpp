@@ -1,16 +1,12 @@
-#include "devices/cpu/stable_facts.h"
+#include "runtime/stable_facts.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "devices/cpu/tuning.h"
+namespace heddle::runtime {
 
-namespace heddle::cpu {
-
-void StableFacts::countChanges(const runtime::KernelLaunch& launch) {
-  const auto count = [](unsigned& changes) {
-    changes = std::min(changes + 1, tuning::kUnstableChanges);
-  };
+void StableFacts::countChanges(const KernelLaunch& launch) {
+  const auto count = [](unsigned& changes) { changes = std::min(changes + 1, kUnstableChanges); };
 
   if (!latest_) latest_.emplace().assignFrom(launch);
   if (latest_->localSize != launch.uniformLocalSize()) count(localSizeChanges_);
@@ -21,7 +17,7 @@ void StableFacts::countChanges(const runtime::KernelLaunch& launch) {
   latest_->assignFrom(launch);
 }
 
-bool StableFacts::add(const runtime::KernelLaunch& launch, double nanoseconds) {
+bool StableFacts::add(const KernelLaunch& launch, double nanoseconds) {
   const LaunchFacts& latest = *latest_;
   if (launches_++ == 0) {
     facts_ = latest;
@@ -33,17 +29,16 @@ bool StableFacts::add(const runtime::KernelLaunch& launch, double nanoseconds) {
   const std::pair before(facts_.needsWideAddressing, facts_.count());
   facts_.needsWideAddressing = latest.needsWideAddressing;
   facts_.hasDisjointBuffers = facts_.hasDisjointBuffers && latest.hasDisjointBuffers;
-  if (localSizeChanges_ == tuning::kUnstableChanges || facts_.localSize != latest.localSize) {
+  if (localSizeChanges_ == kUnstableChanges || facts_.localSize != latest.localSize) {
     facts_.localSize.reset();
   }
-  if (globalSizeChanges_ == tuning::kUnstableChanges || facts_.globalSize != latest.globalSize) {
+  if (globalSizeChanges_ == kUnstableChanges || facts_.globalSize != latest.globalSize) {
     facts_.globalSize.reset();
   }
   std::erase_if(facts_.fixedArguments, [&](std::uint32_t index) {
-    return argumentChanges_[index] == tuning::kUnstableChanges ||
-           !facts_.hasSameArgument(index, launch);
+    return argumentChanges_[index] == kUnstableChanges || !facts_.hasSameArgument(index, launch);
   });
   return std::pair(facts_.needsWideAddressing, facts_.count()) != before;
 }
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

@@ -1,4 +1,4 @@
-#include "devices/cpu/printf.h"
+#include "runtime/printf.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,9 @@
 #include <cmath>
 #include <cstdio>
 
-namespace heddle::cpu {
+#include "runtime/error.h"
+
+namespace heddle::runtime {
 namespace {
 
 struct Conversion {
@@ -150,9 +152,22 @@ std::optional<std::string> formatPrint(std::string_view format,
   }
 }
 
+// The form is that of SYCL's extension sycl_ext_oneapi_assert.
+void printAssertion(const HeddleAssertion& assertion) {
+  const auto text = [](std::uint64_t address) {
+    return address != 0 ? reinterpret_cast<const char*>(address) : "?";
+  };
+  const auto ids = [](const std::uint64_t* id) { return format("{},{},{}", id[0], id[1], id[2]); };
+  std::fputs(format("{}:{}: {}: global id: [{}], local id: [{}] Assertion `{}` failed.\n",
+                    text(assertion.file), assertion.line, text(assertion.function),
+                    ids(assertion.globalId), ids(assertion.localId), text(assertion.expression))
+                 .c_str(),
+             stderr);
+}
+
 bool print(std::string_view text) {
   const bool isWritten = std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
   return std::fflush(stdout) == 0 && isWritten;
 }
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

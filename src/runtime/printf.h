@@ -9,7 +9,7 @@
 
 #include "protocol/host_services.h"
 
-namespace heddle::cpu {
+namespace heddle::runtime {
 
 // The limit for the text of one call.
 inline constexpr std::size_t kMaxPrintSize = 16 << 20;
@@ -20,8 +20,11 @@ std::optional<std::string> formatPrint(std::string_view format,
                                        std::span<const HeddlePrintArgument> arguments,
                                        const std::uint64_t* values);
 
+// To stderr.
+void printAssertion(const HeddleAssertion& assertion);
+
 // Writes to the application's stdout and flushes it, so that the text shows even if the kernel then
 // crashes.
 bool print(std::string_view text);
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

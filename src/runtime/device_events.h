@@ -1,23 +1,24 @@
-// The events of device-side enqueue, and the children that wait for them. The lock of their
-// ChildLaunches guards all of it.
+// The events of device-side enqueue within one command of the host. It takes no lock.
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "devices/cpu/child_launch.h"
+#include "runtime/device_queue.h"
 
-namespace heddle::cpu {
+namespace heddle::runtime {
 
 // The value of CLK_NULL_EVENT.
 inline constexpr std::uint64_t kNoEvent = ~std::uint64_t{0};
 
 struct DeviceEvent {
   struct Waiter {
-    ChildLaunch child;
+    std::function<void(bool hasFailed)> resume;
     std::size_t remaining = 0;
+    bool hasFailed = false;
   };
 
   // What a kernel holds. The low half is the event's index in the table, and the high half counts
@@ -42,9 +43,6 @@ struct DeviceEvent {
 
 class DeviceEvents {
  public:
-  // Children whose wait is over go to `ready`.
-  explicit DeviceEvents(std::vector<ChildLaunch>& ready) : ready_(ready) {}
-
   // Returns null if there are too many events. `enclosing`, if any, does not end before the new
   // event has.
   DeviceEvent* create(DeviceEvent* enclosing);
@@ -55,8 +53,10 @@ class DeviceEvents {
   void release(DeviceEvent& event);
   void captureDurations(DeviceEvent& event, std::byte* durations);
 
-  // Makes the child ready once those events have ended. The caller has checked the handles.
-  void readyAfter(ChildLaunch child, std::span<const std::uint64_t> handles);
+  // Calls `resume` once those events have ended, which may be at once. The caller has checked the
+  // handles.
+  void whenEnded(std::span<const std::uint64_t> handles,
+                 std::function<void(bool hasFailed)> resume);
 
   // Counts down the unfinished work of `event`, which may be null, and ends it at 0.
   void finishPart(DeviceEvent* event, bool hasFailed);
@@ -68,9 +68,8 @@ class DeviceEvents {
   void end(DeviceEvent& event);
   void recycleIfUnused(DeviceEvent& event);
 
-  std::vector<ChildLaunch>& ready_;
   std::deque<DeviceEvent> table_;
   std::vector<DeviceEvent*> unused_;
 };
 
-}  // namespace heddle::cpu
+}  // namespace heddle::runtime

@@ -1,0 +1,102 @@
+// Atomics and fences with their real scopes and orders, which cost much here. The updates of OpenCL
+// 1.x order nothing else.
+#include "nvptx.h"
+
+#define UNWRAP(...) __VA_ARGS__
+#define SCOPED(operation, ...) __scoped_atomic_##operation(__VA_ARGS__, scopeOf(scope))
+
+#define DEFINE_FORMS(Result, name, parameters, body)                                               \
+  BUILTIN Result OWN(name##_explicit)(UNWRAP parameters, memory_order order, memory_scope scope) { \
+    body;                                                                                          \
+  }                                                                                                \
+  BUILTIN Result OWN(name##_explicit)(UNWRAP parameters, memory_order order) {                     \
+    const memory_scope scope = memory_scope_device;                                                \
+    body;                                                                                          \
+  }
+
+#define DEFINE_UPDATE(name, T)                                         \
+  DEFINE_FORMS(T, atomic_fetch_##name, (volatile atomic_##T * p, T x), \
+               return SCOPED(fetch_##name, (T*)p, x, order))
+
+#define DEFINE_EXCHANGE(name, T, Bits)                                                             \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                    \
+                                    memory_order success, memory_order failure,                    \
+                                    memory_scope scope) {                                          \
+    return SCOPED(compare_exchange_n, (Bits*)p, (Bits*)expected, as_##Bits(x), false, success,     \
+                  failure);                                                                        \
+  }                                                                                                \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                    \
+                                    memory_order success, memory_order failure) {                  \
+    return OWN(name##_explicit)(p, expected, x, success, failure, memory_scope_device);            \
+  }
+
+#define DEFINE_ARITHMETIC(T, Bits)                                                                 \
+  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                                          \
+               return as_##T(SCOPED(load_n, (Bits*)p, order)))                                     \
+  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),                                 \
+               SCOPED(store_n, (Bits*)p, as_##Bits(x), order))                                     \
+  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),                                 \
+               return as_##T(SCOPED(exchange_n, (Bits*)p, as_##Bits(x), order)))                   \
+  DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                                         \
+  DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                                           \
+  DEFINE_UPDATE(add, T)                                                                            \
+  DEFINE_UPDATE(sub, T)                                                                            \
+  DEFINE_UPDATE(min, T)                                                                            \
+  DEFINE_UPDATE(max, T)
+
+#define DEFINE_INTEGER(T)       \
+  DEFINE_ARITHMETIC(u##T, u##T) \
+  DEFINE_UPDATE(and, u##T)      \
+  DEFINE_UPDATE(or, u##T)       \
+  DEFINE_UPDATE(xor, u##T)      \
+  DEFINE_UPDATE(min, T)         \
+  DEFINE_UPDATE(max, T)
+
+DEFINE_INTEGER(int)
+DEFINE_INTEGER(long)
+DEFINE_ARITHMETIC(half, ushort)
+DEFINE_ARITHMETIC(float, uint)
+DEFINE_ARITHMETIC(double, ulong)
+
+#define RELAXED_UPDATE(prefix, name, T)                       \
+  BUILTIN T OWN(prefix##name)(volatile T * p, T x) {          \
+    return __atomic_fetch_##name((T*)p, x, __ATOMIC_RELAXED); \
+  }
+
+// The two exchanges keep their common definitions, since programs build locks from them.
+#define DEFINE_RELAXED(prefix, T)                    \
+  RELAXED_UPDATE(prefix, add, u##T)                  \
+  RELAXED_UPDATE(prefix, sub, u##T)                  \
+  RELAXED_UPDATE(prefix, and, u##T)                  \
+  RELAXED_UPDATE(prefix, or, u##T)                   \
+  RELAXED_UPDATE(prefix, xor, u##T)                  \
+  RELAXED_UPDATE(prefix, min, u##T)                  \
+  RELAXED_UPDATE(prefix, max, u##T)                  \
+  RELAXED_UPDATE(prefix, min, T)                     \
+  RELAXED_UPDATE(prefix, max, T)                     \
+  BUILTIN u##T OWN(prefix##inc)(volatile u##T * p) { \
+    return OWN(prefix##add)(p, (u##T)1);             \
+  }                                                  \
+  BUILTIN u##T OWN(prefix##dec)(volatile u##T * p) { \
+    return OWN(prefix##add)(p, (u##T)-1);            \
+  }
+
+DEFINE_RELAXED(atomic_, int)
+DEFINE_RELAXED(atomic_, long)
+DEFINE_RELAXED(atom_, int)
+DEFINE_RELAXED(atom_, long)
+
+BUILTIN void OWN(atomic_work_item_fence)(cl_mem_fence_flags flags, memory_order order,
+                                         memory_scope scope) {
+  if (flags == CLK_LOCAL_MEM_FENCE) scope = memory_scope_work_group;
+  __scoped_atomic_thread_fence(order, scopeOf(scope));
+}
+
+// Programs count on a fence for global memory to reach other groups.
+#define DEFINE_FENCE(name)                                                              \
+  BUILTIN void OWN(name)(cl_mem_fence_flags flags) {                                    \
+    OWN(atomic_work_item_fence)(flags, memory_order_acq_rel, memory_scope_device);      \
+  }
+DEFINE_FENCE(mem_fence)
+DEFINE_FENCE(read_mem_fence)
+DEFINE_FENCE(write_mem_fence)

@@ -1,0 +1,56 @@
+#include "compiler/nvptx/machine.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include "compiler/support/build_error.h"
+#include "protocol/kernel_abi.h"
+
+namespace heddle::compiler {
+
+using namespace llvm;
+
+std::unique_ptr<TargetMachine> makeGpuMachine() {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+
+  const Triple triple("nvptx64-nvidia-cuda");
+  std::string error;
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  // This version of PTX, which drivers read from release 530 on, allows parameters above 4 KiB.
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, protocol::kPtxLevel, "+ptx81", options, std::nullopt,
+                                std::nullopt, CodeGenOptLevel::Aggressive));
+}
+
+void adoptForGpu(Module& program) {
+  for (Function& function : program) {
+    if (function.getCallingConv() != CallingConv::PTX_Kernel)
+      function.setCallingConv(CallingConv::C);
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallBase>(&instruction)) call->setCallingConv(CallingConv::C);
+    }
+  }
+}
+
+std::string emitPtx(Module& program, TargetMachine& machine) {
+  SmallString<0> text;
+  raw_svector_ostream stream(text);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
+    throw BuildError("LLVM cannot write PTX");
+  passes.run(program);
+  return std::string(text);
+}
+
+}  // namespace heddle::compiler

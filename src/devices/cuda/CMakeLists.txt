@@ -1,0 +1,2 @@
+heddle_add_layer(cuda devices/cuda USES heddle_runtime)
+target_link_libraries(heddle_cuda PRIVATE heddle_library_options)
