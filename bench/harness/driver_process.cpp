@@ -57,7 +57,8 @@ FreshCache::~FreshCache() {
 }
 
 void FreshCache::use() const {
-  for (const char* variable : {"XDG_CACHE_HOME", "HEDDLE_CACHE_DIR", "POCL_CACHE_DIR"}) {
+  for (const char* variable :
+       {"XDG_CACHE_HOME", "HEDDLE_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"}) {
     setenv(variable, folder_.c_str(), 1);
   }
 }

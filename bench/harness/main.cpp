@@ -7,6 +7,7 @@
 
 #include "harness/feature_costs.h"
 #include "harness/machine.h"
+#include "harness/opencl.h"
 #include "harness/report.h"
 
 namespace heddle::bench {
@@ -49,6 +50,7 @@ void declareOptions(CLI::App& app, Options& options) {
   app.add_flag("--check", options.checkOnly, "Only check results, at small sizes");
   app.add_flag("--no-fixed-costs", options.noFixedCosts, "Only the kernels");
   app.add_flag("--no-kernels", options.noKernels, "Only the fixed costs");
+  app.add_flag_callback("--gpu", [] { setenv(kWantsGpu, "1", 1); }, "Use each driver's first GPU");
   app.add_flag("--avx2", options.avx2, "Hold every driver to AVX2");
   app.add_option("--warm-up", options.schedule.warmUpSeconds, "Seconds that a kernel runs untimed")
       ->check(CLI::NonNegativeNumber)

@@ -4,13 +4,18 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/opencl.hpp>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
 namespace heddle::bench {
 
+// --gpu sets this. It is in the environment, so that the processes of the drivers have it too.
+inline constexpr const char* kWantsGpu = "HEDDLE_BENCH_GPU";
+
 struct OpenDevice {
-  cl::Context context{CL_DEVICE_TYPE_CPU};
+  cl::Context context{std::getenv(kWantsGpu) != nullptr ? cl_device_type{CL_DEVICE_TYPE_GPU}
+                                                        : CL_DEVICE_TYPE_CPU};
   // The call of OpenCL 1.2, since Oclgrind's driver hangs in the later one.
   cl::CommandQueue queue{
       clCreateCommandQueue(context(), context.getInfo<CL_CONTEXT_DEVICES>().at(0)(), 0, nullptr)};

@@ -16,6 +16,7 @@ struct Configuration {
   int threads = 1;
   // If this is not empty, the kernel goes through SPIR-V. See bench/harness/spirv_producer.h.
   std::string spirvCommand;
+  bool onGpu = false;
 
   // What the driver learns from one launch changes how it runs the next.
   int launches = 1;

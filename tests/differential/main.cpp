@@ -21,6 +21,7 @@ struct Options {
   std::optional<std::string> stress;
   std::optional<std::string> disable;
   std::string spirvCommand;
+  bool onGpu = false;
   bool takeTurns = false;
   bool noShrink = false;
   bool print = false;
@@ -39,6 +40,7 @@ void declareOptions(CLI::App& app, Options& options) {
   app.add_option("--stress", options.stress, "HEDDLE_STRESS, instead of the seed's choice");
   app.add_option("--disable", options.disable, "HEDDLE_DISABLE, instead of the seed's choice");
   app.add_option("--spirv", options.spirvCommand, "A command that compiles $SOURCE to $SPIRV");
+  app.add_flag("--gpu", options.onGpu, "Run them on the first GPU");
   app.add_flag("--take-turns", options.takeTurns,
                "Run each kernel under one combination of those values instead of all");
   app.add_flag("--no-shrink", options.noShrink, "Name failing seeds without shrinking them");
@@ -65,6 +67,7 @@ std::vector<Configuration> configurationsFor(std::uint64_t seed, const Options& 
   chosen.stress = options.stress.value_or(chosen.stress);
   chosen.disable = options.disable.value_or(chosen.disable);
   chosen.spirvCommand = options.spirvCommand;
+  chosen.onGpu = options.onGpu;
   if (options.takeTurns) return {chosen};
 
   std::vector<Configuration> configurations;

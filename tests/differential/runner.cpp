@@ -62,10 +62,14 @@ std::byte* copyBesideGuardPage(const Bytes& content, bool atEnd) {
 
 class Session {
  public:
-  explicit Session(const Program& program) : program_(program), usage_(program) {}
+  Session(const Program& program, cl_device_type type)
+      : program_(program), deviceType_(type), usage_(program) {}
 
   Outcome run(const Results& expected, const Configuration& configuration) {
-    const char* options = usage_.needsOpenCl3 ? "-w -cl-std=CL3.0" : "-w";
+    // The reference rounds correctly, which a GPU does only on request.
+    const char* options = usage_.needsOpenCl3
+                              ? "-w -cl-fp32-correctly-rounded-divide-sqrt -cl-std=CL3.0"
+                              : "-w -cl-fp32-correctly-rounded-divide-sqrt";
     cl::Program built(context_, printSource(program_));
     if (!configuration.spirvCommand.empty()) {
       const auto module =
@@ -192,8 +196,9 @@ class Session {
   }
 
   const Program& program_;
+  cl_device_type deviceType_;
   Usage usage_;
-  cl::Context context_{CL_DEVICE_TYPE_CPU};
+  cl::Context context_{deviceType_};
   cl::CommandQueue queue_{context_};
   std::map<int, cl::Buffer> buffers_;
   std::map<int, cl::Image2D> images_;
@@ -201,7 +206,8 @@ class Session {
 
 Outcome runHere(const Program& program, const Results& expected,
                 const Configuration& configuration) try {
-  return Session(program).run(expected, configuration);
+  return Session(program, configuration.onGpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU)
+      .run(expected, configuration);
 } catch (const cl::BuildError& error) {
   return {Outcome::Kind::BuildFailure, "the build failed:\n" + error.getBuildLog().at(0).second};
 } catch (const cl::Error& error) {

@@ -13,6 +13,7 @@ namespace heddle::cuda {
 using runtime::Command;
 
 void Commands::start() {
+  checkIsUsable();
   gpu_.open();
   if (isStarted_.load(std::memory_order_acquire)) return;
 

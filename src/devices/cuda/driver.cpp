@@ -6,10 +6,14 @@
 
 namespace heddle::cuda {
 
-void* findDriverFunction(const char* name, std::atomic<void*>& known) {
+void checkIsUsable() {
   static const std::uint32_t generation = os::forkGeneration();
   runtime::require(generation == os::forkGeneration(), CL_OUT_OF_RESOURCES,
                    "the process forked after it had used a GPU, which the child cannot use");
+}
+
+void* findDriverFunction(const char* name, std::atomic<void*>& known) {
+  checkIsUsable();
   if (void* address = known.load(std::memory_order_relaxed)) return address;
 
   const auto library = os::DynamicLibrary::load("libcuda.so.1");

@@ -50,7 +50,10 @@ struct RowsCopy {
   std::size_t height = 0;
 };
 
-// Throws if the library or the function is missing, or if a fork has cut this process off from it.
+// Throws if a fork has cut this process off from the driver.
+void checkIsUsable();
+
+// Also throws if the library or the function is missing.
 void* findDriverFunction(const char* name, std::atomic<void*>& known);
 
 // Throws `code`, with the driver's words for the result.
