@@ -41,7 +41,12 @@ cl_context createContextFromType(const cl_context_properties* properties, cl_dev
                                  ErrorCallback notify, void* userData) {
   const Context::Properties words = readProperties(properties);
   const Context::Listener listener = listenerOf(notify, userData);
-  return publish(make<Context>(Platform::instance().devicesOfType(type), words, listener));
+  try {
+    return publish(make<Context>(Platform::instance().devicesOfType(type), words, listener));
+  } catch (const Error& error) {
+    if (listener) listener(error.what());
+    throw;
+  }
 }
 
 void retainContext(cl_context context) {

@@ -297,7 +297,7 @@ void getDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, vo
     case CL_DEVICE_VENDOR: return reply.withText(kProductName);
     case CL_DEVICE_VENDOR_ID: return reply.with<cl_uint>(kVendorId);
     case CL_DEVICE_PLATFORM: return reply.with<cl_platform_id>(wrap(&Platform::instance()));
-    case CL_DEVICE_AVAILABLE: return reply.with<cl_bool>(device.isAvailable());
+    case CL_DEVICE_AVAILABLE: return reply.with<cl_bool>(device.whyUnavailable().empty());
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply.with<cl_bool>(CL_TRUE);
     case CL_DEVICE_REFERENCE_COUNT: return reply.with<cl_uint>(device.applicationReferences());
 

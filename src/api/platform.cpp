@@ -20,27 +20,36 @@ T* publishForEver(const Ref<T>& object) {
   return object.get();
 }
 
-Devices openDevices() {
-  Devices devices = cpu::openDevices();
-  // A stand-in takes the place of real GPUs, and checked mode does not run on them.
-  if (settings().usesGpus && !settings().asGpu && !settings().check) {
-    std::ranges::copy(cuda::openDevices(), std::back_inserter(devices));
+struct Inventory {
+  Devices devices;
+  std::string whyNoGpu;
+};
+
+Inventory openDevices() {
+  Inventory inventory{cpu::openDevices()};
+  try {
+    require(settings().usesGpus, CL_DEVICE_NOT_FOUND, "HEDDLE_GPU=0 hides them");
+    require(!settings().check, CL_DEVICE_NOT_FOUND, "checked mode does not run on one");
+    if (!settings().asGpu)
+      std::ranges::copy(cuda::openDevices(), std::back_inserter(inventory.devices));
+  } catch (const Error& error) {
+    inventory.whyNoGpu = error.what();
   }
-  std::ranges::for_each(devices, publishForEver<Device>);
-  return devices;
+  std::ranges::for_each(inventory.devices, publishForEver<Device>);
+  return inventory;
 }
 
-const Devices& allDevices() {
+const Inventory& inventory() {
   // Never destroyed, since exit handlers may still call OpenCL.
-  static const Devices& devices = *new Devices(openDevices());
-  return devices;
+  static const Inventory& inventory = *new Inventory(openDevices());
+  return inventory;
 }
 
 // Those that every device has.
 std::vector<protocol::Capability> platformExtensions() {
   std::vector<protocol::Capability> offered(protocol::kExtensions.begin(),
                                             protocol::kExtensions.end());
-  for (const Ref<Device>& device : allDevices()) {
+  for (const Ref<Device>& device : inventory().devices) {
     offered = device->description().offeredOf(offered);
   }
   return offered;
@@ -105,7 +114,7 @@ Devices Platform::devicesOfType(cl_device_type type) {
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0),
           CL_INVALID_DEVICE_TYPE, "{:#x} is not a type of device", type);
 
-  const Devices& devices = allDevices();
+  const Devices& devices = inventory().devices;
   require(!devices.empty(), CL_DEVICE_NOT_FOUND, "{}", cpu::whyProcessorIsUnsupported());
 
   Devices found;
@@ -113,8 +122,17 @@ Devices Platform::devicesOfType(cl_device_type type) {
     const cl_device_type role = device == devices.front() ? CL_DEVICE_TYPE_DEFAULT : 0;
     if ((type & (device->description().type | role)) != 0) found.push_back(device);
   }
-  require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type {:#x}{}", type,
-          settings().asGpu ? "" : "; with HEDDLE_AS_GPU=1 the CPU stands in for a GPU");
+
+  // A program that asks for a GPU will use it, and may fall back on the CPU if there is none.
+  if (type == CL_DEVICE_TYPE_GPU) {
+    std::string reason = inventory().whyNoGpu;
+    std::erase_if(found, [&](const Ref<Device>& device) {
+      return !(reason = device->whyUnavailable()).empty();
+    });
+    require(!found.empty(), CL_DEVICE_NOT_FOUND,
+            "there is no GPU: {}; with HEDDLE_AS_GPU=1 the CPU stands in for one", reason);
+  }
+  require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type {:#x}", type);
   return found;
 }
 

@@ -120,6 +120,7 @@ void printAsText(const std::vector<Driver>& drivers, const std::vector<Clash>& c
     for (const std::string& device : trial.devices) {
       std::printf("  device:    %s\n", device.c_str());
     }
+    if (!trial.whyNoGpu.empty()) std::printf("  no GPU:    %s\n", trial.whyNoGpu.c_str());
     std::printf("  %s%s\n\n",
                 trial.problem.empty() ? "works" : "PROBLEM:   ", trial.problem.c_str());
   }
@@ -145,6 +146,7 @@ void printAsJson(const std::vector<Driver>& drivers, const std::vector<Clash>& c
                                  {"library", library},
                                  {"platforms", trial.platforms},
                                  {"devices", trial.devices},
+                                 {"why_no_gpu", orNull(trial.whyNoGpu)},
                                  {"problem", orNull(trial.problem)}});
   }
   for (const auto& [first, second, problem] : clashes) {

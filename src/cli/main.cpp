@@ -24,7 +24,7 @@ int parseAndRun(int argc, char** argv) {
   argc -= static_cast<int>(program.size());
   if (argc > 0 && argv[argc - 1] == std::string_view("--")) --argc;
 
-  CLI::App app("Heddle, an OpenCL driver for CPUs. See `man heddle`.", "heddle");
+  CLI::App app("Heddle, an OpenCL driver for CPUs and NVIDIA's GPUs. See `man heddle`.", "heddle");
   app.set_version_flag("--version", "heddle " + std::string(protocol::version()));
   app.require_subcommand(0, 1);
   int status = kSuccess;

@@ -62,6 +62,18 @@ void runKernel(const cl::Device& device) {
   }
 }
 
+// The callback hears why the context cannot be made.
+void askForGpu(const cl::Platform& platform, Journal& journal) {
+  const auto note = [](const char* reason, const void*, std::size_t, void* journal) {
+    static_cast<Journal*>(journal)->note("no GPU", reason);
+  };
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform())};
+  if (cl_context context =
+          clCreateContextFromType(properties.data(), CL_DEVICE_TYPE_GPU, note, &journal, nullptr))
+    clReleaseContext(context);
+}
+
 void exercise(const std::vector<std::string>& libraries, Host host, Journal& journal) {
   journal.note("step", "loading");
   if (host == Host::Cxx) dlopen("libstdc++.so.6", RTLD_NOW | RTLD_GLOBAL);
@@ -85,12 +97,13 @@ void exercise(const std::vector<std::string>& libraries, Host host, Journal& jou
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     if (devices.empty()) throw std::runtime_error("it finds no device on this machine");
+    if (platform.getInfo<CL_PLATFORM_NAME>() == "Heddle") askForGpu(platform, journal);
 
     for (const cl::Device& device : devices) {
       journal.note("device", device.getInfo<CL_DEVICE_NAME>() + ", driver " +
                                  device.getInfo<CL_DRIVER_VERSION>());
       journal.note("step", "building and running a kernel");
-      runKernel(device);
+      if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE) runKernel(device);
     }
   }
 }
@@ -152,6 +165,7 @@ Trial tryDrivers(const std::vector<std::string>& libraries, Host host) {
        std::getline(journal, key, '\0') && std::getline(journal, text, '\0');) {
     if (key == "platform") trial.platforms.push_back(text);
     if (key == "device") trial.devices.push_back(text);
+    if (key == "no GPU") trial.whyNoGpu = text.substr(text.rfind("GPU: ") + 5);
     if (key == "step") trial.problem = explainDeath(status, text);
     if (key == "problem") trial.problem = text;
   }

@@ -12,6 +12,8 @@ struct Trial {
   // Each entry is a name and a version. The lists end where the trial failed.
   std::vector<std::string> platforms;
   std::vector<std::string> devices;
+  // What Heddle says when it is asked for a GPU and has none.
+  std::string whyNoGpu;
 };
 
 enum class Host { C, Cxx };

@@ -50,7 +50,8 @@ class Device : public Object {
 
   // A GPU's driver must start to answer these, which a program that only lists it should not pay
   // for.
-  virtual bool isAvailable() const { return true; }
+  // It is empty if the device can be used. Asking may start a vendor's driver.
+  virtual std::string whyUnavailable() const { return ""; }
   virtual std::uint64_t memorySize() const = 0;
   virtual std::uint64_t cacheSize() const = 0;
   virtual unsigned computeUnits() const = 0;

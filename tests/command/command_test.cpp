@@ -65,6 +65,16 @@ TEST_F(Command, RunsAProgramOnHeddleAlone) {
   EXPECT_EQ(heddle({"run", "--", "no such program"}).status, 127);
 }
 
+TEST_F(Command, DoctorSaysWhyThereIsNoGpu) {
+  const auto reasonWith = [&](const std::string& setting) {
+    const Outcome outcome =
+        heddle({"run", "--", "/usr/bin/env", setting, command_, "doctor", "--json"});
+    return json::parse(outcome.output)["drivers"][0]["why_no_gpu"];
+  };
+  EXPECT_THAT(reasonWith("HEDDLE_GPU=0").get<std::string>(), HasSubstr("HEDDLE_GPU=0 hides"));
+  EXPECT_TRUE(reasonWith("HEDDLE_AS_GPU=1").is_null());
+}
+
 TEST_F(Command, BuildsWhatTheDriverCanLoad) {
   write("value.h", "#define VALUE (BASE + 2)");
   const std::string file =

@@ -45,13 +45,12 @@ class GpuDevice final : public runtime::Device {
   const runtime::DeviceDescription& description() const override { return description_; }
   runtime::MemoryDomain* memoryDomain() override { return &gpu_; }
 
-  bool isAvailable() const override {
+  std::string whyUnavailable() const override {
     try {
       gpu_.checkIsSupported();
-      return true;
+      return "";
     } catch (const runtime::Error& error) {
-      runtime::log(error.what());
-      return false;
+      return error.what();
     }
   }
 
@@ -121,14 +120,11 @@ std::vector<os::NvidiaGpu> askDriverForGpus() {
 
 std::vector<runtime::Ref<runtime::Device>> openDevices() {
   std::vector<runtime::Ref<runtime::Device>> devices;
-  try {
-    const auto listed = os::listNvidiaGpus();
-    for (const os::NvidiaGpu& gpu : listed ? *listed : askDriverForGpus()) {
-      devices.emplace_back(runtime::make<GpuDevice>(gpu, devices.size()));
-    }
-  } catch (const runtime::Error& error) {
-    runtime::log(runtime::format("there is no GPU: {}", error.what()));
+  const auto listed = os::listNvidiaGpus();
+  for (const os::NvidiaGpu& gpu : listed ? *listed : askDriverForGpus()) {
+    devices.emplace_back(runtime::make<GpuDevice>(gpu, devices.size()));
   }
+  runtime::require(!devices.empty(), CL_DEVICE_NOT_FOUND, "none of NVIDIA's is visible in /dev");
   return devices;
 }
 
