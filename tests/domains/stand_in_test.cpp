@@ -90,6 +90,38 @@ TEST(StandIn, AWarpRunsInLockstep) {
   }
 }
 
+TEST(StandIn, AWarpNeedsNoVolatileInLocalMemory) {
+  const Program program(R"(
+    #define STEP(distance) if (lane < distance) s[l] += s[l + distance];
+    #define SUM(name, steps) kernel void name(global int* v) { \
+      local int s[64];                                         \
+      const int l = get_local_id(0), lane = l & 31;            \
+      s[l] = v[l];                                             \
+      barrier(CLK_LOCAL_MEM_FENCE);                            \
+      steps                                                    \
+      if (lane == 0) v[l] = s[l];                              \
+    }
+    SUM(loop, _Pragma("unroll") for (int d = 16; d > 0; d /= 2) STEP(d))
+    void add(volatile global float* sum, float x) {
+      float seen = *sum, expected;
+      do {
+        expected = seen;
+        seen = as_float(atomic_cmpxchg((volatile global int*)sum, as_int(expected), as_int(expected + x)));
+      } while (as_int(seen) != as_int(expected));
+    }
+    SUM(retrying, STEP(16) STEP(8) STEP(4) STEP(2) STEP(1)
+                  for (int i = 0; i < get_num_groups(0); ++i) add((global float*)v + 1 + i, 1);)
+    SUM(guarded, STEP(16) STEP(8) STEP(4) STEP(2) STEP(1))
+    SUM(straight, if (lane < 16) { s[l] += s[l + 16]; s[l] += s[l + 8]; s[l] += s[l + 4];
+                                   s[l] += s[l + 2]; s[l] += s[l + 1]; }))");
+
+  for (const char* name : {"loop", "retrying", "guarded", "straight"}) {
+    const Buffer<int> values(iota(64));
+    program.run(name, {.global = {64}, .local = {64}}, values);
+    EXPECT_EQ(values.read()[0], 31 * 32 / 2) << name;
+  }
+}
+
 TEST(StandIn, WorkItemsOfAWarpMayTakeALockInTurn) {
   const Buffer<int> state(2);
   Program(R"(kernel void k(volatile global int* v) {

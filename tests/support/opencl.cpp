@@ -109,6 +109,10 @@ cl_device_id rootDevice() {
   return device;
 }
 
+bool isOnGpu() {
+  return isMode("gpu");
+}
+
 bool offers(const std::string& extension) {
   return (info<std::string>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS) + ' ')
              .find(extension + ' ') != std::string::npos;

@@ -416,6 +416,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     describeReads(*kernel, *description);
     if (request.warp_size != 0) formWarps(*kernel);
     description->may_wait = addYields(*kernel, optimizer);
+    if (!checks) orderLocalAccesses(*kernel);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);
     if (checks) {

@@ -341,6 +341,8 @@ class PollFinder {
         (none_of(loop_, holdsAccess) || !decidesExit(dependents)))
       return std::nullopt;
 
+    if (startsInnerRetry(access, dependents) && !decidesExit(dependents)) return std::nullopt;
+
     const bool steersBranch = any_of(dependents, IsaPred<BranchInst, SwitchInst>);
     const auto stores = [](const Value* value) {
       return isa<StoreInst, AtomicRMWInst>(value) ||
@@ -357,6 +359,18 @@ class PollFinder {
   }
 
  private:
+  // Whether it only reads the value that the retry of an inner loop expects at first.
+  bool startsInnerRetry(const Instruction& access, const Slice& dependents) const {
+    const auto* load = dyn_cast<LoadInst>(&access);
+    return load != nullptr && any_of(dependents, [&](const Value* value) {
+             const auto* exchange = dyn_cast<AtomicCmpXchgInst>(value);
+             return exchange != nullptr &&
+                    isSameComputation(exchange->getPointerOperand(), load->getPointerOperand()) &&
+                    any_of(loop_, [&](const Loop* inner) { return inner->contains(exchange); }) &&
+                    isRetry(*exchange, loop_, postDominators_);
+           });
+  }
+
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(dependents)) return true;
     if (isUndone(count, loop_) || awaitsOneValue(count)) return false;

@@ -12,4 +12,8 @@ namespace heddle::compiler {
 // fences. But work-items that wait for each other keep their independence, as on recent GPUs.
 void formWarps(llvm::Function& kernel);
 
+// Makes the warps' accesses to local memory volatile, since programs rely on their order without
+// saying so. It must follow the search for polls, which would take them for some.
+void orderLocalAccesses(llvm::Function& kernel);
+
 }  // namespace heddle::compiler
