@@ -44,6 +44,8 @@ struct Flags {
   cl::opt<bool> emitAssembly{"emit-asm", ours, cl::desc("Print the native code")};
   cl::opt<bool> explain{"explain", ours, cl::desc("Print how each line was vectorized")};
   cl::opt<std::string> disable{"disable", ours, cl::desc("Optimizations, as in HEDDLE_DISABLE")};
+  cl::opt<unsigned> warp{"warp", ours,
+                         cl::desc("Build for a stand-in GPU with warps of this size")};
   cl::opt<bool> check{"check", ours, cl::desc("Build for checked mode")};
 
   cl::opt<std::string> kernel{"kernel", ours, cl::desc("Build a variant of this kernel")};
@@ -156,6 +158,7 @@ void writeFile(const std::string& path, llvm::StringRef bytes) {
 void run(const Flags& flags) {
   protocol::RequestT request;
   request.isa = flags.isa;
+  request.warp_size = flags.warp;
   if (request.isa.empty()) targetOwnProcessor(request);
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);

@@ -1,5 +1,7 @@
 #include "compiler/cpu/item/warps.h"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -7,6 +9,7 @@
 #include "compiler/cpu/item/waiting.h"
 #include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 
@@ -18,12 +21,25 @@ void formWarps(llvm::Function& kernel) {
 
 void orderLocalAccesses(llvm::Function& kernel) {
   if (!kernel.hasFnAttribute(kWarpsAttribute)) return;
-  for (llvm::Instruction& access : instructions(kernel)) {
-    if (!isa<llvm::LoadInst, llvm::StoreInst>(access) ||
-        getLoadStoreAddressSpace(&access) != kLocalSpace)
-      continue;
-    if (auto* load = dyn_cast<llvm::LoadInst>(&access)) load->setVolatile(true);
-    if (auto* store = dyn_cast<llvm::StoreInst>(&access)) store->setVolatile(true);
+  llvm::SetVector<llvm::Instruction*> afterStore;
+  for (llvm::Instruction& instruction : instructions(kernel)) {
+    auto* store = dyn_cast<llvm::StoreInst>(&instruction);
+    if (store == nullptr || store->getPointerAddressSpace() != kLocalSpace) continue;
+    store->setVolatile(true);
+    afterStore.insert(store);
+  }
+
+  for (std::size_t next = 0; next < afterStore.size(); ++next) {
+    llvm::Instruction* instruction = afterStore[next];
+    auto* load = dyn_cast<llvm::LoadInst>(instruction);
+    if (load != nullptr && load->getPointerAddressSpace() == kLocalSpace) load->setVolatile(true);
+    if (instruction->isTerminator()) {
+      for (llvm::BasicBlock* successor : successors(instruction)) {
+        afterStore.insert(&successor->front());
+      }
+    } else if (primitiveOf(*instruction) != Primitive::Barrier) {
+      afterStore.insert(instruction->getNextNode());
+    }
   }
 }
 

@@ -12,8 +12,9 @@ namespace heddle::compiler {
 // fences. But work-items that wait for each other keep their independence, as on recent GPUs.
 void formWarps(llvm::Function& kernel);
 
-// Makes the warps' accesses to local memory volatile, since programs rely on their order without
-// saying so. It must follow the search for polls, which would take them for some.
+// Programs rely on the order of a warp's accesses to local memory without saying so. This makes its
+// stores volatile, and the loads that can follow one before a barrier. It must come after the
+// search for polls, which would take them for some.
 void orderLocalAccesses(llvm::Function& kernel);
 
 }  // namespace heddle::compiler
