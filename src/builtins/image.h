@@ -83,6 +83,6 @@ HELPER __global uchar* rowAt(Image image, int3 at) {
   return (__global uchar*)image->pixels + offset;
 }
 
-// An application's pixels can have any alignment.
-typedef ushort __attribute__((aligned(1))) LooseShort;
+// A word that may straddle pixels. Words of one pixel are aligned on a GPU, which needs that. On a
+// CPU the application's memory may not be, which does no harm there.
 typedef uint __attribute__((aligned(1))) LooseWord;

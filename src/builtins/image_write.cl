@@ -24,13 +24,13 @@ SHARED void writeChannels(Image image, int3 at, int kind, uint4 color) {
   const uint first = bits == 32 ? channels.x : bits == 16 ? pairs.x : pairs.x | pairs.y << 16;
 
   __global uchar* row = rowAt(image, at);
-  __global LooseWord* words = (__global LooseWord*)row;
+  __global uint* words = (__global uint*)row;
   const long x = at.x;
   const int pixelSize = image->format.pixelSize;
   if (pixelSize == 1) {
     row[x] = first;
   } else if (pixelSize == 2) {
-    ((__global LooseShort*)row)[x] = first;
+    ((__global ushort*)row)[x] = first;
   } else if (pixelSize == 4) {
     words[x] = first;
   } else if (pixelSize == 8) {

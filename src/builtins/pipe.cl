@@ -109,6 +109,21 @@ HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
   return rank < count ? 0 : -1;
 }
 
+// It shares nothing with other lanes, which on a GPU may come and go meanwhile.
+HELPER Reservation reserveAlone(Pipe ring, bool writes, uint count, uint packetSize) {
+  if (packetSize > ring->packetSize) return NO_RESERVATION;
+
+  End end = endOf(ring, writes);
+  while (true) {
+    __heddle_retry();
+    const ulong first = __atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE);
+    const ulong finished = __atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE);
+    if (finished + (writes ? ring->capacity : 0) - first < count) return NO_RESERVATION;
+    if (__sync_bool_compare_and_swap(&end->reserved, first, first + count))
+      return (first % ring->capacity) << 32 | count;
+  }
+}
+
 // Reserves for all lanes at once if there is room, and otherwise for each lane separately.
 HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size) {
   const ulong total = __heddle_reduce((ulong)count, kHeddleAdd, 0);
@@ -118,12 +133,7 @@ HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size)
     if (shared != NO_RESERVATION) return placeOf(ring, shared, before) << 32 | count;
   }
 
-  Reservation own = NO_RESERVATION;
-  for (ulong lanes = __heddle_ballot(1); lanes != 0; lanes &= lanes - 1) {
-    if (__heddle_lane_id() == __builtin_ctzl(lanes))
-      own = reserveExactly(ring, writes, count, size);
-  }
-  return own;
+  return reserveAlone(ring, writes, count, size);
 }
 
 HELPER void commitForItem(Pipe ring, bool writes, uint count) {

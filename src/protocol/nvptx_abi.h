@@ -7,6 +7,7 @@
 enum {
   kHeddleWarpSize = 32,
   kHeddleMaxBlockSize = 1024,
+  kHeddleLocalMemorySize = 96 << 10,
   // A kernel that ignores groups runs in blocks of at most this many threads.
   kHeddleMaxRegroupedSize = 256,
 };

@@ -20,7 +20,7 @@ bool isWellFormed(const protocol::KernelT& kernel);
 // The description from which queries are answered. Checked mode must change no answer, or it would
 // check another program.
 inline const protocol::KernelT& asReported(const protocol::KernelT& kernel) {
-  return kernel.unchecked ? *kernel.unchecked : kernel;
+  return *(kernel.unchecked ? kernel.unchecked.get() : &kernel);
 }
 
 // A kernel's name for people. One from C++ or SYCL is demangled.

@@ -12,10 +12,11 @@ class LaunchWithoutMemory : public testing::Test {
  protected:
   // A launch with small groups runs first, so that the limit leaves room for all but large ones.
   void SetUp() override {
+    getrlimit(RLIMIT_AS, &original_);
+    if (isGpu()) GTEST_SKIP() << "its private memory is not the host's";
     kernel_.run({.global = {1}, .local = {1}});
     std::size_t pages = 0;
     std::ifstream("/proc/self/statm") >> pages;
-    getrlimit(RLIMIT_AS, &original_);
     const rlimit limit{(pages * getpagesize()) + (400 << 20), original_.rlim_max};
     ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
     launch_ = kernel_.enqueue({.global = {64}, .local = {64}}, queue_);

@@ -9,6 +9,7 @@ namespace {
 using testing::Each;
 
 TEST(SystemPointers, MayLeadAnywhereUnlessTheApplicationSaysOtherwise) {
+  if (isGpu()) GTEST_SKIP() << "it has no system SVM";
   const GuardedArray<std::uint8_t> memory(std::size_t{3} << 30);
   const auto places = tabulate(64, [](int index) { return index * (cl_long{47} << 20); });
   for (int index = 0; index < 64; ++index) {
@@ -37,6 +38,7 @@ TEST(SystemPointers, MayLeadAnywhereUnlessTheApplicationSaysOtherwise) {
 }
 
 TEST(SystemPointers, MayLeadIntoABufferArgument) {
+  if (isGpu()) GTEST_SKIP() << "it has no system SVM";
   const GuardedArray<int> memory(1024);
   const Program program(R"(
       kernel void k(global int* values, ulong address) {
@@ -50,6 +52,7 @@ TEST(SystemPointers, MayLeadIntoABufferArgument) {
 }
 
 TEST(SystemPointers, LetAKernelWaitForTheHost) {
+  if (isGpu()) GTEST_SKIP() << "it has no system SVM";
   std::atomic<int> flag = 1;
   const Kernel kernel = Program(R"(
       kernel void k(ulong address) {

@@ -119,6 +119,20 @@ TEST(UnspecifiedValues, OfConstantConversionsAreAGpus) {
   EXPECT_THAT(out.read(), ElementsAre(INT_MAX, INT_MIN, 255));
 }
 
+TEST(LowBits, OfAFloatAreStoredUnconverted) {
+  const Buffer<cl_uint> words(3);
+  Program(R"(kernel void k(global uint* words, float x, double y) {
+    *(global uchar*)words = as_uint(x * x);
+    *(global ushort*)(words + 1) = as_uint(x * x);
+    words[2] = as_ulong(y * y);
+  })")
+      .run("k", {.global = {1}}, words, 3.3F, 3.3);
+  const auto bits = std::bit_cast<cl_uint>(3.3F * 3.3F);
+  EXPECT_EQ(words.read(),
+            (std::vector<cl_uint>{bits & 0xFF, bits & 0xFFFF,
+                                  static_cast<cl_uint>(std::bit_cast<cl_ulong>(3.3 * 3.3))}));
+}
+
 TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
   auto input = tabulate(4096, [](int step) { return std::pow(1.01F, step - 2048.0F); });
   input[0] = 0;

@@ -236,7 +236,7 @@ TEST(SubGroup, IntelShuffles) {
 TEST(SubGroup, EveryRequiredSize) {
   const Operation add = operationsOf(kInt).front();
   for (const int width : {4, 8, 16, 32, 64}) {
-    if (isOnGpu() && width != 32) continue;
+    if (isGpu() && width != 32) continue;
     std::vector<Collective> inSubGroup{
         {"get_max_sub_group_size()", GIVES(width)},
         {"sub_group_shuffle(x, size - 1 - lane)", GIVES(values[values.size() - 1 - own])},

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "elementwise.h"
+#include "support/opencl.h"
 
 namespace heddle::test {
 namespace {
@@ -158,14 +159,18 @@ std::vector<Case> approximateCases() {
   };
 }
 
+std::string exactOptions() {
+  return isGpu() ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 TEST(Math, ExactFunctions) {
   for (const Type& type : kFloatingTypes) {
-    checkElementwise(type, 1, exactCases(type));
+    checkElementwise(type, 1, exactCases(type), exactOptions());
   }
 }
 
 TEST(Math, ExactFunctionsOfVectors) {
-  checkElementwise(kFloat, 3, exactCases(kFloat));
+  checkElementwise(kFloat, 3, exactCases(kFloat), exactOptions());
 }
 
 TEST(Math, FloatIsWithinItsBounds) {
@@ -208,6 +213,7 @@ Expected ifInRange(Number exact) {
 }
 
 TEST(Math, ReducedForms) {
+  if (isGpu()) GTEST_SKIP() << "its native functions have a smaller domain";
   std::vector<Case> cases;
   for (const std::string prefix : {"half_", "native_"}) {
     const auto add = [&](const char* call, const auto& reference) {

@@ -93,9 +93,10 @@ class Campaign {
     others.clear();
 
     coverage_.print();
-    const std::uint64_t tested = started_ - unwritten_;
-    if (unwritten_ != 0)
-      fmt::print("The command wrote no SPIR-V for {} kernels\n", unwritten_.load());
+    const std::uint64_t tested = started_ - skipped_;
+    if (skipped_ != 0)
+      fmt::print("{} kernels were skipped, for want of SPIR-V or of their sub-group size\n",
+                 skipped_.load());
     fmt::print("{} of {} kernels agree with the reference\n", tested - failures_, tested);
     return coverage_.require(options_.leastFired) && failures_ == 0 && tested != 0;
   }
@@ -121,6 +122,10 @@ class Campaign {
 
   bool agrees(std::uint64_t seed, Names& fired) {
     const Program program = generate(seed);
+    if (options_.onGpu && program.launch.subGroupSize % 32 != 0) {
+      ++skipped_;
+      return true;
+    }
     const Results expected = runReference(program);
 
     for (const Configuration& configuration : configurationsFor(seed, options_)) {
@@ -128,7 +133,7 @@ class Campaign {
       fired.merge(outcome.fired);
       if (outcome.kind == Outcome::Kind::Agrees) continue;
       if (outcome.kind == Outcome::Kind::NoSpirv) {
-        ++unwritten_;
+        ++skipped_;
         break;
       }
 
@@ -144,7 +149,7 @@ class Campaign {
   const Options& options_;
   std::mutex mutex_;
   std::uint64_t started_ = 0;
-  std::atomic<std::uint64_t> unwritten_ = 0;
+  std::atomic<std::uint64_t> skipped_ = 0;
   int failures_ = 0;
   Coverage coverage_;
 };

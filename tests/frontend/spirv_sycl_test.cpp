@@ -106,7 +106,7 @@ TEST(SpirVFromSycl, FailsItsLaunchAtAnAssertion) {
 }
 
 TEST(SpirVFromSycl, GivesCheckedModeItsLines) {
-  if (isOnGpu()) GTEST_SKIP() << "checked mode hides GPUs";
+  if (isGpu()) GTEST_SKIP() << "checked mode hides GPUs";
   if (ranAlone({"HEDDLE_CHECK=1"})) return;
   const Program program(assemble({.decorations = R"(%file = OpString "sum.cpp")",
                                   .body = "OpLine %file 12 1 OpStore %third %one"}));

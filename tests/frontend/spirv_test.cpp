@@ -298,7 +298,7 @@ TEST(SpirV, TakesAnExecutionScopeThatIsNoConstant) {
     return out.read()[0];
   };
   EXPECT_EQ(largest(2), 128);
-  EXPECT_THAT(largest(3), testing::AnyOf(4, 8, 16));
+  EXPECT_THAT(largest(3), testing::AnyOf(4, 8, 16, 32));
 }
 
 TEST(SpirV, EnqueuesAFunctionWithAParameter) {

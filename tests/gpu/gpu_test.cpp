@@ -3,6 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "api/helpers.h"
 
 namespace heddle::test {
@@ -17,9 +19,10 @@ constexpr int kGpu = 1;
 
 class Gpu : public testing::Test {
   void SetUp() override {
+    // Asking for GPUs alone would start their driver.
     cl_uint count = 0;
-    clGetDeviceIDs(platform(), CL_DEVICE_TYPE_GPU, 0, nullptr, &count);
-    if (count == 0) GTEST_SKIP() << "the machine has no GPU";
+    clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    if (count == 1) GTEST_SKIP() << "the machine has no GPU";
   }
 };
 
@@ -65,8 +68,9 @@ TEST_F(Gpu, AProgramThatOnlyListsItDoesNotStartItsDriver) {
 }
 
 TEST_F(Gpu, CanBeHidden) {
-  const Outcome outcome =
-      runProgram({"/proc/self/exe", "--gtest_filter=Gpu.CanBeHidden"}, "", {"HEDDLE_GPU=0"});
+  const Outcome outcome = runProgram(
+      {std::filesystem::read_symlink("/proc/self/exe"), "--gtest_filter=Gpu.CanBeHidden"}, "",
+      {"HEDDLE_GPU=0"});
   EXPECT_THAT(outcome.output, HasSubstr("the machine has no GPU"));
 }
 

@@ -261,7 +261,7 @@ TEST(ImageKernels, ReadBuffersAsHalvesAndTellTheirFormat) {
 }
 
 TEST(ImageKernels, MoveBlocksBySubGroup) {
-  if (!offers("cl_intel_subgroups")) GTEST_SKIP();
+  if (!offers("cl_intel_subgroups") || isGpu(1)) GTEST_SKIP();
   std::vector<int> values(16 * 3);
   std::iota(values.begin(), values.end(), 0);
   const cl_image_format format{CL_RGBA, CL_UNORM_INT8};

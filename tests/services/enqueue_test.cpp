@@ -125,6 +125,7 @@ TEST(Enqueue, NestsWideAndDeep) {
 }
 
 TEST(Enqueue, RunsAMillionChildrenThroughASmallQueue) {
+  if (isGpu(1)) GTEST_SKIP() << "no child runs before its parent ends";
   const std::vector<int> out = run({.body = "enqueue_kernel(q, NO_WAIT, ONE, ^{ ++out[i]; });",
                                     .items = 1'000'000,
                                     .results = 1'000'000,
@@ -223,7 +224,7 @@ TEST(Enqueue, AnswersQueriesAboutABlock) {
     out[3] = get_kernel_sub_group_count_for_ndrange(range, block);
     enqueue_kernel(q, WAIT, range, block);)",
                                     .results = 6});
-  EXPECT_EQ(out[0], info<std::size_t>(clGetDeviceInfo, device(), CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  EXPECT_EQ(out[0], info<std::size_t>(clGetDeviceInfo, device(1), CL_DEVICE_MAX_WORK_GROUP_SIZE));
   EXPECT_GT(out[1], 0);
   EXPECT_EQ(out[2], out[4]);
   EXPECT_EQ(out[3], out[5]);

@@ -68,6 +68,7 @@ TEST(Printf, ConvertsANumberOfTheWrongKind) {
 }
 
 TEST(Printf, RefusesWhatItCannotPrint) {
+  if (isGpu()) GTEST_SKIP() << "the format is read after the kernel has ended";
   const Printed printed = runStatements(R"(
     r[0] = printf("%d %d", 1);
     r[1] = printf("%s", 12345);

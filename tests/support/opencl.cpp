@@ -109,8 +109,8 @@ cl_device_id rootDevice() {
   return device;
 }
 
-bool isOnGpu() {
-  return isMode("gpu");
+bool isGpu(int side) {
+  return info<std::string>(clGetDeviceInfo, device(side), CL_DEVICE_NAME).starts_with("NVIDIA");
 }
 
 bool offers(const std::string& extension) {

@@ -100,7 +100,7 @@ cl_context context();
 cl_device_id device(int side = 0);
 cl_command_queue queue(int side = 0);
 bool offers(const std::string& extension);
-bool isOnGpu();
+bool isGpu(int side = 0);
 
 template <typename T>
 class Buffer : public Owned<cl_mem> {

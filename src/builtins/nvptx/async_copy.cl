@@ -1,42 +1,42 @@
 // Asynchronous copies. Each work-item moves a share at once, and waiting for an event is a barrier.
 #include "nvptx.h"
 
-#define DEFINE_COPIES(T)                                                                          \
-  HELPER void copy(T* to, size_t toStride, const T* from, size_t fromStride, uint count) {        \
-    for (uint index = localLinearId(); index < count; index += localLinearSize()) {               \
-      to[index * toStride] = from[index * fromStride];                                            \
-    }                                                                                             \
-  }                                                                                               \
+#define DEFINE_COPIES(T)                                                                           \
+  HELPER void copy(T* to, size_t toStride, const T* from, size_t fromStride, uint count) {         \
+    for (uint index = localLinearId(); index < count; index += localLinearSize()) {                \
+      to[index * toStride] = from[index * fromStride];                                             \
+    }                                                                                              \
+  }                                                                                                \
   BUILTIN event_t OWN(async_work_group_copy)(T * to, const T* from, size_t count, event_t event) { \
-    copy(to, 1, from, 1, count);                                                                  \
-    return event;                                                                                 \
-  }                                                                                               \
-  BUILTIN event_t OWN(async_work_group_strided_copy)(local T * to, const global T* from,          \
+    copy(to, 1, from, 1, count);                                                                   \
+    return event;                                                                                  \
+  }                                                                                                \
+  BUILTIN event_t OWN(async_work_group_strided_copy)(local T * to, const global T* from,           \
                                                      size_t count, size_t stride, event_t event) { \
-    copy(to, 1, from, stride, count);                                                             \
-    return event;                                                                                 \
-  }                                                                                               \
-  BUILTIN event_t OWN(async_work_group_strided_copy)(global T * to, const local T* from,          \
+    copy(to, 1, from, stride, count);                                                              \
+    return event;                                                                                  \
+  }                                                                                                \
+  BUILTIN event_t OWN(async_work_group_strided_copy)(global T * to, const local T* from,           \
                                                      size_t count, size_t stride, event_t event) { \
-    copy(to, stride, from, 1, count);                                                             \
-    return event;                                                                                 \
+    copy(to, stride, from, 1, count);                                                              \
+    return event;                                                                                  \
   }
 
 // A vector of three is copied with its padding.
-#define DEFINE_FOR_THREE(T)                                                                       \
-  BUILTIN event_t OWN(async_work_group_copy)(T##3 * to, const T##3 * from, size_t count,          \
-                                             event_t event) {                                     \
-    return OWN(async_work_group_copy)((T##4 *)to, (const T##4 *)from, count, event);              \
-  }                                                                                               \
-  BUILTIN event_t OWN(async_work_group_strided_copy)(local T##3 * to, const global T##3 * from,   \
+#define DEFINE_FOR_THREE(T)                                                                        \
+  BUILTIN event_t OWN(async_work_group_copy)(T##3 * to, const T##3 * from, size_t count,           \
+                                             event_t event) {                                      \
+    return OWN(async_work_group_copy)((T##4 *)to, (const T##4 *)from, count, event);               \
+  }                                                                                                \
+  BUILTIN event_t OWN(async_work_group_strided_copy)(local T##3 * to, const global T##3 * from,    \
                                                      size_t count, size_t stride, event_t event) { \
-    copy((T##4 *)to, 1, (const T##4 *)from, stride, count);                                       \
-    return event;                                                                                 \
-  }                                                                                               \
-  BUILTIN event_t OWN(async_work_group_strided_copy)(global T##3 * to, const local T##3 * from,   \
+    copy((T##4 *)to, 1, (const T##4 *)from, stride, count);                                        \
+    return event;                                                                                  \
+  }                                                                                                \
+  BUILTIN event_t OWN(async_work_group_strided_copy)(global T##3 * to, const local T##3 * from,    \
                                                      size_t count, size_t stride, event_t event) { \
-    copy((T##4 *)to, stride, (const T##4 *)from, 1, count);                                       \
-    return event;                                                                                 \
+    copy((T##4 *)to, stride, (const T##4 *)from, 1, count);                                        \
+    return event;                                                                                  \
   }
 
 #define DEFINE_FOR_WIDTHS(T) \

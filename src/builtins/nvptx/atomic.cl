@@ -18,30 +18,30 @@
   DEFINE_FORMS(T, atomic_fetch_##name, (volatile atomic_##T * p, T x), \
                return SCOPED(fetch_##name, (T*)p, x, order))
 
-#define DEFINE_EXCHANGE(name, T, Bits)                                                             \
-  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                    \
-                                    memory_order success, memory_order failure,                    \
-                                    memory_scope scope) {                                          \
-    return SCOPED(compare_exchange_n, (Bits*)p, (Bits*)expected, as_##Bits(x), false, success,     \
-                  failure);                                                                        \
-  }                                                                                                \
-  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                    \
-                                    memory_order success, memory_order failure) {                  \
-    return OWN(name##_explicit)(p, expected, x, success, failure, memory_scope_device);            \
+#define DEFINE_EXCHANGE(name, T, Bits)                                                         \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                \
+                                    memory_order success, memory_order failure,                \
+                                    memory_scope scope) {                                      \
+    return SCOPED(compare_exchange_n, (Bits*)p, (Bits*)expected, as_##Bits(x), false, success, \
+                  failure);                                                                    \
+  }                                                                                            \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                \
+                                    memory_order success, memory_order failure) {              \
+    return OWN(name##_explicit)(p, expected, x, success, failure, memory_scope_device);        \
   }
 
-#define DEFINE_ARITHMETIC(T, Bits)                                                                 \
-  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                                          \
-               return as_##T(SCOPED(load_n, (Bits*)p, order)))                                     \
-  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),                                 \
-               SCOPED(store_n, (Bits*)p, as_##Bits(x), order))                                     \
-  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),                                 \
-               return as_##T(SCOPED(exchange_n, (Bits*)p, as_##Bits(x), order)))                   \
-  DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                                         \
-  DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                                           \
-  DEFINE_UPDATE(add, T)                                                                            \
-  DEFINE_UPDATE(sub, T)                                                                            \
-  DEFINE_UPDATE(min, T)                                                                            \
+#define DEFINE_ARITHMETIC(T, Bits)                                               \
+  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                        \
+               return as_##T(SCOPED(load_n, (Bits*)p, order)))                   \
+  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),               \
+               SCOPED(store_n, (Bits*)p, as_##Bits(x), order))                   \
+  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),               \
+               return as_##T(SCOPED(exchange_n, (Bits*)p, as_##Bits(x), order))) \
+  DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                       \
+  DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                         \
+  DEFINE_UPDATE(add, T)                                                          \
+  DEFINE_UPDATE(sub, T)                                                          \
+  DEFINE_UPDATE(min, T)                                                          \
   DEFINE_UPDATE(max, T)
 
 #define DEFINE_INTEGER(T)       \
@@ -78,7 +78,7 @@ DEFINE_ARITHMETIC(double, ulong)
     return OWN(prefix##add)(p, (u##T)1);             \
   }                                                  \
   BUILTIN u##T OWN(prefix##dec)(volatile u##T * p) { \
-    return OWN(prefix##add)(p, (u##T)-1);            \
+    return OWN(prefix##add)(p, (u##T) - 1);          \
   }
 
 DEFINE_RELAXED(atomic_, int)
@@ -93,9 +93,9 @@ BUILTIN void OWN(atomic_work_item_fence)(cl_mem_fence_flags flags, memory_order 
 }
 
 // Programs count on a fence for global memory to reach other groups.
-#define DEFINE_FENCE(name)                                                              \
-  BUILTIN void OWN(name)(cl_mem_fence_flags flags) {                                    \
-    OWN(atomic_work_item_fence)(flags, memory_order_acq_rel, memory_scope_device);      \
+#define DEFINE_FENCE(name)                                                         \
+  BUILTIN void OWN(name)(cl_mem_fence_flags flags) {                               \
+    OWN(atomic_work_item_fence)(flags, memory_order_acq_rel, memory_scope_device); \
   }
 DEFINE_FENCE(mem_fence)
 DEFINE_FENCE(read_mem_fence)

@@ -92,10 +92,9 @@ HELPER ulong print(ulong format, const struct HeddlePrintArgument* types, uint c
 }
 
 HELPER void failAssertion(struct HeddleAssertion assertion) {
-  const Record record =
-      append(kHeddleFailAssertion, 0, 0,
-             sizeof assertion + sizeOfString(assertion.expression) + sizeOfString(assertion.file) +
-                 sizeOfString(assertion.function));
+  const Record record = append(kHeddleFailAssertion, 0, 0,
+                               sizeof assertion + sizeOfString(assertion.expression) +
+                                   sizeOfString(assertion.file) + sizeOfString(assertion.function));
   if (record == 0) return;
   global char* next = (global char*)(record + 1) + sizeof assertion;
   assertion.expression = putString(record, &next, assertion.expression);
@@ -134,10 +133,14 @@ HELPER int enqueue(struct HeddleEnqueue request) {
   for (uint index = 0; index < request.waitCount; ++index) {
     if (!isValidEvent(waitList[index])) return CLK_INVALID_EVENT_WAIT_LIST;
   }
-  if (range != 0 && (range->dimensions - 1 > 2 || (range->localSize[0] != 0 && groupSizeOf(range) == 0)))
+  if (range != 0 &&
+      (range->dimensions - 1 > 2 || (range->localSize[0] != 0 && groupSizeOf(range) == 0)))
     return CLK_INVALID_NDRANGE;
-  for (uint index = 0; index < request.localCount; ++index) {
-    if (((const ulong*)request.localSizes)[index] == 0) return CLK_INVALID_ARG_SIZE;
+  for (ulong index = 0, room = kHeddleLocalMemorySize; index < request.localCount; ++index) {
+    const ulong size = ((const ulong*)request.localSizes)[index];
+    if (size == 0) return CLK_INVALID_ARG_SIZE;
+    if (size > room) return CLK_OUT_OF_RESOURCES;
+    room -= size;
   }
 
   const ulong event = request.resultEvent != 0 ? newEvent() : 0;

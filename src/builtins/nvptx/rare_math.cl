@@ -3,7 +3,27 @@
 #include "math.h"
 
 // The bits of 2/pi, after a word for its integer part.
-static constant ulong kTwoOverPi[] = {0, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab, 0};
+static constant ulong kTwoOverPi[] = {0,
+                                      0xa2f9836e4e441529,
+                                      0xfc2757d1f534ddc0,
+                                      0xdb6295993c439041,
+                                      0xfe5163abdebbc561,
+                                      0xb7246e3a424dd2e0,
+                                      0x06492eea09d1921c,
+                                      0xfe1deb1cb129a73e,
+                                      0xe88235f52ebb4484,
+                                      0xe99c7026b45f7e41,
+                                      0x3991d639835339f4,
+                                      0x9c845f8bbdf9283b,
+                                      0x1ff897ffde05980f,
+                                      0xef2f118b5a0a6d1f,
+                                      0x6d367ecf27cb09b7,
+                                      0x4f463f669e5fea2d,
+                                      0x7527bac7ebe5f17b,
+                                      0x3d0739f78a5292ea,
+                                      0x6bfb5fb11f8d5d08,
+                                      0x56033046fc7b6bab,
+                                      0};
 
 // Payne and Hanek's reduction: x = (4n + quadrant) * pi/2 + result, with |result| <= pi/4. `x` is
 // finite and above 2^12.
@@ -40,9 +60,14 @@ HELPER double reduceHugeAngle(double x, uint* quadrant) {
 HELPER double sineOfQuadrant(double r, uint quadrant) {
   const double z = r * r;
   const double sine =
-      FUSED(r * z, POLYNOMIAL(z, -1 / 6., 1 / 120., -1 / 5040., 1 / 362880., -1 / 39916800., 1 / 6227020800., -1 / 1307674368000., 1 / 355687428096000.), r);
-  const double cosine =
-      FUSED(z, POLYNOMIAL(z, -1 / 2., 1 / 24., -1 / 720., 1 / 40320., -1 / 3628800., 1 / 479001600., -1 / 87178291200., 1 / 20922789888000.), 1.0);
+      FUSED(r * z,
+            POLYNOMIAL(z, -1 / 6., 1 / 120., -1 / 5040., 1 / 362880., -1 / 39916800.,
+                       1 / 6227020800., -1 / 1307674368000., 1 / 355687428096000.),
+            r);
+  const double cosine = FUSED(z,
+                              POLYNOMIAL(z, -1 / 2., 1 / 24., -1 / 720., 1 / 40320., -1 / 3628800.,
+                                         1 / 479001600., -1 / 87178291200., 1 / 20922789888000.),
+                              1.0);
   const double result = quadrant & 1 ? cosine : sine;
   return quadrant & 2 ? -result : result;
 }
@@ -72,7 +97,9 @@ double __portable_tand_u10(double x) {
 
 // log(gamma(y)) - (y - 1/2) log(y) + y - log(2 pi) / 2
 HELPER double stirlingTail(double y) {
-  return POLYNOMIAL(1 / (y * y), 1 / 12., -1 / 360., 1 / 1260., -1 / 1680., 1 / 1188., -691 / 360360., 1 / 156.) / y;
+  return POLYNOMIAL(1 / (y * y), 1 / 12., -1 / 360., 1 / 1260., -1 / 1680., 1 / 1188.,
+                    -691 / 360360., 1 / 156.) /
+         y;
 }
 
 // Returns two factors of gamma(x) for a positive x below 200, since it may itself overflow.
@@ -93,7 +120,8 @@ HELPER double2 gammaFactors(double x) {
   const double root = pow(y, 0.5 * y - 0.25);
   const double correction = stirlingTail(y) + errorOfY * log(y - 0.5) - relativeError;
   const double rootOfTwoPi = 0x1.40d931ff62706p1;
-  return (double2)(root * exp(-y) * FUSED(expm1(correction), rootOfTwoPi, rootOfTwoPi) / product, root);
+  return (double2)(root * exp(-y) * FUSED(expm1(correction), rootOfTwoPi, rootOfTwoPi) / product,
+                   root);
 }
 
 // The caller gives a result that underflows its sign.

@@ -15,9 +15,9 @@ float OWN(__heddle_rough_rsqrt)(float x) {
   return roughRsqrt(x);
 }
 
-#define DEFINE(name, expression)      \
-  BUILTIN float OWN(name)(float x) {  \
-    return expression;                \
+#define DEFINE(name, expression)     \
+  BUILTIN float OWN(name)(float x) { \
+    return expression;               \
   }
 
 // The units are good to 2 ulp, which is enough for these.

@@ -157,8 +157,8 @@ void initializeLocalVariables(Function& kernel) {
   Value* isFirst = builder.CreateIsNull(call("__heddle_local_linear_id", builder.getInt32Ty()));
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(isFirst, call("__heddle_barrier", builder.getVoidTy()), false));
-  for (std::size_t index = 0; index < variables.size(); ++index) {
-    GlobalVariable* variable = variables[index];
+  for (std::size_t index = 0; index < variables.size();) {
+    GlobalVariable* variable = variables[index++];
     if (variable->getInitializer()->isNullValue()) {
       builder.CreateMemSet(variable, builder.getInt8(0),
                            program.getDataLayout().getTypeAllocSize(variable->getValueType()),

@@ -17,6 +17,7 @@
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/machine.h"
 #include "compiler/nvptx/synchronization.h"
+#include "compiler/nvptx/unrolling.h"
 #include "compiler/support/optimizer.h"
 #include "compiler/support/primitives.h"
 #include "compiler/support/stages.h"
@@ -114,6 +115,11 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     if (!function.isDeclaration()) requireValid(function);
   }
   optimizer.optimizeFully(program);
+  for (const auto& description : executable.kernels) {
+    Function& entry = *program.getFunction(description->symbol);
+    if (!common.allows("inner-unrolling") || !unrollInnerLoops(entry, optimizer)) continue;
+    description->optimizations |= protocol::Optimization("inner-unrolling").bit();
+  }
   for (Function& function : program) {
     if (!function.isDeclaration()) showStage("final", function);
   }

@@ -46,9 +46,9 @@ Value* shuffle(IRBuilder<>& builder, Value* value, Value* lane) {
 Value* lowerPrimitive(Instruction& call) {
   IRBuilder<> builder(&call);
   switch (primitiveOf(call)) {
+      // The aligned form would need a warp's threads to come together.
     case Primitive::Barrier:
-      return builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
-                                     {builder.getInt32(0)});
+      return builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, {builder.getInt32(0)});
     case Primitive::LineUp:
       return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(UINT32_MAX)});
     case Primitive::Retry: return builder.CreateIntrinsic(Intrinsic::donothing, {});

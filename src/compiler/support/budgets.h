@@ -54,6 +54,9 @@ inline constexpr Budget kMaxUnrolledSearchTripCount{4, 8};
 inline constexpr unsigned kMaxFixedMembers = 32;
 inline constexpr unsigned kMaxUnrolledNesting = 4;
 inline constexpr unsigned kMaxUnrolledRowSize = 400;
+// On a GPU, an innermost loop is unrolled to this size, and at most so many times.
+inline constexpr std::size_t kGpuUnrolledSize = 256;
+inline constexpr std::size_t kMaxGpuUnrollCount = 8;
 // A memcpy or memset of more pieces than this is not expanded into straight-line code.
 inline constexpr std::uint64_t kMaxUnrolledPieces = 32;
 

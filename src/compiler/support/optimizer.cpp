@@ -140,6 +140,10 @@ void Optimizer::optimizeFully(Module& module) {
   run(module, isThorough_ ? "default<O3>" : "function(sroa,instsimplify,simplifycfg)");
 }
 
+void Optimizer::unrollAsAsked(Function& function) {
+  run(function, "loop-unroll<O3>,combine,sroa,early-cse,combine,simplifycfg");
+}
+
 void Optimizer::dropUnused(Module& module) {
   run(module, "globaldce");
 }

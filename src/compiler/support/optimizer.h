@@ -42,6 +42,7 @@ class Optimizer {
 
   // Runs LLVM's whole pipeline, for a target whose hardware runs work-items side by side.
   void optimizeFully(llvm::Module& module);
+  void unrollAsAsked(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
   // Removes dead parameters. A call that is not inlined passes all of a work-item's parameters, and

@@ -24,7 +24,7 @@ runtime::DeviceDescription describeGpu(std::string name) {
       .target = {protocol::kPtxLevel},
       .withheld = {runtime::kWithheldOnGpus.begin(), runtime::kWithheldOnGpus.end()},
       .cacheLineSize = 128,
-      .localMemorySize = kLocalMemorySize,
+      .localMemorySize = kHeddleLocalMemorySize,
       .constantMemorySize = 4 << 20,
       .bufferAlignment = protocol::kMemoryAlignment,
       .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER,

@@ -1,5 +1,6 @@
 #include "devices/cuda/module.h"
 
+#include "protocol/nvptx_abi.h"
 #include "runtime/error.h"
 #include "runtime/floating_point.h"
 
@@ -30,7 +31,7 @@ EntryPoint Module::entryPointOf(const protocol::KernelT& kernel) const {
   cuFuncGetAttribute(&maxBlockSize, FunctionAttribute::MaxBlockSize, function);
   // Each local argument is padded, and the device's limit leaves room for that.
   cuFuncSetAttribute(function, FunctionAttribute::MaxDynamicSharedSize,
-                     kLocalMemorySize + (3 << 10));
+                     kHeddleLocalMemorySize + (3 << 10));
   return {&kernel, function, static_cast<std::size_t>(maxBlockSize)};
 }
 

@@ -6,8 +6,6 @@
 
 namespace heddle::cuda {
 
-inline constexpr std::size_t kLocalMemorySize = 96 << 10;
-
 struct EntryPoint {
   const protocol::KernelT* description = nullptr;
   CudaFunction* function = nullptr;

@@ -250,11 +250,12 @@ void ServiceLog::launch(Child& child, const std::byte* literal) {
       roundUp(child.code->description->static_local_size, kMemoryAlignment);
   for (const std::uint64_t size : child.localSizes) {
     arguments.push_back(localMemorySize);
-    localMemorySize += roundUp(std::min(size, kLocalMemorySize + 1), kMemoryAlignment);
+    localMemorySize +=
+        roundUp(std::min<std::uint64_t>(size, kHeddleLocalMemorySize + 1), kMemoryAlignment);
   }
   const std::span bytes = std::as_bytes(std::span(arguments));
-  child.hasFailed =
-      localMemorySize > kLocalMemorySize || bytes.size() != child.code->description->arguments_size;
+  child.hasFailed = localMemorySize > kHeddleLocalMemorySize ||
+                    bytes.size() != child.code->description->arguments_size;
   if (!child.hasFailed)
     launchGrids(gpu_, *child.code, child.range, bytes, localMemorySize, services(child.scope));
 }
