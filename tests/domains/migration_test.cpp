@@ -3,6 +3,7 @@
 
 #include <numeric>
 #include <random>
+#include <span>
 
 #include "api/helpers.h"
 
