@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 #include "harness/opencl.h"
@@ -25,6 +26,10 @@ enum Cost {
   kAnotherProgram,
   kLaunchAndFinish,
   kBatchedLaunch,
+  kSmallWrite,
+  kSmallRead,
+  kLargeWrite,
+  kLargeRead,
   kApplicationMemory,
   kCompilerMemory,
   kCostCount,
@@ -43,6 +48,10 @@ constexpr std::array<Label, kCostCount> kLabels{{
     {"build and run one more program", "ms", 1e3},
     {"launch and clFinish", "us", 1e6},
     {"one launch of a long batch", "us", 1e6},
+    {"blocking write of 4 KiB", "us", 1e6},
+    {"blocking read of 4 KiB", "us", 1e6},
+    {"blocking write of 64 MiB", "ms", 1e3},
+    {"blocking read of 64 MiB", "ms", 1e3},
     {"application's peak memory, empty cache", "MiB", 1.0 / 1024},
     {"its compiler process's peak memory", "MiB", 1.0 / 1024},
 }};
@@ -138,6 +147,21 @@ StartUp runStartUpProbe() {
   return startUp;
 }
 
+// The times of a write from ordinary memory, and of a read back.
+std::pair<double, double> transferSeconds(const OpenDevice& device, std::size_t size) {
+  std::vector<unsigned> sent(size / sizeof(unsigned));
+  std::iota(sent.begin(), sent.end(), 0);
+  std::vector<unsigned> received(sent.size());
+  const cl::Buffer buffer(device.context, CL_MEM_READ_WRITE, size);
+
+  const double write = medianSeconds(
+      0.1, [&] { device.queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, size, sent.data()); });
+  const double read = medianSeconds(
+      0.1, [&] { device.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, size, received.data()); });
+  if (received != sent) throw std::runtime_error("a transfer changed the data");
+  return {write, read};
+}
+
 // One value for each Cost. The caches start empty.
 std::array<double, kCostCount> measureOnce() {
   std::array<double, kCostCount> costs{};
@@ -167,6 +191,8 @@ std::array<double, kCostCount> measureOnce() {
   };
   costs[kLaunchAndFinish] = secondsPerLaunch(1);
   costs[kBatchedLaunch] = secondsPerLaunch(2000);
+  std::tie(costs[kSmallWrite], costs[kSmallRead]) = transferSeconds(device, 4 << 10);
+  std::tie(costs[kLargeWrite], costs[kLargeRead]) = transferSeconds(device, 64 << 20);
   return costs;
 }
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <numeric>
+#include <ranges>
 
 #include "api/helpers.h"
 
@@ -124,6 +126,24 @@ TEST_F(Gpu, RunsTheLargestGroupsOfAKernelThatWantsManyRegisters) {
   EXPECT_EQ(waitFor(program.kernel("k").set(values).enqueue({{1024}, {1024}}, queue(kGpu))),
             CL_COMPLETE);
   EXPECT_EQ(values.read()[1023], 120);
+}
+
+TEST_F(Gpu, LargeTransfersKeepTheirPlaceAmongKernels) {
+  std::vector<int> values(5'000'003);
+  std::iota(values.begin(), values.end(), 0);
+  const Buffer<int> buffer(values.size());
+  const std::size_t size = values.size() * sizeof(int);
+  const Program program("kernel void k(global int* v) { v[get_global_id(0)] += 3; }");
+  const Kernel kernel = program.kernel("k");
+
+  for (int round = 0; round < 2; ++round) {
+    check(clEnqueueWriteBuffer(queue(kGpu), buffer, CL_FALSE, 0, size, values.data(), 0, nullptr,
+                               nullptr));
+    kernel.set(buffer).enqueue({.global = {values.size()}}, queue(kGpu));
+    check(clEnqueueReadBuffer(queue(kGpu), buffer, CL_TRUE, 0, size, values.data(), 0, nullptr,
+                              nullptr));
+  }
+  EXPECT_TRUE(std::ranges::equal(values, std::views::iota(6, 5'000'009)));
 }
 
 TEST_F(Gpu, TooLittleMemoryGivesTheSpecifiedErrorAndLosesNothing) {

@@ -15,6 +15,7 @@
 #include "compiler/nvptx/address_spaces.h"
 #include "compiler/nvptx/arithmetic.h"
 #include "compiler/nvptx/entry.h"
+#include "compiler/nvptx/loop_branches.h"
 #include "compiler/nvptx/machine.h"
 #include "compiler/nvptx/synchronization.h"
 #include "compiler/nvptx/unrolling.h"
@@ -117,8 +118,10 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
   optimizer.optimizeFully(program);
   for (const auto& description : executable.kernels) {
     Function& entry = *program.getFunction(description->symbol);
-    if (!common.allows("inner-unrolling") || !unrollInnerLoops(entry, optimizer)) continue;
-    description->optimizations |= protocol::Optimization("inner-unrolling").bit();
+    Optimizations optimizations = common;
+    optimizations.run("if-conversion", [&] { return ifConvertLoopBranches(entry); });
+    optimizations.run("inner-unrolling", [&] { return unrollInnerLoops(entry, optimizer); });
+    description->optimizations |= optimizations.fired();
   }
   for (Function& function : program) {
     if (!function.isDeclaration()) showStage("final", function);

@@ -57,6 +57,8 @@ inline constexpr unsigned kMaxUnrolledRowSize = 400;
 // On a GPU, an innermost loop is unrolled to this size, and at most so many times.
 inline constexpr std::size_t kGpuUnrolledSize = 256;
 inline constexpr std::size_t kMaxGpuUnrollCount = 8;
+// A side of a branch in such a loop runs for all threads if it is no longer than this.
+inline constexpr std::size_t kMaxGpuIfConvertedSize = 32;
 // A memcpy or memset of more pieces than this is not expanded into straight-line code.
 inline constexpr std::uint64_t kMaxUnrolledPieces = 32;
 

@@ -33,4 +33,10 @@ void check(Result result, const char* action, cl_int code) {
                 words != nullptr ? words : "an unknown error");
 }
 
+MemoryType memoryTypeOf(const void* address) {
+  MemoryType type{};
+  const Result result = cuPointerGetAttribute.attempt(&type, kPointerMemoryType, address);
+  return result == Result::Success ? type : MemoryType::Pageable;
+}
+
 }  // namespace heddle::cuda

@@ -24,6 +24,7 @@ enum class DeviceAttribute : int {
   CapabilityMajor = 75,
 };
 enum class FunctionAttribute : int { MaxBlockSize = 0, MaxDynamicSharedSize = 8 };
+enum class MemoryType : unsigned { Pageable = 0, Pinned = 1, Device = 2 };
 enum class JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
 
 inline constexpr unsigned kStreamIsNonBlocking = 1;
@@ -58,6 +59,8 @@ void* findDriverFunction(const char* name, std::atomic<void*>& known);
 
 // Throws `code`, with the driver's words for the result.
 void check(Result result, const char* action, cl_int code = CL_OUT_OF_RESOURCES);
+
+MemoryType memoryTypeOf(const void* address);
 
 template <typename... Parameters>
 class DriverFunction {
@@ -106,7 +109,7 @@ inline constinit DriverFunction<std::byte*> cuMemFree = "cuMemFree_v2";
 inline constinit DriverFunction<std::byte**, std::size_t, unsigned> cuMemHostAlloc =
     "cuMemHostAlloc";
 inline constinit DriverFunction<std::byte*> cuMemFreeHost = "cuMemFreeHost";
-inline constinit DriverFunction<unsigned*, int, const void*> cuPointerGetAttribute =
+inline constinit DriverFunction<MemoryType*, int, const void*> cuPointerGetAttribute =
     "cuPointerGetAttribute";
 inline constinit DriverFunction<void*, const void*, std::size_t, CudaStream*> cuMemcpyAsync =
     "cuMemcpyAsync";

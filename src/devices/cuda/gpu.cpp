@@ -125,8 +125,12 @@ std::shared_ptr<std::byte> Gpu::borrow(std::size_t size) {
 
 void Gpu::transfer(std::byte* to, const std::byte* from, std::size_t size) {
   const Current current(*this);
-  cuMemcpyAsync(to, from, size, stream_);
+  copyRow(to, from, size);
   finish();
+}
+
+void Gpu::copyRow(std::byte* to, const std::byte* from, std::size_t size) {
+  if (!staging_.copy(to, from, size)) cuMemcpyAsync(to, from, size, stream_);
 }
 
 void Gpu::finish() {
@@ -138,7 +142,7 @@ void Gpu::copy(Pitched to, Pitched from, Size3 region) {
   const Current current(*this);
   flatten(to, from, region);
   if (region[0] == 0) return;
-  if (region[1] == 1) return cuMemcpyAsync(to.start, from.start, region[0], stream_);
+  if (region[1] == 1) return copyRow(to.start, from.start, region[0]);
 
   for (std::size_t slice = 0; slice < region[2]; ++slice) {
     const RowsCopy rows{
@@ -151,9 +155,7 @@ void Gpu::copy(Pitched to, Pitched from, Size3 region) {
 }
 
 void Gpu::fillRow(std::byte* row, std::size_t size, std::span<const std::byte> pattern) {
-  unsigned memoryType = 0;
-  const bool isKnown =
-      cuPointerGetAttribute.attempt(&memoryType, kPointerMemoryType, row) == Result::Success;
+  const bool isKnown = memoryTypeOf(row) != MemoryType::Pageable;
   if (isKnown && std::ranges::count(pattern, pattern[0]) == std::ssize(pattern))
     return cuMemsetD8Async(row, static_cast<unsigned char>(pattern[0]), size, stream_);
 

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "devices/cuda/driver.h"
+#include "devices/cuda/staging.h"
 #include "runtime/device.h"
 #include "runtime/memory_domain.h"
 
@@ -55,6 +56,7 @@ class Gpu final : public runtime::MemoryDomain {
  private:
   int handle() const;
   std::shared_ptr<std::byte> allocateOnDevice(std::size_t size, cl_int code);
+  void copyRow(std::byte* to, const std::byte* from, std::size_t size);
   void fillRow(std::byte* row, std::size_t size, std::span<const std::byte> pattern);
 
   std::string busId_;
@@ -67,6 +69,7 @@ class Gpu final : public runtime::MemoryDomain {
   unsigned multiprocessors_ = 0;
   // By their sizes. A block is lent while someone else holds it too.
   std::multimap<std::size_t, std::shared_ptr<std::byte>> keptBlocks_;
+  Staging staging_{*this};
 };
 
 }  // namespace heddle::cuda

@@ -24,6 +24,11 @@ inline constexpr unsigned kLaunchesForVariant = 3;
 inline constexpr std::uint64_t kNanosecondsForVariant = 10'000'000;
 inline constexpr std::size_t kMaxVariants = 4;
 
+// A transfer gets a thread for each so many bytes, and moves in chunks that stay in a core's cache.
+inline constexpr std::size_t kStagedBytesPerThread = 2 << 20;
+inline constexpr std::size_t kMaxStagingThreads = 8;
+inline constexpr std::size_t kStagedChunkSize = 1 << 20;
+
 // The log is read after this many child launches.
 inline constexpr std::size_t kChildBatchSize = 1024;
 
