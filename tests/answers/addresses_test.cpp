@@ -6,6 +6,20 @@
 namespace heddle::test {
 namespace {
 
+TEST(Addresses, ANarrowIndexWrapsInALoopWhoseCountCouldToo) {
+  const Buffer<int> table(tabulate(2048, std::identity()));
+  const Buffer<int> sums(1);
+  Program(R"(
+      kernel void k(global int* sums, global const int* table) {
+        const uint last = table[1023];
+        int sum = 0;
+        for (uint i = 0; i <= last; ++i) sum += table[i % 16];
+        sums[get_global_id(0)] = sum;
+      })")
+      .run("k", {{1}, {1}}, sums, table);
+  EXPECT_EQ(sums.read().front(), 64 * 120);
+}
+
 TEST(Addresses, AGuardedIndexMayWrapInInactiveLanes) {
   constexpr unsigned kItems = 1 << 14;
   constexpr unsigned kSize = 1 << 22;

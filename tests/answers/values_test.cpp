@@ -133,6 +133,59 @@ TEST(LowBits, OfAFloatAreStoredUnconverted) {
                                   static_cast<cl_uint>(std::bit_cast<cl_ulong>(3.3 * 3.3))}));
 }
 
+TEST(Vectors, FoldedLogicGivesAllOnes) {
+  for (const char* options : {"", "-cl-std=CLC++2021"}) {
+    const Buffer<int> out(4);
+    Program(R"(
+        constant int4 mask = ((int4)(0, 1, 2, 3) == 0) || ((int4)(0, 1, 2, 3) == 3);
+        kernel void k(global int* out) {
+          const int4 both = (float4)(1, 0, 2, 0) && (float4)(2);
+          const int2 table[] = {(int2)(1) && (int2)(4)};
+          *(global int4*)out = (int4)(mask[out[0]], both.xy, table[out[0]].y);
+        })",
+            options)
+        .run("k", {.global = {1}}, out);
+    EXPECT_THAT(out.read(), ElementsAre(-1, -1, 0, -1));
+  }
+}
+
+TEST(Vectors, TrueWidensToOneInFloats) {
+  const Buffer<float> out(4);
+  Program(R"(kernel void k(global float2* out) {
+    const bool isZero = out[0].x == 0;
+    out[0] = (float2)isZero;
+    out[1] = convert_float2((int2)isZero);
+  })")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(1, 1, -1, -1));
+}
+
+TEST(Vectors, AreSubscriptedThroughAReferenceCast) {
+  const Buffer<int> out(std::vector{1, 0});
+  Program(R"(kernel void k(global int* out) {
+    int4 v = (int4)(5, 6, 7, 8);
+    float4 w = as_float4(v);
+    out[1] = reinterpret_cast<int4&>(w).odd[out[0]];
+    out[0] = static_cast<const int4&>(v)[out[0]];
+  })",
+          "-cl-std=CLC++2021")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(6, 8));
+}
+
+TEST(Halves, OfATinyDoubleRoundOutwardsThoughDenormalsAreFlushed) {
+  const Buffer<cl_ushort> out(4);
+  Program(R"(kernel void k(global half* out, double tiny, double small) {
+    vstore_half_rtp(tiny, 0, out);
+    vstore_half_rtn(-small, 1, out);
+    vstore_half_rte(small, 2, out);
+    vstore_half_rtp(tiny - tiny, 3, out);
+  })",
+          "-cl-denorms-are-zero")
+      .run("k", {.global = {1}}, out, 1e-300, 1e-40);
+  EXPECT_THAT(out.read(), ElementsAre(1, 0x8001, 0, 0));
+}
+
 TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
   auto input = tabulate(4096, [](int step) { return std::pow(1.01F, step - 2048.0F); });
   input[0] = 0;

@@ -7,9 +7,10 @@ namespace {
 
 using testing::ElementsAre;
 
-// Debian 12's headers have an early draft of these extensions, with other parameters.
+// Debian 12's headers have an early draft of these extensions, with other parameters. So the
+// arguments give the type, which differs from the function's in what its pointers point to.
 template <typename... Arguments>
-cl_int call(const char* name, Arguments... arguments) {
+[[clang::no_sanitize("function")]] cl_int call(const char* name, Arguments... arguments) {
   return extension<cl_int (*)(Arguments...)>(name)(arguments...);
 }
 

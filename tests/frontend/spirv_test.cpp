@@ -413,6 +413,57 @@ TEST(SpirV, AKernelCallsAnImportOfItsOwnName) {
   EXPECT_THAT(resultsOf(linked), ElementsAre(7, 0, 0));
 }
 
+TEST(SpirV, NamesakesForTheLinkerAreOneThing) {
+  const auto give = [](const std::string& name) {
+    return " %" + name + " = OpFunction %uint None %giver %" + name +
+           "Start = OpLabel OpReturnValue %two OpFunctionEnd";
+  };
+  const Program program(
+      assemble({.decorations = R"(
+    OpDecorate %import LinkageAttributes "give" Import
+    OpDecorate %first LinkageAttributes "give" LinkOnceODR
+    OpDecorate %again LinkageAttributes "give" LinkOnceODR
+    OpDecorate %seen LinkageAttributes "variable" Import
+    OpDecorate %kept LinkageAttributes "variable" Export)",
+                .declarations = R"(
+    %giver = OpTypeFunction %uint
+    %seen = OpVariable %pointer CrossWorkgroup
+    %kept = OpVariable %pointer CrossWorkgroup %one)",
+                .imports = " %import = OpFunction %uint None %giver OpFunctionEnd" + give("first") +
+                           give("again"),
+                .body = R"(
+    %a = OpFunctionCall %uint %import
+    %b = OpFunctionCall %uint %again
+    OpStore %out %a
+    OpStore %second %b
+    OpCopyMemory %third %seen)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 2, 1));
+}
+
+TEST(SpirV, TakesRareFormsOfArithmetic) {
+  const Program program(
+      assemble({.capabilities = R"(OpCapability Float64 %std = OpExtInstImport "OpenCL.std")",
+                .decorations = "OpDecorate %pair CPacked",
+                .declarations = R"(
+    %double = OpTypeFloat 64
+    %pair = OpTypeStruct %uint %uint
+    %words = OpTypeVector %uint 2
+    %parts = OpConstantComposite %words %two %zero
+    %length = OpSpecConstantOp %ulong Bitcast %parts
+    %array = OpTypeArray %uint %length
+    %quarter = OpConstant %double 0.25
+    %most = OpConstant %uint 0xFFFFFFFF)",
+                .body = R"(
+    %four = OpExtInst %double %std native_recip %quarter
+    %angle = OpExtInst %double %std degrees %four
+    %whole = OpConvertFToU %uint %angle
+    OpStore %out %whole
+    %sum = OpIAddCarry %pair %most %two
+    %carry = OpCompositeExtract %uint %sum 1
+    OpStore %second %carry)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(229, 1, 0));
+}
+
 TEST(SpirV, LinksADefinitionThatOnlyALaterModuleNeeds) {
   const std::string declarations = "%giver = OpTypeFunction %uint";
   const Module definition{.decorations = R"(OpDecorate %give LinkageAttributes "give" LinkOnceODR)",

@@ -9,6 +9,7 @@
 #include <clang/Basic/Diagnostic.h>
 
 #include "compiler/frontend/constant_folding.h"
+#include "compiler/frontend/vector_truths.h"
 
 namespace heddle::compiler {
 namespace {
@@ -49,6 +50,9 @@ void dropAddressSpaceCasts(clang::Expr& read, const clang::ASTContext& context) 
     dropAddressSpaceCasts(*choice->getFalseExpr(), context);
   } else if (auto* pair = llvm::dyn_cast<clang::BinaryOperator>(inner); pair && pair->isCommaOp()) {
     dropAddressSpaceCasts(*pair->getRHS(), context);
+  } else if (auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(inner)) {
+    if (element->getBase()->getType()->isVectorType())
+      dropAddressSpaceCasts(*element->getBase(), context);
   } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(inner); cast && cast->isGLValue()) {
     if (cast->getCastKind() == clang::CK_AddressSpaceConversion) {
       // A reinterpret_cast to a generic reference has this kind too, and must keep its new type.
@@ -192,6 +196,7 @@ void repair(clang::Decl& declaration) {
 void repairAst(clang::Decl& declaration) {
   auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
   if (function != nullptr && function->isInlined()) repairInline(*function);
+  repairVectorTruths(declaration);
   repair(declaration);
 }
 

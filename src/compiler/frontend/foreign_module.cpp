@@ -84,8 +84,12 @@ void setClangsTarget(llvm::Module& module) {
 void makeWayForKernels(llvm::Module& library, const llvm::Module& user) {
   for (llvm::Function& function : library) {
     const std::string bodyName = (kBodyPrefix + function.getName()).str();
-    const llvm::Function* import = user.getFunction(bodyName);
-    if (import != nullptr && import->isDeclaration() && !function.isDeclaration() &&
+    const llvm::Function* kernel = user.getFunction(function.getName());
+    const llvm::Function* body = user.getFunction(bodyName);
+    const bool isWanted = kernel != nullptr && !kernel->isDeclaration() &&
+                          kernel->getCallingConv() == llvm::CallingConv::SPIR_KERNEL &&
+                          (body == nullptr || body->isDeclaration() || body->hasLocalLinkage());
+    if (isWanted && !function.isDeclaration() &&
         function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
       function.setName(bodyName);
   }

@@ -17,8 +17,8 @@ void setClangsTarget(llvm::Module& module);
 // stay pointers or integers, which linkBuiltins accepts. Whatever had the name gives it up.
 void defineKernel(llvm::Function& body, const std::string& name);
 
-// Before linking: a function that `user` imports under the name of one of its kernels gives up that
-// name in `library` too.
+// Before linking: a function of `library` gives up its name to a kernel of `user`, unless that
+// kernel is itself a function of that name for the linker.
 void makeWayForKernels(llvm::Module& library, const llvm::Module& user);
 
 // After linking, a call that names a kernel is one of whatever gave up that name to it.

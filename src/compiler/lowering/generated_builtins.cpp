@@ -194,7 +194,13 @@ class Builder : public llvm::IRBuilder<> {
     Value* truncated = floatToFloat(x, single, Rounding::TowardZero);
     Value* inexact = CreateFCmpONE(CreateFPExt(truncated, x->getType()), x);
     Value* bits = bitsOf(truncated);
-    return CreateBitCast(CreateOr(bits, CreateZExt(inexact, bits->getType())), single);
+    bits = CreateOr(bits, CreateZExt(inexact, bits->getType()));
+    // A denormal float might be flushed. The smallest normal one rounds to the same half.
+    Value* isTiny =
+        CreateICmpULT(CreateSub(CreateShl(bits, 1), llvm::ConstantInt::get(bits->getType(), 1)),
+                      llvm::ConstantInt::get(bits->getType(), (1 << 24) - 1));
+    return CreateBitCast(CreateOr(bits, CreateShl(CreateZExt(isTiny, bits->getType()), 23)),
+                         single);
   }
 };
 

@@ -12,34 +12,45 @@ using namespace llvm;
 
 constexpr unsigned kUsualWidth = 32;
 
-// Returns the widths of the integers that must not wrap for `value` to be affine in `loop`.
-SmallVector<unsigned> widthsToTest(Instruction& value, const Loop& loop,
-                                   ScalarEvolution& evolution) {
-  if (!evolution.isSCEVable(value.getType())) return {};
-  SmallVector<const SCEVPredicate*> tests;
-  evolution.convertSCEVToAddRecWithPredicates(evolution.getSCEV(&value), &loop, tests);
+using Checks = SmallVector<const SCEVPredicate*>;
 
+// Returns the widths of the integers that must not wrap.
+SmallVector<unsigned> widthsOf(const Checks& checks, const ScalarEvolution& evolution) {
   SmallVector<unsigned> widths;
-  for (const SCEVPredicate* test : tests) {
-    const auto* wrap = dyn_cast<SCEVWrapPredicate>(test);
+  for (const SCEVPredicate* check : checks) {
+    const auto* wrap = dyn_cast<SCEVWrapPredicate>(check);
     if (wrap) widths.push_back(evolution.getTypeSizeInBits(wrap->getExpr()->getType()));
   }
   return widths;
 }
 
-SmallVector<Instruction*> valuesToHide(const Loop& loop, ScalarEvolution& evolution) {
-  SmallSetVector<unsigned, 2> widths;
-  SmallSetVector<Instruction*, 8> unusual;
+SmallSetVector<Instruction*, 8> valuesToHide(const Loop& loop, ScalarEvolution& evolution) {
+  // The trip count has checks of its own, as in `for (uint i = 0; i <= n; ++i)`.
+  Checks all;
+  evolution.getPredicatedSymbolicMaxBackedgeTakenCount(&loop, all);
+
+  SmallVector<std::pair<Instruction*, unsigned>> checked;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& value : *block) {
-      for (const unsigned width : widthsToTest(value, loop, evolution)) {
-        widths.insert(width);
-        if (width != kUsualWidth) unusual.insert(&value);
+      if (!evolution.isSCEVable(value.getType())) continue;
+      Checks checks;
+      evolution.convertSCEVToAddRecWithPredicates(evolution.getSCEV(&value), &loop, checks);
+      for (const unsigned width : widthsOf(checks, evolution)) {
+        checked.emplace_back(&value, width);
       }
+      append_range(all, checks);
     }
   }
-  return widths.size() > 1 ? SmallVector<Instruction*>(unusual.getArrayRef())
-                           : SmallVector<Instruction*>();
+
+  unsigned widest = kUsualWidth;
+  for (const unsigned width : widthsOf(all, evolution)) {
+    widest = std::max(widest, width);
+  }
+  SmallSetVector<Instruction*, 8> narrow;
+  for (const auto [value, width] : checked) {
+    if (width < widest) narrow.insert(value);
+  }
+  return narrow;
 }
 
 }  // namespace

@@ -245,8 +245,9 @@ WorkItem makeWorkItem(Function& kernel, const protocol::VariantT* variant,
 
 std::string symbolOf(StringRef kernel, StringRef part) {
   // Names that start with "llvm." are those of intrinsics.
-  // The linker would take what follows an @ for a version.
-  return join(split(kernel, '@'), "$at$") + (kernel == "llvm" ? "_." : ".") + part.str();
+  // The linker would take what follows an @ for a version, and drop a name that starts with ".L".
+  return (kernel.starts_with('.') ? "$" : "") + join(split(kernel, '@'), "$at$") +
+         (kernel == "llvm" ? "_." : ".") + part.str();
 }
 
 void inheritAloneAttributes(const Function& item, Function& packet) {

@@ -133,7 +133,9 @@ Value* extended(const Operation& operation) {
     low = builder.CreateMul(a, b);
     high = operation.call("mul_hi", type, {{a, isSigned}, {b, isSigned}});
   }
-  Value* pair = llvm::PoisonValue::get(llvm::StructType::get(type, type));
+  const auto* wanted = llvm::dyn_cast<llvm::StructType>(operation.resultType());
+  Value* pair = llvm::PoisonValue::get(llvm::StructType::get(
+      type->getContext(), {type, type}, wanted != nullptr && wanted->isPacked()));
   return builder.CreateInsertValue(builder.CreateInsertValue(pair, low, 0), high, 1);
 }
 

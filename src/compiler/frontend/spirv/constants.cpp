@@ -98,7 +98,7 @@ Constant* evaluate(Translation& translation, const Instruction& instruction) {
   auto* constant = llvm::dyn_cast<Constant>(folded);
   instruction.require(constant != nullptr, "its value cannot be known before the program runs");
   scratch->eraseFromParent();
-  return constant;
+  return llvm::ConstantFoldConstant(constant, translation.module.getDataLayout());
 }
 
 }  // namespace

@@ -33,17 +33,19 @@ class Image {
     arguments.push_back(coordinate());
 
     Type* type = operation_.resultType();
-    const std::string function = "read_image" + suffixFor(type);
-    Type* texel = type->getScalarType();
-    if (!isDepth_) texel = llvm::FixedVectorType::get(texel, 4);
-    return resize(builder_, operation_.call(function, texel, arguments), componentsOf(type));
+    Type* texel = isDepth_ ? depthType(type) : llvm::FixedVectorType::get(channelOf(type), 4);
+    Value* value = operation_.call("read_image" + suffixFor(texel), texel, arguments);
+    if (isDepth_) value = builder_.CreateFPTrunc(value, type->getScalarType());
+    return resize(builder_, value, componentsOf(type));
   }
 
   Value* write() const {
     Value* texel = operation_.value(2);
-    const std::string function = "write_image" + suffixFor(texel->getType());
-    return operation_.call(function, builder_.getVoidTy(),
-                           {handle_, coordinate(), resize(builder_, texel, isDepth_ ? 1 : 4)});
+    const std::string suffix = suffixFor(isDepth_ ? depthType(texel->getType()) : texel->getType());
+    texel = resize(builder_, texel, isDepth_ ? 1 : 4);
+    if (isDepth_) texel = builder_.CreateFPExt(texel, builder_.getFloatTy());
+    return operation_.call("write_image" + suffix, builder_.getVoidTy(),
+                           {handle_, coordinate(), texel});
   }
 
   Value* size() const {
@@ -87,11 +89,22 @@ class Image {
     return Argument::handle(handle, "ocl_" + imageName(type) + kAccesses[imageAccess(type)]);
   }
 
-  // The image's format says whether integers are signed.
-  std::string suffixFor(Type* texel) const {
+  Type* channelOf(Type* texel) const {
     Type* channel = texel->getScalarType();
     operation_.require(channel->isFloatTy() || channel->isHalfTy() || channel->isIntegerTy(32),
                        "a texel holds floats, halves or 32-bit integers");
+    return channel;
+  }
+
+  // OpenCL C reads and writes a depth only as a float.
+  Type* depthType(Type* texel) const {
+    operation_.require(channelOf(texel)->isFloatingPointTy(), "a depth is a float or a half");
+    return builder_.getFloatTy();
+  }
+
+  // The image's format says whether integers are signed.
+  std::string suffixFor(Type* texel) const {
+    Type* channel = channelOf(texel);
     return channel->isFloatTy() ? "f" : channel->isHalfTy() ? "h" : "ui";
   }
 

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
+
 namespace heddle::compiler::spirv {
 namespace {
 
@@ -33,6 +35,29 @@ Index::Index(const protocol::SpirvModule& module) {
   }
   declarations_ = instructions().take_until(
       [](const Instruction& instruction) { return instruction.opcode == spv::OpFunction; });
+  resolveNamesakes();
+}
+
+// A second export stays apart, and is refused when it asks for its name.
+void Index::resolveNamesakes() {
+  std::map<std::pair<unsigned, std::string>, Id> owners;
+  for (const unsigned kind :
+       {spv::LinkageTypeExport, spv::LinkageTypeLinkOnceODR, spv::LinkageTypeImport}) {
+    for (const Instruction& instruction : instructions_) {
+      const Id id = instruction.result;
+      const std::optional<Linkage> given = id != 0 ? linkage(id) : std::nullopt;
+      if (!given || given->kind != kind || decoration(id, spv::DecorationBuiltIn) != nullptr)
+        continue;
+
+      const auto [owner, isFirst] = owners.try_emplace({instruction.opcode, given->name}, id);
+      if (!isFirst && kind != spv::LinkageTypeExport) resolved_[id] = owner->second;
+    }
+  }
+}
+
+Id Index::resolve(Id id) const {
+  const auto found = resolved_.find(id);
+  return found != resolved_.end() ? found->second : id;
 }
 
 void Index::note(const Instruction& instruction) {

@@ -37,11 +37,15 @@ class Index {
   const Instruction* decoration(Id id, unsigned kind,
                                 std::optional<std::uint32_t> first = std::nullopt) const;
   std::optional<Linkage> linkage(Id id) const;
+  // Of the functions or variables that share a name for the linker, one stands for all. Any other
+  // id stands for itself.
+  Id resolve(Id id) const;
   // Its OpName, or else its name for the linker. It may be empty.
   std::string name(Id id) const;
 
  private:
   void note(const Instruction& instruction);
+  void resolveNamesakes();
 
   std::vector<Instruction> instructions_;
   llvm::ArrayRef<Instruction> declarations_;
@@ -49,6 +53,7 @@ class Index {
   std::unordered_map<Id, const Instruction*> names_;
   std::unordered_multimap<Id, const Instruction*> decorations_;
   std::unordered_multimap<Id, Id> decorationGroups_;
+  std::unordered_map<Id, Id> resolved_;
 };
 
 }  // namespace heddle::compiler::spirv

@@ -46,9 +46,14 @@ std::vector<EntryPoint> read(std::span<const std::uint8_t> bytes, const Options&
   requireSyntax(*source, index);
 
   Translation translation(index, module, options);
-  const auto variables = llvm::make_filter_range(index.declarations(), isVariable);
-  const auto functions = llvm::make_filter_range(
-      index.instructions(), [](const Instruction& each) { return each.opcode == spv::OpFunction; });
+  const auto variables =
+      llvm::make_filter_range(index.declarations(), [&](const Instruction& each) {
+        return isVariable(each) && index.resolve(each.result) == each.result;
+      });
+  const auto functions =
+      llvm::make_filter_range(index.instructions(), [&](const Instruction& each) {
+        return each.opcode == spv::OpFunction && index.resolve(each.result) == each.result;
+      });
   translateDeclarations(translation);
   for (const Instruction& variable : variables) {
     initializeVariable(translation, variable);

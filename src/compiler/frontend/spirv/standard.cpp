@@ -60,10 +60,16 @@ Value* callNamesake(const Operation& operation, StringRef name) {
   const bool isSigned = name.consume_front("s_");
   name.consume_front("u_");
   // These exist for float alone, but producers use them for any type.
-  const bool isApproximate = name.starts_with("native_") || name.starts_with("half_");
-  if (isApproximate && !operation.resultType()->getScalarType()->isFloatTy() &&
-      !name.ends_with("divide") && !name.ends_with("recip"))
+  const bool isApproximate =
+      name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_");
+  if (isApproximate && !operation.resultType()->getScalarType()->isFloatTy())
     name = name.split('_').second;
+  if (name == "divide" || name == "recip") {
+    Type* type = operation.resultType(Kind::Floats);
+    Value* first = operation.value(0, type);
+    return name == "divide" ? operation.builder.CreateFDiv(first, operation.value(1, type))
+                            : operation.builder.CreateFDiv(llvm::ConstantFP::get(type, 1), first);
+  }
   name = llvm::StringSwitch<StringRef>(name)
              .Case("fclamp", "clamp")
              .Case("fmax_common", "max")

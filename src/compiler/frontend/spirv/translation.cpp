@@ -34,8 +34,9 @@ llvm::Constant* Translation::constantOf(Id id, const Instruction& user) {
   user.require(index.isDeclaration(definition) && definition.type != 0,
                "%" + Twine(id) + " has no value here");
   definition.require(++nesting_ <= kMaxNesting, "the constant contains itself");
-  llvm::Constant* constant = isVariable(definition) ? declareVariable(*this, definition)
-                                                    : translateConstant(*this, definition);
+  llvm::Constant* constant = !isVariable(definition)   ? translateConstant(*this, definition)
+                             : index.resolve(id) != id ? constantOf(index.resolve(id), user)
+                                                       : declareVariable(*this, definition);
   --nesting_;
   definition.require(constant->getType() == types.get(definition.type, definition),
                      "the result type does not fit the operands");
@@ -51,6 +52,12 @@ std::uint64_t Translation::numberOf(Id id, const Instruction& user) {
 
 llvm::Function& Translation::functionOf(Id id, const Instruction& user) {
   const Instruction& definition = index.definition(id, user, spv::OpFunction);
+  if (index.resolve(id) != id) {
+    llvm::Function& namesake = functionOf(index.resolve(id), user);
+    definition.require(namesake.getFunctionType() == types.get(definition[1], definition),
+                       "a function of another type has its name");
+    return namesake;
+  }
   if (!constants_.contains(id)) constants_[id] = declareFunction(*this, definition);
   return *llvm::cast<llvm::Function>(constants_[id]);
 }
