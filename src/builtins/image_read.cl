@@ -19,8 +19,8 @@ HEDDLE_PURE ulong __heddle_cast_sampler(sampler_t sampler);
     }                                                                                           \
                                                                                                 \
     if (pixelSize == 1) return pixels[pixel];                                                   \
-    if (pixelSize == 2) return *(const __global ushort*)(pixels + pixel) >> 8 * offset;     \
-    return *(const __global uint*)(pixels + pixel + (offset & ~3)) >> 8 * (offset & 3);    \
+    if (pixelSize == 2) return *(const __global ushort*)(pixels + pixel) >> 8 * offset;         \
+    return *(const __global uint*)(pixels + pixel + (offset & ~3)) >> 8 * (offset & 3);         \
   }
 DEFINE_LOAD(int)
 DEFINE_LOAD(long)
