@@ -61,7 +61,7 @@ void commandBarrierWithWaitListKHR(cl_command_buffer_khr buffer, cl_command_queu
                                    const cl_sync_point_khr* waitList, cl_sync_point_khr* syncPoint,
                                    cl_mutable_command_khr* mutableHandle) {
   Recorder(buffer, queue, properties, waitCount, waitList, syncPoint, mutableHandle)
-      .record(Operation());
+      .record(std::make_shared<Operation>());
 }
 
 cl_command_buffer_state_khr stateOf(const CommandBuffer& buffer) {

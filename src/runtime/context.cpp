@@ -36,10 +36,11 @@ std::shared_ptr<std::byte> Context::allocateShared(std::size_t size, std::size_t
 
     const bool staysOnDevice = isOnlyForDevices && devices_.size() == 1;
     const std::size_t slack = alignment > device->description().bufferAlignment ? alignment : 0;
-    const std::shared_ptr<std::byte> block = domain->allocateShared(size + slack, staysOnDevice);
+    std::shared_ptr<std::byte> block = domain->allocateShared(size + slack, staysOnDevice);
     if (!block) continue;
     const auto address = reinterpret_cast<std::uintptr_t>(block.get());
-    return {block, block.get() + (slack != 0 ? roundUp(address, alignment) - address : 0)};
+    std::byte* first = block.get() + (slack != 0 ? roundUp(address, alignment) - address : 0);
+    return {std::move(block), first};
   }
   const auto owner = std::make_shared<Allocation>(allocate(size, alignment, CL_OUT_OF_RESOURCES));
   return {owner, owner->data()};
