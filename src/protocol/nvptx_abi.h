@@ -8,6 +8,8 @@ enum {
   kHeddleWarpSize = 32,
   kHeddleMaxBlockSize = 1024,
   kHeddleLocalMemorySize = 96 << 10,
+  // Shared memory may start at the null pointer, so local memory starts this far into it.
+  kHeddleLocalMemoryStart = 128,
   // A kernel that ignores groups runs in blocks of at most this many threads.
   kHeddleMaxRegroupedSize = 256,
 };
@@ -35,7 +37,7 @@ struct HeddleGrid {
 // The whole log fits in 64 MiB.
 enum {
   kHeddleLogEvents = 1 << 20,
-  kHeddleLogSize = 59 << 20,
+  kHeddleLogSize = 43 << 20,
 };
 
 // A kernel cannot wait for the host. It appends records to a log in the GPU's memory, and the
@@ -51,6 +53,8 @@ struct HeddleLogHeader {
 struct HeddleLog {
   struct HeddleLogHeader header;
   int32_t references[kHeddleLogEvents];
+  // What capture_event_profiling_info stores for an event that has ended, and else zeros.
+  uint64_t durations[kHeddleLogEvents][2];
   uint64_t records[kHeddleLogSize / 8];
 };
 

@@ -50,6 +50,7 @@ std::optional<Range> childRange(const HeddleRange& given, const protocol::Kernel
                                 const Device& device) {
   if (given.dimensions < 1 || given.dimensions > 3) return std::nullopt;
   const bool hasLocalSize = given.localSize[0] != 0;
+  const DeviceDescription& limits = device.description();
 
   Range range{.dimensions = given.dimensions};
   std::uint64_t items = 1;
@@ -61,7 +62,8 @@ std::optional<Range> childRange(const HeddleRange& given, const protocol::Kernel
     if (__builtin_mul_overflow(items, range.global[dimension], &items) ||
         range.offset[dimension] > SIZE_MAX - range.global[dimension] ||
         range.local[dimension] == 0 ||
-        range.local[dimension] > device.description().maxItemSizes[dimension]) {
+        range.local[dimension] >
+            (block.ignores_groups ? limits.maxGroupSize : limits.maxItemSizes[dimension])) {
       return std::nullopt;
     }
   }
@@ -70,8 +72,7 @@ std::optional<Range> childRange(const HeddleRange& given, const protocol::Kernel
     if (items > 1) range.local = device.suggestLocalSize(asReported(block), range.global);
     return range;
   }
-  if (range.local[0] * range.local[1] * range.local[2] > device.description().maxGroupSize)
-    return std::nullopt;
+  if (range.local[0] * range.local[1] * range.local[2] > limits.maxGroupSize) return std::nullopt;
   if (block.needs_uniform_groups && !range.hasOnlyWholeGroups()) return std::nullopt;
   return range;
 }

@@ -162,6 +162,34 @@ TEST(AcrossABarrier, WorkItemsMeetThoughSomeGoRoundFirst) {
   }
 }
 
+TEST(SubGroups, MeetAfterAnInnerLoopThatBeginsTheOuterOne) {
+  const Buffer<int> state(tabulate(256, [](int index) { return index < 64 ? 5 * index : 0; }));
+  const Buffer<int> width(1);
+  Program(R"(kernel void k(global int* state, global int* width, int size, int parts) {
+    global int *x = state + get_global_id(0), *steps = x + 64, *sum = x + 128, *round = x + 192;
+    *width = get_max_sub_group_size();
+    while (*round < 3) {
+      if (size / parts < 2) { *steps = 0; break; }
+      do { ++*x; ++*steps; } while (*x % 4 != 0);
+      *sum += sub_group_reduce_add(*x);
+      ++*round;
+    }
+    *steps = 0;
+  })",
+          kOpenCl3)
+      .run("k", {.global = {64}, .local = {64}}, state, width, 64, 4);
+
+  const int lanes = width.read().front();
+  const std::vector<int> found = state.read();
+  EXPECT_EQ(std::vector(&found[128], &found[192]), tabulate(64, [&](int item) {
+              int sum = 0;
+              for (int lane = 0; lane < lanes; ++lane) {
+                sum += (3 * (5 * (item - (item % lanes) + lane) / 4 * 4)) + 4 + 8 + 12;
+              }
+              return sum;
+            }));
+}
+
 TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   constexpr int kScans = 70;
   std::string source = "kernel void k(global uint* v) { uint x = v[get_local_id(0)];";

@@ -75,6 +75,20 @@ TEST(GroupMemory, IncludesThePointerPastItsLastArray) {
 }
 
 // OpenCL C has no such type, but LLVM makes them of small structs, and SPIR may hold them.
+TEST(GroupMemory, DoesNotStartAtNull) {
+  const Buffer<int> out(2);
+  Program(R"(kernel void k(global int* out) {
+    local int first[4];
+    local int* volatile kept = first;
+    int* volatile widened = kept;
+    out[0] = kept != NULL;
+    out[1] = widened != NULL;
+  })",
+          kOpenCl3)
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), testing::Each(1));
+}
+
 TEST(GroupMemory, HoldsLanesOfOddWidths) {
   const Program program(R"(
       typedef unsigned _BitInt(40) Odd;

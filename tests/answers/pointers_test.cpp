@@ -74,6 +74,21 @@ TEST(SystemPointers, LetAKernelWaitForTheHost) {
 }
 
 // With HEDDLE_SPECIALIZE=eager, each launch below runs in a shared object of its own.
+TEST(Variables, MayPointToEachOther) {
+  const Buffer<int> out(1);
+  Program(R"(
+    typedef struct Node { global struct Node* next; int value; } Node;
+    extern global Node second;
+    global Node alone = {&alone, 1}, first = {&second, 20};
+    global Node second = {&first, 300};
+    kernel void k(global int* out) {
+      *out = alone.next->value + first.next->next->value + first.next->value;
+    })",
+          kOpenCl3)
+      .run("k", {.global = {1}}, out);
+  EXPECT_EQ(out.read().front(), 321);
+}
+
 TEST(Constants, HaveOneAddressInEveryVariant) {
   const Program program(R"(
       constant int table[4] = {10, 20, 30, 40}, other[2] = {1, 2};

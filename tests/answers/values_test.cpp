@@ -211,6 +211,17 @@ TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
   expectClose(roots.read(), -0.5);
 }
 
+TEST(Atomics, AddDenormalFloats) {
+  const Buffer<float> sums{0x1p-140F, 0x1p-140F};
+  Program(R"(kernel void k(global atomic_float* sums) {
+    atomic_fetch_add_explicit(sums, 0x1p-140f, memory_order_relaxed);
+    atomic_fetch_sub(sums + 1, 0.0f);
+  })",
+          kOpenCl3)
+      .run("k", {.global = {63}}, sums);
+  EXPECT_THAT(sums.read(), testing::ElementsAre(0x1p-134F, 0x1p-140F));
+}
+
 TEST(FastMath, StopsAtAVolatileFloat) {
   const Buffer<float> values(64, 1e8F);
   Program(R"(

@@ -114,6 +114,14 @@ TEST_F(Gpu, RunsMoreGroupsThanAGridHas) {
   EXPECT_THAT(counts.read(), Each(1));
 }
 
+TEST_F(Gpu, RunsEachWorkItemOnceThoughItsGroupIsTallerThanTheRange) {
+  const Buffer<int> counts(100'000);
+  const Program program("kernel void k(global int* v) { atomic_inc(v + get_global_id(0)); }",
+                        "-cl-std=CL3.0");
+  waitFor(program.kernel("k").set(counts).enqueue({{100'000, 1}, {8, 8}}, queue(kGpu)));
+  EXPECT_THAT(counts.read(), Each(1));
+}
+
 TEST_F(Gpu, RunsTheLargestGroupsOfAKernelThatWantsManyRegisters) {
   const Program program(R"(kernel void k(global int* v) {
     int kept[120];

@@ -187,6 +187,19 @@ TEST(Enqueue, CapturesDurations) {
   EXPECT_GT(durations[1], durations[0]);
 }
 
+TEST(Enqueue, CapturesTheDurationsOfAnEndedEventAtOnce) {
+  EXPECT_EQ(run({.body = R"(
+    clk_event_t event;
+    enqueue_kernel(q, WAIT, ndrange_1D(1000), 0, NULL, &event, ^{ atomic_inc(out + 5); });
+    enqueue_kernel(q, WAIT, ONE, 1, &event, NULL, ^{
+      capture_event_profiling_info(event, CLK_PROFILING_COMMAND_EXEC_TIME, out);
+      out[4] = ((global ulong*)out)[1] != 0;
+      release_event(event);
+    });)",
+                 .results = 6})[4],
+            1);
+}
+
 TEST(Enqueue, FailsTheCommandIfAnAwaitedEventFailsOrIsNeverSet) {
   for (const std::string ending : {"set_user_event_status(gate, -7);", ""}) {
     EXPECT_THAT(run({.body = R"(

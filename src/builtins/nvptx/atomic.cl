@@ -39,13 +39,14 @@
                return as_##T(SCOPED(exchange_n, (Bits*)p, as_##Bits(x), order))) \
   DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                       \
   DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                         \
-  DEFINE_UPDATE(add, T)                                                          \
-  DEFINE_UPDATE(sub, T)                                                          \
   DEFINE_UPDATE(min, T)                                                          \
   DEFINE_UPDATE(max, T)
 
+#define DEFINE_SUMS(T) DEFINE_UPDATE(add, T) DEFINE_UPDATE(sub, T)
+
 #define DEFINE_INTEGER(T)       \
   DEFINE_ARITHMETIC(u##T, u##T) \
+  DEFINE_SUMS(u##T)             \
   DEFINE_UPDATE(and, u##T)      \
   DEFINE_UPDATE(or, u##T)       \
   DEFINE_UPDATE(xor, u##T)      \
@@ -57,6 +58,25 @@ DEFINE_INTEGER(long)
 DEFINE_ARITHMETIC(half, ushort)
 DEFINE_ARITHMETIC(float, uint)
 DEFINE_ARITHMETIC(double, ulong)
+DEFINE_SUMS(half)
+DEFINE_SUMS(double)
+
+// The hardware's addition flushes denormals, which only shows if the term is tiny.
+HELPER float addFloat(float* p, float x, memory_order order, memory_scope scope) {
+  if (!(__builtin_fabsf(x) < 0x1p-100f)) return SCOPED(fetch_add, p, x, order);
+  uint old = SCOPED(load_n, (uint*)p, __ATOMIC_RELAXED);
+  while (true) {
+    const uint sum = as_uint(as_float(old) + x);
+    if ((sum == old && order == memory_order_relaxed) ||
+        SCOPED(compare_exchange_n, (uint*)p, &old, sum, false, order, __ATOMIC_RELAXED))
+      return as_float(old);
+  }
+}
+
+DEFINE_FORMS(float, atomic_fetch_add, (volatile atomic_float * p, float x),
+             return addFloat((float*)p, x, order, scope))
+DEFINE_FORMS(float, atomic_fetch_sub, (volatile atomic_float * p, float x),
+             return addFloat((float*)p, -x, order, scope))
 
 #define RELAXED_UPDATE(prefix, name, T)                       \
   BUILTIN T OWN(prefix##name)(volatile T * p, T x) {          \

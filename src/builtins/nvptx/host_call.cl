@@ -107,6 +107,7 @@ HELPER ulong newEvent(void) {
   const ulong index = __atomic_fetch_add(&theLog()->header.eventCount, 1, __ATOMIC_RELAXED);
   if (index >= kHeddleLogEvents) return FAILURE;
   __atomic_store_n(&theLog()->references[index], 1, __ATOMIC_RELAXED);
+  theLog()->durations[index][1] = 0;
   return index + 1;
 }
 
@@ -114,6 +115,15 @@ HELPER bool isValidEvent(ulong event) {
   return event - 1 < kHeddleLogEvents &&
          event <= __atomic_load_n(&theLog()->header.eventCount, __ATOMIC_RELAXED) &&
          __atomic_load_n(&theLog()->references[event - 1], __ATOMIC_RELAXED) > 0;
+}
+
+HELPER bool captureTimes(ulong event, global ulong* place) {
+  if (!isValidEvent(event)) return false;
+  const global ulong* durations = theLog()->durations[event - 1];
+  if (durations[1] == 0) return append(kHeddleCaptureTimes, event, (ulong)place, 0) != 0;
+  place[0] = durations[0];
+  place[1] = durations[1];
+  return true;
 }
 
 // Returns 0 if the range is invalid, or leaves the local size open.
@@ -174,6 +184,7 @@ ulong OWN(__heddle_host_call)(uint service, ulong a, ulong b, ulong c, ulong d) 
     case kHeddleDefaultQueue: return GRID(defaultQueue);
     case kHeddleBlockQuery: return answerQuery(b, (const struct HeddleRange*)c);
     case kHeddleIsValidEvent: return isValidEvent(a);
+    case kHeddleCaptureTimes: return captureTimes(a, (global ulong*)b);
     case kHeddleCreateUserEvent: {
       const ulong event = newEvent();
       return event != FAILURE && append(service, event, 0, 0) != 0 ? event : FAILURE;

@@ -1,11 +1,9 @@
 #include "compiler/lowering/inline_calls.h"
 
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -15,6 +13,7 @@
 #include "compiler/lowering/unspecified_values.h"
 #include "compiler/support/build_error.h"
 #include "compiler/support/debug_info.h"
+#include "compiler/support/loop_anchors.h"
 #include "compiler/support/optimizations.h"
 #include "compiler/support/optimizer.h"
 #include "compiler/support/primitives.h"
@@ -98,24 +97,6 @@ bool usesSubGroups(const Function& function) {
     const Primitive primitive = primitiveOf(instruction);
     return primitive == Primitive::LaneId || isAcrossLanes(primitive);
   });
-}
-
-// LLVM may fold a header that only tests a value into the loop's latches. That makes nested loops
-// of one, in which the lanes of a sub-group would no longer start each iteration together.
-void anchorLoopHeaders(Function& function) {
-  if (function.isDeclaration()) return;
-  const LoopInfo loops{DominatorTree(function)};
-  for (const Loop* loop : loops.getLoopsInPreorder()) {
-    IRBuilder<>(loop->getHeader(), loop->getHeader()->getFirstInsertionPt())
-        .CreateIntrinsic(Intrinsic::sideeffect, {});
-  }
-}
-
-void dropAnchors(Function& kernel) {
-  for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
-    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-    if (call && call->getIntrinsicID() == Intrinsic::sideeffect) instruction.eraseFromParent();
-  }
 }
 
 class Inliner {

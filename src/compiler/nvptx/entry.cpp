@@ -130,6 +130,12 @@ class EntryBuilder {
     return isPixel ? holder : object;
   }
 
+  Constant* localMemoryAt(std::uint64_t offset) const {
+    Type* word = Type::getInt64Ty(kernel_.getContext());
+    return ConstantExpr::getGetElementPtr(Type::getInt8Ty(kernel_.getContext()), &shared_,
+                                          ConstantInt::get(word, kHeddleLocalMemoryStart + offset));
+  }
+
   void placeLocalVariables() {
     const DataLayout& layout = kernel_.getDataLayout();
     std::uint64_t size = callsTo(Primitive::GroupScratch, kernel_).empty() ? 0 : kGroupScratchSize;
@@ -139,13 +145,11 @@ class EntryBuilder {
       const Align alignment =
           std::max(layout.getPreferredAlign(variable), Align(bytes < 16 ? 1 : 16));
       shared_.setAlignment(std::max(*shared_.getAlign(), alignment));
-      size = alignTo(size, alignment);
-      variable->replaceUsesWithIf(
-          ConstantExpr::getGetElementPtr(builder_.getInt8Ty(), &shared_, builder_.getInt64(size)),
-          [&](const Use& use) {
-            const auto* user = dyn_cast<Instruction>(use.getUser());
-            return user != nullptr && user->getFunction() == &kernel_;
-          });
+      size = alignTo(kHeddleLocalMemoryStart + size, alignment) - kHeddleLocalMemoryStart;
+      variable->replaceUsesWithIf(localMemoryAt(size), [&](const Use& use) {
+        const auto* user = dyn_cast<Instruction>(use.getUser());
+        return user != nullptr && user->getFunction() == &kernel_;
+      });
       size += bytes;
     }
     description_.static_local_size = size;
@@ -178,7 +182,7 @@ class EntryBuilder {
       if (list.empty()) return std::nullopt;
       return GridFacts::Sizes{list.at(0), list.at(1), list.at(2)};
     };
-    GridFacts facts{entry_->getArg(0), &shared_, !description_.wide_addressing};
+    GridFacts facts{entry_->getArg(0), localMemoryAt(0), !description_.wide_addressing};
     if (variant_ != nullptr) facts.globalSize = sizesOf(variant_->global_size);
     if (description_.ignores_groups) return facts;
 
@@ -222,7 +226,7 @@ class EntryBuilder {
     // The mask only tells LLVM how the offset is aligned.
     Value* offset = builder_.CreateAlignedLoad(builder_.getInt32Ty(), address, alignment);
     offset = builder_.CreateAnd(offset, INT32_MAX & -protocol::kMemoryAlignment);
-    return builder_.CreatePtrAdd(&shared_, offset);
+    return builder_.CreatePtrAdd(localMemoryAt(0), offset);
   }
 
   Function& kernel_;

@@ -15,6 +15,7 @@
 #include "compiler/nvptx/address_spaces.h"
 #include "compiler/nvptx/arithmetic.h"
 #include "compiler/nvptx/entry.h"
+#include "compiler/nvptx/globals.h"
 #include "compiler/nvptx/loop_branches.h"
 #include "compiler/nvptx/machine.h"
 #include "compiler/nvptx/synchronization.h"
@@ -46,19 +47,6 @@ void linkRareMath(Module& program, Optimizer& optimizer, Optimizations& optimiza
   inlineCalls(functions, /*hasFma=*/true, optimizer, optimizations, /*prefersCalls=*/false);
   for (Function* function : functions) {
     function->addFnAttr(Attribute::NoInline);
-  }
-}
-
-// PTX has no aliases of variables.
-void exportVariables(Module& program) {
-  for (GlobalAlias& alias : make_early_inc_range(program.aliases())) {
-    GlobalObject* object = alias.getAliaseeObject();
-    if (isa<GlobalVariable>(object) && !alias.hasLocalLinkage()) {
-      object->takeName(&alias);
-      object->setLinkage(GlobalValue::ExternalLinkage);
-    }
-    alias.replaceAllUsesWith(alias.getAliasee());
-    alias.eraseFromParent();
   }
 }
 
@@ -126,7 +114,9 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
   for (Function& function : program) {
     if (!function.isDeclaration()) showStage("final", function);
   }
-  executable.ptx = emitPtx(program, *machine);
+  renamePrivateVariables(program);
+  breakInitializerCycles(program);
+  executable.ptx = declareAhead(emitPtx(program, *machine));
 }
 
 }  // namespace heddle::compiler

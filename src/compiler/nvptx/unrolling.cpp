@@ -19,6 +19,8 @@ unsigned copiesOf(const Loop& loop, LoopFacts& facts) {
   bool usesArray = false;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
+      // An atomic takes long either way, and the assembler takes very long over many.
+      if (instruction.isAtomic()) return 1;
       const Value* address = getLoadStorePointerOperand(&instruction);
       usesArray |= address != nullptr && isa<AllocaInst>(getUnderlyingObject(address));
       ++size;

@@ -11,6 +11,7 @@
 #include "compiler/support/address_space.h"
 #include "compiler/support/budgets.h"
 #include "compiler/support/combine.h"
+#include "compiler/support/loop_anchors.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/wrapping_indices.h"
 
@@ -79,7 +80,10 @@ void Optimizer::runOnLoops(Function& function, std::string_view passes) {
 void Optimizer::prepareLoops(Function& item) {
   run(item, "sroa,combine,simplifycfg");
   if (!isThorough_) return;
-  runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate),simplifycfg,loop-simplify");
+  runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate)");
+  // Rotation gives a loop another header.
+  if (hasAnchors(item)) anchorLoopHeaders(item);
+  runOnLoops(item, "simplifycfg,loop-simplify");
 }
 
 void Optimizer::unrollAsRequested(Function& item) {

@@ -27,9 +27,13 @@ std::size_t blockVolumeFor(const Size3& global, unsigned multiprocessors) {
 Size3 chooseBlock(const Range& range, unsigned multiprocessors) {
   const std::size_t given = range.local[0] * range.local[1] * range.local[2];
   std::size_t room = blockVolumeFor(range.global, multiprocessors);
-  // The shape of the application's groups may suit the kernel's accesses.
+  // The shape of the application's groups may suit the kernel's accesses. The kernel takes a
+  // dimension of one work-item to have blocks of one thread, and does not test it.
+  const auto fits = [&](std::size_t dimension) {
+    return range.local[dimension] <= std::min(range.global[dimension], kMaxBlockSizes[dimension]);
+  };
   if (range.dimensions > 1 && given >= tuning::kSmallestKeptBlock && given <= room &&
-      given % kHeddleWarpSize == 0)
+      given % kHeddleWarpSize == 0 && fits(0) && fits(1) && fits(2))
     return range.local;
 
   const bool isFlat = range.global[1] * range.global[2] == 1;
@@ -63,7 +67,7 @@ class GridLauncher {
         code_(code),
         range_(range),
         arguments_(arguments),
-        localMemorySize_(localMemorySize),
+        sharedMemorySize_(localMemorySize != 0 ? kHeddleLocalMemoryStart + localMemorySize : 0),
         regroups_(code.description->ignores_groups),
         block_(regroups_ ? chooseBlock(range, gpu.multiprocessors()) : range.local),
         grid_{.dimensions = range.dimensions,
@@ -103,14 +107,14 @@ class GridLauncher {
         &grid_, arguments_.empty() ? static_cast<const void*>(&grid_) : arguments_.data()};
     const auto& [x, y, z] = stretches_;
     cuLaunchKernel(code_.function, x.groups, y.groups, z.groups, x.blockSize, y.blockSize,
-                   z.blockSize, localMemorySize_, gpu_.stream(), parameters.data(), nullptr);
+                   z.blockSize, sharedMemorySize_, gpu_.stream(), parameters.data(), nullptr);
   }
 
   Gpu& gpu_;
   const EntryPoint& code_;
   const Range& range_;
   std::span<const std::byte> arguments_;
-  std::uint64_t localMemorySize_;
+  std::uint64_t sharedMemorySize_;
   bool regroups_;
   Size3 block_;
   HeddleGrid grid_;

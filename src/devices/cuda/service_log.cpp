@@ -204,6 +204,7 @@ void ServiceLog::enqueue(const HeddleRecord& record) {
 
   if (child.ownsScope) {
     createEvent(record.a, eventOf(record.b));
+    noteDurations(record.a);
   } else if (DeviceEvent* scope = eventOf(record.b)) {
     ++scope->unfinished;
   }
@@ -223,6 +224,8 @@ void ServiceLog::runBatch(std::span<Child> batch) {
   }
   const std::shared_ptr<std::byte> block = gpu_.borrow(literals.size());
   gpu_.copy({block.get()}, {literals.data()}, {literals.size(), 1, 1});
+
+  writeDurations();
 
   const std::uint64_t started = os::now();
   for (std::size_t index = 0; index < batch.size(); ++index) {
@@ -258,6 +261,26 @@ void ServiceLog::launch(Child& child, const std::byte* literal) {
                     bytes.size() != child.code->description->arguments_size;
   if (!child.hasFailed)
     launchGrids(gpu_, *child.code, child.range, bytes, localMemorySize, services(child.scope));
+}
+
+// A later child may capture an event's durations, and read them at once.
+void ServiceLog::noteDurations(std::uint64_t handle) {
+  const DeviceEvent* event = known_[handle];
+  events_.whenEnded({&event->handle, 1}, [this, event, index = handle - 1](bool hasFailed) {
+    if (hasFailed) return;
+    durations_.resize(std::max(durations_.size(), index + 1));
+    durations_[index] = {event->ran - event->started, event->completed - event->started};
+    firstUnwritten_ = std::min(firstUnwritten_, index);
+  });
+}
+
+void ServiceLog::writeDurations() {
+  const std::span fresh = std::span(durations_).subspan(firstUnwritten_);
+  if (fresh.empty()) return;
+  std::byte* place =
+      log_.get() + offsetof(HeddleLog, durations) + (firstUnwritten_ * sizeof fresh[0]);
+  gpu_.transfer(place, bytesOf(fresh.data()), fresh.size_bytes());
+  firstUnwritten_ = durations_.size();
 }
 
 void ServiceLog::writeCaptures() {

@@ -48,6 +48,8 @@ class ServiceLog {
   void createEvent(std::uint64_t handle, runtime::DeviceEvent* enclosing);
   void runBatch(std::span<Child> batch);
   void launch(Child& child, const std::byte* literal);
+  void noteDurations(std::uint64_t handle);
+  void writeDurations();
   void writeCaptures();
 
   Gpu& gpu_;
@@ -58,6 +60,9 @@ class ServiceLog {
   std::vector<runtime::DeviceEvent*> known_;
   std::vector<Child> ready_;
   std::list<Capture> captures_;
+  // A copy of the log's durations, of which those from `firstUnwritten_` on may be newer.
+  std::vector<std::array<std::uint64_t, 2>> durations_;
+  std::size_t firstUnwritten_ = 0;
   bool hasFailedAssertion_ = false;
   bool hasFailedChild_ = false;
 };

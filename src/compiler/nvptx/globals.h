@@ -1,0 +1,23 @@
+// Brings a program's variables into the form that PTX allows.
+#pragma once
+
+#include <string>
+
+namespace llvm {
+class Module;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+// PTX has no aliases of variables, so an exported alias gives its variable its name.
+void exportVariables(llvm::Module& program);
+
+// A program's own name for a variable may be one of PTX's, such as WARP_SZ.
+void renamePrivateVariables(llvm::Module& program);
+
+// LLVM writes a variable after all those that its initializer names, and gives up on a cycle. So
+// this breaks each cycle with a stand-in, which `declareAhead` turns into a declaration.
+void breakInitializerCycles(llvm::Module& program);
+std::string declareAhead(std::string ptx);
+
+}  // namespace heddle::compiler
