@@ -34,10 +34,10 @@ struct HeddleGrid {
   uint64_t scope;
 };
 
-// The whole log fits in 64 MiB.
+// The whole log fits in 128 MiB.
 enum {
   kHeddleLogEvents = 1 << 20,
-  kHeddleLogSize = 43 << 20,
+  kHeddleLogSize = 107 << 20,
 };
 
 // A kernel cannot wait for the host. It appends records to a log in the GPU's memory, and the

@@ -162,6 +162,30 @@ TEST(AcrossABarrier, WorkItemsMeetThoughSomeGoRoundFirst) {
   }
 }
 
+TEST(Loops, KeepACountForEachWorkItemThoughOthersContinue) {
+  const auto value = [](int index) { return index * index % 7; };
+  const Buffer<int> sums(64);
+  Program(R"(kernel void k(global int* sums, global const int* values, global int* skips, int n) {
+    int sum = 0, found = 0;
+    _Pragma("unroll 1") for (int i = get_global_id(0);; ++i) {
+      if (values[i] > 1) { ++skips[get_global_id(0)]; continue; }
+      sum += i;
+      if (++found >= n) break;
+    }
+    sums[get_global_id(0)] = sum;
+  })")
+      .run("k", {.global = {64}}, sums, Buffer<int>(tabulate(128, value)), Buffer<int>(64), 5);
+  EXPECT_EQ(sums.read(), tabulate(64, [&](int index) {
+              int sum = 0;
+              for (int found = 0; found < 5; ++index) {
+                if (value(index) > 1) continue;
+                sum += index;
+                ++found;
+              }
+              return sum;
+            }));
+}
+
 TEST(SubGroups, MeetAfterAnInnerLoopThatBeginsTheOuterOne) {
   const Buffer<int> state(tabulate(256, [](int index) { return index < 64 ? 5 * index : 0; }));
   const Buffer<int> width(1);

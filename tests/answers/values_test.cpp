@@ -133,6 +133,20 @@ TEST(LowBits, OfAFloatAreStoredUnconverted) {
                                   static_cast<cl_uint>(std::bit_cast<cl_ulong>(3.3 * 3.3))}));
 }
 
+TEST(Vectors, OfThreeKeepTheirPaddingInInitializers) {
+  const Buffer<int> values{0, 1};
+  Program(R"(
+    typedef struct { char3 first; short4 second; } Record;
+    constant Record records[] = {{(char3)(1, 2, 3), (short4)(4, 5, 6, 7)}, {(char3)(8), (short4)(9)}};
+    constant int3 triples[] = {(int3)(10, 20, 30), (int3)(40, 50, 60)};
+    kernel void k(global int* v) {
+      const int at = v[get_global_id(0)];
+      v[at] = records[at].first.z + records[at].second.y + triples[at].x;
+    })")
+      .run("k", {.global = {2}}, values);
+  EXPECT_THAT(values.read(), testing::ElementsAre(18, 57));
+}
+
 TEST(Vectors, FoldedLogicGivesAllOnes) {
   for (const char* options : {"", "-cl-std=CLC++2021"}) {
     const Buffer<int> out(4);

@@ -119,8 +119,9 @@ TEST_P(PipeFunctions, LoseNothingWhileBothEndsAreBusy) {
   const Buffer<int> read(kItems);
   const Range range{.global = {kItems}, .local = {50}};
   // Devices with memories of their own cannot both use an object at once.
-  const bool sharesMemory =
-      info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  const bool sharesMemory = std::ranges::all_of(std::array{0, 1}, [](int side) {
+    return info<cl_bool>(clGetDeviceInfo, device(side), CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  });
   const auto other = create(clCreateCommandQueue, context(), device(sharesMemory ? 1 : 0), 0);
   const auto gate = create(clCreateUserEvent, context());
   program().kernel("write_" + GetParam()).set(pipe, written).enqueue(range, queue(0), {gate});

@@ -1,5 +1,4 @@
-// Conversions to and from bfloat16. They have a program of their own, since DPC++ 2025.3 loses the
-// writes to a device_global that shares an image with them.
+// Conversions to and from bfloat16.
 #include <sycl/sycl.hpp>
 
 int main() {

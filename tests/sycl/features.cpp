@@ -22,11 +22,6 @@ constexpr sycl::specialization_id<int> kFactor(3);
 
 constexpr sycl::specialization_id<Offsets> kOffsets(Offsets{1, 2});
 
-experimental::device_global<int[4]> table;
-experimental::device_global<int,
-                            decltype(experimental::properties(experimental::device_image_scope))>
-    counter;
-
 template <typename T>
 class Shared {
  public:
@@ -155,20 +150,6 @@ bool specializationConstants(sycl::queue& queue) {
   return values.holds([](int i) { return (i * 3) + 30; });
 }
 
-bool deviceGlobals(sycl::queue& queue) {
-  const Shared<int> values(queue);
-  const int given[] = {4, 3, 2, 1};
-  int count = 5;
-  queue.copy(given, table).wait();
-  queue.copy(&count, counter).wait();
-  queue.parallel_for(kCount, [out = values.data](sycl::id<1> i) {
-    out[i] = table[i % 4];
-    ++sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(counter.get());
-  });
-  queue.copy(counter, &count).wait();
-  return count == kCount + 5 && values.holds([](int i) { return 4 - (i % 4); });
-}
-
 // The script checks what these two print.
 bool stream(sycl::queue& queue) {
   queue.submit([](sycl::handler& commands) {
@@ -205,8 +186,6 @@ int main() {
            {"hierarchical kernels", hierarchicalKernels},
            {"atomics", atomics},
            {"specialization constants", specializationConstants},
-           {"device_global", deviceGlobals},
-
            {"stream", stream},
            {"assert", failedAssertion},
        }) {

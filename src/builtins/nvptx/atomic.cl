@@ -78,27 +78,41 @@ DEFINE_FORMS(float, atomic_fetch_add, (volatile atomic_float * p, float x),
 DEFINE_FORMS(float, atomic_fetch_sub, (volatile atomic_float * p, float x),
              return addFloat((float*)p, -x, order, scope))
 
+BUILTIN float OWN(atomic_fetch_add)(volatile atomic_float* p, float x) {
+  return addFloat((float*)p, x, memory_order_seq_cst, memory_scope_device);
+}
+
+BUILTIN float OWN(atomic_fetch_sub)(volatile atomic_float* p, float x) {
+  return OWN(atomic_fetch_add)(p, -x);
+}
+
 #define RELAXED_UPDATE(prefix, name, T)                       \
   BUILTIN T OWN(prefix##name)(volatile T * p, T x) {          \
     return __atomic_fetch_##name((T*)p, x, __ATOMIC_RELAXED); \
   }
 
-// The two exchanges keep their common definitions, since programs build locks from them.
-#define DEFINE_RELAXED(prefix, T)                    \
-  RELAXED_UPDATE(prefix, add, u##T)                  \
-  RELAXED_UPDATE(prefix, sub, u##T)                  \
-  RELAXED_UPDATE(prefix, and, u##T)                  \
-  RELAXED_UPDATE(prefix, or, u##T)                   \
-  RELAXED_UPDATE(prefix, xor, u##T)                  \
-  RELAXED_UPDATE(prefix, min, u##T)                  \
-  RELAXED_UPDATE(prefix, max, u##T)                  \
-  RELAXED_UPDATE(prefix, min, T)                     \
-  RELAXED_UPDATE(prefix, max, T)                     \
-  BUILTIN u##T OWN(prefix##inc)(volatile u##T * p) { \
-    return OWN(prefix##add)(p, (u##T)1);             \
-  }                                                  \
-  BUILTIN u##T OWN(prefix##dec)(volatile u##T * p) { \
-    return OWN(prefix##add)(p, (u##T) - 1);          \
+// Programs take locks with cmpxchg, which therefore acquires. They release them with xchg, which
+// keeps its common definition.
+#define DEFINE_RELAXED(prefix, T)                                                \
+  BUILTIN u##T OWN(prefix##cmpxchg)(volatile u##T * p, u##T expected, u##T x) {  \
+    __atomic_compare_exchange_n((u##T*)p, &expected, x, false, __ATOMIC_ACQUIRE, \
+                                __ATOMIC_ACQUIRE);                               \
+    return expected;                                                             \
+  }                                                                              \
+  RELAXED_UPDATE(prefix, add, u##T)                                              \
+  RELAXED_UPDATE(prefix, sub, u##T)                                              \
+  RELAXED_UPDATE(prefix, and, u##T)                                              \
+  RELAXED_UPDATE(prefix, or, u##T)                                               \
+  RELAXED_UPDATE(prefix, xor, u##T)                                              \
+  RELAXED_UPDATE(prefix, min, u##T)                                              \
+  RELAXED_UPDATE(prefix, max, u##T)                                              \
+  RELAXED_UPDATE(prefix, min, T)                                                 \
+  RELAXED_UPDATE(prefix, max, T)                                                 \
+  BUILTIN u##T OWN(prefix##inc)(volatile u##T * p) {                             \
+    return OWN(prefix##add)(p, (u##T)1);                                         \
+  }                                                                              \
+  BUILTIN u##T OWN(prefix##dec)(volatile u##T * p) {                             \
+    return OWN(prefix##add)(p, (u##T) - 1);                                      \
   }
 
 DEFINE_RELAXED(atomic_, int)

@@ -68,6 +68,7 @@ std::unique_ptr<llvm::Module> loadInput(const protocol::InputT& input, llvm::LLV
     default: throw InvalidInput("unknown kind of input");
   }
   if (input.kind != protocol::InputKind::Source) relaxArithmetic(*module, request);
+  if (input.kind == protocol::InputKind::SpirV) allowRoundingErrors(*module, request);
   allowInlining(*module);
   replaceEmptyAssembly(*module);
   recordOptions(*module, request);

@@ -2,8 +2,12 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+
+#include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
 namespace {
@@ -57,6 +61,22 @@ void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (llvm::isa<llvm::FPMathOperator>(instruction)) instruction.setFastMathFlags(flags);
+    }
+  }
+}
+
+void allowRoundingErrors(llvm::Module& module, const protocol::RequestT& request) {
+  if (hasOption(request, "-cl-fp32-correctly-rounded-divide-sqrt")) return;
+  llvm::MDBuilder metadata(module.getContext());
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (!instruction.getType()->getScalarType()->isFloatTy()) continue;
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (instruction.getOpcode() == llvm::Instruction::FDiv) {
+        instruction.setMetadata(llvm::LLVMContext::MD_fpmath, metadata.createFPMath(2.5));
+      } else if (call != nullptr && sourceName(call->getCalledOperand()->getName()) == "sqrt") {
+        instruction.setMetadata(llvm::LLVMContext::MD_fpmath, metadata.createFPMath(3));
+      }
     }
   }
 }

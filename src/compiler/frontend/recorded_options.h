@@ -20,6 +20,9 @@ void recordOptions(llvm::Module& module, const protocol::RequestT& request);
 // Sets the fast-math flags that Clang would have set, had the module been source.
 void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request);
 
+// Marks the divisions and square roots of floats with the errors that OpenCL allows, as Clang does.
+void allowRoundingErrors(llvm::Module& module, const protocol::RequestT& request);
+
 // Whether any part of the program was built with -cl-opt-disable.
 bool optimizationDisabled(const llvm::Module& module);
 

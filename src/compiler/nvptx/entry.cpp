@@ -136,6 +136,16 @@ class EntryBuilder {
                                           ConstantInt::get(word, kHeddleLocalMemoryStart + offset));
   }
 
+  // The driver does not align shared memory beyond 1 KiB, whatever the code asks for.
+  Value* alignUp(Value* address, Align known, Align wanted) {
+    if (known == wanted) return address;
+    builder_.SetInsertPointPastAllocas(&kernel_);
+    Value* number = builder_.CreatePtrToInt(address, builder_.getInt64Ty());
+    return builder_.CreatePtrAdd(
+        address,
+        builder_.CreateAnd(builder_.Insert(BinaryOperator::CreateNeg(number)), wanted.value() - 1));
+  }
+
   void placeLocalVariables() {
     const DataLayout& layout = kernel_.getDataLayout();
     std::uint64_t size = callsTo(Primitive::GroupScratch, kernel_).empty() ? 0 : kGroupScratchSize;
@@ -144,13 +154,14 @@ class EntryBuilder {
       const std::uint64_t bytes = layout.getTypeAllocSize(variable->getValueType());
       const Align alignment =
           std::max(layout.getPreferredAlign(variable), Align(bytes < 16 ? 1 : 16));
-      shared_.setAlignment(std::max(*shared_.getAlign(), alignment));
-      size = alignTo(kHeddleLocalMemoryStart + size, alignment) - kHeddleLocalMemoryStart;
-      variable->replaceUsesWithIf(localMemoryAt(size), [&](const Use& use) {
-        const auto* user = dyn_cast<Instruction>(use.getUser());
-        return user != nullptr && user->getFunction() == &kernel_;
-      });
-      size += bytes;
+      const Align granted = std::min(alignment, Align(protocol::kMemoryAlignment));
+      size = alignTo(size, granted);
+      variable->replaceUsesWithIf(alignUp(localMemoryAt(size), granted, alignment),
+                                  [&](const Use& use) {
+                                    const auto* user = dyn_cast<Instruction>(use.getUser());
+                                    return user != nullptr && user->getFunction() == &kernel_;
+                                  });
+      size += bytes + alignment.value() - granted.value();
     }
     description_.static_local_size = size;
   }

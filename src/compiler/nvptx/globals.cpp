@@ -29,6 +29,22 @@ SetVector<GlobalVariable*> variablesIn(Constant& initializer) {
   return variables;
 }
 
+Constant* padded(Constant* value) {
+  if (!isa<ConstantAggregate, ConstantDataVector>(value)) return value;
+  SmallVector<Constant*> parts;
+  bool hasChanged = false;
+  for (unsigned index = 0; Constant* part = value->getAggregateElement(index); ++index) {
+    hasChanged |= parts.emplace_back(padded(part)) != part;
+  }
+  if (value->getType()->isVectorTy()) {
+    parts.resize(PowerOf2Ceil(parts.size()), Constant::getNullValue(parts.front()->getType()));
+    return ConstantVector::get(parts);
+  }
+  const auto* record = dyn_cast<StructType>(value->getType());
+  return hasChanged ? ConstantStruct::getAnon(parts, record != nullptr && record->isPacked())
+                    : value;
+}
+
 Constant* standInFor(GlobalVariable& variable) {
   // Only an external name can be declared before its definition.
   variable.setLinkage(GlobalValue::ExternalLinkage);
@@ -69,6 +85,12 @@ void exportVariables(Module& program) {
 void renamePrivateVariables(Module& program) {
   for (auto [index, variable] : enumerate(program.globals())) {
     if (variable.hasLocalLinkage()) variable.setName("heddle$private$" + Twine(index));
+  }
+}
+
+void padInitializers(Module& program) {
+  for (GlobalVariable& variable : program.globals()) {
+    if (variable.hasInitializer()) variable.replaceInitializer(padded(variable.getInitializer()));
   }
 }
 

@@ -16,6 +16,7 @@
 #include "compiler/nvptx/arithmetic.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/globals.h"
+#include "compiler/nvptx/late_joins.h"
 #include "compiler/nvptx/loop_branches.h"
 #include "compiler/nvptx/machine.h"
 #include "compiler/nvptx/synchronization.h"
@@ -110,11 +111,13 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     optimizations.run("if-conversion", [&] { return ifConvertLoopBranches(entry); });
     optimizations.run("inner-unrolling", [&] { return unrollInnerLoops(entry, optimizer); });
     description->optimizations |= optimizations.fired();
+    avoidLateJoins(entry, optimizer);
   }
   for (Function& function : program) {
     if (!function.isDeclaration()) showStage("final", function);
   }
   renamePrivateVariables(program);
+  padInitializers(program);
   breakInitializerCycles(program);
   executable.ptx = declareAhead(emitPtx(program, *machine));
 }

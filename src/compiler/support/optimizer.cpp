@@ -1,5 +1,6 @@
 #include "compiler/support/optimizer.h"
 
+#include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -146,6 +147,16 @@ void Optimizer::optimizeFully(Module& module) {
 
 void Optimizer::unrollAsAsked(Function& function) {
   run(function, "loop-unroll<O3>,combine,sroa,early-cse,combine,simplifycfg");
+}
+
+std::vector<BasicBlock*> Optimizer::divergentForks(Function& function) {
+  UniformityInfo& uniformity = managers_->functions.getResult<UniformityInfoAnalysis>(function);
+  std::vector<BasicBlock*> forks;
+  for (BasicBlock& block : function) {
+    if (uniformity.hasDivergentTerminator(block)) forks.push_back(&block);
+  }
+  managers_->functions.clear();
+  return forks;
 }
 
 void Optimizer::dropUnused(Module& module) {

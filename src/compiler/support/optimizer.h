@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace llvm {
+class BasicBlock;
 class Function;
 class Module;
 class TargetMachine;
@@ -43,6 +45,8 @@ class Optimizer {
   // Runs LLVM's whole pipeline, for a target whose hardware runs work-items side by side.
   void optimizeFully(llvm::Module& module);
   void unrollAsAsked(llvm::Function& function);
+  // The blocks at whose end the threads of a GPU's warp may part.
+  std::vector<llvm::BasicBlock*> divergentForks(llvm::Function& function);
 
   void dropUnused(llvm::Module& module);
   // Removes dead parameters. A call that is not inlined passes all of a work-item's parameters, and

@@ -28,7 +28,7 @@ void Commands::submit(Command& command) noexcept {
     const std::scoped_lock lock(mutex_);
     ready_.push_back(&command);
   }
-  issueReady(Role::Submitter);
+  hasSubmitterIssued_.store(issueReady(Role::Submitter), std::memory_order_relaxed);
   if (isWatcherAsleep_) os::wake(unfinished_);
 }
 
@@ -51,7 +51,13 @@ void Commands::watch() {
       isWatcherAsleep_ = false;
     }
     if (issueReady(Role::Watcher) || (waiters_ == 0 && endFinished())) continue;
-    std::this_thread::sleep_for(tuning::kPollPeriod);
+
+    // A poll would hold up a thread that is issuing commands, in the driver and on the GPU.
+    for (unsigned period = 0; period < tuning::kMaxPeriodsPerPoll; ++period) {
+      hasSubmitterIssued_ = false;
+      std::this_thread::sleep_for(tuning::kPollPeriod);
+      if (!hasSubmitterIssued_) break;
+    }
   }
 }
 

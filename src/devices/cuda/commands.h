@@ -62,6 +62,7 @@ class Commands {
   std::atomic<std::int32_t> unfinished_ = 0;
   std::atomic<std::int32_t> waiters_ = 0;
   std::atomic<bool> isWatcherAsleep_ = false;
+  std::atomic<bool> hasSubmitterIssued_ = false;
 };
 
 }  // namespace heddle::cuda

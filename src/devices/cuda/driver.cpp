@@ -14,7 +14,7 @@ void checkIsUsable() {
 
 void* findDriverFunction(const char* name, std::atomic<void*>& known) {
   checkIsUsable();
-  if (void* address = known.load(std::memory_order_relaxed)) return address;
+  if (void* address = known.load(std::memory_order_acquire)) return address;
 
   const auto library = os::DynamicLibrary::load("libcuda.so.1");
   void* address = library ? library.find(name) : nullptr;

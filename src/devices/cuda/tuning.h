@@ -15,6 +15,9 @@ inline constexpr std::uint64_t kSpinNanoseconds = 20'000'000;
 inline constexpr std::chrono::microseconds kPollPeriod{50};
 inline constexpr unsigned kIdlePolls = 100;
 
+// While the application keeps issuing commands, the watcher waits up to this many periods.
+inline constexpr unsigned kMaxPeriodsPerPoll = 20;
+
 // In a stream that never runs dry, commands are seen to end at least this often.
 inline constexpr unsigned kCommandsPerEvent = 256;
 
