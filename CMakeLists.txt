@@ -11,6 +11,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld)
+# The host's arithmetic is then the same on every architecture.
+add_compile_options(-fsigned-char -ffp-contract=off)
+
+# The values of HEDDLE_CPU are listed from the widest down.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(HEDDLE_ARCHITECTURE aarch64)
+  set(HEDDLE_INSTRUCTION_SETS sve neon)
+else()
+  set(HEDDLE_ARCHITECTURE x86)
+  set(HEDDLE_INSTRUCTION_SETS avx512 avx2 sse4.2)
+endif()
 
 # The build tree has the layout of an installation, so the library finds its compiler the same way
 # in both: lib/libheddle.so and lib/heddle/heddle-compiler.
@@ -51,6 +62,13 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/devices/cpu)
 add_subdirectory(src/devices/cuda)
 add_subdirectory(src/api)
+
+option(HEDDLE_PORTABLE "Only what depends on the C library, as scripts/package builds it again" OFF)
+if(HEDDLE_PORTABLE)
+  add_subdirectory(src/cli)
+  return()
+endif()
+
 if(NOT HEDDLE_SANITIZERS)
   add_subdirectory(src/builtins)
   add_subdirectory(src/compiler)

@@ -8,7 +8,7 @@ target_compile_definitions(heddle-bench PRIVATE
 # Intel's runtime lists no platform in a process that has loaded Debian's older libstdc++.
 target_link_libraries(heddle-bench PRIVATE OpenCL -static-libstdc++)
 
-foreach(cpu IN ITEMS sse4.2 avx2 avx512)
+foreach(cpu IN LISTS HEDDLE_INSTRUCTION_SETS)
   foreach(specialize IN ITEMS 0 eager)
     set(test bench-${cpu}-specialize-${specialize})
     add_test(NAME ${test} COMMAND heddle-bench --check)

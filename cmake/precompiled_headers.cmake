@@ -19,7 +19,7 @@ target_precompile_headers(heddle_os PRIVATE ${standard_headers} <flatbuffers/fla
 foreach(layer IN ITEMS runtime cpu_check cpu api)
   target_precompile_headers(heddle_${layer} REUSE_FROM heddle_os)
 endforeach()
-target_precompile_headers(heddle_cli PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h>
+target_precompile_headers(heddle_cli PRIVATE ${standard_headers} <fmt/format.h>
   <flatbuffers/flatbuffers.h>)
 target_precompile_headers(heddle-bench PRIVATE ${standard_headers} <fmt/format.h>)
 target_precompile_headers(heddle-differential PRIVATE ${standard_headers} <fmt/format.h>)

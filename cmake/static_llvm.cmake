@@ -1,6 +1,6 @@
 # Links `target` with the archives of LLVM and Clang, from which LLD takes what is needed.
 function(heddle_link_static_llvm target)
-  set(folder ${HEDDLE_LLVM_ROOT}/lib)
+  set(folder ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/lib)
   file(GLOB archives ${folder}/libLLVM*.a ${folder}/libclang[A-Z]*.a)
 
   # LLD's library names the Polly plugin and every code generator, for link-time optimization. Heddle
@@ -8,7 +8,7 @@ function(heddle_link_static_llvm target)
   set(unused --defsym=_Z18getPollyPluginInfov=0)
   file(GLOB descriptions RELATIVE ${folder} ${folder}/libLLVM*Desc.a)
   list(TRANSFORM descriptions REPLACE "libLLVM(.*)Desc.a" "\\1" OUTPUT_VARIABLE machines)
-  list(REMOVE_ITEM machines X86 NVPTX)
+  list(REMOVE_ITEM machines AArch64 NVPTX X86)
   foreach(machine IN LISTS machines)
     list(FILTER archives EXCLUDE REGEX "libLLVM${machine}(Asm|CodeGen|Desc|Disassembler|Info)")
     foreach(part IN ITEMS TargetInfo Target TargetMC AsmPrinter AsmParser)

@@ -15,4 +15,6 @@ foreach(source IN LISTS sources)
     ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/icd;HEDDLE_CACHE=0")
 endforeach()
 
-add_subdirectory(mpi)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(mpi)
+endif()

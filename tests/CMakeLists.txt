@@ -16,7 +16,7 @@ endfunction()
 #                 [TWO_GPUS])
 #
 # Builds the GoogleTest program test-NAME on tests/support, and runs it on the built driver.
-#   EACH_CPU     also with AVX2 and with SSE4.2, where the machine has more than that
+#   EACH_CPU     also with each instruction set below the widest
 #   EACH_ORIGIN  also on binaries that another process built, and on what one left in the cache
 #   SPECIALIZED  also with a variant compiled for each launch
 #   TWO_DEVICES  also in a context of two sub-devices
@@ -43,8 +43,10 @@ function(heddle_add_test name)
   endif()
 
   if(test_EACH_CPU)
-    heddle_add_run(${name}-avx2 ${program} HEDDLE_CPU=avx2)
-    heddle_add_run(${name}-sse4.2 ${program} HEDDLE_CPU=sse4.2)
+    list(SUBLIST HEDDLE_INSTRUCTION_SETS 1 -1 lesser)
+    foreach(cpu IN LISTS lesser)
+      heddle_add_run(${name}-${cpu} ${program} HEDDLE_CPU=${cpu})
+    endforeach()
   endif()
   if(test_EACH_ORIGIN)
     heddle_add_run(${name}-from-binary ${program} HEDDLE_TEST_MODE=binary)

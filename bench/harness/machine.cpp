@@ -28,6 +28,7 @@ template <int Lanes>
   for (int step = 0; step < kSteps; ++step) {
 #pragma unroll
     for (Vector& chain : chains) {
+#pragma clang fp contract(on)
       chain = chain * factor + factor;
     }
   }
@@ -36,6 +37,12 @@ template <int Lanes>
   }
 }
 
+struct Peak {
+  int lanes;
+  void (*run)();
+};
+
+#ifdef __x86_64__
 [[gnu::target("avx512f"), clang::min_vector_width(512)]] void multiplyAndAdd16() {
   multiplyAndAdd<16>();
 }
@@ -44,8 +51,19 @@ template <int Lanes>
   multiplyAndAdd<8>();
 }
 
-[[gnu::target_clones("avx512f", "avx2", "default")]] void triad(float* a, const float* b,
-                                                                const float* c, std::size_t count) {
+Peak widestPeak(bool avx2Only) {
+  if (!avx2Only && __builtin_cpu_supports("avx512f")) return {16, multiplyAndAdd16};
+  return __builtin_cpu_supports("fma") ? Peak{8, multiplyAndAdd8} : Peak{4, multiplyAndAdd<4>};
+}
+
+[[gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+// On most Arm cores, SVE has no more throughput than NEON.
+Peak widestPeak(bool /*avx2Only*/) {
+  return {4, multiplyAndAdd<4>};
+}
+#endif
+void triad(float* a, const float* b, const float* c, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     a[i] = b[i] + 3 * c[i];
   }
@@ -54,12 +72,7 @@ template <int Lanes>
 }  // namespace
 
 double peakFlopsPerSecond(bool avx2Only) {
-  const bool avx512 = !avx2Only && __builtin_cpu_supports("avx512f");
-  const int lanes = avx512 ? 16 : __builtin_cpu_supports("fma") ? 8 : 4;
-  const auto run = lanes == 16  ? multiplyAndAdd16
-                   : lanes == 8 ? multiplyAndAdd8
-                                : multiplyAndAdd<4>;
-
+  const auto [lanes, run] = widestPeak(avx2Only);
   double best = std::numeric_limits<double>::infinity();
   for (int attempt = 0; attempt < 30; ++attempt) {
     const double start = now();

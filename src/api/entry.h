@@ -9,6 +9,8 @@
 // This comes after the other includes, which choose the version of the OpenCL headers.
 #include <CL/cl_icd.h>
 
+#include <cstring>
+
 namespace heddle::api {
 
 // Sends the exception that is being handled to the log and to the context's callback, and returns
@@ -68,9 +70,19 @@ constexpr auto entry = Entry<function>::conventional();
 template <auto function>
 constexpr auto entryWithoutCode = &Entry<function>::withoutCode;
 
-// The loader's table, as far as OpenCL 3.0's headers know it, and the slot that 3.1 adds.
+// OpenCL 3.1 adds one slot to those of 3.0. Newer headers have it, and for older ones it follows.
 struct Dispatch : cl_icd_dispatch {
-  clGetKernelSuggestedLocalWorkSizeKHR_fn getKernelSuggestedLocalWorkSize;
+  static constexpr std::size_t kSlotsOfOpenCl30 = 149;
+  static_assert(offsetof(cl_icd_dispatch, clSetContextDestructorCallback) ==
+                (kSlotsOfOpenCl30 - 1) * sizeof(void*));
+  static_assert(sizeof(cl_icd_dispatch) <= (kSlotsOfOpenCl30 + 1) * sizeof(void*));
+
+  void* spareSlot;
+
+  void setSlotOfOpenCl31(clGetKernelSuggestedLocalWorkSizeKHR_fn function) {
+    std::memcpy(reinterpret_cast<std::byte*>(this) + (kSlotsOfOpenCl30 * sizeof(void*)),
+                static_cast<const void*>(&function), sizeof function);
+  }
 
   // What clGetExtensionFunctionAddress finds.
   std::map<std::string_view, void*> extensions;

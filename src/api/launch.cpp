@@ -205,7 +205,7 @@ void addLaunchEntries(Dispatch& table) {
   table.clEnqueueNDRangeKernel = entry<enqueueNDRangeKernel>;
   table.clEnqueueTask = entry<enqueueTask>;
   table.clEnqueueNativeKernel = entry<enqueueNativeKernel>;
-  table.getKernelSuggestedLocalWorkSize = entry<getKernelSuggestedLocalWorkSize>;
+  table.setSlotOfOpenCl31(entry<getKernelSuggestedLocalWorkSize>);
   table.offer("clGetKernelSuggestedLocalWorkSizeKHR", entry<getKernelSuggestedLocalWorkSize>);
 }
 

@@ -23,7 +23,8 @@ add_custom_command(
   OUTPUT archive.o
   COMMAND ${CMAKE_COMMAND} -E rm -f builtins.a
   COMMAND ${tools}/llvm-ar rcs builtins.a ${members}
-  COMMAND ${tools}/clang -c ${CMAKE_CURRENT_SOURCE_DIR}/archive.s -o archive.o
+  COMMAND ${tools}/clang --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu -c
+          ${CMAKE_CURRENT_SOURCE_DIR}/archive.s -o archive.o
   BYPRODUCTS builtins.a
   DEPENDS archive.s ${members}
   VERBATIM)

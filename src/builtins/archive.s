@@ -1,4 +1,4 @@
-# Embeds the library's bitcode in the compiler.
+/* Embeds the library's bitcode in the compiler. */
   .section .rodata
   .globl heddleBuiltinsBegin, heddleBuiltinsEnd
   .hidden heddleBuiltinsBegin, heddleBuiltinsEnd

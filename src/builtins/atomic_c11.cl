@@ -21,15 +21,19 @@
   DEFINE_FORMS(T, atomic_fetch_##name, (volatile atomic_##T * p, T x), \
                return __atomic_fetch_##name((T*)p, x, order))
 
-#define DEFINE_ACCESS(T, Bits)                                     \
-  BUILTIN void atomic_init(volatile atomic_##T* p, T x) {          \
-    *(T*)p = x;                                                    \
-  }                                                                \
-  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),          \
-               return as_##T(__atomic_load_n((Bits*)p, order)))    \
-  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x), \
-               __atomic_store_n((Bits*)p, as_##Bits(x), order))    \
-  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x), \
+// Clang would make an access relaxed if its order is one that it cannot have.
+#define OR_ELSE(order, usual) \
+  (order == memory_order_relaxed || order == memory_order_seq_cst ? order : memory_order_##usual)
+
+#define DEFINE_ACCESS(T, Bits)                                                    \
+  BUILTIN void atomic_init(volatile atomic_##T* p, T x) {                         \
+    *(T*)p = x;                                                                   \
+  }                                                                               \
+  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                         \
+               return as_##T(__atomic_load_n((Bits*)p, OR_ELSE(order, acquire)))) \
+  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),                \
+               __atomic_store_n((Bits*)p, as_##Bits(x), OR_ELSE(order, release))) \
+  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),                \
                return as_##T(__atomic_exchange_n((Bits*)p, as_##Bits(x), order)))
 
 // The strongest order costs nothing more than the instruction itself.
@@ -75,4 +79,4 @@ DEFINE_ARITHMETIC(double, ulong)
 DEFINE_FORMS(bool, atomic_flag_test_and_set, (volatile atomic_flag * p),
              return __atomic_exchange_n((int*)p, 1, order) != 0)
 DEFINE_FORMS(void, atomic_flag_clear, (volatile atomic_flag * p),
-             __atomic_store_n((int*)p, 0, order))
+             __atomic_store_n((int*)p, 0, OR_ELSE(order, release)))

@@ -135,3 +135,21 @@ DEFINE_DOT(uint, uchar, uchar, uu)
 DEFINE_DOT(int, char, char, ss)
 DEFINE_DOT(int, uchar, char, us)
 DEFINE_DOT(int, char, uchar, su)
+
+// These replace the above where the processor has an instruction for them.
+#define DEFINE_DOTTING(Result, T, signs)                                                          \
+  BUILTIN Result __dotting_dot_4x8packed_##signs##_##Result(uint a, uint b) {                     \
+    return __heddle_dot_##signs(a, b);                                                            \
+  }                                                                                               \
+  BUILTIN Result __dotting_dot_acc_sat_4x8packed_##signs##_##Result(uint a, uint b, Result sum) { \
+    return add_sat(__heddle_dot_##signs(a, b), sum);                                              \
+  }                                                                                               \
+  BUILTIN Result __dotting_dot(T##4 a, T##4 b) {                                                  \
+    return __heddle_dot_##signs(as_uint(a), as_uint(b));                                          \
+  }                                                                                               \
+  BUILTIN Result __dotting_dot_acc_sat(T##4 a, T##4 b, Result sum) {                              \
+    return add_sat(__dotting_dot(a, b), sum);                                                     \
+  }
+
+DEFINE_DOTTING(uint, uchar, uu)
+DEFINE_DOTTING(int, char, ss)

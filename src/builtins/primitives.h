@@ -86,5 +86,9 @@ HEDDLE_PURE ulong __heddle_grid_word(uint offset);
 // sets.
 HEDDLE_PURE float __heddle_rough_rsqrt(float x);
 
+// The sum of the products of four bytes. Only a target with such an instruction has these.
+HEDDLE_PURE int __heddle_dot_ss(uint a, uint b);
+HEDDLE_PURE uint __heddle_dot_uu(uint a, uint b);
+
 // Whether llvm.fma is one instruction. A constant once all is inlined.
 HEDDLE_PURE int __heddle_has_fma(void);

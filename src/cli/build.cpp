@@ -2,7 +2,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <CL/opencl.hpp>
 #include <cstring>
 #include <fstream>
 #include <iostream>
@@ -10,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/json.h"
+#include "cli/opencl.h"
 #include "os/file.h"
 #include "protocol/optimizations.h"
 

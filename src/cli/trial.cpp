@@ -2,15 +2,17 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <CL/opencl.hpp>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+
+#include "cli/opencl.h"
 
 namespace heddle::cli {
 namespace {
@@ -41,6 +43,9 @@ std::string explainLoadError(const std::string& library, const std::string& erro
   if (error.find("GLIBCXX_") != std::string::npos || error.find("CXXABI_") != std::string::npos) {
     return "the libstdc++ that is loaded is too old for it (" + error + ")";
   }
+  if (error.find("GLIBC_") != std::string::npos)
+    return std::string("the system's C library, glibc ") + gnu_get_libc_version() +
+           ", is too old for it";
   return "its library cannot be loaded (" + error + ")";
 }
 

@@ -1,6 +1,6 @@
 add_library(heddle_llvm INTERFACE)
-target_include_directories(heddle_llvm SYSTEM INTERFACE ${HEDDLE_LLVM_ROOT}/include)
-target_link_directories(heddle_llvm INTERFACE ${HEDDLE_LLVM_ROOT}/lib)
+target_include_directories(heddle_llvm SYSTEM INTERFACE ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/include)
+target_link_directories(heddle_llvm INTERFACE ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/lib)
 
 option(HEDDLE_STATIC_LLVM "Link LLVM into the compiler: slower to link, faster to start" ON)
 if(HEDDLE_STATIC_LLVM)
@@ -27,6 +27,8 @@ heddle_add_compiler_layer(frontend/spirv lowering)
 heddle_add_compiler_layer(frontend       spirv)
 heddle_add_compiler_layer(cpu/target     support)
 heddle_add_compiler_layer(cpu/target/x86 target)
+heddle_add_compiler_layer(cpu/target/aarch64 target)
+heddle_add_compiler_layer(cpu/target/all x86 aarch64)
 heddle_add_compiler_layer(cpu/item       lowering)
 heddle_add_compiler_layer(cpu/analysis   item target)
 heddle_add_compiler_layer(cpu/plan       analysis)
@@ -47,23 +49,31 @@ target_link_libraries(heddle_compiler_check PUBLIC heddle_protocol_cpu)
 
 add_custom_command(
   OUTPUT compiler_runtime.o
-  COMMAND ${HEDDLE_LLVM_ROOT}/bin/clang -c -I${HEDDLE_LLVM_ROOT}/lib/clang/22/lib/linux
-          ${CMAKE_CURRENT_SOURCE_DIR}/cpu/target/x86/compiler_runtime.s -o compiler_runtime.o
-  DEPENDS cpu/target/x86/compiler_runtime.s
+  COMMAND ${HEDDLE_LLVM_ROOT}/bin/clang --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu -c
+          -I${HEDDLE_LLVM_ROOT}/lib/clang/22/lib/linux
+          ${CMAKE_CURRENT_SOURCE_DIR}/cpu/target/x86/compiler_runtime.S -o compiler_runtime.o
+  DEPENDS cpu/target/x86/compiler_runtime.S
   VERBATIM)
+target_sources(heddle_compiler_x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 
-# No layer sees the architecture's folder. It joins them only here.
-add_executable(heddle-compiler ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
-target_link_libraries(heddle-compiler PRIVATE heddle_compiler_service heddle_compiler_x86 heddle_builtins
-  lldELF lldCommon -l:libz.a -l:libzstd.a)
-set_target_properties(heddle-compiler PROPERTIES LINKER_LANGUAGE CXX)
-target_link_options(heddle-compiler PRIVATE LINKER:--wrap=open)
+# No stage sees the architectures' folders. They join them only here.
+function(heddle_add_compiler name)
+  add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
+  target_link_libraries(${name} PRIVATE heddle_compiler_service heddle_compiler_all heddle_builtins
+    lldELF lldCommon -l:libz.a -l:libzstd.a)
+  target_link_options(${name} PRIVATE LINKER:--wrap=open)
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
+endfunction()
+
+heddle_add_compiler(heddle-compiler)
 if(HEDDLE_STATIC_LLVM)
   # The application's LD_LIBRARY_PATH may lead to older ones.
   target_link_options(heddle-compiler PRIVATE -static-libstdc++ -static-libgcc)
+  # For the packages that run with any C library.
+  heddle_add_compiler(heddle-compiler-static EXCLUDE_FROM_ALL)
+  target_link_options(heddle-compiler-static PRIVATE -static LINKER:--strip-all)
 endif()
-set_target_properties(heddle-compiler PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 
 # A string literal and not #embed, whose files ccache does not watch.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

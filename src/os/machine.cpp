@@ -1,6 +1,7 @@
 #include "os/machine.h"
 
 #include <sched.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -105,8 +106,21 @@ std::uint64_t usableMemory() {
   return size;
 }
 
+std::array<std::uint64_t, 2> processorCapabilities() {
+  return {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+}
+
 std::uint64_t largestCacheSize() {
-  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 32L << 10});
+  std::uint64_t size =
+      std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  if (size != 0) return size;
+
+  // The C library knows the caches on some architectures only. These files count in KiB.
+  for (const char* index : {"2", "3"}) {
+    size = std::max(
+        size, leadingNumber(readStartOf(coreFolder(0) + "/cache/index" + index + "/size")) << 10);
+  }
+  return std::max<std::uint64_t>(size, 32 << 10);
 }
 
 unsigned clockMegahertz() {

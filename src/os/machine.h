@@ -1,6 +1,7 @@
 // What Linux says about the cores and the memory that this process may use.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -25,7 +26,11 @@ std::size_t coresWithinQuota(std::size_t cores);
 // The machine's memory, or the lowest limit of the process's control groups.
 std::uint64_t usableMemory();
 
+// AT_HWCAP and AT_HWCAP2.
+std::array<std::uint64_t, 2> processorCapabilities();
+
 std::uint64_t largestCacheSize();
+// This is 0 if the system does not tell.
 unsigned clockMegahertz();
 
 // Each returns the same text for all cores that share the NUMA node, or the cache of that level.

@@ -60,7 +60,6 @@ class Spawn {
     if (program.errors)
       posix_spawn_file_actions_adddup2(&actions_, program.errors.number(), STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions_, program.socket.number(), program.socketNumber);
-    posix_spawn_file_actions_addclosefrom_np(&actions_, program.socketNumber + 1);
 
     sigset_t signals;
     posix_spawnattr_init(&attributes_);

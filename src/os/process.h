@@ -8,7 +8,7 @@ namespace heddle::os {
 
 using ProcessId = int;
 
-// What to start, and the only descriptors that it inherits.
+// What to start, and its descriptors. It must close any others that the application passes on.
 struct Program {
   std::string path;
   // If this is open, it is run in place of the file at `path`.

@@ -28,21 +28,14 @@ struct ThreadStart {
 
 using SharedStart = std::shared_ptr<ThreadStart>;
 
-// The C library points to the second entry of a thread's vector of thread-local blocks, from the
-// second word of its descriptor. Memcheck would take the vector for "possibly lost".
+// The C library points to the second entry of a thread's vector of thread-local blocks, and
+// Memcheck would take the vector for "possibly lost". That pointer is where the thread pointer
+// leads, or a word on if the thread's descriptor starts there.
 const void* threadVectorOf(pthread_t thread) {
   constexpr std::size_t kEntrySize = 2 * sizeof(void*);
-  return reinterpret_cast<const std::byte* const*>(thread)[1] - kEntrySize;
-}
-
-void* runThread(void* argument) {
-  const std::unique_ptr<SharedStart> held(static_cast<SharedStart*>(argument));
-  const SharedStart& start = *held;
-  pthread_setname_np(pthread_self(), start->name);
-  // A new thread has its creator's rounding mode and traps.
-  std::fesetenv(FE_DFL_ENV);
-  start->body();
-  return nullptr;
+  const auto distance = reinterpret_cast<pthread_t>(__builtin_thread_pointer()) - pthread_self();
+  return reinterpret_cast<const std::byte* const*>(thread + distance)[distance == 0 ? 1 : 0] -
+         kEntrySize;
 }
 
 // A fault must still reach the application's crash handler.
@@ -53,6 +46,18 @@ sigset_t signalsFromOutside() {
     sigdelset(&signals, fault);
   }
   return signals;
+}
+
+void* runThread(void* argument) {
+  const std::unique_ptr<SharedStart> held(static_cast<SharedStart*>(argument));
+  const SharedStart& start = *held;
+  const sigset_t blocked = signalsFromOutside();
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+  pthread_setname_np(pthread_self(), start->name);
+  // A new thread has its creator's rounding mode and traps.
+  std::fesetenv(FE_DFL_ENV);
+  start->body();
+  return nullptr;
 }
 
 struct Stack {
@@ -82,16 +87,20 @@ std::uint64_t now() {
 void startThread(const char* name, std::function<void()> body) {
   const auto start = std::make_shared<ThreadStart>(ThreadStart{name, std::move(body)});
   auto held = std::make_unique<SharedStart>(start);
-  const sigset_t blocked = signalsFromOutside();
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackSize);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
+
+  // The thread starts with this one's mask.
+  const sigset_t blocked = signalsFromOutside();
+  sigset_t own;
+  pthread_sigmask(SIG_BLOCK, &blocked, &own);
 
   pthread_t thread{};
   SharedStart* handedOver = held.release();
   const int error = pthread_create(&thread, &attributes, runThread, handedOver);
+  pthread_sigmask(SIG_SETMASK, &own, nullptr);
   pthread_attr_destroy(&attributes);
 
   if (error != 0) {
@@ -114,7 +123,7 @@ void wake(const std::atomic<std::int32_t>& word, int sleepers) {
 }
 
 int threadId() {
-  return gettid();
+  return static_cast<int>(syscall(SYS_gettid));
 }
 
 bool hasStack(std::size_t size) {

@@ -26,7 +26,7 @@ inline constexpr std::array kWithheldOnGpus{
 
 // What the compiler makes code for.
 struct Target {
-  // The level of the instruction set, by the name that HEDDLE_CPU takes.
+  // The level of the instruction set, by the name that HEDDLE_CPU takes. SVE's ends in its width.
   std::string level;
   // Identifies the processor's model and features if code may use all of them. It is empty if code
   // must keep to the level.

@@ -49,7 +49,7 @@ TEST_F(Cache, AHitStartsNoCompiler) {
   EXPECT_EQ(fs::status(cache()).permissions(), fs::perms::owner_all);
 
   EXPECT_TRUE(compiles(affineSource(3), "-DOTHER"));
-  EXPECT_TRUE(compiles(affineSource(3), "", {"HEDDLE_CPU=sse4.2"}));
+  EXPECT_TRUE(compiles(affineSource(3), "", {kOnLeastInstructionSet}));
   EXPECT_TRUE(compiles(affineSource(3), "", {"HEDDLE_CACHE=0"}));
 }
 

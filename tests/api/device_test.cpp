@@ -94,7 +94,8 @@ TEST(Device, MalformedSettingsGetOneLineEach) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.errors,
             "heddle: ignoring HEDDLE_THREADS=\"many\": expected a number from 1 to 1024\n"
-            "heddle: ignoring HEDDLE_CPU=\"z80\\n\": expected sse4.2, avx2 or avx512\n");
+            "heddle: ignoring HEDDLE_CPU=\"z80\\n\": expected " +
+                std::string(kInstructionSetsInWords) + "\n");
 }
 
 TEST(Device, PartitionsEquallyAndByCounts) {

@@ -228,6 +228,7 @@ TEST(Guest, FloatingPointModesStayOnTheirOwnSide) {
   std::fesetround(FE_TOWARDZERO);
   std::feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  const std::uint64_t before = floatingPointState();
   // Repeated, so that launches come to run on this thread.
   std::vector<std::vector<float>> results;
   for (int round = 0; round < 10; ++round) {
@@ -237,10 +238,10 @@ TEST(Guest, FloatingPointModesStayOnTheirOwnSide) {
     exact.set(values).run({.global = {1}});
     results.push_back(values.read());
   }
-  const unsigned control = __builtin_ia32_stmxcsr();
+  const std::uint64_t after = floatingPointState();
   std::fesetenv(FE_DFL_ENV);
 
-  EXPECT_EQ(control, 0x7900);
+  EXPECT_EQ(after, before);
   for (const std::vector<float>& values : results) {
     EXPECT_EQ(values[0], 0x1p-140F);
     EXPECT_EQ(values[3], 1.0F / 3);
@@ -257,6 +258,7 @@ TEST(Guest, TheLibrarysOwnArithmeticTrapsNowhere) {
 
   std::feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_INEXACT);
+  const std::uint64_t before = floatingPointState();
   for (const std::size_t items : {0, 999, 999, 0, 7}) {
     kernel.run({.global = {items}});
   }
@@ -274,10 +276,9 @@ TEST(Guest, TheLibrarysOwnArithmeticTrapsNowhere) {
                            nullptr));
   check(clFinish(queue()));
 
-  const unsigned control = __builtin_ia32_stmxcsr();
+  const std::uint64_t after = floatingPointState();
   std::fesetenv(FE_DFL_ENV);
-  // Only the trap for denormal operands is masked, and no flag is set.
-  EXPECT_EQ(control, 0x100);
+  EXPECT_EQ(after, before);
 }
 
 TEST(Guest, AThreadWithASmallStackMayLaunch) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "support/instruction_sets.h"
 #include "support/opencl.h"
 #include "support/process.h"
 

@@ -86,7 +86,8 @@ TEST(Kernel, AMaskedLoadStaysBeforeTheStoreThatFollowsIt) {
 }
 
 TEST(Kernel, AnIndexWrapsWithinItsGroup) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=rival", "HEDDLE_CPU=avx2"})) return;
+  if (ranAlone({"HEDDLE_SPECIALIZE=rival", std::string("HEDDLE_CPU=") + kInstructionSets[1]}))
+    return;
   const Program program(R"(
       kernel void k(global const int* values, global int* rotated) {
         const uint at = get_global_id(0), own = get_local_id(0);

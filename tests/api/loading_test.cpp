@@ -62,7 +62,7 @@ TEST(Loading, VariablesAreAlignedZeroedAndRelocated) {
 }
 
 TEST(Loading, KernelsFindWhatTheProcessorLacks) {
-  if (ranAlone({"HEDDLE_CPU=sse4.2"})) return;
+  if (ranAlone({kOnLeastInstructionSet})) return;
   const Program program(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
     kernel void k(global float* v) {

@@ -139,7 +139,7 @@ TEST(Binary, FromThisBuildAndCpuStartsNoCompiler) {
 }
 
 TEST(Binary, FromAnotherCpuIsCompiledAgain) {
-  if (ranAlone({"HEDDLE_CACHE=0", "HEDDLE_CPU=sse4.2"})) return;
+  if (ranAlone({"HEDDLE_CACHE=0", kOnLeastInstructionSet})) return;
   const Outcome made = runProgram({BUILD_PROGRAM}, affineSource(3), {"HEDDLE_CPU="});
   EXPECT_EQ(runAffine(Program(programFromBinary(made.output))), affineValues(3));
   EXPECT_EQ(countOf(logSoFar(), "started the compiler"), 1);

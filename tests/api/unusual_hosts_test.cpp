@@ -18,6 +18,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+#ifdef SYS_poll
+constexpr int kPollCall = SYS_poll;
+#else
+constexpr int kPollCall = SYS_ppoll;
+#endif
+
 // As ranAlone, but `command` starts the process. That must print nothing to stderr.
 bool ranUnder(std::vector<std::string> command, std::vector<std::string> settings = {}) {
   if (std::getenv("HEDDLE_TEST_ALONE") != nullptr) return false;
@@ -103,8 +109,10 @@ TEST(UnusualHost, MemcheckHasNothingToReport) {
 // The compiler itself runs on the real processor, which has more.
 TEST(UnusualHost, AnEmulatedProcessorGetsOnlyItsOwnInstructions) {
   if (kIsSanitized) GTEST_SKIP() << "sanitizers do not run under qemu";
-  if (ranUnder({"qemu-x86_64", "-cpu", "Nehalem"})) return;
-  ASSERT_FALSE(__builtin_cpu_supports("avx"));
+  const bool isArm = hasInstructionSet("neon");
+  if (ranUnder({isArm ? "qemu-aarch64" : "qemu-x86_64", "-cpu", isArm ? "cortex-a53" : "Nehalem"}))
+    return;
+  ASSERT_FALSE(hasInstructionSet(isArm ? "sve" : "avx2"));
   runVariedKernel();
 }
 
@@ -195,7 +203,7 @@ TEST(UnusualHost, DescriptorsMayBeReusedDuringABuild) {
   });
   const auto isPolling = [&] {
     return readFile("/proc/self/task/" + std::to_string(builder) + "/syscall")
-        .starts_with(std::to_string(SYS_poll) + ' ');
+        .starts_with(std::to_string(kPollCall) + ' ');
   };
   while (!isPolling()) {
     std::this_thread::yield();

@@ -197,7 +197,8 @@ TEST(Variants, ArriveDuringOneLongLaunch) {
 }
 
 TEST(Variants, AreRightThroughoutAutotuningAgainstScalarCode) {
-  if (ranAlone({"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", "HEDDLE_CPU=sse4.2", "HEDDLE_THREADS=2"}))
+  if (ranAlone(
+          {"HEDDLE_SPECIALIZE=1", "HEDDLE_CACHE=0", kOnLeastInstructionSet, "HEDDLE_THREADS=2"}))
     return;
   constexpr int kRows = 3001;
   constexpr int kWidth = 100;

@@ -8,6 +8,7 @@
 #include "focus.h"
 #include "protocol/optimizations.h"
 #include "random.h"
+#include "support/instruction_sets.h"
 
 namespace heddle::differential {
 namespace {
@@ -44,7 +45,7 @@ std::string chooseDisabled(Random& random) {
 void Configuration::putInEnvironment() const {
   // The driver can plan for AVX-512 and emit that for a lesser processor.
   std::string allStress = stress;
-  if (cpu == "avx512" && !__builtin_cpu_supports("avx512vl")) {
+  if (cpu == "avx512" && !test::hasInstructionSet(cpu)) {
     allStress += stress.empty() ? "widest" : ",widest";
   }
 

@@ -9,6 +9,7 @@
 #include "printer.h"
 #include "runner.h"
 #include "shrinker.h"
+#include "support/instruction_sets.h"
 
 namespace heddle::differential {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 struct Options {
   std::uint64_t seed = 1;
   std::uint64_t count = 1;
-  std::vector<std::string> cpus{"avx512", "avx2", "sse4.2"};
+  std::vector<std::string> cpus{test::kInstructionSets.begin(), test::kInstructionSets.end()};
   std::vector<std::string> specializations{"0", "eager", "rival"};
   std::optional<std::string> stress;
   std::optional<std::string> disable;

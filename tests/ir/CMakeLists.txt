@@ -1,6 +1,6 @@
 add_executable(heddle-opt heddle_opt.cpp)
 target_link_libraries(heddle-opt PRIVATE
-  heddle_compiler_loops heddle_compiler_memory heddle_compiler_x86 -l:libz.a -l:libzstd.a)
+  heddle_compiler_loops heddle_compiler_memory heddle_compiler_all -l:libz.a -l:libzstd.a)
 
 find_program(FILE_CHECK FileCheck HINTS ${HEDDLE_LLVM_ROOT}/bin REQUIRED)
 

@@ -4,8 +4,6 @@ list(FILTER sources EXCLUDE REGEX "/autotuner_test.cpp$")
 heddle_add_test(optimizations SOURCES ${sources} ../api/helpers.cpp)
 target_include_directories(test-optimizations PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test-optimizations PRIVATE BUILD_PROGRAM="$<TARGET_FILE:build-program>")
-# The references must round as the kernels do.
-target_compile_options(test-optimizations PRIVATE -ffp-contract=off)
 # Each test picks its own instruction set. This skips them on a machine without AVX2.
 set_property(TEST optimizations APPEND PROPERTY ENVIRONMENT HEDDLE_CPU=avx2)
 

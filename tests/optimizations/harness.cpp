@@ -5,13 +5,15 @@
 #include <random>
 #include <sstream>
 
+#include "support/instruction_sets.h"
+
 namespace heddle::test {
 
 bool ranAloneWith(const Settings& settings) {
   constexpr std::array kIsaNames{"sse4.2", "avx2", "avx512"};
   constexpr std::array kCodeNames{"0", "eager", "rival"};
 
-  const bool emulates = settings.isa == Isa::Avx512 && !__builtin_cpu_supports("avx512vl");
+  const bool emulates = settings.isa == Isa::Avx512 && !hasInstructionSet("avx512");
   const std::string isa = kIsaNames.at(static_cast<int>(emulates ? Isa::Avx2 : settings.isa));
   const std::string code = kCodeNames.at(static_cast<int>(settings.code));
   return ranAlone({"HEDDLE_CPU=" + isa, "HEDDLE_SPECIALIZE=" + code,

@@ -7,3 +7,10 @@ foreach(kernel IN LISTS kernels)
     COMMAND ${PROJECT_SOURCE_DIR}/tests/ir/check
             $<TARGET_FILE:heddle-compiler> ${FILE_CHECK} ${kernel})
 endforeach()
+
+# The benchmark's kernels must compile for both of AArch64's instruction sets.
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/kernels/*.cl)
+foreach(isa IN ITEMS neon sve256)
+  add_test(NAME compile-for-${isa}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-all $<TARGET_FILE:heddle-compiler> ${isa} ${kernels})
+endforeach()

@@ -1,4 +1,4 @@
-// FLAGS: --print-stage=item
+// FLAGS: --isa=avx2 --print-stage=item
 // Analysing this many would take minutes, so even the short one at the end stays a loop.
 // CHECK: icmp {{.*}}, 3
 #define TEN(code) code code code code code code code code code code

@@ -1,4 +1,4 @@
-// FLAGS: --kernel=k --local=64,1,1 --global=4096,1,1 --print-stage=packet
+// FLAGS: --isa=avx2 --kernel=k --local=64,1,1 --global=4096,1,1 --print-stage=packet
 // CHECK-NOT: @llvm.prefetch
 // CHECK: @__heddle_barrier
 // CHECK: @llvm.prefetch

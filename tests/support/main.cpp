@@ -1,7 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
-#include <string_view>
+
+#include "support/instruction_sets.h"
 
 namespace {
 
@@ -9,9 +10,7 @@ constexpr int kSkipped = 77;
 
 bool lacksChosenInstructionSet() {
   const char* setting = std::getenv("HEDDLE_CPU");
-  const std::string_view chosen = setting != nullptr ? setting : "";
-  return (chosen == "avx2" && !__builtin_cpu_supports("avx2")) ||
-         (chosen == "avx512" && !__builtin_cpu_supports("avx512vl"));
+  return setting != nullptr && *setting != 0 && !heddle::test::hasInstructionSet(setting);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "compiler/cpu/item/alignment.h"
 #include "compiler/cpu/item/fixed_members.h"
 #include "compiler/cpu/item/private_memory.h"
+#include "compiler/cpu/item/volatile_order.h"
 #include "compiler/cpu/item/waiting.h"
 #include "compiler/cpu/item/warps.h"
 #include "compiler/cpu/item/work_item.h"
@@ -367,7 +368,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   findKernels(program, request, executable);
 
   const std::unique_ptr<Target> machine = makeTarget(request);
-  const std::unique_ptr<Target> emulated = request.stress_widest ? makeWidestTarget() : nullptr;
+  const std::unique_ptr<Target> emulated = request.stress_widest ? machine->widest() : nullptr;
   const Target& target = emulated ? *emulated : *machine;
   const bool checks = request.purpose == protocol::Purpose::Checking;
   const bool explains = request.purpose == protocol::Purpose::Explaining;
@@ -391,7 +392,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   if (checks) markOwnCode(program);
   Variables variables(program, request.variant.get(), executable);
   markOwnFunctions(program);
-  linkBuiltins(program);
+  linkBuiltins(program, target.capabilities().hasDotProduct ? "__dotting_" : "");
   target.adopt(program);
   if (checks) prepareChecks(program);
   if (debugs) prepareForDebugger(program, request.debug_directory, executable);
@@ -417,6 +418,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
     if (request.warp_size != 0) formWarps(*kernel);
     description->may_wait = addYields(*kernel, optimizer);
     if (!checks) orderLocalAccesses(*kernel);
+    if (target.capabilities().ordersWeakly) fenceVolatileAccesses(*kernel);
     KernelCompiler compiler(request, target, optimizer, optimizations, *description);
     compiler.chooseAddressing(*kernel);
     if (checks) {

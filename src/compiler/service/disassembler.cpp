@@ -1,12 +1,13 @@
 #include "compiler/service/disassembler.h"
 
 #include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/Format.h>
 
 #include <array>
+
+#include "compiler/cpu/target/target.h"
 
 namespace heddle::compiler {
 namespace {
@@ -32,9 +33,11 @@ std::string disassemble(std::span<const std::uint8_t> elf) {
   const llvm::MemoryBufferRef bytes(llvm::toStringRef({elf.data(), elf.size()}), "");
   const auto file = cantFail(llvm::object::ObjectFile::createObjectFile(bytes));
 
-  LLVMInitializeNativeDisassembler();
+  initializeDisassemblers();
+  const llvm::Triple triple = file->makeTriple();
   const std::unique_ptr<void, decltype(&LLVMDisasmDispose)> context(
-      LLVMCreateDisasm(file->makeTriple().str().c_str(), nullptr, 0, nullptr, nullptr),
+      LLVMCreateDisasmCPUFeatures(triple.str().c_str(), "", triple.isAArch64() ? "+all" : "",
+                                  nullptr, 0, nullptr, nullptr),
       LLVMDisasmDispose);
 
   std::string text;

@@ -45,6 +45,8 @@ protocol::ReplyT answer(const protocol::Bytes& message) {
 }  // namespace
 
 void serve() {
+  // Those are the application's, and would keep its pipes and sockets open.
+  closefrom(kCompilerSocket + 1);
   // Each request names its own directory. Leave the inherited one, so that it can be unmounted.
   if (chdir("/") != 0) std::_Exit(EXIT_FAILURE);
   CrashGuard::install();

@@ -63,7 +63,7 @@ SmallVector<Instruction*> callsTo(Primitive primitive, Function& function) {
 
 bool isMathPrimitive(const llvm::Function& function) {
   return function.getName().starts_with(kSleefPrefix) ||
-         function.getName().starts_with(kRoughRsqrt);
+         function.getName().starts_with(kRoughRsqrt) || function.getName().starts_with(kDotPrefix);
 }
 
 }  // namespace heddle::compiler

@@ -75,6 +75,7 @@ llvm::SmallVector<llvm::Instruction*> callsTo(Primitive primitive, llvm::Functio
 // The math primitives exist for vectors of any length. The target supplies their code.
 inline constexpr llvm::StringLiteral kSleefPrefix = "__heddle_sleef_";
 inline constexpr llvm::StringLiteral kRoughRsqrt = "__heddle_rough_rsqrt";
+inline constexpr llvm::StringLiteral kDotPrefix = "__heddle_dot_";
 bool isMathPrimitive(const llvm::Function& function);
 
 // Whether the other packets of the work-group may run at this primitive.

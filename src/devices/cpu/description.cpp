@@ -1,6 +1,12 @@
 #include "devices/cpu/description.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "protocol/kernel_abi.h"
+#include "runtime/error.h"
+#include "runtime/settings.h"
 
 namespace heddle::cpu {
 
@@ -21,6 +27,23 @@ runtime::DeviceDescription describeCpu(std::string name, runtime::Target target,
       .preferredGroupMultiple = lanes,
       .subGroupSizes = {4, 8, 16, 32, 64},
   };
+}
+
+std::optional<std::size_t> requestedLevel(std::span<const std::string_view> names,
+                                          std::size_t best) {
+  const std::string& text = runtime::settings().cpuLevel;
+  if (text.empty()) return std::nullopt;
+
+  const std::size_t level = std::ranges::find(names, text) - names.begin();
+  if (level <= best) return level;
+  if (level < names.size()) {
+    runtime::printLine("ignoring HEDDLE_CPU: this processor lacks that instruction set");
+  } else {
+    const std::string choices =
+        fmt::format("{} or {}", fmt::join(names.first(level - 1), ", "), names.back());
+    runtime::complainOfSetting("HEDDLE_CPU", text, choices);
+  }
+  return std::nullopt;
 }
 
 }  // namespace heddle::cpu

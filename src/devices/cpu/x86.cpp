@@ -1,13 +1,9 @@
 // All that the library knows about x86.
 
-// The C library's header spells bool as C does.
-using _Bool = bool;
-
 #include <cpuid.h>
 #include <elf.h>
-#include <sys/platform/x86.h>
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -15,7 +11,6 @@ using _Bool = bool;
 #include "devices/cpu/description.h"
 #include "devices/cpu/processor.h"
 #include "runtime/error.h"
-#include "runtime/settings.h"
 
 namespace heddle::cpu {
 namespace {
@@ -30,71 +25,103 @@ constexpr std::uint32_t kDefaultMode = 0x1F80;     // Round to nearest, and trap
 constexpr std::uint32_t kFlushDenormals = 0x8040;  // Both in inputs and in results.
 constexpr std::uint32_t kExceptionFlags = 0x3F;
 
-std::optional<InstructionSet> requestedInstructionSet() {
-  const std::string& text = runtime::settings().cpuLevel;
-  if (text.empty()) return std::nullopt;
+// The words of CPUID's answers that hold the model and the features.
+enum Word : std::uint8_t {
+  kModel,
+  kBasicC,
+  kBasicD,
+  kSevenB,
+  kSevenC,
+  kSevenD,
+  kSevenOneA,
+  kExtendedC,
+  kWordCount
+};
 
-  const std::size_t level = std::ranges::find(kLevelNames, text) - kLevelNames.begin();
-  if (level < kLevelNames.size()) return static_cast<InstructionSet>(level);
-  runtime::complainOfSetting("HEDDLE_CPU", text, "sse4.2, avx2 or avx512");
-  return std::nullopt;
-}
+struct Feature {
+  Word word;
+  unsigned bit;
+};
 
-// The C library has asked the processor already, which is slow in a virtual machine.
-bool hasAll(std::initializer_list<unsigned> features) {
-  return std::ranges::all_of(features, x86_cpu_active);
-}
-
-// The levels 2, 3 and 4 of the x86-64 ABI.
-std::optional<InstructionSet> bestInstructionSet() {
-  if (!hasAll({x86_cpu_SSE4_2, x86_cpu_POPCNT})) return std::nullopt;
-  if (!hasAll({x86_cpu_AVX2, x86_cpu_FMA, x86_cpu_F16C, x86_cpu_BMI1, x86_cpu_BMI2, x86_cpu_LZCNT,
-               x86_cpu_MOVBE})) {
-    return InstructionSet::Sse42;
+// Each question is slow in a virtual machine, so they are asked once.
+class Processor {
+ public:
+  Processor() {
+    unsigned unused = 0;
+    unsigned subleaves = 0;
+    __cpuid(1, words_[kModel], unused, words_[kBasicC], words_[kBasicD]);
+    __get_cpuid_count(7, 0, &subleaves, &words_[kSevenB], &words_[kSevenC], &words_[kSevenD]);
+    if (subleaves != 0) __cpuid_count(7, 1, words_[kSevenOneA], unused, unused, unused);
+    __cpuid(0x80000001, unused, unused, words_[kExtendedC], unused);
+    if (has({kBasicC, bit_OSXSAVE})) asm("xgetbv" : "=a"(savedState_), "=d"(unused) : "c"(0));
+    if (!saves(kAvxState)) words_[kBasicC] &= ~(bit_AVX | bit_F16C);
   }
-  if (!hasAll({x86_cpu_AVX512F, x86_cpu_AVX512BW, x86_cpu_AVX512CD, x86_cpu_AVX512DQ,
-               x86_cpu_AVX512VL})) {
-    return InstructionSet::Avx2;
+
+  bool has(Feature feature) const { return (words_[feature.word] & feature.bit) == feature.bit; }
+
+  // The levels 2, 3 and 4 of the x86-64 ABI.
+  std::optional<InstructionSet> bestInstructionSet() const {
+    if (!has({kBasicC, bit_SSE4_2 | bit_POPCNT})) return std::nullopt;
+    if (!has({kBasicC, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE}) ||
+        !has({kSevenB, bit_AVX2 | bit_BMI | bit_BMI2}) || !has({kExtendedC, bit_LZCNT}))
+      return InstructionSet::Sse42;
+    const bool hasAvx512 =
+        saves(kAvx512State) &&
+        has({kSevenB, bit_AVX512F | bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL});
+    return hasAvx512 ? InstructionSet::Avx512 : InstructionSet::Avx2;
   }
-  return InstructionSet::Avx512;
-}
+
+  std::string signature() const {
+    return fmt::format("{:x}.{:x}", fmt::join(words_, "."), savedState_);
+  }
+
+ private:
+  static constexpr unsigned kAvxState = 0x06;
+  static constexpr unsigned kAvx512State = 0xE0;
+
+  // Whether the operating system keeps those registers for each thread.
+  bool saves(unsigned state) const { return (savedState_ & state) == state; }
+
+  std::array<unsigned, kWordCount> words_{};
+  unsigned savedState_ = 0;
+};
 
 struct Extension {
   const char* llvmName;
-  unsigned feature;
+  Feature feature;
   // LLVM assumes this level wherever the extension is enabled.
   InstructionSet buildsOn = InstructionSet::Sse42;
 };
 
 // The extensions beyond the levels that can make kernels faster.
 constexpr std::array kProcessorExtensions{
-    Extension{"adx", x86_cpu_ADX},
-    Extension{"avx", x86_cpu_AVX},
-    Extension{"bmi", x86_cpu_BMI1},
-    Extension{"bmi2", x86_cpu_BMI2},
-    Extension{"f16c", x86_cpu_F16C},
-    Extension{"gfni", x86_cpu_GFNI},
-    Extension{"lzcnt", x86_cpu_LZCNT},
-    Extension{"movbe", x86_cpu_MOVBE},
-    Extension{"prfchw", x86_cpu_PREFETCHW},
-    Extension{"sse4a", x86_cpu_SSE4A},
-    Extension{"avxvnni", x86_cpu_AVX_VNNI, InstructionSet::Avx2},
-    Extension{"avx512bf16", x86_cpu_AVX512_BF16, InstructionSet::Avx512},
-    Extension{"avx512bitalg", x86_cpu_AVX512_BITALG, InstructionSet::Avx512},
-    Extension{"avx512fp16", x86_cpu_AVX512_FP16, InstructionSet::Avx512},
-    Extension{"avx512ifma", x86_cpu_AVX512_IFMA, InstructionSet::Avx512},
-    Extension{"avx512vbmi", x86_cpu_AVX512_VBMI, InstructionSet::Avx512},
-    Extension{"avx512vbmi2", x86_cpu_AVX512_VBMI2, InstructionSet::Avx512},
-    Extension{"avx512vnni", x86_cpu_AVX512_VNNI, InstructionSet::Avx512},
-    Extension{"avx512vpopcntdq", x86_cpu_AVX512_VPOPCNTDQ, InstructionSet::Avx512},
+    Extension{"adx", {kSevenB, bit_ADX}},
+    Extension{"avx", {kBasicC, bit_AVX}},
+    Extension{"bmi", {kSevenB, bit_BMI}},
+    Extension{"bmi2", {kSevenB, bit_BMI2}},
+    Extension{"f16c", {kBasicC, bit_F16C}},
+    Extension{"gfni", {kSevenC, bit_GFNI}},
+    Extension{"lzcnt", {kExtendedC, bit_LZCNT}},
+    Extension{"movbe", {kBasicC, bit_MOVBE}},
+    Extension{"prfchw", {kExtendedC, bit_PRFCHW}},
+    Extension{"sse4a", {kExtendedC, bit_SSE4a}},
+    Extension{"avxvnni", {kSevenOneA, bit_AVXVNNI}, InstructionSet::Avx2},
+    Extension{"avx512bf16", {kSevenOneA, bit_AVX512BF16}, InstructionSet::Avx512},
+    Extension{"avx512bitalg", {kSevenC, bit_AVX512BITALG}, InstructionSet::Avx512},
+    Extension{"avx512fp16", {kSevenD, bit_AVX512FP16}, InstructionSet::Avx512},
+    Extension{"avx512ifma", {kSevenB, bit_AVX512IFMA}, InstructionSet::Avx512},
+    Extension{"avx512vbmi", {kSevenC, bit_AVX512VBMI}, InstructionSet::Avx512},
+    Extension{"avx512vbmi2", {kSevenC, bit_AVX512VBMI2}, InstructionSet::Avx512},
+    Extension{"avx512vnni", {kSevenC, bit_AVX512VNNI}, InstructionSet::Avx512},
+    Extension{"avx512vpopcntdq", {kSevenC, bit_AVX512VPOPCNTDQ}, InstructionSet::Avx512},
 };
 
 // The compiler cannot detect these itself. Under Valgrind or an emulator, it runs on the real
 // processor and the application does not.
-std::string extensionsOf(InstructionSet level) {
+std::string extensionsOf(const Processor& processor, InstructionSet level) {
   std::string names;
   for (const Extension& extension : kProcessorExtensions) {
-    if (level < extension.buildsOn || !x86_cpu_active(extension.feature)) continue;
+    if (level < extension.buildsOn || !processor.has(extension.feature)) continue;
     names.append(names.empty() ? "" : ",").append(extension.llvmName);
   }
   return names;
@@ -114,38 +141,21 @@ std::string brandName() {
   return name;
 }
 
-// The model and every feature flag, without the fields that differ from core to core.
-std::string signature() {
-  const unsigned* basic = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array;
-  std::string text = runtime::format("{:x}.{:x}.{:x}", basic[0], basic[2], basic[3]);
-  for (const unsigned leaf : {CPUID_INDEX_7, CPUID_INDEX_7_ECX_1, CPUID_INDEX_80000001}) {
-    const cpuid_feature& features = *__x86_get_cpuid_feature_leaf(leaf);
-    for (std::size_t index = 0; index < 4; ++index) {
-      text +=
-          runtime::format(".{:x}/{:x}", features.cpuid_array[index], features.active_array[index]);
-    }
-  }
-  return text;
-}
-
 }  // namespace
 
 std::optional<runtime::DeviceDescription> describeProcessor() {
-  auto wanted = requestedInstructionSet();
-  const auto best = bestInstructionSet();
+  const Processor processor;
+  const auto best = processor.bestInstructionSet();
   if (!best) return std::nullopt;
 
-  if (wanted > best) {
-    runtime::printLine("ignoring HEDDLE_CPU: this processor lacks that instruction set");
-    wanted.reset();
-  }
-
-  const InstructionSet chosen = wanted.value_or(*best);
-  const std::string level(kLevelNames[static_cast<std::size_t>(chosen)]);
+  const auto wanted = requestedLevel(kLevelNames, static_cast<std::size_t>(*best));
+  const std::size_t chosen = wanted.value_or(static_cast<std::size_t>(*best));
+  const std::string level(kLevelNames[chosen]);
   return describeCpu(
       brandName(),
-      wanted ? runtime::Target{level} : runtime::Target{level, signature(), extensionsOf(chosen)},
-      4U << static_cast<unsigned>(chosen));
+      wanted ? runtime::Target{level}
+             : runtime::Target{level, processor.signature(), extensionsOf(processor, *best)},
+      4U << chosen);
 }
 
 const char* whyProcessorIsUnsupported() {

@@ -9,12 +9,10 @@
 #include <system_error>
 
 #include "compiler/cpu/codegen/machine_code.h"
+#include "compiler/cpu/target/target.h"
 #include "compiler/support/build_error.h"
 
 LLD_HAS_DRIVER(elf)
-
-// The target's compiler_runtime.s defines these symbols.
-extern "C" const char heddleRuntimeBegin[], heddleRuntimeEnd[];
 
 namespace heddle::compiler {
 namespace {
@@ -60,9 +58,8 @@ class MemoryFile {
 std::vector<std::uint8_t> emitSharedObject(Module& module, const Target& target) {
   const std::vector<ObjectFile> objects = generateObjects(module, target);
   SmallVector<StringRef> contents(objects.begin(), objects.end());
-  if (any_of(contents, callsCompilerRuntime)) {
-    contents.emplace_back(heddleRuntimeBegin, heddleRuntimeEnd - heddleRuntimeBegin);
-  }
+  if (!target.runtimeLibrary().empty() && any_of(contents, callsCompilerRuntime))
+    contents.push_back(target.runtimeLibrary());
   std::vector<MemoryFile> inputs(contents.size());
   const MemoryFile output;
 

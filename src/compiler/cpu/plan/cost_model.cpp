@@ -34,7 +34,7 @@ Cost arithmeticCost(const Instruction& instruction, const Tuning& tuning) {
       (call && call->getIntrinsicID() == Intrinsic::sqrt))
     return tuning.floatDivide;
   if (call && call->getCalledFunction() && isMathPrimitive(*call->getCalledFunction()))
-    return tuning.mathFunction;
+    return call->getType()->isIntOrIntVectorTy() ? tuning.multiply : tuning.mathFunction;
   if (const Function* callee = realCallee(instruction)) {
     const double work = tuning.vectorWork * callee->getInstructionCount();
     return {work, work};

@@ -5,16 +5,17 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Target/TargetMachine.h>
-#include <unistd.h>
 
 #include <algorithm>
+
+#include "os/machine.h"
 
 namespace heddle::compiler {
 
 using namespace llvm;
 
 std::uint64_t Target::cacheBytes() const {
-  const std::uint64_t reported = std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L);
+  const std::uint64_t reported = os::largestCacheSize();
   const std::uint64_t share =
       tuning_.maxLastCacheSizePerCore * hardware_concurrency().compute_thread_count();
   return std::max(std::min(reported, share), tuning_.minLastCacheSize);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
 #include <memory>
@@ -33,6 +34,10 @@ struct Capabilities {
   unsigned registerCount = 0;
   bool hasFma = false;
   bool hasMaskRegisters = false;
+  // Whether one instruction sums the products of a word's four bytes.
+  bool hasDotProduct = false;
+  // Whether other cores may see plain accesses out of order.
+  bool ordersWeakly = false;
   // Whether vectors of 64-bit integers convert to and from doubles in one instruction.
   bool convertsLongs = false;
   // These give the smallest element size that each kind of access supports, or kNone.
@@ -78,11 +83,14 @@ class Target {
   virtual void optimizeEarly(llvm::Function& function, Optimizations& optimizations) const = 0;
   virtual void optimizeLate(llvm::Function& function, Optimizations& optimizations) const = 0;
 
-  // Expands the target intrinsics that the hooks above have emitted into plain IR, so that a
-  // processor without those instructions can run the code.
-  virtual void emulate(llvm::Module& module) const = 0;
+  // Returns a target with wider vectors whose code this one can run after `emulate`, or null.
+  virtual std::unique_ptr<Target> widest() const { return nullptr; }
+  // Expands the target intrinsics that the hooks above have emitted into plain IR.
+  virtual void emulate(llvm::Module& /*module*/) const {}
   // Runs as the last stage before code generation, and lowers the math primitives.
   virtual void finish(llvm::Module& module) const = 0;
+  // An archive of the functions that LLVM calls where the processor has no instruction.
+  virtual llvm::StringRef runtimeLibrary() const { return {}; }
 
  protected:
   Target(const Capabilities& capabilities, const Tuning& tuning)
@@ -95,13 +103,12 @@ class Target {
   Tuning tuning_;
 };
 
-// The folder of the architecture that the compiler is built for defines the functions below.
+// The folder `all` defines the functions below.
 
-// Throws BuildError if the request names no instruction set of the architecture.
+// Throws BuildError if the request names no instruction set that the compiler knows.
 std::unique_ptr<Target> makeTarget(const protocol::RequestT& request);
-// Returns the target with the widest vectors, which tests can compile for on any processor.
-std::unique_ptr<Target> makeWidestTarget();
 // Sets `request` to target the processor that this process runs on.
 void targetOwnProcessor(protocol::RequestT& request);
+void initializeDisassemblers();
 
 }  // namespace heddle::compiler

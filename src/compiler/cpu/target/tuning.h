@@ -1,6 +1,5 @@
 // The parameters of the compiler's heuristics for a family of processors. They affect only speed,
-// never a kernel's results. Each architecture's folder has the tables, with the reason for each
-// value.
+// never a kernel's results. tuning.cpp has the reason for each value.
 #pragma once
 
 #include <cstddef>
@@ -90,5 +89,8 @@ struct Tuning {
   unsigned searchBatch;
   std::size_t minComputedTestSize;
 };
+
+// It was measured on AMD's Zen cores. Other families change the values in which they differ.
+Tuning usualTuning();
 
 }  // namespace heddle::compiler

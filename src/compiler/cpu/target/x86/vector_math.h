@@ -9,9 +9,7 @@ class Module;
 
 namespace heddle::compiler {
 
-// Lowers calls of the math primitives to SLEEF's functions or to single instructions. Scalars and
-// vectors of every length run the same vector code, so that a result never depends on how a kernel
-// was vectorized.
+// Lowers calls of the math primitives to SLEEF's functions or to single instructions.
 void lowerMathPrimitives(llvm::Module& module, Level level);
 
 }  // namespace heddle::compiler

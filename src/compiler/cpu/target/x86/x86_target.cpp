@@ -1,12 +1,13 @@
-// The Target for x86-64.
+#include "compiler/cpu/target/x86/x86_target.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
 
 #include "compiler/cpu/target/target.h"
+#include "compiler/cpu/target/wide_masks.h"
 #include "compiler/cpu/target/x86/emulation.h"
 #include "compiler/cpu/target/x86/families.h"
 #include "compiler/cpu/target/x86/full_stores.h"
@@ -14,20 +15,21 @@
 #include "compiler/cpu/target/x86/machine_forms.h"
 #include "compiler/cpu/target/x86/ternary_logic.h"
 #include "compiler/cpu/target/x86/vector_math.h"
-#include "compiler/cpu/target/x86/wide_masks.h"
 #include "compiler/cpu/target/x86/wide_products.h"
-#include "compiler/support/build_error.h"
+
+// compiler_runtime.S defines these.
+extern "C" const char heddleRuntimeBegin[], heddleRuntimeEnd[];
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
 
-Level levelNamed(const std::string& name) {
+std::optional<Level> levelNamed(const std::string& name) {
   if (name == "sse4.2") return Level::Sse42;
   if (name == "avx2") return Level::Avx2;
   if (name == "avx512") return Level::Avx512;
-  throw BuildError("the instruction set '" + name + "' is none of sse4.2, avx2 and avx512");
+  return std::nullopt;
 }
 
 Capabilities capabilitiesOf(Level level) {
@@ -61,11 +63,18 @@ void alignSpills(Module& module) {
   }
 }
 
+bool isOnIntel() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
 class X86Target final : public Target {
  public:
   X86Target(Level level, bool forHost, std::string features)
-      : Target(capabilitiesOf(level),
-               forHost && __builtin_cpu_is("intel") != 0 ? intelTuning(level) : zenTuning()),
+      : Target(capabilitiesOf(level), forHost && isOnIntel() ? intelTuning(level) : usualTuning()),
         level_(level),
         forHost_(forHost),
         features_(std::move(features)) {}
@@ -105,8 +114,12 @@ class X86Target final : public Target {
     if (level_ == Level::Avx512) {
       optimizations.run("ternary-logic", [&] { return fuseBitwiseLogic(function); });
     } else {
-      optimizations.run("wide-masks", [&] { return widenMasks(function, level_); });
+      optimizations.run("wide-masks", [&] { return widenMasks(function, registerBytes()); });
     }
+  }
+
+  std::unique_ptr<Target> widest() const override {
+    return std::make_unique<X86Target>(Level::Avx512, false, "");
   }
 
   void emulate(Module& module) const override { emulateAvx512(module); }
@@ -114,6 +127,10 @@ class X86Target final : public Target {
   void finish(Module& module) const override {
     lowerMathPrimitives(module, level_);
     alignSpills(module);
+  }
+
+  StringRef runtimeLibrary() const override {
+    return {heddleRuntimeBegin, static_cast<std::size_t>(heddleRuntimeEnd - heddleRuntimeBegin)};
   }
 
  private:
@@ -131,24 +148,10 @@ class X86Target final : public Target {
 
 }  // namespace
 
-std::unique_ptr<Target> makeTarget(const protocol::RequestT& request) {
-  return std::make_unique<X86Target>(levelNamed(request.isa), request.for_host,
-                                     request.host_features);
-}
-
-std::unique_ptr<Target> makeWidestTarget() {
-  return std::make_unique<X86Target>(Level::Avx512, false, "");
-}
-
-void targetOwnProcessor(protocol::RequestT& request) {
-  const StringMap<bool> features = sys::getHostCPUFeatures();
-  request.isa = features.lookup("avx512vl") ? "avx512"
-                : features.lookup("avx2")   ? "avx2"
-                                            : "sse4.2";
-  request.for_host = true;
-  for (const auto& feature : features) {
-    if (feature.second) request.host_features.append(feature.first()).append(",");
-  }
+std::unique_ptr<Target> makeX86Target(const protocol::RequestT& request) {
+  const std::optional<Level> level = levelNamed(request.isa);
+  return level ? std::make_unique<X86Target>(*level, request.for_host, request.host_features)
+               : nullptr;
 }
 
 }  // namespace heddle::compiler

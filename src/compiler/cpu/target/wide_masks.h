@@ -1,7 +1,5 @@
 #pragma once
 
-#include "compiler/cpu/target/x86/level.h"
-
 namespace llvm {
 class Function;
 }
@@ -16,6 +14,6 @@ namespace heddle::compiler {
 //
 // A select between masks becomes `and` and `or`, through which an optimizer would propagate poison.
 // So undefined constants become false, and no optimizer may run afterwards.
-unsigned widenMasks(llvm::Function& function, Level level);
+unsigned widenMasks(llvm::Function& function, unsigned registerBytes);
 
 }  // namespace heddle::compiler

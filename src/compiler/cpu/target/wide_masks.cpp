@@ -1,4 +1,4 @@
-#include "compiler/cpu/target/x86/wide_masks.h"
+#include "compiler/cpu/target/wide_masks.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IRBuilder.h>
@@ -21,10 +21,8 @@ bool onlyMovesMasks(const Instruction& instruction) {
 
 class MaskWidener {
  public:
-  MaskWidener(Function& function, Level level)
-      : function_(function),
-        builder_(function.getContext()),
-        registerBits_(registerBytesOf(level) * 8) {}
+  MaskWidener(Function& function, unsigned registerBytes)
+      : function_(function), builder_(function.getContext()), registerBits_(registerBytes * 8) {}
 
   unsigned run() {
     builder_.SetInsertPoint(function_.front().begin());
@@ -102,7 +100,7 @@ class MaskWidener {
                              builder_.CreateAnd(builder_.CreateNot(operand(0)), operand(2)));
   }
 
-  // Blends and masked accesses on x86 read the sign bits, so the comparison is free if it is in the
+  // Where blends and masked accesses read the sign bits, the comparison is free if it is in the
   // same block as its use.
   void narrowAtUses(Instruction& mask) {
     Value* wide = wide_.at(&mask);
@@ -124,9 +122,9 @@ class MaskWidener {
 
 }  // namespace
 
-unsigned widenMasks(Function& function, Level level) {
+unsigned widenMasks(Function& function, unsigned registerBytes) {
   removeUnreachableBlocks(function);
-  return MaskWidener(function, level).run();
+  return MaskWidener(function, registerBytes).run();
 }
 
 }  // namespace heddle::compiler
