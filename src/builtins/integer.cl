@@ -153,3 +153,15 @@ DEFINE_DOT(int, char, uchar, su)
 
 DEFINE_DOTTING(uint, uchar, uu)
 DEFINE_DOTTING(int, char, ss)
+
+// Without these, mixed signs would fall back on the unsigned form.
+#define KEEP_MIXED(A, B)                                       \
+  BUILTIN int __dotting_dot(A##4 a, B##4 b) {                  \
+    return dot(a, b);                                          \
+  }                                                            \
+  BUILTIN int __dotting_dot_acc_sat(A##4 a, B##4 b, int sum) { \
+    return dot_acc_sat(a, b, sum);                             \
+  }
+
+KEEP_MIXED(uchar, char)
+KEEP_MIXED(char, uchar)

@@ -78,7 +78,9 @@ std::vector<Driver> findDrivers() {
   for (std::string library; std::getline(extras, library, ':');) {
     if (!library.empty()) add("OCL_ICD_FILENAMES", library);
   }
-  add("", libraryPath());
+  // A conda environment has a folder of its own, for its own loader.
+  const fs::path own = installationRoot() / "etc/OpenCL/vendors/heddle.icd";
+  add(fs::exists(own, ignored) ? own : "", libraryPath());
   return drivers;
 }
 

@@ -67,16 +67,17 @@ void runKernel(const cl::Device& device) {
   }
 }
 
-// The callback hears why the context cannot be made.
-void askForGpu(const cl::Platform& platform, Journal& journal) {
-  const auto note = [](const char* reason, const void*, std::size_t, void* journal) {
-    static_cast<Journal*>(journal)->note("no GPU", reason);
+// The callback hears why the context cannot be made. Returns nothing if it can.
+std::string whyNoContext(const cl::Platform& platform, cl_device_type type) {
+  const auto keep = [](const char* text, const void*, std::size_t, void* reason) {
+    *static_cast<std::string*>(reason) = text;
   };
   const std::array<cl_context_properties, 3> properties{
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform())};
-  if (cl_context context =
-          clCreateContextFromType(properties.data(), CL_DEVICE_TYPE_GPU, note, &journal, nullptr))
+  std::string reason;
+  if (cl_context context = clCreateContextFromType(properties.data(), type, keep, &reason, nullptr))
     clReleaseContext(context);
+  return reason;
 }
 
 void exercise(const std::vector<std::string>& libraries, Host host, Journal& journal) {
@@ -101,8 +102,12 @@ void exercise(const std::vector<std::string>& libraries, Host host, Journal& jou
                                  platform.getInfo<CL_PLATFORM_VERSION>());
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    if (platform.getInfo<CL_PLATFORM_NAME>() == "Heddle") {
+      const std::string reason = whyNoContext(platform, CL_DEVICE_TYPE_GPU);
+      if (devices.empty()) throw std::runtime_error(reason.substr(reason.rfind(": ") + 2));
+      if (!reason.empty()) journal.note("no GPU", reason);
+    }
     if (devices.empty()) throw std::runtime_error("it finds no device on this machine");
-    if (platform.getInfo<CL_PLATFORM_NAME>() == "Heddle") askForGpu(platform, journal);
 
     for (const cl::Device& device : devices) {
       journal.note("device", device.getInfo<CL_DEVICE_NAME>() + ", driver " +

@@ -61,7 +61,7 @@ function(heddle_add_compiler name)
   add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
   target_link_libraries(${name} PRIVATE heddle_compiler_service heddle_compiler_all heddle_builtins
     lldELF lldCommon -l:libz.a -l:libzstd.a)
-  target_link_options(${name} PRIVATE LINKER:--wrap=open)
+  target_link_options(${name} PRIVATE LINKER:--wrap=open,--undefined=__wrap_open)
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 endfunction()
@@ -72,7 +72,7 @@ if(HEDDLE_STATIC_LLVM)
   target_link_options(heddle-compiler PRIVATE -static-libstdc++ -static-libgcc)
   # For the packages that run with any C library.
   heddle_add_compiler(heddle-compiler-static EXCLUDE_FROM_ALL)
-  target_link_options(heddle-compiler-static PRIVATE -static LINKER:--strip-all)
+  target_link_options(heddle-compiler-static PRIVATE -static -Qunused-arguments LINKER:--strip-all)
 endif()
 
 # A string literal and not #embed, whose files ccache does not watch.

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,7 +29,8 @@ File File::createPrivate(const std::string& path) {
 }
 
 File File::createInMemory(const char* name) {
-  return File(memfd_create(name, MFD_CLOEXEC));
+  // Without the C library's wrapper, `heddle doctor` starts on systems that are too old.
+  return File(static_cast<int>(syscall(SYS_memfd_create, name, MFD_CLOEXEC)));
 }
 
 std::optional<std::vector<std::uint8_t>> File::read() const {

@@ -38,10 +38,11 @@ Failure currentFailure() noexcept;
 
 std::string formatPacked(fmt::string_view pattern, fmt::format_args values);
 
-template <typename... Values>
-std::string format(fmt::format_string<const Values&...> pattern, const Values&... values) {
+// An object, since a call of a function with this name would find std::format too.
+inline constexpr auto format = []<typename... Values>(fmt::format_string<const Values&...> pattern,
+                                                      const Values&... values) {
   return formatPacked(pattern, fmt::make_format_args(values...));
-}
+};
 
 [[noreturn]] void failPacked(cl_int code, fmt::string_view reason, fmt::format_args values);
 

@@ -225,6 +225,17 @@ TEST(NativeFunctions, GiveReciprocalsAsWellAsAGpu) {
   expectClose(roots.read(), -0.5);
 }
 
+TEST(Conversions, SaturateASignallingNanToZero) {
+  const Buffer<cl_uint> values(64, 0x7FA00000);
+  Program(R"(kernel void k(global uint* v) {
+    const float x = as_float(v[get_global_id(0)]);
+    v[get_global_id(0)] = convert_uchar_sat(x) | convert_ushort_sat(x) | convert_uint_sat(x) |
+                          convert_ulong_sat(x) | convert_char_sat(x) | convert_int_sat(x);
+  })")
+      .run("k", {.global = {64}}, values);
+  EXPECT_THAT(values.read(), testing::Each(0));
+}
+
 TEST(Atomics, AddDenormalFloats) {
   const Buffer<float> sums{0x1p-140F, 0x1p-140F};
   Program(R"(kernel void k(global atomic_float* sums) {

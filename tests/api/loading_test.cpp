@@ -109,7 +109,10 @@ TEST(Loading, ADebuggerCanAttachAndSeesKernelsThatWereBuiltForIt) {
   const Outcome gdb = runProgram(
       {"gdb", "-nx", "-batch", "-p", std::to_string(getpid()), "-ex", "break program.cl:2"}, "",
       {"DEBUGINFOD_URLS="});
-  EXPECT_EQ(countOf(gdb.output, "Breakpoint 1 at 0x7"), 1) << gdb.output << gdb.errors;
+  // Mappings lie near the top of the address space.
+  EXPECT_EQ(countOf(gdb.output, "Breakpoint 1 at 0x7") + countOf(gdb.output, "Breakpoint 1 at 0xf"),
+            1)
+      << gdb.output << gdb.errors;
 }
 
 TEST(Loading, UnderPerfCodeComesFromAFileThatStays) {

@@ -98,7 +98,11 @@ std::vector<Case> exactCases(const Type& type) {
       {"modf(x, &whole), whole", IS(std::trunc(x))},
       {"frexp(x, &count)", IS(fractionOf(x))},
       {"frexp(x, &count), count", IS(exponentOf(x)), 0, kInt},
-      {"ilogb(x)", IS(std::isnan(x) ? INT_MAX : std::ilogb(x)), 0, kInt},
+      {"ilogb(x)",
+       IS(std::isnan(x) ? INT_MAX
+          : x == 0      ? INT_MIN
+                        : std::ilogb(x)),
+       0, kInt},
       {"logb(x)", IS(std::logb(x))},
       {"ldexp(x, n)", IS(std::ldexp(x, n))},
       {"ldexp(x, -3)", IS(x / 8)},

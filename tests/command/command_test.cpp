@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "support/instruction_sets.h"
 #include "support/opencl.h"
 #include "support/process.h"
 
@@ -128,6 +129,12 @@ TEST_F(Command, ShowsAndClearsOnlyTheCache) {
   EXPECT_EQ(heddle({"cache", "--clear"}).status, 0);
   EXPECT_EQ(entries(), 0);
   EXPECT_TRUE(fs::exists(bystander));
+}
+
+TEST_F(Command, SaysWhatAnOldProcessorLacks) {
+  if (!hasInstructionSet("sse4.2")) GTEST_SKIP() << "no AArch64 processor is too old";
+  EXPECT_THAT(runProgram({"qemu-x86_64", "-cpu", "core2duo", HEDDLE_COMMAND, "doctor"}).output,
+              HasSubstr("PROBLEM:   the processor lacks SSE4.2\n"));
 }
 
 TEST_F(Command, ExplainsEachBrokenDriver) {

@@ -53,10 +53,13 @@ class AddressRange {
     std::uint64_t alignment = os::pageSize();
     for (const Elf64_Phdr& segment : file.segments()) {
       if (segment.p_type != PT_LOAD) continue;
-      requireWellFormed(std::max({segment.p_vaddr, segment.p_memsz, segment.p_align}) <
-                        kMaxImageSize);
+      requireWellFormed(std::max(segment.p_vaddr, segment.p_memsz) < kMaxImageSize);
       size = std::max(size, segment.p_vaddr + segment.p_memsz);
-      alignment = std::max(alignment, std::bit_ceil(segment.p_align));
+    }
+    // A segment's own alignment is for the largest pages of its architecture, and costs mappings.
+    for (const Elf64_Shdr& section : file.sections()) {
+      requireWellFormed(section.sh_addralign < kMaxImageSize);
+      alignment = std::max(alignment, std::bit_ceil(section.sh_addralign));
     }
 
     mapping_ = os::Mapping(size + alignment - os::pageSize(), os::Mapping::Kind::Reserved);
