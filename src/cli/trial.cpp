@@ -104,7 +104,7 @@ void exercise(const std::vector<std::string>& libraries, Host host, Journal& jou
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     if (platform.getInfo<CL_PLATFORM_NAME>() == "Heddle") {
       const std::string reason = whyNoContext(platform, CL_DEVICE_TYPE_GPU);
-      if (devices.empty()) throw std::runtime_error(reason.substr(reason.rfind(": ") + 2));
+      if (devices.empty()) throw std::runtime_error(reason);
       if (!reason.empty()) journal.note("no GPU", reason);
     }
     if (devices.empty()) throw std::runtime_error("it finds no device on this machine");

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
 
 #include "support/process.h"
 
@@ -10,6 +11,9 @@ namespace heddle::test {
 namespace {
 
 thread_local std::string message;
+// A command's failure may be reported on any thread.
+std::mutex newestMutex;
+std::string newestMessage;
 
 bool isMode(std::string_view mode) {
   const char* chosen = std::getenv("HEDDLE_TEST_MODE");
@@ -28,7 +32,10 @@ struct Session {
     if (isMode("two-roots"))
       check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 2, devices.data(), nullptr));
 
-    const auto remember = [](const char* text, const void*, std::size_t, void*) { message = text; };
+    const auto remember = [](const char* text, const void*, std::size_t, void*) {
+      const std::scoped_lock lock(newestMutex);
+      newestMessage = message = text;
+    };
     context = create(clCreateContext, nullptr, 2, devices.data(), +remember, nullptr);
     for (const int side : {0, 1}) {
       queues[side] = create(clCreateCommandQueue, context, devices[side], 0);
@@ -68,7 +75,8 @@ void check(cl_int code) {
 }
 
 std::string lastMessage() {
-  return message;
+  const std::scoped_lock lock(newestMutex);
+  return newestMessage;
 }
 
 void release(cl_device_id device) {

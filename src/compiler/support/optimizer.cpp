@@ -123,6 +123,11 @@ bool Optimizer::vectorizeWithinItems(Function& function) {
   runOnLoops(function, "gvn,loop-mssa(licm)");
   const auto before = countVectors();
   hideWrappingIndices(function);
+  // The later stages know only vectors of fixed length.
+  const LoopInfo loops{DominatorTree(function)};
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    addStringMetadataToLoop(loop, "llvm.loop.vectorize.scalable.enable", 0);
+  }
   runOnLoops(function, "loop-vectorize,loop-load-elim,combine,simplifycfg");
   run(function, "slp-vectorizer,vector-combine,early-cse,combine");
   return countVectors() > before;

@@ -52,6 +52,21 @@ Capabilities capabilitiesOf(const Processor& processor) {
   return can;
 }
 
+// The stages know only vectors of fixed length, so SVE's permute is a call until the last one.
+constexpr StringLiteral kPermute = "heddle.permute";
+
+void lowerPermutes(Module& module) {
+  Function* permute = module.getFunction(kPermute);
+  if (permute == nullptr) return;
+  for (User* user : make_early_inc_range(permute->users())) {
+    auto* call = cast<CallInst>(user);
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(
+        aarch64::permuteWords(builder, call->getArgOperand(0), call->getArgOperand(1)));
+    call->eraseFromParent();
+  }
+}
+
 class Aarch64Math final : public MathLowering {
  public:
   explicit Aarch64Math(unsigned registerBits) : registerBits_(registerBits) {}
@@ -109,7 +124,15 @@ class Aarch64Target final : public Target {
 
   Value* permuteWords(IRBuilderBase& builder, ArrayRef<Value*> registers,
                       Value* indices) const override {
-    return aarch64::permuteWords(builder, registers, indices);
+    if (registerBytes() * 8 == kNeonBits) return aarch64::permuteWords(builder, registers, indices);
+    Type* type = indices->getType();
+    CallInst* call = builder.CreateCall(
+        builder.GetInsertBlock()->getModule()->getOrInsertFunction(kPermute, type, type, type),
+        {registers.front(), indices});
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+    return call;
   }
 
   // Ordinary barriers order the non-temporal stores too.
@@ -124,6 +147,7 @@ class Aarch64Target final : public Target {
 
   // Every function needs the width of the registers, also those that were made after `adopt`.
   void finish(Module& module) const override {
+    lowerPermutes(module);
     Aarch64Math(registerBytes() * 8).run(module);
     for (Function& function : module) {
       if (!function.isDeclaration()) addAttributes(function);
