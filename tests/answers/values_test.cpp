@@ -236,6 +236,17 @@ TEST(Conversions, SaturateASignallingNanToZero) {
   EXPECT_THAT(values.read(), testing::Each(0));
 }
 
+TEST(Sums, OfNarrowNumbersKeepEveryTerm) {
+  const Buffer<cl_uint> sum(1);
+  Program(R"(kernel void k(global uint* sum, global const ushort* terms, int n) {
+    uint total = 0;
+    for (int i = 0; i < n; ++i) total += terms[i];
+    *sum = total;
+  })")
+      .run("k", {.global = {1}, .local = {1}}, sum, Buffer<cl_ushort>(84, 1000), 84);
+  EXPECT_EQ(sum.read().front(), 84'000);
+}
+
 TEST(Atomics, AddDenormalFloats) {
   const Buffer<float> sums{0x1p-140F, 0x1p-140F};
   Program(R"(kernel void k(global atomic_float* sums) {

@@ -13,6 +13,7 @@
 
 #include "compiler/cpu/target/aarch64/instructions.h"
 #include "compiler/cpu/target/aarch64/neoverse.h"
+#include "compiler/cpu/target/aarch64/sve_faults.h"
 #include "compiler/cpu/target/math_primitives.h"
 #include "compiler/cpu/target/wide_masks.h"
 #include "compiler/support/primitives.h"
@@ -108,6 +109,7 @@ class Aarch64Target final : public Target {
     LLVMInitializeAArch64Target();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
+    LLVMInitializeAArch64AsmParser();
 
     SubtargetFeatures features;
     for (const StringRef name : split(processor_.features, ',')) {
@@ -150,7 +152,9 @@ class Aarch64Target final : public Target {
     lowerPermutes(module);
     Aarch64Math(registerBytes() * 8).run(module);
     for (Function& function : module) {
-      if (!function.isDeclaration()) addAttributes(function);
+      if (function.isDeclaration()) continue;
+      addAttributes(function);
+      if (processor_.sveBits > kNeonBits) aarch64::avoidSveFaults(function);
     }
   }
 
