@@ -1,7 +1,5 @@
 #include "devices/cpu/description.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "protocol/kernel_abi.h"
@@ -39,8 +37,10 @@ std::optional<std::size_t> requestedLevel(std::span<const std::string_view> name
   if (level < names.size()) {
     runtime::printLine("ignoring HEDDLE_CPU: this processor lacks that instruction set");
   } else {
-    const std::string choices =
-        fmt::format("{} or {}", fmt::join(names.first(level - 1), ", "), names.back());
+    std::string choices(names.front());
+    for (const std::string_view name : names.subspan(1)) {
+      choices.append(name == names.back() ? " or " : ", ").append(name);
+    }
     runtime::complainOfSetting("HEDDLE_CPU", text, choices);
   }
   return std::nullopt;

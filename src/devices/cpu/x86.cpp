@@ -2,7 +2,6 @@
 
 #include <cpuid.h>
 #include <elf.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <string>
@@ -72,7 +71,11 @@ class Processor {
   }
 
   std::string signature() const {
-    return fmt::format("{:x}.{:x}", fmt::join(words_, "."), savedState_);
+    std::string text = runtime::format("{:x}", savedState_);
+    for (const unsigned word : words_) {
+      text += runtime::format(".{:x}", word);
+    }
+    return text;
   }
 
  private:
