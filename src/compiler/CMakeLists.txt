@@ -73,6 +73,9 @@ if(HEDDLE_STATIC_LLVM)
   # For the packages that run with any C library.
   heddle_add_compiler(heddle-compiler-static EXCLUDE_FROM_ALL)
   target_link_options(heddle-compiler-static PRIVATE -static -Qunused-arguments LINKER:--strip-all)
+  # On AArch64 the C library reaches only the first 32 KiB of the global offset table, which LLD does
+  # not check. Named first, its symbols get the first entries.
+  target_link_options(heddle-compiler-static PRIVATE -lc -lm)
 endif()
 
 # A string literal and not #embed, whose files ccache does not watch.
