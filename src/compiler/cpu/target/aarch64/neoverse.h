@@ -4,7 +4,7 @@
 
 namespace heddle::compiler {
 
-// The costs come from Arm's optimization guides for its Neoverse cores, and were not measured.
+// The costs are estimates for Arm's Neoverse cores, and were not measured.
 Tuning neoverseTuning(unsigned registerBytes);
 
 }  // namespace heddle::compiler
