@@ -55,6 +55,10 @@ target_compile_options(heddle_library_options INTERFACE -UFMT_HEADER_ONLY -ffunc
 # Otherwise the C library allocates a thread's variables at their first use, and ends the process if
 # it cannot. This reserves them with the thread, and the C++ runtime's too.
 target_compile_options(heddle_library_options INTERFACE -ftls-model=initial-exec)
+# A small launch is some fifty short calls between files, and takes a sixth longer without this.
+if(NOT HEDDLE_SANITIZERS)
+  target_compile_options(heddle_library_options INTERFACE -flto)
+endif()
 
 add_subdirectory(src/os)
 add_subdirectory(src/protocol)
