@@ -187,6 +187,14 @@ void distribute(GroupLoop& loop, CpuKernelCode& code, std::uint64_t groups,
   pool.share(loop, done, groups, static_cast<std::uint64_t>(grain));
 }
 
+// The two readings of the clock are a good part of the shortest launches, so few of those are
+// timed.
+bool isWorthTiming(double expectedNanoseconds) {
+  thread_local unsigned launches = 0;
+  return expectedNanoseconds >= tuning::kAlwaysTimedNanoseconds ||
+         ++launches % tuning::kLaunchesPerTiming == 0;
+}
+
 // Returns the time of a work-item on one core, if this thread ran any.
 std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& pool, unsigned threads,
                               const runtime::KernelLaunch* source = nullptr) {
@@ -201,6 +209,11 @@ std::optional<float> runTimed(const Grid& grid, float expectedPerItem, Pool& poo
                       !grid.kernel->description().may_wait && grid.kernel->fires("serial-launches");
   const HostedLaunch shape = describe(grid, isTiny ? 1 : threads, mayChange);
   if (grid.code->description->ignores_groups) grid.kernel->fires("regrouping");
+  if (isTiny && !mayChange && grid.trial == nullptr && !isWorthTiming(expectedPerItem * items)) {
+    runGroups(grid, shape, 0, groupCount(shape));
+    return expectedPerItem;
+  }
+
   GroupLoop loop(grid, shape, mayChange || grid.trial != nullptr ? source : nullptr);
   if (isTiny) {
     loop.run(0, groupCount(shape));

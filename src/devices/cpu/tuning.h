@@ -68,6 +68,11 @@ inline constexpr double kWorthSharingNanoseconds = 3000;
 // A launch of up to this many work-items that seems too short to share is not worth a sample.
 inline constexpr std::size_t kTinyLaunchItems = 256;
 
+// Of such launches that last took less than this, one in so many is timed. The number is prime, so
+// that kernels which take turns are all timed.
+inline constexpr double kAlwaysTimedNanoseconds = 500;
+inline constexpr unsigned kLaunchesPerTiming = 17;
+
 // A larger launch that seems too short to share first runs one thread's groups divided by this,
 // which shows whether it is and wastes little if it is not.
 inline constexpr std::uint64_t kSampleDivisor = 2;
