@@ -1,5 +1,6 @@
 #include "compiler/cpu/workgroup/barrier_funnel.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -14,18 +15,32 @@ namespace {
 using namespace llvm;
 
 // Definitions will no longer dominate their uses in other blocks.
-std::vector<AllocaInst*> demoteLiveValues(Function& item) {
+std::vector<AllocaInst*> demoteLiveValues(Function& item, const LoopInfo& loops) {
+  std::vector<AllocaInst*> variables;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    for (PHINode& phi : make_early_inc_range(loop->getHeader()->phis())) {
+      if (AllocaInst* variable = DemotePHIToStack(&phi)) variables.push_back(variable);
+    }
+  }
+
   SmallVector<Instruction*> live;
   for (Instruction& value : instructions(item)) {
     if (!isa<AllocaInst>(value) && value.isUsedOutsideOfBlock(value.getParent()))
       live.push_back(&value);
   }
-
-  std::vector<AllocaInst*> variables;
   for (Instruction* value : live) {
     variables.push_back(DemoteRegToStack(*value));
   }
   return variables;
+}
+
+// Leads all edges into `block` through a switch on `point`, which has no cases yet.
+SwitchInst* gateBefore(BasicBlock& block, AllocaInst& point) {
+  IRBuilder<> builder(BasicBlock::Create(block.getContext(), "gate", block.getParent(), &block));
+  for (BasicBlock* from : to_vector(predecessors(&block))) {
+    from->getTerminator()->replaceSuccessorWith(&block, builder.GetInsertBlock());
+  }
+  return builder.CreateSwitch(builder.CreateLoad(point.getAllocatedType(), &point), &block);
 }
 
 }  // namespace
@@ -35,32 +50,37 @@ void funnelBarriers(Function& item) {
   for (Instruction* barrier : barriers) {
     barrier->getParent()->splitBasicBlock(barrier);
   }
-  const std::vector<AllocaInst*> variables = demoteLiveValues(item);
-
   BasicBlock& entry = item.front();
   BasicBlock* start = entry.splitBasicBlock(entry.getTerminator());
-  BasicBlock* dispatch = BasicBlock::Create(item.getContext(), "dispatch", &item);
-  BasicBlock* funnel = BasicBlock::Create(item.getContext(), "funnel", &item);
-  entry.getTerminator()->setSuccessor(0, dispatch);
+  const LoopInfo loops{DominatorTree(item)};
+  std::vector<AllocaInst*> variables = demoteLiveValues(item, loops);
 
-  IRBuilder<> builder(funnel);
-  PHINode* reached = builder.CreatePHI(builder.getInt32Ty(), barriers.size());
+  // The number of the barrier that is being passed, and otherwise 0.
+  IRBuilder<> builder(entry.getTerminator());
+  AllocaInst* point = variables.emplace_back(builder.CreateAlloca(builder.getInt32Ty()));
+  builder.CreateStore(builder.getInt32(0), point);
+
+  DenseMap<const Loop*, SwitchInst*> gates{{nullptr, gateBefore(*start, *point)}};
+  builder.SetInsertPoint(BasicBlock::Create(item.getContext(), "funnel", &item));
   builder.Insert(barriers.front()->clone());
-  builder.CreateBr(dispatch);
-
-  builder.SetInsertPoint(dispatch);
-  PHINode* point = builder.CreatePHI(builder.getInt32Ty(), 2);
-  point->addIncoming(builder.getInt32(0), &entry);
-  point->addIncoming(reached, funnel);
-  SwitchInst* choice = builder.CreateSwitch(point, start);
+  BasicBlock* funnel = builder.CreateBr(gates[nullptr]->getParent())->getParent();
 
   for (auto [index, barrier] : enumerate(barriers)) {
-    BasicBlock* resume = barrier->getParent();
-    BasicBlock* arrival = resume->getSinglePredecessor();
-    arrival->getTerminator()->setSuccessor(0, funnel);
-    reached->addIncoming(builder.getInt32(index + 1), arrival);
-    choice->addCase(builder.getInt32(index + 1), resume);
+    ConstantInt* number = builder.getInt32(index + 1);
+    BasicBlock* next = barrier->getParent();
+    Instruction* arrival = next->getSinglePredecessor()->getTerminator();
+    IRBuilder<>(arrival).CreateStore(number, point);
+    arrival->setSuccessor(0, funnel);
+    IRBuilder<>(barrier).CreateStore(builder.getInt32(0), point);
     barrier->eraseFromParent();
+
+    for (const Loop* loop = loops.getLoopFor(next); loop != nullptr; loop = loop->getParentLoop()) {
+      SwitchInst*& gate = gates[loop];
+      if (gate == nullptr) gate = gateBefore(*loop->getHeader(), *point);
+      gate->addCase(number, next);
+      next = gate->getParent();
+    }
+    gates[nullptr]->addCase(number, next);
   }
 
   DominatorTree dominators(item);
