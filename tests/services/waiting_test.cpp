@@ -177,6 +177,15 @@ TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
                 if (left > 0) { out[2] = left; break; }
                 atomic_fetch_add(turn + 1 + out[1], 1);
               })",
+           R"(for (int old = 0, least = last / 1000 + 1;;) {
+                const int seen = atomic_cmpxchg((volatile global int*)turn, old, min(old, least));
+                if (seen == old && old >= least) break;
+                old = seen;
+              })",
+           "while ((atomic_fetch_add((global atomic_uint*)turn, 0x10000) & 0xFFFF) < 1 + last / "
+           "1000) {}",
+           "do out[1] = atomic_fetch_add(turn, 2) & 1; while (out[1] == 0);",
+           "do atomic_or(out + 1, atomic_load(turn)); while (out[1] == 0);",
        }) {
     EXPECT_EQ(run("if (id == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +
                   " out[0] = 1; }")[0],

@@ -93,11 +93,13 @@ bool mayOverlap(const Value& first, const Value& second) {
   return isa<Argument>(one) && isa<Argument>(other) && one->getType() == other->getType();
 }
 
-// Returns the users of `value`, and what may read back in the loop anything that it writes.
-SmallVector<const User*> readersOf(const Value& value, const Loop& loop) {
+// Returns the users of `value`, and what may read back in the loop anything that it writes. `value`
+// is `poll` or computed from it.
+SmallVector<const User*> readersOf(const Value& value, const Instruction& poll, const Loop& loop) {
   SmallVector<const User*> readers(value.users());
   const Value* written = nullptr;
-  if (const auto* store = dyn_cast<StoreInst>(&value)) written = store->getPointerOperand();
+  if (isa<StoreInst>(value) || (isa<AtomicRMWInst, AtomicCmpXchgInst>(value) && &value != &poll))
+    written = MemoryLocation::get(cast<Instruction>(&value)).Ptr;
   if (const auto* copy = dyn_cast<MemIntrinsic>(&value)) written = copy->getRawDest();
   if (written == nullptr && realCallee(cast<Instruction>(value)) == nullptr) return readers;
 
@@ -120,19 +122,19 @@ const Value* withoutBitCasts(const Value* value) {
   return cast ? withoutBitCasts(cast->getOperand(0)) : value;
 }
 
-// Whether `value` is `bound`, or a choice of it such as `max(old, bound)`.
-bool mayBe(const Value* value, const Value* bound) {
-  value = withoutBitCasts(value);
-  bound = withoutBitCasts(bound);
-  return value == bound ||
-         (!isa<Constant>(bound) && isa<SelectInst, PHINode, IntrinsicInst>(value) &&
-          is_contained(cast<User>(value)->operand_values(), bound));
+// What a loop does once its compare-and-swap has succeeded.
+enum class OnSuccess : std::uint8_t { Leaves, Repeats, Unknown };
+
+// Whether `value` is a choice of `bound`, such as `max(old, bound)`.
+bool chooses(const Value* value, const Value* bound) {
+  return !isa<Constant>(bound) && isa<SelectInst, PHINode, IntrinsicInst>(value) &&
+         is_contained(cast<User>(value)->operand_values(), bound);
 }
 
 // Whether `user` is one of the two tests that wait for nothing: whether the exchange found what it
 // expected, and whether an atomic maximum or minimum still has to write its own operand.
 bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Slice& seen,
-                   const Loop& loop) {
+                   const Loop& loop, OnSuccess onSuccess = OnSuccess::Unknown) {
   const auto* test = dyn_cast<CmpInst>(&user);
   if (test == nullptr) return false;
 
@@ -142,7 +144,11 @@ bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Sl
            (found && found->getAggregateOperand() == &exchange);
   };
   const auto isWritten = [&](const Value* value) {
-    return loop.isLoopInvariant(value) && mayBe(exchange.getNewValOperand(), value);
+    const Value* written = withoutBitCasts(exchange.getNewValOperand());
+    const Value* bound = withoutBitCasts(value);
+    // An exchange that chooses the old value succeeds and changes nothing.
+    return loop.isLoopInvariant(value) &&
+           (written == bound || (onSuccess == OnSuccess::Leaves && chooses(written, bound)));
   };
   return CmpInst::isEquality(test->getPredicate())
              ? all_of(test->operand_values(), wasRead)
@@ -151,7 +157,7 @@ bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Sl
 
 // Whether the value that was read can keep the loop going in any other way, as a lock's does.
 bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop,
-                     const PostDominatorTree& postDominators) {
+                     OnSuccess onSuccess, const PostDominatorTree& postDominators) {
   Slice derived;
   for (const User* user : exchange.users()) {
     if (user->getType() == exchange.getCompareOperand()->getType()) derived.insert(user);
@@ -172,18 +178,17 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
           derived.insert_range(make_pointer_range(block->phis()));
       }
     }
-    for (const User* user : readersOf(value, loop)) {
+    for (const User* user : readersOf(value, exchange, loop)) {
       if (user != &exchange && loop.contains(cast<Instruction>(user)) &&
-          !isTestOfRetry(*user, exchange, seen, loop))
+          !isTestOfRetry(*user, exchange, seen, loop, onSuccess))
         derived.insert(user);
     }
   }
   return false;
 }
 
-// Whether the loop tests that the exchange has succeeded, and then goes on. It folds what follows
-// from a success, along the path that this decides.
-bool repeatsOnSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+// Folds what follows from a success, along the path that this decides.
+OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
   DenseMap<const Value*, Value*> known;
   const auto valueOf = [&](Value* value) { return known.lookup_or(value, value); };
   const BasicBlock* before = nullptr;
@@ -209,14 +214,15 @@ bool repeatsOnSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, cons
     }
 
     const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-    if (branch == nullptr) return false;
+    if (branch == nullptr) return OnSuccess::Unknown;
     const auto* way =
         branch->isConditional() ? dyn_cast<ConstantInt>(valueOf(branch->getCondition())) : nullptr;
-    if (branch->isConditional() && way == nullptr) return false;
+    if (branch->isConditional() && way == nullptr) return OnSuccess::Unknown;
     before = std::exchange(block, branch->getSuccessor(way != nullptr && way->isZero() ? 1 : 0));
-    if (loop.isLoopExiting(before)) return loop.contains(block);
+    if (loop.isLoopExiting(before))
+      return loop.contains(block) ? OnSuccess::Repeats : OnSuccess::Leaves;
   }
-  return true;
+  return OnSuccess::Repeats;
 }
 
 // Whether `access` is a lock-free retry: a compare-and-swap that tries to change the value which
@@ -230,8 +236,10 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (inner != loop.end()) return isRetry(access, **inner, postDominators);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  return !seen.empty() && !awaitsCondition(*exchange, seen, loop, postDominators) &&
-         !repeatsOnSuccess(*exchange, seen, loop);
+  if (seen.empty()) return false;
+  const OnSuccess onSuccess = followSuccess(*exchange, seen, loop);
+  return onSuccess != OnSuccess::Repeats &&
+         !awaitsCondition(*exchange, seen, loop, onSuccess, postDominators);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {
@@ -258,7 +266,7 @@ Slice dependentsOf(const Instruction& access, const Loop& loop) {
   Slice dependents;
   dependents.insert(&access);
   for (std::size_t next = 0; next < dependents.size(); ++next) {
-    for (const User* user : readersOf(*dependents[next], loop)) {
+    for (const User* user : readersOf(*dependents[next], access, loop)) {
       if (loop.contains(cast<Instruction>(user)) && !decidesOnRetry(*user, access)) {
         dependents.insert(user);
       }
@@ -289,13 +297,22 @@ bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, undoes); });
 }
 
-// Whether the value feeds no address, store or floating-point arithmetic. A ticket selects a piece
-// of work, while a polled value is only tested.
-bool isOnlyTested(const Slice& dependents) {
-  return none_of(drop_begin(dependents), [](const Value* value) {
-    return isa<GetElementPtrInst, StoreInst, AtomicRMWInst>(value) ||
-           value->getType()->isFPOrFPVectorTy();
+// Whether the value feeds an address or floating-point arithmetic. A ticket selects a piece of
+// work, while a polled value is only tested or kept.
+bool selectsWork(const Slice& dependents) {
+  return any_of(dependents, [](const Value* value) {
+    return isa<GetElementPtrInst>(value) || value->getType()->isFPOrFPVectorTy();
   });
+}
+
+// Whether `value` rises with `count`.
+bool risesWith(const Value* value, const AtomicRMWInst& count, const Loop& loop) {
+  if (value == &count) return true;
+  if (isa<ZExtInst, SExtInst, FreezeInst>(value))
+    return risesWith(cast<User>(value)->getOperand(0), count, loop);
+  const auto* sum = dyn_cast<AddOperator>(value);
+  return sum != nullptr && loop.isLoopInvariant(sum->getOperand(1)) &&
+         risesWith(sum->getOperand(0), count, loop);
 }
 
 // Whether an add of an unknown amount is tested for equality. That is a poll: the amount may be
@@ -321,8 +338,10 @@ bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, cons
 
     CmpInst::Predicate stays = test->getPredicate();
     if (!loop.contains(branch->getSuccessor(0))) stays = CmpInst::getInversePredicate(stays);
-    if (!dependents.contains(test->getOperand(0))) stays = CmpInst::getSwappedPredicate(stays);
-    return rises == (ICmpInst::isLT(stays) || ICmpInst::isLE(stays));
+    const unsigned side = dependents.contains(test->getOperand(0)) ? 0 : 1;
+    if (side == 1) stays = CmpInst::getSwappedPredicate(stays);
+    return risesWith(test->getOperand(side), count, loop) &&
+           rises == (ICmpInst::isLT(stays) || ICmpInst::isLE(stays));
   });
 }
 
@@ -374,7 +393,7 @@ class PollFinder {
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(dependents)) return true;
     if (isUndone(count, loop_) || awaitsOneValue(count)) return false;
-    return !staysAtOneAddress(count, loop_) || !isOnlyTested(dependents) ||
+    return !staysAtOneAddress(count, loop_) || selectsWork(dependents) ||
            countsTowardsExit(count, dependents, loop_);
   }
 
