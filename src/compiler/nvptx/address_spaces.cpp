@@ -1,8 +1,7 @@
 #include "compiler/nvptx/address_spaces.h"
 
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -44,30 +43,6 @@ class ConstantCasts final : public ValueMaterializer {
   ValueToValueMapTy& values_;
   TypeMapper& types_;
 };
-
-bool isLocal(const Type* pointer) {
-  return pointer->getPointerAddressSpace() == kLocalSpace;
-}
-
-// The GPU converts a local pointer by adding a base, and so would make something of null.
-void finishCast(AddrSpaceCastInst& cast) {
-  Value* operand = cast.getPointerOperand();
-  if (operand->getType() == cast.getType()) {
-    cast.replaceAllUsesWith(operand);
-    cast.eraseFromParent();
-    return;
-  }
-  if (!isLocal(cast.getType()) && !isLocal(operand->getType())) return;
-
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(operand, objects, nullptr, /*MaxLookup=*/0);
-  if (all_of(objects, IsaPred<GlobalVariable>)) return;
-
-  IRBuilder<> builder(cast.getNextNode());
-  Value* result = builder.CreateSelect(builder.CreateIsNull(operand),
-                                       Constant::getNullValue(cast.getType()), &cast);
-  cast.replaceUsesWithIf(result, [&](const Use& use) { return use.getUser() != result; });
-}
 
 }  // namespace
 
@@ -129,7 +104,10 @@ void renumberAddressSpaces(Module& program) {
       continue;
     }
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-      if (auto* cast = dyn_cast<AddrSpaceCastInst>(&instruction)) finishCast(*cast);
+      auto* cast = dyn_cast<AddrSpaceCastInst>(&instruction);
+      if (cast == nullptr || cast->getSrcTy() != cast->getDestTy()) continue;
+      cast->replaceAllUsesWith(cast->getPointerOperand());
+      cast->eraseFromParent();
     }
   }
 }

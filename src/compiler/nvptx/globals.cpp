@@ -88,9 +88,14 @@ void renamePrivateVariables(Module& program) {
   }
 }
 
-void padInitializers(Module& program) {
+void repairInitializers(Module& program) {
   for (GlobalVariable& variable : program.globals()) {
-    if (variable.hasInitializer()) variable.replaceInitializer(padded(variable.getInitializer()));
+    if (!variable.hasInitializer()) continue;
+    Constant* value = variable.getInitializer();
+    variable.replaceInitializer(
+        value->getType()->isHalfTy()
+            ? ConstantExpr::getBitCast(value, Type::getInt16Ty(program.getContext()))
+            : padded(value));
   }
 }
 

@@ -15,8 +15,9 @@ void exportVariables(llvm::Module& program);
 // A program's own name for a variable may be one of PTX's, such as WARP_SZ.
 void renamePrivateVariables(llvm::Module& program);
 
-// LLVM forgets the padding of a vector of three components, so each gets a fourth.
-void padInitializers(llvm::Module& program);
+// LLVM forgets the padding of a vector of three components, so each gets a fourth. It writes a
+// lone half as a double, so that becomes its bits.
+void repairInitializers(llvm::Module& program);
 
 // LLVM writes a variable after all those that its initializer names, and gives up on a cycle. So
 // this breaks each cycle with a stand-in, which `declareAhead` turns into a declaration.

@@ -1,46 +1,20 @@
 #include "compiler/nvptx/machine.h"
 
-#include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include "compiler/nvptx/ptx_repairs.h"
 #include "compiler/support/build_error.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
 
 using namespace llvm;
-
-namespace {
-
-// NVIDIA's assembler converts a register that holds a floating-point number when a store is
-// narrower than it, where LLVM means its low bits. After a mask, it holds an integer.
-std::string maskNarrowStores(StringRef ptx) {
-  const Regex store(R"(^([[:space:]]*st\..*\.b(8|16|32).*\], )(%r([sd]?)[0-9]+);$)");
-  std::string result;
-  for (const StringRef line : split(ptx, '\n')) {
-    SmallVector<StringRef> parts;
-    const bool isStore = line.ltrim().starts_with("st.") && store.match(line, &parts);
-    const int stored = isStore ? std::stoi(parts[2].str()) : 0;
-    const int held = !isStore ? 0 : parts[4] == "s" ? 16 : parts[4] == "d" ? 64 : 32;
-    result += stored == held
-                  ? line.str()
-                  : fmt::format("\t{{ .reg .b{0} low; and.b{0} low, {1}, {2}; {3}low; }}", held,
-                                parts[3].str(), maskTrailingOnes<std::uint64_t>(stored),
-                                parts[1].ltrim().str());
-    result += '\n';
-  }
-  return result;
-}
-
-}  // namespace
 
 std::unique_ptr<TargetMachine> makeGpuMachine() {
   LLVMInitializeNVPTXTargetInfo();
@@ -84,7 +58,7 @@ std::string emitPtx(Module& program, TargetMachine& machine) {
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     throw BuildError("LLVM cannot write PTX");
   passes.run(program);
-  return maskNarrowStores(text);
+  return repairPtx(text);
 }
 
 }  // namespace heddle::compiler

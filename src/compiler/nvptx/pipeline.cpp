@@ -117,7 +117,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     if (!function.isDeclaration()) showStage("final", function);
   }
   renamePrivateVariables(program);
-  padInitializers(program);
+  repairInitializers(program);
   breakInitializerCycles(program);
   executable.ptx = declareAhead(emitPtx(program, *machine));
 }
