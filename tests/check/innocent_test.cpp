@@ -67,6 +67,16 @@ const Idiom kIdioms[] = {
        constant char* names[] = {"even", "odd"};
        int* places[] = {out + i, scratch + i, &own};
        for (int k = zero; k < 3; ++k) *places[k] = names[i & 1][k];)"},
+    {"partly_written_struct", R"(
+       typedef struct { int has, value; } Option;
+       local Option options[64];
+       options[i].has = i & 1;
+       if (i & 1) options[i].value = 1;
+       barrier(CLK_LOCAL_MEM_FENCE);
+       const Option option = options[63 - i];
+       out[i] = option.has ? option.value : -1;)"},
+    {"distance_between_buffers",
+     "out[i] = *(global int*)((ulong)(out + i) + ((ulong)in - (ulong)out));"},
     {"math_with_tables", "float c; out[i] = sincos(i * 1e20f, &c) + c + pow(2.0, (double)i);"},
 };
 

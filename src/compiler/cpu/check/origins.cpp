@@ -18,18 +18,27 @@ bool isMarkedTrusted(const Value* value) {
   return isa<Instruction>(value) && cast<Instruction>(value)->hasMetadata(kTrustedMark);
 }
 
-// Returns the pointer from which `integer` was computed by adding an offset or masking, or null.
-Value* pointerIn(Value* integer, unsigned depth = 6) {
+// Adds the pointers from which `integer` was computed by adding offsets or masking. One that is
+// subtracted counts as null.
+void collectPointers(Value* integer, bool isSubtracted, SmallVectorImpl<Value*>& pointers,
+                     unsigned depth = 6) {
   auto* operation = dyn_cast<Operator>(integer);
-  if (operation == nullptr || depth == 0) return nullptr;
-  if (isa<PtrToIntOperator>(operation)) return operation->getOperand(0);
+  if (operation == nullptr || depth == 0) return;
+  if (isa<PtrToIntOperator>(operation))
+    return pointers.push_back(isSubtracted ? nullptr : operation->getOperand(0));
 
   const unsigned opcode = operation->getOpcode();
-  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::And}, opcode)) return nullptr;
-  Value* left = pointerIn(operation->getOperand(0), depth - 1);
-  Value* right = pointerIn(operation->getOperand(1), depth - 1);
-  if (right == nullptr) return left;
-  return left == nullptr && opcode != Instruction::Sub ? right : nullptr;
+  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::And}, opcode)) return;
+  collectPointers(operation->getOperand(0), isSubtracted, pointers, depth - 1);
+  collectPointers(operation->getOperand(1), isSubtracted || opcode == Instruction::Sub, pointers,
+                  depth - 1);
+}
+
+// Returns null unless `integer` is an offset from just one pointer.
+Value* pointerIn(Value* integer) {
+  SmallVector<Value*> pointers;
+  collectPointers(integer, false, pointers);
+  return pointers.size() == 1 ? pointers.front() : nullptr;
 }
 
 // Returns the pointers that this one is directly derived from. A root has none.

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/cpu/check/marks.h"
+#include "compiler/support/address_space.h"
 #include "compiler/support/mangling.h"
 
 namespace heddle::compiler {
@@ -22,19 +23,21 @@ void mark(Instruction& instruction, StringRef name) {
   instruction.setMetadata(name, MDNode::get(instruction.getContext(), {}));
 }
 
-// LLVM would delete an access that it can prove to be out of bounds. So indices are wrapped in
-// llvm.expect, which it does not see through and which addChecks removes.
+// Wraps an integer in llvm.expect, which LLVM does not see through and which addChecks removes.
+void hide(Use& operand) {
+  IRBuilder<> builder(cast<Instruction>(operand.getUser()));
+  operand.set(builder.CreateIntrinsic(Intrinsic::expect, operand->getType(),
+                                      {operand, Constant::getNullValue(operand->getType())}));
+}
+
+// LLVM would delete an access that it can prove to be out of bounds.
 void hideIndices(GetElementPtrInst& address, bool alsoConstants) {
-  IRBuilder<> builder(&address);
   auto step = gep_type_begin(address);
   std::uint64_t length = 1;
   for (Use& index : address.indices()) {
     const auto* constant = dyn_cast<ConstantInt>(index);
     const bool isSafe = constant && (!alsoConstants || constant->getValue().ult(length));
-    if (!step.isStruct() && !isSafe && index->getType()->isIntegerTy()) {
-      index.set(builder.CreateIntrinsic(Intrinsic::expect, index->getType(),
-                                        {index, Constant::getNullValue(index->getType())}));
-    }
+    if (!step.isStruct() && !isSafe && index->getType()->isIntegerTy()) hide(index);
     length = step.getIndexedType()->isArrayTy() ? step.getIndexedType()->getArrayNumElements() : 1;
     ++step;
   }
@@ -158,6 +161,9 @@ void prepareOwn(Instruction& instruction) {
     hideOverlongAccess(instruction);
   } else if (instruction.isIntDivRem()) {
     checkDivision(instruction);
+  } else if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+    // LLVM would split it into reads of members, each of which would then have to be initialized.
+    if (copy->getSourceAddressSpace() != kPrivateSpace) hide(copy->getLengthUse());
   } else if (auto* call = dyn_cast<CallInst>(&instruction)) {
     prepareCall(*call);
   }
