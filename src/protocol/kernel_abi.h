@@ -11,6 +11,7 @@ namespace heddle::protocol {
 // private memory.
 inline constexpr std::size_t kMemoryAlignment = 128;
 inline constexpr std::uint32_t kMaxGroupSize = 8192;
+inline constexpr std::array<unsigned, 5> kCpuSubGroupSizes{4, 8, 16, 32, 64};
 
 // An inactive lane's address may serve as the base for the other lanes, if it lies at most this far
 // outside its buffer.

@@ -87,5 +87,18 @@ TEST(Spir, IsRefusedIfDamagedOrFor32Bits) {
   EXPECT_EQ(clBuildProgram(damaged, 0, nullptr, "", nullptr, nullptr), CL_INVALID_BINARY);
 }
 
+TEST(Spir, TakesAnEnumNamedLikeAnImageForANumber) {
+  const Buffer<int> out(1);
+  Program(assemble("spir64-unknown-unknown", R"(
+      define spir_kernel void @k(ptr addrspace(1) %out, i32 %mode) !kernel_arg_base_type !0 {
+        store i32 %mode, ptr addrspace(1) %out
+        ret void
+      }
+      !0 = !{!"int*", !"image_mode_t"})"),
+          "-x spir")
+      .run("k", {.global = {1}}, out, 2);
+  EXPECT_EQ(out.read()[0], 2);
+}
+
 }  // namespace
 }  // namespace heddle::test

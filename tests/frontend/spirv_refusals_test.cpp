@@ -84,5 +84,11 @@ TEST(SpirVRefusals, AreNoCrashesWhicheverWordChanges) {
   }
 }
 
+TEST(SpirVRefusals, NameASubGroupSizeThatTheDeviceLacks) {
+  EXPECT_THAT(refusalOf({.capabilities = "OpCapability SubgroupDispatch",
+                         .decorations = "OpExecutionMode %k SubgroupSize 12"}),
+              HasSubstr("requires sub-groups of 12"));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <regex>
 
 #include "spirv_module.h"
 
@@ -485,6 +486,93 @@ TEST(SpirV, LinksADefinitionThatOnlyALaterModuleNeeds) {
   const Buffer<int> out(1);
   Kernel(linked, "user").set(out).run({.global = {1}});
   EXPECT_EQ(out.read()[0], 2);
+}
+
+TEST(SpirV, FoldsAnUndefinedResultToSomeValue) {
+  const Program program(assemble({.declarations = R"(
+    %many = OpSpecConstant %uint 40
+    %shifted = OpSpecConstantOp %uint ShiftLeftLogical %one %many
+    %cleared = OpSpecConstantOp %uint BitwiseAnd %shifted %zero
+    %folded = OpSpecConstantOp %uint BitwiseOr %cleared %two)",
+                                  .body = R"(
+    %a = OpShiftLeftLogical %uint %one %many
+    %b = OpBitwiseAnd %uint %a %zero
+    %c = OpBitwiseOr %uint %b %one
+    OpStore %out %c
+    OpStore %second %folded)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(1, 2, 0));
+}
+
+TEST(SpirV, CopiesWhatIsPassedByValueThroughAGenericPointer) {
+  const Program program(assemble({.capabilities = "OpCapability GenericPointer",
+                                  .decorations = "OpDecorate %copy FuncParamAttr ByVal",
+                                  .declarations = R"(
+    %generic = OpTypePointer Generic %uint
+    %changer = OpTypeFunction %uint %generic)",
+                                  .imports = R"(
+    %change = OpFunction %uint None %changer
+    %copy = OpFunctionParameter %generic
+    %start = OpLabel
+    %old = OpLoad %uint %copy
+    OpStore %copy %two
+    OpReturnValue %old
+    OpFunctionEnd)",
+                                  .body = R"(
+    OpStore %out %one
+    %original = OpPtrCastToGeneric %generic %out
+    %seen = OpFunctionCall %uint %change %original
+    OpStore %second %seen)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(1, 1, 0));
+}
+
+TEST(SpirV, AVariableMayHaveTheNameOfAKernel) {
+  const auto library =
+      assemble({.decorations = R"(OpDecorate %kept LinkageAttributes "k" Export)",
+                .declarations = "%kept = OpVariable %pointer CrossWorkgroup %two"});
+  const auto user =
+      programFromSource("extern global uint k; kernel void user(global uint* out) { *out = k; }");
+
+  const std::array inputs{library.get(), user.get()};
+  for (cl_program input : inputs) {
+    check(clCompileProgram(input, 0, nullptr, "-cl-std=CL3.0", 0, nullptr, nullptr, nullptr,
+                           nullptr));
+  }
+  const auto linked =
+      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
+  const Buffer<int> out(1);
+  Kernel(linked, "user").set(out).run({.global = {1}});
+  EXPECT_EQ(out.read()[0], 2);
+}
+
+// The linker sees the name only in a program that is compiled in pieces.
+TEST(SpirV, ATableMayHaveAnAtInItsName) {
+  constexpr int kKernels = 12;
+  Module module{.declarations = R"(
+    %table = OpTypeArray %uint %two
+    %tables = OpTypePointer UniformConstant %table
+    %entries = OpTypePointer UniformConstant %uint
+    %swaps = OpConstantComposite %table %one %zero
+    %swap = OpVariable %tables UniformConstant %swaps)"};
+  for (int kernel = 0; kernel < kKernels; ++kernel) {
+    std::string text =
+        " %k@ = OpFunction %void None %signature %p@ = OpFunctionParameter %pointer"
+        " %l@ = OpLabel %x@_0 = OpLoad %uint %p@";
+    for (int step = 0; step < 201; ++step) {
+      text += std::regex_replace(" %a@_# = OpAccessChain %entries %swap %x@_# %x@_",
+                                 std::regex("#"), std::to_string(step)) +
+              std::to_string(step + 1) + " = OpLoad %uint %a@_" + std::to_string(step);
+    }
+    const auto numbered = [&](const std::string& pattern) {
+      return std::regex_replace(pattern, std::regex("@"), std::to_string(kernel));
+    };
+    module.imports += numbered(text + " OpStore %p@ %x@_201 OpReturn OpFunctionEnd");
+    module.decorations += numbered(R"( OpEntryPoint Kernel %k@ "k@")");
+  }
+  module.decorations += R"( OpName %swap "?swap@@3QBHB")";
+
+  const Buffer<int> out(1);
+  Program(assemble(module)).run("k11", {.global = {1}}, out);
+  EXPECT_EQ(out.read()[0], 1);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compiler/frontend/entry_stages.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compiler/frontend/kernels.h"
 #include "compiler/lowering/annotations.h"
@@ -8,6 +9,7 @@
 #include "compiler/lowering/printf.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/support/build_error.h"
+#include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
 namespace {
@@ -17,11 +19,15 @@ void keepOnly(const std::string& name, protocol::ExecutableT& executable) {
   if (executable.kernels.empty()) throw BuildError("the program has no kernel '" + name + "'");
 }
 
-void checkFitsWarps(const protocol::KernelT& kernel, unsigned warpSize) {
+void checkSubGroupSize(const protocol::KernelT& kernel, unsigned warpSize) {
+  const std::vector<unsigned> sizes =
+      warpSize != 0 ? std::vector{warpSize}
+                    : std::vector<unsigned>(protocol::kCpuSubGroupSizes.begin(),
+                                            protocol::kCpuSubGroupSizes.end());
   const unsigned required = kernel.required_sub_group_size;
-  if (required == 0 || required == warpSize) return;
+  if (required == 0 || llvm::is_contained(sizes, required)) return;
   throw BuildError(fmt::format("kernel {} requires sub-groups of {}, and the device has {}",
-                               kernel.name, required, warpSize));
+                               kernel.name, required, fmt::join(sizes, ", ")));
 }
 
 }  // namespace
@@ -36,7 +42,7 @@ void findKernels(llvm::Module& program, const protocol::RequestT& request,
 
   if (request.constant_memory_size != 0) checkConstantsFit(program, request.constant_memory_size);
   for (const auto& kernel : executable.kernels) {
-    if (request.warp_size != 0) checkFitsWarps(*kernel, request.warp_size);
+    checkSubGroupSize(*kernel, request.warp_size);
   }
 }
 

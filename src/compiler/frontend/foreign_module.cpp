@@ -9,6 +9,7 @@
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/kernels.h"
 #include "compiler/lowering/annotations.h"
+#include "compiler/support/address_space.h"
 #include "compiler/support/build_error.h"
 
 namespace heddle::compiler {
@@ -67,11 +68,39 @@ llvm::Type* parameterType(const llvm::Argument& parameter) {
   const llvm::StringRef name = argumentText(parameter, "kernel_arg_base_type");
   if (name == "sampler_t") return llvm::TargetExtType::get(context, "spirv.Sampler");
   if (name == "queue_t") return llvm::TargetExtType::get(context, "spirv.Queue");
-  if (name.starts_with("image") && name.ends_with("_t")) {
+  if (parameter.getType()->isPointerTy() && name.starts_with("image") && name.ends_with("_t")) {
     return llvm::TargetExtType::get(context, "spirv.Image", {llvm::Type::getVoidTy(context)},
                                     {0, 0, 0, 0, 0, 0, 0});
   }
   return parameter.getType();
+}
+
+void copyGenericArgumentsOf(llvm::Function& function) {
+  for (llvm::Argument& parameter : function.args()) {
+    llvm::Type* type = parameter.getParamByValType();
+    if (type == nullptr || parameter.getType()->getPointerAddressSpace() == kPrivateSpace) continue;
+    if (parameter.getType()->getPointerAddressSpace() != kGenericSpace)
+      throw InvalidInput("a copy that is passed by value must be in private or generic memory");
+
+    for (llvm::User* user : function.users()) {
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
+        call->removeParamAttr(parameter.getArgNo(), llvm::Attribute::ByVal);
+    }
+    parameter.removeAttr(llvm::Attribute::ByVal);
+    if (function.isDeclaration()) continue;
+
+    llvm::IRBuilder<> builder(&function.front().front());
+    llvm::AllocaInst* copy = builder.CreateAlloca(type);
+    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
+    parameter.replaceAllUsesWith(builder.CreateAddrSpaceCast(copy, parameter.getType()));
+    builder.CreateMemCpy(copy, copy->getAlign(), &parameter, llvm::Align(),
+                         function.getDataLayout().getTypeAllocSize(type));
+  }
+}
+
+bool isKernel(const llvm::GlobalValue* symbol) {
+  const auto* function = llvm::dyn_cast_if_present<llvm::Function>(symbol);
+  return function != nullptr && function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
 }
 
 }  // namespace
@@ -82,16 +111,15 @@ void setClangsTarget(llvm::Module& module) {
 }
 
 void makeWayForKernels(llvm::Module& library, const llvm::Module& user) {
-  for (llvm::Function& function : library) {
-    const std::string bodyName = (kBodyPrefix + function.getName()).str();
-    const llvm::Function* kernel = user.getFunction(function.getName());
-    const llvm::Function* body = user.getFunction(bodyName);
-    const bool isWanted = kernel != nullptr && !kernel->isDeclaration() &&
-                          kernel->getCallingConv() == llvm::CallingConv::SPIR_KERNEL &&
-                          (body == nullptr || body->isDeclaration() || body->hasLocalLinkage());
-    if (isWanted && !function.isDeclaration() &&
-        function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
-      function.setName(bodyName);
+  for (llvm::GlobalObject& object : library.global_objects()) {
+    const std::string bodyName = (kBodyPrefix + object.getName()).str();
+    const llvm::GlobalValue* body = user.getNamedValue(bodyName);
+    const llvm::GlobalValue* kernel = user.getNamedValue(object.getName());
+    if (!isKernel(kernel) || kernel->isDeclaration() || isKernel(&object)) continue;
+    if (llvm::isa<llvm::GlobalVariable>(object) ||
+        (!object.isDeclaration() &&
+         (body == nullptr || body->isDeclaration() || body->hasLocalLinkage())))
+      object.setName(bodyName);
   }
 }
 
@@ -141,6 +169,12 @@ void callBodiesOfKernels(llvm::Module& program) {
   }
 }
 
+void copyGenericArguments(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!isKernel(&function)) copyGenericArgumentsOf(function);
+  }
+}
+
 void adoptForeignModule(llvm::Module& module) {
   retarget(module);
 
@@ -161,6 +195,7 @@ void adoptForeignModule(llvm::Module& module) {
     body->setName(kBodyPrefix + name);
     if (!body->isDeclaration()) defineKernel(*body, name);
   }
+  copyGenericArguments(module);
 }
 
 }  // namespace heddle::compiler

@@ -22,6 +22,7 @@ std::unique_ptr<llvm::Module> readSpirv(std::span<const std::uint8_t> bytes,
   for (const auto& [name, body] : spirv::read(bytes, options, *module)) {
     defineKernel(*body, name);
   }
+  copyGenericArguments(*module);
   requireValid(*module);
   return module;
 }

@@ -23,7 +23,7 @@ runtime::DeviceDescription describeCpu(std::string name, runtime::Target target,
       .maxGroupSize = kMaxGroupSize,
       .maxItemSizes = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize},
       .preferredGroupMultiple = lanes,
-      .subGroupSizes = {4, 8, 16, 32, 64},
+      .subGroupSizes = {protocol::kCpuSubGroupSizes.begin(), protocol::kCpuSubGroupSizes.end()},
   };
 }
 

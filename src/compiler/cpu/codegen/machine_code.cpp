@@ -1,5 +1,6 @@
 #include "compiler/cpu/codegen/machine_code.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -68,6 +69,8 @@ void renameLocalVariables(Module& module) {
 void shareLocalSymbols(Module& module) {
   for (GlobalValue& symbol : module.global_values()) {
     if (!symbol.hasLocalLinkage()) continue;
+    // The linker would take what follows an @ for a version.
+    symbol.setName(join(split(symbol.getName(), '@'), "$at$"));
     symbol.setLinkage(GlobalValue::ExternalLinkage);
     symbol.setVisibility(GlobalValue::HiddenVisibility);
   }

@@ -98,10 +98,15 @@ Constant* evaluate(Translation& translation, const Instruction& instruction) {
   auto* constant = llvm::dyn_cast<Constant>(folded);
   instruction.require(constant != nullptr, "its value cannot be known before the program runs");
   scratch->eraseFromParent();
-  return llvm::ConstantFoldConstant(constant, translation.module.getDataLayout());
+  return withoutPoison(llvm::ConstantFoldConstant(constant, translation.module.getDataLayout()));
 }
 
 }  // namespace
+
+Constant* withoutPoison(Constant* folded) {
+  return Constant::replaceUndefsWith(folded,
+                                     Constant::getNullValue(folded->getType()->getScalarType()));
+}
 
 Constant* translateConstant(Translation& translation, const Instruction& instruction) {
   const llvm::SaveAndRestore noLocals(translation.function, {});

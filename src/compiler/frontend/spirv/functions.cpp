@@ -5,6 +5,7 @@
 #include <llvm/IR/Dominators.h>
 
 #include "compiler/frontend/spirv/body.h"
+#include "compiler/frontend/spirv/constants.h"
 #include "compiler/frontend/spirv/lines.h"
 #include "compiler/frontend/spirv/operation.h"
 #include "compiler/frontend/spirv/variables.h"
@@ -91,6 +92,7 @@ class BodyTranslator {
   void define(const Instruction& instruction, Value* value) {
     instruction.require(value->getType() == translation_.types.get(instruction.type, instruction),
                         "the result type does not fit the operands");
+    if (auto* folded = llvm::dyn_cast<llvm::Constant>(value)) value = withoutPoison(folded);
     if (!value->getType()->isVoidTy()) translation_.function.values[instruction.result] = value;
     // Checked mode names variables in its reports.
     if (llvm::isa<llvm::AllocaInst, llvm::Argument>(value) && !value->hasName())
