@@ -228,5 +228,45 @@ TEST(AcrossABarrier, ALongRunOfScansIsNotCutWithinOne) {
   EXPECT_EQ(values.read(), expected);
 }
 
+TEST(SubGroups, StayInOneIterationWhereABarrierMayBeBypassed) {
+  const auto isTaken = [](int index) { return int{index / 64 % 3 == 1 || index * 7 % 5 < 2}; };
+  const Buffer<int> sums(128);
+  Program(R"(kernel void k(global int* sums, global int* taken, global int* waits, int n) {
+    const int id = get_local_id(0);
+    int sum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < n; ++i) {
+      sum += sub_group_reduce_add(1);
+      if (taken[i * 64 + id]) {
+        if (waits[i]) barrier(CLK_LOCAL_MEM_FENCE);
+        sums[64 + id] += 1;
+      }
+    }
+    sums[id] = sum - n * get_sub_group_size();
+  })",
+          kOpenCl3)
+      .run("k", {.global = {64}, .local = {64}}, sums, Buffer<int>(tabulate(6 * 64, isTaken)),
+           Buffer<int>{0, 1, 0, 0, 1, 0}, 6);
+  EXPECT_EQ(sums.read(), tabulate(128, [&](int index) {
+              int count = 0;
+              for (int round = 0; round < 6 && index >= 64; ++round) {
+                count += isTaken((round * 64) + index - 64);
+              }
+              return count;
+            }));
+}
+
+TEST(SubGroups, ThatAreNotFullKeepNegativeZeroAndNan) {
+  const Buffer<int> kept(3);
+  Program(R"(kernel void k(global int* kept, float zero, float missing) {
+    kept[get_global_id(0)] = signbit(sub_group_reduce_add(zero)) + isnan(sub_group_reduce_max(missing)) +
+                             signbit(sub_group_scan_inclusive_add(zero));
+  })",
+          kOpenCl3)
+      .run("k", {.global = {3}, .local = {3}}, kept, -0.0F,
+           std::numeric_limits<float>::quiet_NaN());
+  EXPECT_EQ(kept.read(), std::vector(3, 3));
+}
+
 }  // namespace
 }  // namespace heddle::test

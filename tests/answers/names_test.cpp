@@ -70,5 +70,12 @@ TEST(Names, ASecondOverloadMayReplaceABuiltin) {
   EXPECT_THAT(out.read(), ElementsAre(3, 5));
 }
 
+TEST(Names, AnInlineKernelMayHaveCLinkage) {
+  const Buffer<int> out(1);
+  Program(R"(extern "C" { inline kernel void k(global int* out) { *out = 3; } })", "-cl-std=CLC++")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), Each(3));
+}
+
 }  // namespace
 }  // namespace heddle::test

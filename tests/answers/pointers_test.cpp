@@ -113,5 +113,66 @@ TEST(Constants, HaveOneAddressInEveryVariant) {
   EXPECT_THAT(out.read(), Each(1));
 }
 
+TEST(GenericPointers, StoreTheLowBitsOfAFloat) {
+  const Buffer<int> out(2);
+  Program(R"(kernel void k(global int* out, global int* in) {
+    ushort own[4] = {0};
+    ushort* place = in[1] ? (ushort*)out : (ushort*)own + in[2];
+    *place = as_uint(as_float(in[0]) * 2);
+    out[1] = own[in[2]];
+  })",
+          kOpenCl3)
+      .run("k", {.global = {1}}, out, Buffer<int>{0x3F801234, 1, 0});
+  EXPECT_EQ(out.read(), (std::vector{0x1234, 0}));
+}
+
+TEST(GenericPointers, EndAListInLocalMemoryWithNull) {
+  const Buffer<int> values{0, 5, 0, 7};
+  Program(R"(
+    typedef struct Node { struct Node* next; int value; } Node;
+    kernel void k(global int* values, int n) {
+      local Node nodes[16];
+      Node* head = NULL;
+      #pragma nounroll
+      for (int i = 0; i < n; ++i) {
+        if (values[i] == 0) continue;
+        nodes[i].value = values[i];
+        nodes[i].next = head;
+        head = &nodes[i];
+      }
+      #pragma nounroll
+      for (Node* node = head; node != NULL; node = node->next) values[0] += node->value;
+    })",
+          kOpenCl3)
+      .run("k", {.global = {1}, .local = {1}}, values, 4);
+  EXPECT_EQ(values.read().front(), 12);
+}
+
+TEST(Handles, TravelInAStructThroughARealCall) {
+  std::string steps;
+  std::string calls;
+  for (int step = 0; step < 40; ++step) {
+    steps += "s.x = s.x * 3 + (s.x >> 2) + i;";
+    calls += "s = advance(s, get_global_id(0));";
+  }
+  const Buffer<cl_uint> out(32);
+  Program(
+      "typedef struct { clk_event_t event; uint x; } S;"
+      "__attribute__((noinline)) S advance(S s, int i) {" +
+          steps +
+          "return s; }"
+          "kernel void k(global uint* out) { S s; s.event = CLK_NULL_EVENT; s.x = 0;" +
+          calls + "out[get_global_id(0)] = s.x; }",
+      "-cl-std=CL2.0")
+      .run("k", {.global = {32}}, out);
+  EXPECT_EQ(out.read(), tabulate(32, [](cl_uint index) {
+              cl_uint x = 0;
+              for (int step = 0; step < 40 * 40; ++step) {
+                x = (x * 3) + (x >> 2) + index;
+              }
+              return x;
+            }));
+}
+
 }  // namespace
 }  // namespace heddle::test

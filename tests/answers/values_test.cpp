@@ -272,5 +272,60 @@ TEST(FastMath, StopsAtAVolatileFloat) {
   EXPECT_EQ(values.read(), std::vector<float>(64, 1));
 }
 
+TEST(Fma, StaysFusedBesideTheSameSumOfGathers) {
+  const Buffer<float> out(2);
+  Program(R"(kernel void k(global float* out, global float* x, global int* indices, int n) {
+    float sum = x[1];
+    for (int i = 0; i < n; ++i) {
+      const float a = x[indices[i]];
+      out[1 + i] = a * a + sum;
+      sum = fma(a, a, sum);
+    }
+    out[0] = sum;
+  })")
+      .run("k", {.global = {1}}, out, Buffer<float>{1 + 0x1p-12F, -1 - 0x1p-11F}, Buffer<int>(1),
+           1);
+  EXPECT_EQ(out.read().front(), 0x1p-24F);
+}
+
+TEST(Constants, FoldAsTheyWouldBeComputed) {
+  const Buffer<cl_long> out(3);
+  Program(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    constant float missing = NAN;
+    constant half first = 1.5h, second = 2.5h;
+    kernel void k(global long* out) {
+      const uint4 mask = (uint4)(0, 1, 2, 3);
+      const long widened[1] = {(!mask).x};
+      constant half* halves[] = {&first, &second};
+      out[2] = *halves[out[2]] * 2;
+      out[0] = widened[0];
+      out[1] = isnan(missing);
+    })")
+      .run("k", {.global = {1}}, out);
+  EXPECT_THAT(out.read(), ElementsAre(-1, 1, 3));
+}
+
+TEST(Shorts, StayNarrowWhenTheLeastIsNegated) {
+  const Buffer<int> out(2);
+  Program(R"(kernel void k(global int* out, global ushort* in) {
+    out[0] = as_short((ushort)(0u - in[0]));
+    out[1] = as_short(abs(as_short(in[1])));
+  })")
+      .run("k", {.global = {1}}, out, Buffer<cl_ushort>(2, 0x8000));
+  EXPECT_THAT(out.read(), Each(-32768));
+}
+
+TEST(Bytes, BecomeHalvesAfterAGather) {
+  const Buffer<cl_half> out(64);
+  Program(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global half* out, global uchar* bytes, global int* indices) {
+      out[get_global_id(0)] = bytes[indices[get_global_id(0)]];
+    })")
+      .run("k", {.global = {64}}, out, Buffer<cl_uchar>{0, 128}, Buffer<int>(64, 1));
+  EXPECT_THAT(out.read(), Each(0x5800));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -166,6 +166,9 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
 }
 
 void repair(clang::Decl& declaration) {
+  if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+      function && function->isInlined())
+    repairInline(*function);
   if (declaration.isTemplated()) return;  // Each instance comes here too.
   if (llvm::isa<clang::FunctionDecl>(declaration)) {
     repair(declaration.getBody(), declaration.getASTContext());
@@ -194,8 +197,6 @@ void repair(clang::Decl& declaration) {
 }  // namespace
 
 void repairAst(clang::Decl& declaration) {
-  auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
-  if (function != nullptr && function->isInlined()) repairInline(*function);
   repairVectorTruths(declaration);
   repair(declaration);
 }

@@ -6,6 +6,10 @@ int printf(__constant const char*, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 
+// Clang's has the same bits, but is no constant expression.
+#undef NAN
+#define NAN __builtin_nanf("0x3fffff")
+
 // Clang cannot convert a number to a handle. lowering/link_builtins.cpp defines these casts.
 #ifdef __opencl_c_pipes
 reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(ulong);

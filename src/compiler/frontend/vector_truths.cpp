@@ -17,16 +17,16 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
   // `a && b` becomes `(a != 0) & (b != 0)`.
   bool VisitBinaryOperator(clang::BinaryOperator* logic) override {
     if (!logic->isLogicalOp() || !logic->getType()->isExtVectorType()) return true;
-    const auto isSet = [&](clang::Expr* operand) {
-      auto* zero = new (context_) clang::ImplicitValueInitExpr(operand->getType());
-      return clang::BinaryOperator::Create(context_, operand, zero, clang::BO_NE, logic->getType(),
-                                           clang::VK_PRValue, clang::OK_Ordinary,
-                                           logic->getExprLoc(), {});
-    };
     logic->setOpcode(logic->getOpcode() == clang::BO_LAnd ? clang::BO_And : clang::BO_Or);
-    logic->setLHS(isSet(logic->getLHS()));
-    logic->setRHS(isSet(logic->getRHS()));
-    hasChanged_ = true;
+    logic->setLHS(isSet(logic->getLHS(), *logic));
+    logic->setRHS(isSet(logic->getRHS(), *logic));
+    return true;
+  }
+
+  // `!a` becomes `!(a != 0)`, whose operand is signed.
+  bool VisitUnaryOperator(clang::UnaryOperator* logic) override {
+    if (logic->getOpcode() == clang::UO_LNot && logic->getType()->isExtVectorType())
+      logic->setSubExpr(isSet(logic->getSubExpr(), *logic));
     return true;
   }
 
@@ -49,6 +49,14 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
   }
 
  private:
+  clang::Expr* isSet(clang::Expr* operand, const clang::Expr& logic) {
+    hasChanged_ = true;
+    auto* zero = new (context_) clang::ImplicitValueInitExpr(operand->getType());
+    return clang::BinaryOperator::Create(context_, operand, zero, clang::BO_NE, logic.getType(),
+                                         clang::VK_PRValue, clang::OK_Ordinary, logic.getExprLoc(),
+                                         {});
+  }
+
   const clang::ASTContext& context_;
   bool hasChanged_ = false;
 };

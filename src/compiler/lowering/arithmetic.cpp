@@ -15,9 +15,6 @@ namespace {
 
 using namespace llvm;
 
-// On an fma that the program would as well have unfused.
-constexpr StringLiteral kContractedMark = "heddle.contracted";
-
 void guardDivision(Instruction& division) {
   const APInt* constant = nullptr;
   if (PatternMatch::match(division.getOperand(1), PatternMatch::m_APInt(constant)) &&
@@ -52,10 +49,10 @@ Value* contract(IntrinsicInst& call, bool hasFma) {
   Value* b = call.getArgOperand(1);
   Value* c = call.getArgOperand(2);
   if (hasFma && !call.getType()->getScalarType()->isHalfTy()) {
-    Value* fused = builder.CreateFMA(a, b, c);
-    if (auto* made = dyn_cast<Instruction>(fused))
-      made->setMetadata(kContractedMark, MDNode::get(call.getContext(), {}));
-    return fused;
+    // This marks an fma that may be unfused. Unlike metadata, a flag is lost when the fma is merged
+    // with one that the program asked for.
+    builder.getFastMathFlags().setAllowContract();
+    return builder.CreateFMA(a, b, c);
   }
   return builder.CreateFAdd(builder.CreateFMul(a, b), c);
 }
@@ -85,8 +82,10 @@ bool comesFromLoads(const Value* value, const Loop& loop, unsigned loads, unsign
 void unfuseSumsOfGathers(Function& kernel) {
   const LoopInfo loops{DominatorTree(kernel)};
   for (Instruction& fused : make_early_inc_range(instructions(kernel))) {
-    const Loop* loop =
-        fused.hasMetadata(kContractedMark) ? loops.getLoopFor(fused.getParent()) : nullptr;
+    const bool isContracted =
+        PatternMatch::match(&fused, PatternMatch::m_Intrinsic<Intrinsic::fma>()) &&
+        fused.hasAllowContract();
+    const Loop* loop = isContracted ? loops.getLoopFor(fused.getParent()) : nullptr;
     auto* sum = loop != nullptr ? dyn_cast<PHINode>(fused.getOperand(2)) : nullptr;
     if (sum == nullptr || sum->getParent() != loop->getHeader() ||
         !is_contained(sum->incoming_values(), &fused))
@@ -97,6 +96,7 @@ void unfuseSumsOfGathers(Function& kernel) {
 
     IRBuilder<> builder(&fused);
     builder.setFastMathFlags(fused.getFastMathFlags());
+    builder.getFastMathFlags().setAllowContract(false);
     replace(fused,
             builder.CreateFAdd(builder.CreateFMul(fused.getOperand(0), fused.getOperand(1)), sum));
   }

@@ -33,6 +33,20 @@ bool mentionsHandle(llvm::Instruction& instruction, TypeMapper& types) {
                       [&](llvm::Value* operand) { return types.changes(operand->getType()); });
 }
 
+// Attributes such as `byval` name a type.
+template <typename FunctionOrCall>
+void remapAttributes(FunctionOrCall& holder, TypeMapper& types) {
+  llvm::AttributeList list = holder.getAttributes();
+  for (const unsigned index : list.indexes()) {
+    for (const llvm::Attribute attribute : holder.getAttributes().getAttributes(index)) {
+      if (!attribute.isTypeAttribute()) continue;
+      list = list.replaceAttributeTypeAtIndex(holder.getContext(), index, attribute.getKindAsEnum(),
+                                              types.remapType(attribute.getValueAsType()));
+    }
+  }
+  holder.setAttributes(list);
+}
+
 void changeSignature(llvm::Function& old, llvm::FunctionType* type) {
   auto* function = llvm::Function::Create(type, old.getLinkage(), old.getAddressSpace());
   old.getParent()->getFunctionList().insert(old.getIterator(), function);
@@ -63,8 +77,10 @@ void lowerHandleTypes(llvm::Module& module) {
   // Collect these before anything changes, while a handle can still be told from an integer.
   std::vector<llvm::Instruction*> affected;
   for (llvm::Function& function : module) {
+    remapAttributes(function, types);
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       if (mentionsHandle(instruction, types)) affected.push_back(&instruction);
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) remapAttributes(*call, types);
     }
   }
 

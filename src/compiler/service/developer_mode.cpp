@@ -147,12 +147,10 @@ protocol::ReplyT buildAndReport(const protocol::RequestT& request) {
 }
 
 void writeFile(const std::string& path, llvm::StringRef bytes) {
-  llvm::Error error =
-      llvm::writeToOutput(path.empty() ? "-" : path, [&](llvm::raw_ostream& stream) {
-        stream << bytes;
-        return llvm::Error::success();
-      });
-  if (error) throw BuildError(llvm::toString(std::move(error)));
+  std::error_code error;
+  llvm::raw_fd_ostream stream(path.empty() ? "-" : path, error);
+  if (error) throw BuildError("cannot write " + path + ": " + error.message());
+  stream << bytes;
 }
 
 void run(const Flags& flags) {

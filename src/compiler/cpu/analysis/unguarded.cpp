@@ -2,7 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Function.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/cpu/analysis/shape_analysis.h"
 
@@ -14,7 +14,7 @@ using namespace llvm;
 bool mayIgnoreLanes(const Instruction& user, const ShapeAnalysis& shapes) {
   if (isa<SelectInst>(user)) return !shapes.of(user.getOperand(0)).isUniform();
   if (isa<PHINode>(user)) return shapes.isDivergentJoin(user.getParent());
-  return isa<FreezeInst>(user);
+  return isa<FreezeInst>(user) || (isa<CallInst>(user) && !isa<IntrinsicInst>(user));
 }
 
 }  // namespace

@@ -40,10 +40,17 @@ Constant* LaneCombiner::identity(Type* type) const {
   }
 }
 
+// Unlike OpenCL's identities, these leave -0 and NaN as they are.
+Constant* LaneCombiner::neutral(Type* type) const {
+  if (!type->isFPOrFPVectorTy() || operation_ == LaneOperation::Multiply) return identity(type);
+  return operation_ == LaneOperation::Add ? ConstantFP::getNegativeZero(type)
+                                          : ConstantFP::getQNaN(type);
+}
+
 Value* LaneCombiner::activeLanes(Value* original, unsigned vectorIndex) const {
   Value* vector = writer_.vector(original, vectorIndex);
   return writer_.builder.CreateSelect(writer_.mask.vectors[vectorIndex], vector,
-                                      identity(vector->getType()));
+                                      neutral(vector->getType()));
 }
 
 Value* LaneCombiner::reduce(Value* vector, unsigned cluster) const {
@@ -57,18 +64,18 @@ Value* LaneCombiner::reduce(Value* vector, unsigned cluster) const {
   return vector;
 }
 
-Value* LaneCombiner::shiftUp(Value* vector, unsigned distance) const {
+Value* LaneCombiner::shiftUp(Value* vector, unsigned distance, Constant* fill) const {
   SmallVector<int> sources;
   for (unsigned lane = 0; lane < writer_.layout.lanes; ++lane) {
     sources.push_back(writer_.layout.lanes + lane - distance);
   }
-  return writer_.builder.CreateShuffleVector(identity(vector->getType()), vector, sources);
+  return writer_.builder.CreateShuffleVector(fill, vector, sources);
 }
 
 Value* LaneCombiner::scan(Value* vector, bool inclusive) const {
-  if (!inclusive) vector = shiftUp(vector, 1);
+  if (!inclusive) vector = shiftUp(vector, 1, identity(vector->getType()));
   for (unsigned distance = 1; distance < writer_.layout.lanes; distance *= 2) {
-    vector = combine(shiftUp(vector, distance), vector);
+    vector = combine(shiftUp(vector, distance, neutral(vector->getType())), vector);
   }
   return vector;
 }

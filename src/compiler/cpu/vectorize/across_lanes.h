@@ -15,7 +15,7 @@ class LaneCombiner {
       : writer_(writer), operation_(operation) {}
 
   llvm::Value* combine(llvm::Value* a, llvm::Value* b) const;
-  // Returns one vector of `original`, with the operation's identity in the inactive lanes.
+  // Returns one vector of `original`, with a value that changes nothing in the inactive lanes.
   llvm::Value* activeLanes(llvm::Value* original, unsigned vectorIndex) const;
   // Reduces each group of `cluster` adjacent lanes, and gives the result to all of them.
   llvm::Value* reduce(llvm::Value* vector, unsigned cluster) const;
@@ -23,7 +23,8 @@ class LaneCombiner {
 
  private:
   llvm::Constant* identity(llvm::Type* type) const;
-  llvm::Value* shiftUp(llvm::Value* vector, unsigned distance) const;
+  llvm::Constant* neutral(llvm::Type* type) const;
+  llvm::Value* shiftUp(llvm::Value* vector, unsigned distance, llvm::Constant* fill) const;
 
   PacketWriter& writer_;
   LaneOperation operation_;

@@ -14,7 +14,7 @@ using namespace llvm;
 
 // LLVM merges a zero extension into the narrowing before it as if both were NEON's, and then finds
 // no instruction. Empty assembly keeps the two apart.
-void separate(ZExtInst& extension) {
+void separate(Instruction& extension) {
   Value* narrow = extension.getOperand(0);
   Type* type = narrow->getType();
   if (!type->isVectorTy() || type->getPrimitiveSizeInBits() != kNeonBits / 2 ||
@@ -46,8 +46,9 @@ void expand(IntrinsicInst& reduction) {
 void avoidSveFaults(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<IntrinsicInst>(&instruction);
-    if (auto* extension = dyn_cast<ZExtInst>(&instruction)) {
-      separate(*extension);
+    // A conversion to a wider float begins with a zero extension.
+    if (isa<ZExtInst, UIToFPInst>(instruction)) {
+      separate(instruction);
     } else if (call != nullptr && is_contained({Intrinsic::vector_partial_reduce_add,
                                                 Intrinsic::vector_partial_reduce_fadd},
                                                call->getIntrinsicID())) {
