@@ -182,13 +182,30 @@ TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
                 if (seen == old && old >= least) break;
                 old = seen;
               })",
-           "while ((atomic_fetch_add((global atomic_uint*)turn, 0x10000) & 0xFFFF) < 1 + last / "
-           "1000) {}",
-           "do out[1] = atomic_fetch_add(turn, 2) & 1; while (out[1] == 0);",
-           "do atomic_or(out + 1, atomic_load(turn)); while (out[1] == 0);",
+           R"(int old = 0, seen;
+              do old = atomic_cmpxchg((volatile global int*)turn, seen = old, 0);
+              while (old != seen || old <= 0);)",
+           "while ((atomic_fetch_add((global atomic_uint*)turn, 1 << 16) & 255) <= last / 1000) {}",
        }) {
     EXPECT_EQ(run("if (id == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +
                   " out[0] = 1; }")[0],
+              1)
+        << loop;
+  }
+}
+
+TEST(Waiting, WithItsFlagInMemory) {
+  for (const std::string loop : {
+           "do *done = atomic_fetch_add(turn, 2) & 1; while (!*done);",
+           "do atomic_or(done, atomic_load(turn)); while (!*done);",
+           "for (ulong i = 0; i < 1UL << 62 && !*done; ++i) if (atomic_load(turn)) *done = 1;",
+           R"(while (!*done) {
+                if (atomic_fetch_sub(turn, 1) > 0) *done = 1; else atomic_fetch_add(turn, 1);
+              })",
+       }) {
+    EXPECT_EQ(run("global int* done = out; if (id == last) atomic_fetch_add(turn, 1);"
+                  "if (id == 0) { *done = 0;" +
+                  loop + "}")[0],
               1)
         << loop;
   }
@@ -234,6 +251,20 @@ TEST(Waiting, ForAPacketFromItsOwnGroup) {
   const Buffer<int> out{0};
   program.run("k", kOneGroup, out, pipe, pipe);
   EXPECT_EQ(out.read(), std::vector{7});
+}
+
+TEST(Waiting, ForAConditionUnderALock) {
+  EXPECT_EQ(run(R"(
+    if (id != 0 && id != last) return;
+    while (atomic_exchange(turn, 1)) {}
+    if (id == last) out[1] = 7;
+    while (out[1] < 0) {
+      atomic_store(turn, 0);
+      while (atomic_exchange(turn, 1)) {}
+    }
+    out[0] += out[1];
+    atomic_store(turn, 0);)")[0],
+            13);
 }
 
 }  // namespace

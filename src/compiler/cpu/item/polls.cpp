@@ -6,6 +6,7 @@
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/lowering/real_calls.h"
@@ -125,6 +126,10 @@ const Value* withoutBitCasts(const Value* value) {
 // What a loop does once its compare-and-swap has succeeded.
 enum class OnSuccess : std::uint8_t { Leaves, Repeats, Unknown };
 
+// With what an atomic maximum or minimum may compare the value that it read: with nothing, with the
+// value that it writes, or also with one of which that is a choice.
+enum class Bounds : std::uint8_t { None, Written, Chosen };
+
 // Whether `value` is a choice of `bound`, such as `max(old, bound)`.
 bool chooses(const Value* value, const Value* bound) {
   return !isa<Constant>(bound) && isa<SelectInst, PHINode, IntrinsicInst>(value) &&
@@ -134,7 +139,7 @@ bool chooses(const Value* value, const Value* bound) {
 // Whether `user` is one of the two tests that wait for nothing: whether the exchange found what it
 // expected, and whether an atomic maximum or minimum still has to write its own operand.
 bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Slice& seen,
-                   const Loop& loop, OnSuccess onSuccess = OnSuccess::Unknown) {
+                   const Loop& loop, Bounds bounds) {
   const auto* test = dyn_cast<CmpInst>(&user);
   if (test == nullptr) return false;
 
@@ -146,9 +151,8 @@ bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Sl
   const auto isWritten = [&](const Value* value) {
     const Value* written = withoutBitCasts(exchange.getNewValOperand());
     const Value* bound = withoutBitCasts(value);
-    // An exchange that chooses the old value succeeds and changes nothing.
-    return loop.isLoopInvariant(value) &&
-           (written == bound || (onSuccess == OnSuccess::Leaves && chooses(written, bound)));
+    return bounds != Bounds::None && loop.isLoopInvariant(value) &&
+           (written == bound || (bounds == Bounds::Chosen && chooses(written, bound)));
   };
   return CmpInst::isEquality(test->getPredicate())
              ? all_of(test->operand_values(), wasRead)
@@ -157,7 +161,7 @@ bool isTestOfRetry(const User& user, const AtomicCmpXchgInst& exchange, const Sl
 
 // Whether the value that was read can keep the loop going in any other way, as a lock's does.
 bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop,
-                     OnSuccess onSuccess, const PostDominatorTree& postDominators) {
+                     Bounds bounds, const PostDominatorTree& postDominators) {
   Slice derived;
   for (const User* user : exchange.users()) {
     if (user->getType() == exchange.getCompareOperand()->getType()) derived.insert(user);
@@ -180,15 +184,17 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
     }
     for (const User* user : readersOf(value, exchange, loop)) {
       if (user != &exchange && loop.contains(cast<Instruction>(user)) &&
-          !isTestOfRetry(*user, exchange, seen, loop, onSuccess))
+          !isTestOfRetry(*user, exchange, seen, loop, bounds))
         derived.insert(user);
     }
   }
   return false;
 }
 
-// Folds what follows from a success, along the path that this decides.
-OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop) {
+// Folds what follows from a success, along the path that this decides. It takes the value that was
+// read to equal `bounds`.
+OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, const Loop& loop,
+                        Bounds bounds) {
   DenseMap<const Value*, Value*> known;
   const auto valueOf = [&](Value* value) { return known.lookup_or(value, value); };
   const BasicBlock* before = nullptr;
@@ -200,9 +206,10 @@ OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, co
       Value* value = nullptr;
       if (flag && flag->getAggregateOperand() == &exchange && flag->getIndices()[0] == 1) {
         value = ConstantInt::getTrue(flag->getType());
-      } else if (test && test->isEquality() && isTestOfRetry(*test, exchange, seen, loop)) {
-        value = ConstantInt::getBool(
-            test->getType(), test->getPredicate() == CmpInst::FCMP_OEQ || test->isTrueWhenEqual());
+      } else if (test && isTestOfRetry(*test, exchange, seen, loop, bounds)) {
+        const CmpInst::Predicate predicate =
+            test->isFPPredicate() ? test->getUnorderedPredicate() : test->getPredicate();
+        value = ConstantInt::getBool(test->getType(), CmpInst::isTrueWhenEqual(predicate));
       } else if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
         if (before != nullptr) value = valueOf(phi->getIncomingValueForBlock(before));
       } else if (isa<CastInst, CmpInst, BinaryOperator, SelectInst>(instruction)) {
@@ -237,9 +244,17 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
 
   const Slice seen = sightingsFor(*exchange, loop);
   if (seen.empty()) return false;
-  const OnSuccess onSuccess = followSuccess(*exchange, seen, loop);
-  return onSuccess != OnSuccess::Repeats &&
-         !awaitsCondition(*exchange, seen, loop, onSuccess, postDominators);
+  const OnSuccess onSuccess = followSuccess(*exchange, seen, loop, Bounds::None);
+  if (onSuccess == OnSuccess::Repeats) return false;
+
+  // A loop that may go on after a success must end once it reads what it has written.
+  Bounds bounds = Bounds::Chosen;
+  if (onSuccess == OnSuccess::Unknown) {
+    const bool endsAtBound =
+        followSuccess(*exchange, seen, loop, Bounds::Written) == OnSuccess::Leaves;
+    bounds = endsAtBound ? Bounds::Written : Bounds::None;
+  }
+  return !awaitsCondition(*exchange, seen, loop, bounds, postDominators);
 }
 
 bool hasBitsOf(const Value* value, const Value& seen) {
@@ -285,10 +300,18 @@ const AtomicRMWInst* asCount(const Instruction& access) {
   return counts && (step == nullptr || !step->isZero()) ? update : nullptr;
 }
 
+bool updatesAtomically(const Function& function) {
+  const auto updates = [](const Function* one) {
+    return any_of(instructions(*one), IsaPred<AtomicRMWInst, AtomicCmpXchgInst>);
+  };
+  return updates(&function) || any_of(realCallees(function), updates);
+}
+
 // Whether the loop has a different update of the same address, as when a work-item gives back a
 // semaphore that it failed to get.
 bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   const auto undoes = [&](const Instruction& other) {
+    if (const Function* callee = realCallee(other)) return updatesAtomically(*callee);
     const auto location = MemoryLocation::getOrNone(&other);
     return location && other.isAtomic() && other.mayWriteToMemory() && !isa<LoadInst>(other) &&
            !other.isIdenticalTo(&count) &&
@@ -345,6 +368,26 @@ bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, cons
   });
 }
 
+// Returns all that decides whether the loop goes on, also by deciding whether it sets a flag in
+// memory.
+Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators) {
+  SmallVector<BasicBlock*> blocks;
+  loop.getLoopLatches(blocks);
+  while (true) {
+    Slice control = sliceControlOf(blocks, postDominators, &loop);
+    const auto setsFlag = [&](const Instruction& write) {
+      return (isa<StoreInst, MemIntrinsic>(write) || realCallee(write) != nullptr) &&
+             any_of(readersOf(write, write, loop),
+                    [&](const User* reader) { return control.contains(reader); });
+    };
+    const std::size_t known = blocks.size();
+    for (BasicBlock* block : loop.blocks()) {
+      if (!is_contained(blocks, block) && any_of(*block, setsFlag)) blocks.push_back(block);
+    }
+    if (blocks.size() == known) return control;
+  }
+}
+
 class PollFinder {
  public:
   PollFinder(const Loop& loop, PostDominatorTree& postDominators)
@@ -398,11 +441,7 @@ class PollFinder {
   }
 
   bool decidesExit(const Slice& dependents) {
-    if (!control_) {
-      SmallVector<BasicBlock*> latches;
-      loop_.getLoopLatches(latches);
-      control_ = sliceControlOf(latches, postDominators_, &loop_);
-    }
+    if (!control_) control_ = sliceExit(loop_, postDominators_);
     return any_of(dependents, [&](const Value* value) { return control_->contains(value); });
   }
 

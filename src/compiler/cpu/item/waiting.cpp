@@ -76,12 +76,14 @@ void callBefore(Instruction& place, StringRef name) {
 }
 
 // Adds an iteration count to the loop's header and returns it. A bounded loop may give up after few
-// tries, so its count starts such that the second iteration yields.
-Instruction* countIterations(const WaitingLoop& waiting) {
+// tries, so its count starts such that the second iteration yields. Another goes on from the count
+// of the waiting loop around it, if any: that one may hold a lock wherever it yields itself.
+Instruction* countIterations(const WaitingLoop& waiting, Value* outerCount) {
   BasicBlock* header = waiting.loop->getHeader();
   IRBuilder<> builder(header, header->getFirstNonPHIIt());
   PHINode* count = builder.CreatePHI(builder.getInt32Ty(), 2);
-  Value* first = builder.getInt32(waiting.isBounded ? kIterationsPerYield - 2 : 0);
+  Value* first = outerCount != nullptr ? outerCount : builder.getInt32(0);
+  if (waiting.isBounded) first = builder.getInt32(kIterationsPerYield - 2);
   Value* next = builder.CreateAdd(count, builder.getInt32(1));
   for (BasicBlock* from : predecessors(header)) {
     count->addIncoming(waiting.loop->contains(from) ? next : first, from);
@@ -128,8 +130,10 @@ class Waits {
   void addYields() {
     // Add all counts before splitting any block, since LoopInfo does not know the new blocks.
     SmallVector<Instruction*> counts;
+    DenseMap<const Loop*, Value*> countOf;
     for (const WaitingLoop& waiting : loops_) {
-      counts.push_back(countIterations(waiting));
+      countOf[waiting.loop] = counts.emplace_back(
+          countIterations(waiting, countOf.lookup(waiting.loop->getParentLoop())));
     }
     for (auto [waiting, count] : zip_equal(loops_, counts)) {
       Instruction& place = nowAndThen(*count->getNextNode(), *count, kIterationsPerYield);
