@@ -268,5 +268,52 @@ TEST(SubGroups, ThatAreNotFullKeepNegativeZeroAndNan) {
   EXPECT_EQ(kept.read(), std::vector(3, 3));
 }
 
+TEST(DivergentLoops, CountForEachWorkItemBesideAReturnOrAGoto) {
+  const auto value = [](int index) { return index * index / 7 % 5; };
+  const auto fifthOdd = [&](int item) {
+    int index = item * 64;
+    for (int found = 0; value(index) % 2 == 0 || ++found < 5;)
+      ++index;
+    return index;
+  };
+  for (const std::string loop : {R"(
+           for (;; ++r) {
+             if (in[r] < 0) return;
+             if (in[r] & 1 && ++found == n) break;
+             atomic_inc(seen + in[r]);
+           })",
+                                 R"(
+           if (get_global_id(0) & 1) goto middle;
+           --r;
+           for (;;) {
+             seen[++r] = 1;
+           middle:
+             if (in[r] % 2 == 0) continue;
+             if (++found >= n) break;
+           })"}) {
+    const Buffer<int> out(64);
+    Program(
+        "kernel void k(global int* out, global const int* in, global int* seen, int n) {"
+        "  int r = get_global_id(0) * 64, found = 0;" +
+        loop + "out[get_global_id(0)] = r; }")
+        .run("k", {.global = {64}}, out, Buffer<int>(tabulate(64 * 64, value)),
+             Buffer<int>(64 * 64), 5);
+    EXPECT_EQ(out.read(), tabulate(64, fifthOdd)) << loop;
+  }
+}
+
+TEST(SubGroups, ShuffleAfterARetry) {
+  const Buffer<int> out(256);
+  Program(R"(kernel void k(global int* out, global atomic_uint* count) {
+    uint old = 0;
+    while (!atomic_compare_exchange_strong_explicit(count, &old, old + 1, memory_order_relaxed,
+                                                    memory_order_relaxed)) {}
+    out[get_global_id(0)] = sub_group_shuffle_xor((int)get_global_id(0), 1u);
+  })",
+          kOpenCl3)
+      .run("k", {.global = {256}, .local = {64}}, out, Buffer<int>(1));
+  EXPECT_EQ(out.read(), tabulate(256, [](int index) { return index ^ 1; }));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -44,10 +44,13 @@ FOR_FLOATING(DEFINE_REAL_ALGEBRA)
   /* Goes through the active lanes in turn, and combines those in [first, end). */                 \
   HELPER T combineLanes(T value, uint operation, ulong active, uint first, uint end) {             \
     T result = identityLike(value, operation);                                                     \
+    bool isEmpty = true;                                                                           \
     _Pragma("nounroll") for (uint rest = active; rest != 0; rest &= rest - 1) {                    \
       const uint lane = __builtin_ctz(rest);                                                       \
       const T part = __heddle_shuffle(value, lane);                                                \
-      result = lane >= first && lane < end ? combine(result, part, operation) : result;            \
+      if (lane < first || lane >= end) continue;                                                   \
+      result = isEmpty ? part : combine(result, part, operation);                                  \
+      isEmpty = false;                                                                             \
     }                                                                                              \
     return result;                                                                                 \
   }                                                                                                \

@@ -1,8 +1,8 @@
 #include "compiler/nvptx/late_joins.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -14,24 +14,55 @@ namespace {
 
 using namespace llvm;
 
-// The headers of the loops around a join that a side of its fork passes on its way there.
-SetVector<BasicBlock*> headersBeforeJoins(Function& entry, Optimizer& optimizer) {
-  const LoopInfo loops{DominatorTree(entry)};
-  SetVector<BasicBlock*> headers;
-  if (loops.empty()) return headers;
+bool onlyReturns(const BasicBlock& block) {
+  const auto first = block.getFirstNonPHIOrDbg();
+  const BasicBlock* next = block.getSingleSuccessor();
+  return first->isTerminator() &&
+         (succ_empty(&block) || (next != nullptr && succ_empty(next) && onlyReturns(*next)));
+}
 
-  const PostDominatorTree postDominators(entry);
-  for (BasicBlock* fork : optimizer.divergentForks(entry)) {
-    const BasicBlock* join = postDominators.getNode(fork)->getIDom()->getBlock();
-    if (join == nullptr || loops.getLoopFor(join) == nullptr) continue;
+// Whether an iteration may end without passing `block`.
+bool mayBypass(const Cycle& cycle, const BasicBlock* block) {
+  SetVector<const BasicBlock*> reached;
+  reached.insert(cycle.getHeader());
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (reached[next] == block) continue;
+    for (const BasicBlock* successor : successors(reached[next])) {
+      if (successor == cycle.getHeader()) return true;
+      if (cycle.contains(successor)) reached.insert(successor);
+    }
+  }
+  return false;
+}
 
-    SetVector<BasicBlock*> reached(succ_begin(fork), succ_end(fork));
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      BasicBlock* block = reached[next];
-      if (block == join) continue;
-      reached.insert_range(successors(block));
-      if (loops.isLoopHeader(block) && loops.getLoopFor(block)->contains(join))
-        headers.insert(block);
+// Whether a lane may go round the loop and bypass all its exits. The assembler does not
+// count a return as an exit.
+bool mayJoinLate(const Cycle& cycle, ArrayRef<BasicBlock*> divergentForks) {
+  const auto isInside = [&](const BasicBlock* block) { return cycle.contains(block); };
+  bool hasRareExit = false;
+  for (const BasicBlock* block : cycle.blocks()) {
+    for (const BasicBlock* successor : successors(block)) {
+      if (isInside(successor)) continue;
+      const bool isBypassed = mayBypass(cycle, block);
+      if (!isBypassed && !onlyReturns(*successor)) return false;
+      hasRareExit |= isBypassed;
+    }
+  }
+  return hasRareExit && any_of(divergentForks, [&](const BasicBlock* fork) {
+           return isInside(fork) && count_if(successors(fork), isInside) > 1;
+         });
+}
+
+SmallVector<BasicBlock*> headersBeforeJoins(Function& entry, Optimizer& optimizer) {
+  CycleInfo cycles;
+  cycles.compute(entry);
+  SmallVector<BasicBlock*> headers;
+  if (cycles.toplevel_cycles().empty()) return headers;
+
+  const auto forks = to_vector(optimizer.divergentForks(entry));
+  for (const Cycle* outermost : cycles.toplevel_cycles()) {
+    for (const Cycle* cycle : depth_first(outermost)) {
+      if (mayJoinLate(*cycle, forks)) headers.push_back(cycle->getHeader());
     }
   }
   return headers;

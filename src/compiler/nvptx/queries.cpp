@@ -60,8 +60,8 @@ class GridReader {
   Value* isWithinRange() {
     Value* result = builder_.getTrue();
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
-      Value* end = builder_.CreateAdd(globalOffset(dimension), globalSize(dimension));
-      result = builder_.CreateAnd(builder_.CreateICmpULT(globalId(dimension), end), result);
+      Value* index = builder_.CreateSub(globalId(dimension), globalOffset(dimension));
+      result = builder_.CreateAnd(builder_.CreateICmpULT(index, globalSize(dimension)), result);
     }
     return result;
   }
