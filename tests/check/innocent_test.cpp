@@ -77,6 +77,14 @@ const Idiom kIdioms[] = {
        out[i] = option.has ? option.value : -1;)"},
     {"distance_between_buffers",
      "out[i] = *(global int*)((ulong)(out + i) + ((ulong)in - (ulong)out));"},
+    {"low_bits_of_another_pointer",
+     "*(global int*)(((ulong)(out + i) | 3) - 3 + ((ulong)in & 3)) = i;"},
+    {"choice_of_variables", R"(
+       local int shared;
+       int own = i;
+       const int *first = &shared, *others = &own;
+       if (i == 0) shared = 5;
+       out[i] = *(i == 0 ? first : others);)"},
     {"math_with_tables", "float c; out[i] = sincos(i * 1e20f, &c) + c + pow(2.0, (double)i);"},
 };
 

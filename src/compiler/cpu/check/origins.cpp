@@ -28,7 +28,12 @@ void collectPointers(Value* integer, bool isSubtracted, SmallVectorImpl<Value*>&
     return pointers.push_back(isSubtracted ? nullptr : operation->getOperand(0));
 
   const unsigned opcode = operation->getOpcode();
-  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::And}, opcode)) return;
+  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or},
+                    opcode))
+    return;
+  // A mask that drops the high bits leaves an offset.
+  const auto* mask = dyn_cast<ConstantInt>(operation->getOperand(1));
+  if (opcode == Instruction::And && mask != nullptr && !mask->isNegative()) return;
   collectPointers(operation->getOperand(0), isSubtracted, pointers, depth - 1);
   collectPointers(operation->getOperand(1), isSubtracted || opcode == Instruction::Sub, pointers,
                   depth - 1);

@@ -1,5 +1,6 @@
 #include "compiler/cpu/check/prepare.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -188,7 +189,10 @@ void markOwnCode(Module& program) {
     const StringRef symbol = variable.getName().rtrim("0123456789").ends_with(".")
                                  ? variable.getName().rsplit('.').first
                                  : variable.getName();
-    MDString* name = MDString::get(program.getContext(), symbol.substr(symbol.rfind('.') + 1));
+    // In C++ it is mangled.
+    const std::string readable = demangle(symbol);
+    MDString* name =
+        MDString::get(program.getContext(), readable.substr(readable.find_last_of(".:") + 1));
     variable.setMetadata(kSourceNameMark, MDNode::get(program.getContext(), name));
     variables.push_back(&variable);
   }
@@ -202,6 +206,8 @@ void markOwnCode(Module& program) {
 void prepareChecks(Module& program) {
   for (Function& function : program) {
     function.addFnAttr(Attribute::NullPointerIsValid);
+    // This keeps LLVM from adding loads that the program would not have made.
+    function.addFnAttr(Attribute::SanitizeThread);
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
       if (isa<LoadInst, MemTransferInst>(instruction)) mark(*instruction, kOriginalMark);
       function.hasFnAttribute(kOwnMark) ? prepareOwn(*instruction) : prepareLibrary(*instruction);
