@@ -7,6 +7,9 @@
 
 #include <map>
 
+#include "compiler/cpu/item/work_item.h"
+#include "compiler/support/address_space.h"
+
 namespace heddle::compiler {
 namespace {
 
@@ -58,9 +61,12 @@ bool startsInBuffer(const Value& pointer) {
   if (const auto* gep = dyn_cast<GEPOperator>(&pointer)) return gep->isInBounds();
   if (const auto* parameter = dyn_cast<Argument>(&pointer))
     return !parameter->getAttributes().hasAttribute(kMayStrayAttribute);
-  // No compiler pass turns address arithmetic into an IntToPtrInst, so one that appears is a
-  // pointer that the program made itself.
-  return isa<GlobalVariable, AllocaInst, IntToPtrInst>(pointer);
+  // An image's description holds the address of its pixels as a number.
+  if (const auto* made = dyn_cast<IntToPtrInst>(&pointer)) {
+    const auto* field = dyn_cast<LoadInst>(made->getOperand(0));
+    return field != nullptr && made->getAddressSpace() == kGlobalSpace;
+  }
+  return isa<GlobalVariable, AllocaInst>(pointer);
 }
 
 }  // namespace

@@ -22,9 +22,6 @@ struct LinearAddress {
 // accepts, or as far as possible. The terms are the GEPs' indices, not decomposed further.
 LinearAddress splitAddress(llvm::Value* pointer, llvm::function_ref<bool(llvm::Value*)> isRoot);
 
-// This attribute marks a pointer parameter that may point outside its buffer.
-inline constexpr const char* kMayStrayAttribute = "heddle-may-stray";
-
 // Whether `pointer` provably points into its buffer unless it is poison. LLVM reassociates sums of
 // indices, so an intermediate pointer on the way to a valid address may point anywhere.
 bool liesInBuffer(const llvm::Value* pointer);

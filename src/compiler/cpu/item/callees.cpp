@@ -45,7 +45,10 @@ Function* copyInItemForm(const Function& source, Function& item) {
   facts.removeAttribute(Attribute::Memory).addAttribute(Attribute::Convergent);
   copy->setAttributes(AttributeList().addFnAttributes(item.getContext(), facts));
   for (const Argument& parameter : source.args()) {
-    if (parameter.hasByValAttr()) copyByValueStruct(*cast<Argument>(values[&parameter]), parameter);
+    auto& passed = cast<Argument>(*values[&parameter]);
+    if (parameter.hasByValAttr()) copyByValueStruct(passed, parameter);
+    if (passed.getType()->isPointerTy())
+      passed.addAttr(Attribute::get(item.getContext(), kMayStrayAttribute));
   }
   return copy;
 }

@@ -88,6 +88,9 @@ WorkItem makeWorkItem(llvm::Function& kernel, const protocol::VariantT* variant,
 // The name of a function that is made from a kernel, such as "saxpy.groups".
 std::string symbolOf(llvm::StringRef kernel, llvm::StringRef part);
 
+// This attribute marks a pointer parameter that may point outside its buffer.
+inline constexpr const char* kMayStrayAttribute = "heddle-may-stray";
+
 // Marks each parameter of `packet` as alone if the item's is.
 void inheritAloneAttributes(const llvm::Function& item, llvm::Function& packet);
 

@@ -114,7 +114,7 @@ class SearchFinder {
     if (isCounted()) {
       found_.lastReadableIteration = evolution.getBackedgeTakenCount(&loop_);
     } else if (facts_.maxTripCount(loop_) != 0 && all_of(found_.loads.keys(), isAlwaysReadable)) {
-      found_.lastReadableIteration = evolution.getConstantMaxBackedgeTakenCount(&loop_);
+      found_.lastReadableIteration = evolution.getSymbolicMaxBackedgeTakenCount(&loop_);
     } else if (any_of(found_.loads.keys(), mayReadVariable)) {
       return false;
     }
