@@ -436,5 +436,44 @@ TEST(CxxForOpenCl, RunsConstructorsOnceAndInOrder) {
   }
 }
 
+TEST(CxxForOpenCl, RepairsWhatClangMakesLate) {
+  EXPECT_EQ(valueOf(Program(R"(
+      struct Implicit { int4 v = (int4)(1, 2, 3, 4); int i = 1; int r = (v.odd[i] = 9); };
+      template <typename T> struct Member { float4 truth = true; };
+      template <int n> constexpr float4 isPositive = (float4)(n > 0);
+      kernel void k(global int* out) {
+        Implicit implicit;
+        Member<int> member;
+        *out = implicit.v.w * 100 + member.truth.x * 10 + isPositive<1>.x;
+      })",
+                            "-cl-std=CLC++2021")),
+            911);
+}
+
+TEST(Source, RefusesAnEnumeratorThatClangFoldsWrongly) {
+  const auto program = programFromSource("enum { kTrue = ((int4)1 && (int4)1).x };");
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_THAT(lastMessage(), HasSubstr("cannot be folded"));
+}
+
+TEST(Source, TiesAPointerToANumberInEmptyAssembly) {
+  EXPECT_EQ(valueOf(Program(R"(kernel void k(global int* out) {
+    ulong address;
+    __asm__("" : "=r"(address) : "0"(out));
+    *out = address == (ulong)out;
+  })")),
+            1);
+}
+
+TEST(Source, ListsNoBlockOfAnUncalledFunctionAsAKernel) {
+  const Program program(R"(
+      void unused(global int* out) {
+        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{ *out = 1; });
+      }
+      kernel void k() {})",
+                        "-cl-std=CL2.0");
+  EXPECT_EQ(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -90,5 +90,16 @@ TEST(SpirVRefusals, NameASubGroupSizeThatTheDeviceLacks) {
               HasSubstr("requires sub-groups of 12"));
 }
 
+TEST(SpirVRefusals, NameTheAddressOfABuiltInThatOutlivesItsCopy) {
+  EXPECT_THAT(refusalOf({.decorations = "OpDecorate %id BuiltIn GlobalLinearId",
+                         .declarations = R"(
+    %input = OpTypePointer Input %ulong
+    %id = OpVariable %input Input
+    %finder = OpTypeFunction %input)",
+                         .imports = " %find = OpFunction %input None %finder %start = OpLabel "
+                                    "OpReturnValue %id OpFunctionEnd"}),
+              HasSubstr("hands out the address of a built-in"));
+}
+
 }  // namespace
 }  // namespace heddle::test

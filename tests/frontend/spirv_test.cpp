@@ -575,5 +575,66 @@ TEST(SpirV, ATableMayHaveAnAtInItsName) {
   EXPECT_EQ(out.read()[0], 1);
 }
 
+TEST(SpirV, PassesAPointerFarOutsideItsBufferToARealCall) {
+  std::string steps;
+  for (int step = 0; step < 2200; ++step) {
+    const std::string value = "%v" + std::to_string(step);
+    steps += "%v" + std::to_string(step + 1) +
+             (step % 2 == 0 ? " = OpIMul %uint " + value : " = OpBitwiseAnd %uint %v0") + " " +
+             value + " ";
+  }
+  const Program program(assemble({.decorations = "OpDecorate %ids BuiltIn GlobalInvocationId",
+                                  .declarations = R"(
+    %sizes = OpTypeVector %ulong 3
+    %input = OpTypePointer Input %sizes
+    %ids = OpVariable %input Input
+    %keyPointer = OpTypePointer CrossWorkgroup %ulong
+    %reader = OpTypeFunction %uint %pointer %ulong)",
+                                  .parameterTypes = "%pointer %keyPointer %ulong",
+                                  .imports = R"(
+    %read = OpFunction %uint DontInline %reader
+    %base = OpFunctionParameter %pointer
+    %index = OpFunctionParameter %ulong
+    %start = OpLabel
+    %place = OpPtrAccessChain %pointer %base %index
+    %v0 = OpLoad %uint %place )" + steps + "OpReturnValue %v2200 OpFunctionEnd",
+                                  .parameters = R"(
+    %in = OpFunctionParameter %pointer
+    %keys = OpFunctionParameter %keyPointer
+    %first = OpFunctionParameter %ulong)",
+                                  .body = R"(
+    %all = OpLoad %sizes %ids
+    %id = OpCompositeExtract %ulong %all 0
+    %back = OpSNegate %ulong %first
+    %biased = OpPtrAccessChain %pointer %in %back
+    %keyPlace = OpInBoundsPtrAccessChain %keyPointer %keys %id
+    %key = OpLoad %ulong %keyPlace
+    %a = OpFunctionCall %uint %read %biased %key
+    %b = OpFunctionCall %uint %read %biased %first
+    %sum = OpIAdd %uint %a %b
+    %result = OpInBoundsPtrAccessChain %pointer %out %id
+    OpStore %result %sum)"}));
+
+  constexpr cl_ulong kFirst = cl_ulong{1} << 33;
+  const Buffer<int> out(64);
+  program.run("k", {.global = {64}}, out, Buffer<int>{0, 1}, Buffer<cl_ulong>(64, kFirst + 1),
+              kFirst);
+  EXPECT_THAT(out.read(), testing::Each(1));
+}
+
+TEST(SpirV, TakesOpaqueMembersAndAnEmptyHint) {
+  const Program program(assemble({.decorations = "OpExecutionMode %k LocalSizeHint 64 0 0",
+                                  .declarations = R"(
+    %opaque = OpTypeOpaque "opaque"
+    %holder = OpTypeStruct %uint %opaque
+    %holders = OpTypePointer CrossWorkgroup %holder)",
+                                  .body = R"(
+    %cast = OpBitcast %holders %out
+    %same = OpInBoundsAccessChain %holders %cast
+    %back = OpBitcast %pointer %same
+    OpStore %back %two)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -7,16 +7,30 @@
 
 #include <variant>
 
+#include "compiler/support/build_error.h"
+
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
 
+Value* converted(IRBuilder<>& builder, Value* value, Type* type) {
+  if (value->getType()->isPointerTy() && type->isPointerTy())
+    return builder.CreateAddrSpaceCast(value, type);
+  const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
+  const auto bitsOf = [&](Type* any) { return builder.getIntNTy(layout.getTypeSizeInBits(any)); };
+  if (value->getType() == type) return value;
+  if (value->getType()->isAggregateType() || type->isAggregateType())
+    throw BuildError("an output of asm is tied to an input of another type");
+  Value* bits = builder.CreateBitOrPointerCast(value, bitsOf(value->getType()));
+  return builder.CreateBitOrPointerCast(builder.CreateZExtOrTrunc(bits, bitsOf(type)), type);
+}
+
 // Several outputs are returned as a struct.
 Value* withOutput(IRBuilder<>& builder, Value* result, unsigned index, Value* output) {
   auto* outputs = dyn_cast<StructType>(result->getType());
   Type* type = outputs ? outputs->getElementType(index) : result->getType();
-  if (output->getType() != type) return result;
+  output = converted(builder, output, type);
   return outputs ? builder.CreateInsertValue(result, output, index) : output;
 }
 

@@ -161,7 +161,7 @@ void callBodiesOfKernels(llvm::Module& program) {
   for (llvm::Function& kernel : program) {
     if (kernel.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
     llvm::Function* body = program.getFunction((kBodyPrefix + kernel.getName()).str());
-    if (body == nullptr || body->isDeclaration()) continue;
+    if (body == nullptr || body->isDeclaration() || body->hasLocalLinkage()) continue;
     kernel.replaceUsesWithIf(body, [](const llvm::Use& use) {
       const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
       return call != nullptr && call->isCallee(&use);

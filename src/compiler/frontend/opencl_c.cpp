@@ -1,5 +1,6 @@
 #include "compiler/frontend/opencl_c.h"
 
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -105,7 +106,7 @@ class PreprocessorWatcher : public clang::PPCallbacks {
 };
 
 // Patches the AST of each function before Clang's code generator sees it.
-class Repairs : public clang::SemaConsumer {
+class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
  public:
   explicit Repairs(Attempt& attempt) : attempt_(attempt) {}
 
@@ -123,7 +124,26 @@ class Repairs : public clang::SemaConsumer {
     return true;
   }
 
+  // What Clang makes or instantiates later is no top-level declaration.
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override {
+    repairAst(*variable);
+  }
+  clang::ASTMutationListener* GetASTMutationListener() override { return this; }
+  void CompletedImplicitDefinition(const clang::FunctionDecl* function) override {
+    repairLate(function);
+  }
+  void DefaultArgumentInstantiated(const clang::ParmVarDecl* parameter) override {
+    repairLate(parameter);
+  }
+  void DefaultMemberInitializerInstantiated(const clang::FieldDecl* field) override {
+    repairLate(field);
+  }
+
  private:
+  static void repairLate(const clang::Decl* declaration) {
+    repairAst(*const_cast<clang::Decl*>(declaration));
+  }
+
   void noteRareName(const clang::FunctionDecl& function) {
     if (function.getIdentifier() == nullptr) return;
     const llvm::StringRef name = function.getName();

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
+#include <clang/Basic/Diagnostic.h>
 
 namespace heddle::compiler {
 namespace {
@@ -11,6 +12,7 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
  public:
   explicit Repairer(const clang::ASTContext& context) : context_(context) {
     ShouldVisitImplicitCode = true;
+    ShouldVisitTemplateInstantiations = true;
     ShouldWalkTypesOfTypeLocs = false;
   }
 
@@ -41,10 +43,28 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
   }
 
   // Clang may have worked out a variable's value from what has changed.
-  bool TraverseVarDecl(clang::VarDecl* variable) override {
-    clang::DynamicRecursiveASTVisitor::TraverseVarDecl(variable);
-    if (clang::EvaluatedStmt* value = variable->getEvaluatedStmt(); value && hasChanged_)
-      value->WasEvaluated = false;
+  bool TraverseDecl(clang::Decl* declaration) override {
+    clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+    auto* variable = llvm::dyn_cast_if_present<clang::VarDecl>(declaration);
+    clang::EvaluatedStmt* value = variable && hasChanged_ ? variable->getEvaluatedStmt() : nullptr;
+    if (value != nullptr) value->WasEvaluated = false;
+    return true;
+  }
+
+  // It has also acted on the value of an enumerator, a case or an `if constexpr`, for good.
+  bool TraverseConstantExpr(clang::ConstantExpr* constant) override {
+    clang::DynamicRecursiveASTVisitor::TraverseConstantExpr(constant);
+    clang::Expr::EvalResult right;
+    if (!hasChanged_ || constant->getResultAPValueKind() != clang::APValue::Int ||
+        !constant->getSubExpr()->EvaluateAsInt(right, context_) ||
+        llvm::APSInt::isSameValue(right.Val.getInt(), constant->getResultAsAPSInt()))
+      return true;
+    clang::DiagnosticsEngine& diagnostics = context_.getDiagnostics();
+    diagnostics.Report(
+        constant->getExprLoc(),
+        diagnostics.getCustomDiagID(
+            clang::DiagnosticsEngine::Error,
+            "a logical operation on vectors cannot be folded here; compare with 0 and use & or |"));
     return true;
   }
 

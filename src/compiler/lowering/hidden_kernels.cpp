@@ -49,14 +49,6 @@ void replaceAddress(llvm::Function& function, std::uint64_t number) {
                              });
 }
 
-// Nothing but an enqueue or a query about a block takes the address of a kernel.
-bool isBlockKernel(const llvm::Function& function) {
-  const auto isPointer = [](const llvm::Type* type) { return type->isPointerTy(); };
-  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.arg_empty() &&
-         llvm::all_of(function.getFunctionType()->params(), isPointer) &&
-         function.hasAddressTaken();
-}
-
 // The block literal is marked noalias and readonly, so that captured values can stay in registers.
 void wrapBlock(llvm::Function& block, std::uint64_t number) {
   llvm::SmallVector<llvm::Type*> parameters(block.getFunctionType()->params());
@@ -125,6 +117,14 @@ void wrapConstructors(llvm::Module& program) {
 }
 
 }  // namespace
+
+// Nothing but an enqueue or a query about a block takes the address of a kernel.
+bool isBlockKernel(const llvm::Function& function) {
+  const auto isPointer = [](const llvm::Type* type) { return type->isPointerTy(); };
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.arg_empty() &&
+         llvm::all_of(function.getFunctionType()->params(), isPointer) &&
+         function.hasAddressTaken();
+}
 
 void makeHiddenKernels(llvm::Module& program) {
   wrapBlocks(program);

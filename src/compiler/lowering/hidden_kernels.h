@@ -16,4 +16,6 @@ void makeHiddenKernels(llvm::Module& program);
 
 bool isHiddenKernel(const llvm::Function& kernel);
 
+bool isBlockKernel(const llvm::Function& function);
+
 }  // namespace heddle::compiler

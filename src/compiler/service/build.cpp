@@ -12,6 +12,7 @@
 #include "compiler/cpu/pipeline.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/variables.h"
 #include "compiler/nvptx/pipeline.h"
 #include "compiler/support/build_error.h"
@@ -45,10 +46,16 @@ class ErrorsToLog : public llvm::DiagnosticHandler {
 
 // Headers bring many functions that no kernel calls, and each variant would read them again.
 void dropUncalled(llvm::Module& program) {
+  // The kernel of a block goes with the last function that enqueues it.
+  llvm::SmallPtrSet<const llvm::Function*, 16> kernels;
+  for (const llvm::Function& function : program) {
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !isBlockKernel(function))
+      kernels.insert(&function);
+  }
   for (bool hasDropped = true; std::exchange(hasDropped, false);) {
     for (llvm::Function& function : make_early_inc_range(reverse(program))) {
-      if (!function.use_empty() || function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
-        continue;
+      function.removeDeadConstantUsers();
+      if (!function.use_empty() || kernels.contains(&function)) continue;
       function.eraseFromParent();
       hasDropped = true;
     }

@@ -56,6 +56,7 @@ Value* load(const Operation& operation) {
   Type* stored = operation.translation.types.inMemory(type);
   std::size_t next = 1;
   const Access from = accessTo(operation, 0, stored, next);
+  if (stored->isEmptyTy()) return llvm::Constant::getNullValue(type);
   return copyLogically(
       operation,
       operation.builder.CreateAlignedLoad(stored, from.pointer, from.alignment, from.isVolatile),
@@ -91,7 +92,7 @@ Value* store(const Operation& operation, Value* value, const Access& to) {
   value = copyLogically(operation, value, operation.translation.types.inMemory(value->getType()));
   if (value->getType()->isAggregateType()) {
     const std::uint64_t size = module.getDataLayout().getTypeAllocSize(value->getType());
-    if (llvm::isa<llvm::ConstantAggregateZero>(value))
+    if (size == 0 || llvm::isa<llvm::ConstantAggregateZero>(value))
       return builder.CreateMemSet(to.pointer, builder.getInt8(0), size, to.alignment,
                                   to.isVolatile);
     // The address of a local or a built-in variable is known only to the work-item.

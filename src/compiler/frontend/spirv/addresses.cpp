@@ -17,6 +17,8 @@ struct Chain {
 
 Value* follow(const Operation& operation, Chain chain) {
   llvm::IRBuilder<>& builder = operation.builder;
+  if (!chain.isUntyped && !chain.hasElement && operation.size() == 1)
+    return operation.value(0, Kind::Pointer);
   std::size_t next = chain.isUntyped ? 1 : 0;
   Type* whole = chain.isUntyped ? operation.translation.types.getInMemory(operation.literal(0),
                                                                           operation.instruction)

@@ -99,6 +99,7 @@ void setNumbers(const Operation& mode, Function& body, llvm::StringRef key, unsi
   for (unsigned index = 0; index < count; ++index) {
     const std::uint64_t number =
         mode.opcode == spv::OpExecutionModeId ? mode.number(index) : mode.literal(index);
+    if (number == 0 && key.ends_with("_hint")) return;
     mode.require(number != 0 && llvm::isUInt<32>(number), "a size must be from 1 to 2^32 - 1");
     numbers.push_back(llvm::ConstantAsMetadata::get(mode.builder.getInt32(number)));
   }

@@ -130,6 +130,9 @@ Types::Entry Types::makeStruct(const Instruction& declaration) {
   Entry entry;
   SmallVector<Type*> members;
   for (const Id member : declaration.operands) {
+    // Only a pointer may name a struct that has an opaque member.
+    if (auto* inner = dyn_cast<StructType>(get(member, declaration)); inner && inner->isOpaque())
+      return find(member, declaration);
     members.push_back(getSized(member, declaration));
     entry.scalars += find(member, declaration).scalars;
     entry.depth = std::max(entry.depth, find(member, declaration).depth + 1);

@@ -1,6 +1,8 @@
 #include "compiler/frontend/spirv/variables.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/frontend/spirv/families.h"
@@ -97,6 +99,23 @@ void offerToHost(const Index& index, const Instruction& variable, GlobalVariable
   }
 }
 
+bool outlivesFunction(const Value& address) {
+  llvm::SmallSetVector<const Value*, 8> derived;
+  derived.insert(&address);
+  for (std::size_t next = 0; next < derived.size(); ++next) {
+    for (const llvm::User* user : derived[next]->users()) {
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (llvm::isa<llvm::ReturnInst>(user) ||
+          (store != nullptr && store->getValueOperand() == derived[next] &&
+           llvm::isa<llvm::Argument, GlobalVariable>(
+               llvm::getUnderlyingObject(store->getPointerOperand()))))
+        return true;
+      if (user->getType()->isPointerTy() && !llvm::isa<llvm::CallInst>(user)) derived.insert(user);
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool isVariable(const Instruction& instruction) {
@@ -178,6 +197,9 @@ void replaceBuiltIn(Translation& translation, const Instruction& variable, unsig
       copy = translation.builder.CreateAddrSpaceCast(storage, global.getType());
     }
     use.set(copy);
+  }
+  for (const Value* copy : llvm::make_second_range(copies)) {
+    variable.require(!outlivesFunction(*copy), "a function hands out the address of a built-in");
   }
   global.eraseFromParent();
 }
