@@ -302,17 +302,26 @@ TEST(DivergentLoops, CountForEachWorkItemBesideAReturnOrAGoto) {
   }
 }
 
-TEST(SubGroups, ShuffleAfterARetry) {
-  const Buffer<int> out(256);
-  Program(R"(kernel void k(global int* out, global atomic_uint* count) {
-    uint old = 0;
-    while (!atomic_compare_exchange_strong_explicit(count, &old, old + 1, memory_order_relaxed,
-                                                    memory_order_relaxed)) {}
-    out[get_global_id(0)] = sub_group_shuffle_xor((int)get_global_id(0), 1u);
-  })",
-          kOpenCl3)
-      .run("k", {.global = {256}, .local = {64}}, out, Buffer<int>(1));
-  EXPECT_EQ(out.read(), tabulate(256, [](int index) { return index ^ 1; }));
+TEST(SubGroups, MeetAgainAfterARetry) {
+  for (const std::string steps : {
+           "retry(count); x = sub_group_shuffle_xor(x, 1u);",
+           "if (x % 3) retry(count); if (n > 0) x = sub_group_shuffle_xor(x, 1u);",
+           "for (int i = 0; i < n; ++i) { x = sub_group_shuffle_xor(x, 1u); retry(count); }",
+           "if (x & 2) { retry(count); x = sub_group_shuffle_xor(x, 1u); } else x ^= 1;",
+           "atomic_fetch_max((global atomic_float*)count, x); x = sub_group_shuffle_xor(x, 1u);",
+       }) {
+    const Buffer<int> out(256);
+    Program(R"(
+      void retry(global atomic_int* count) {
+        for (int old = 0; !atomic_compare_exchange_weak(count, &old, old + 1);) {}
+      }
+      kernel void k(global int* out, global atomic_int* count, int n) {
+        int x = get_global_id(0);)" +
+                steps + "out[get_global_id(0)] = x; }",
+            kOpenCl3)
+        .run("k", {.global = {256}, .local = {64}}, out, Buffer<int>(1), 3);
+    EXPECT_EQ(out.read(), tabulate(256, [](int index) { return index ^ 1; })) << steps;
+  }
 }
 
 }  // namespace

@@ -187,7 +187,7 @@ TEST(Waiting, WithWhatLooksLikeARetryOrATicket) {
               while (old != seen || old <= 0);)",
            "while ((atomic_fetch_add((global atomic_uint*)turn, 1 << 16) & 255) <= last / 1000) {}",
        }) {
-    EXPECT_EQ(run("if (id == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +
+    EXPECT_EQ(run("if (get_local_id(0) == last) atomic_fetch_add(turn, 1); if (id == 0) {" + loop +
                   " out[0] = 1; }")[0],
               1)
         << loop;
@@ -203,7 +203,7 @@ TEST(Waiting, WithItsFlagInMemory) {
                 if (atomic_fetch_sub(turn, 1) > 0) *done = 1; else atomic_fetch_add(turn, 1);
               })",
        }) {
-    EXPECT_EQ(run("global int* done = out; if (id == last) atomic_fetch_add(turn, 1);"
+    EXPECT_EQ(run("global int* done = out; if (get_local_id(0) == last) atomic_fetch_add(turn, 1);"
                   "if (id == 0) { *done = 0;" +
                   loop + "}")[0],
               1)

@@ -14,6 +14,7 @@
 #include "compiler/lowering/variables.h"
 #include "compiler/nvptx/address_spaces.h"
 #include "compiler/nvptx/arithmetic.h"
+#include "compiler/nvptx/convergence.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/globals.h"
 #include "compiler/nvptx/late_joins.h"
@@ -65,7 +66,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
   eliminateTailRecursion(program, optimizer);
   Variables variables(program, request.variant.get(), executable);
   useApproximations(program);
-  convergeAtUniformFunctions(program);
+  convergeAtSubGroupFunctions(program);
   linkBuiltins(program, kOwnBuiltins);
   program.setTargetTriple(machine->getTargetTriple());
   program.setDataLayout(machine->createDataLayout());
@@ -85,6 +86,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     describeReads(*kernel, *description);
     description->symbol = "heddle$kernel$" + std::to_string(index);
     Function& entry = makeEntry(*kernel, request.variant.get(), *description, optimizations);
+    reconvergeAtMarks(entry);
     lowerSynchronization(entry);
     optimizations.fires("llvm-passes");
     description->optimizations = optimizations.fired();

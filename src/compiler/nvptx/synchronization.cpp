@@ -6,7 +6,6 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/support/address_space.h"
-#include "compiler/support/mangling.h"
 #include "compiler/support/primitives.h"
 #include "protocol/nvptx_abi.h"
 
@@ -14,13 +13,6 @@ namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
-
-bool isUniformFunction(StringRef name) {
-  const bool isOfPipe = name.consume_front("__");
-  if (!name.consume_front("sub_group_")) return false;
-  return isOfPipe || is_contained({"all", "any", "barrier", "broadcast"}, name) ||
-         name.starts_with("reduce_") || name.starts_with("scan_");
-}
 
 Value* activeLanes(IRBuilder<>& builder) {
   return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
@@ -101,20 +93,6 @@ void lowerAtomic(Instruction& atomic) {
 }
 
 }  // namespace
-
-void convergeAtUniformFunctions(Module& program) {
-  for (Function& function : program) {
-    for (Instruction& instruction : instructions(function)) {
-      const auto* call = dyn_cast<CallInst>(&instruction);
-      const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee == nullptr || !callee->isDeclaration() ||
-          !isUniformFunction(sourceName(callee->getName())))
-        continue;
-      IRBuilder<> builder(&instruction);
-      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(UINT32_MAX)});
-    }
-  }
-}
 
 void lowerSynchronization(Function& entry) {
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(entry)))) {

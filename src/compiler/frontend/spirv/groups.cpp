@@ -89,12 +89,7 @@ Value* combine(const Operation& operation, Combination combination) {
 
   static constexpr std::array kForms{"reduce_", "scan_inclusive_", "scan_exclusive_"};
   operation.require(operation.literal(1) < kForms.size(), "OpenCL has no such group operation");
-  const bool isOfSubGroup = operation.scope() == spv::ScopeSubgroup;
-  // Where all lanes take part, a GPU must first wait for them.
-  if (isOfSubGroup && !llvm::StringRef(nameOf("Op", operation.opcode)).contains("NonUniform"))
-    operation.call("sub_group_barrier", operation.builder.getVoidTy(),
-                   {operation.builder.getInt32(0)});
-  const char* uniformity = isOfSubGroup ? "non_uniform_" : "";
+  const char* uniformity = operation.scope() == spv::ScopeSubgroup ? "non_uniform_" : "";
   return callOn(operation, group + uniformity + kForms[operation.literal(1)] + name, 2, {},
                 isSigned);
 }

@@ -1,0 +1,113 @@
+#include "compiler/nvptx/convergence.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/support/mangling.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+
+bool isUniformFunction(StringRef name) {
+  const bool isOfPipe = name.consume_front("__");
+  if (!name.consume_front("sub_group_")) return false;
+  return isOfPipe || is_contained({"all", "any", "barrier", "broadcast"}, name) ||
+         name.starts_with("reduce_") || name.starts_with("scan_");
+}
+
+// A wait for no lane.
+bool isMark(const Instruction& instruction) {
+  using namespace PatternMatch;
+  return match(&instruction, m_Intrinsic<Intrinsic::nvvm_bar_warp_sync>(m_Zero()));
+}
+
+// The assembler lets lanes run ahead of others that may be polling.
+bool mayPartLanes(const BasicBlock* block) {
+  return any_of(*block,
+                [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
+}
+
+// The blocks that may run after `from` and before `to`.
+SetVector<BasicBlock*> between(BasicBlock* from, const BasicBlock* to) {
+  SetVector<BasicBlock*> reached;
+  for (std::size_t next = 0; from != nullptr && from != to; ++next) {
+    for (BasicBlock* successor : successors(from)) {
+      if (successor != to) reached.insert(successor);
+    }
+    from = next < reached.size() ? reached[next] : nullptr;
+  }
+  return reached;
+}
+
+// The earliest block after each run of which a lane runs `block` exactly once.
+BasicBlock* firstEquivalent(BasicBlock* block, const DominatorTree& dominators,
+                            const PostDominatorTree& postDominators) {
+  BasicBlock* first = block;
+  for (const DomTreeNode* node = dominators.getNode(block)->getIDom(); node != nullptr;
+       node = node->getIDom()) {
+    BasicBlock* earlier = node->getBlock();
+    if (postDominators.dominates(block, earlier) && !between(earlier, first).contains(earlier) &&
+        !between(first, earlier).contains(first))
+      first = earlier;
+  }
+  return first;
+}
+
+}  // namespace
+
+void convergeAtSubGroupFunctions(Module& program) {
+  for (Function& function : program) {
+    for (Instruction& instruction : instructions(function)) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee == nullptr || !callee->isDeclaration()) continue;
+      const StringRef name = sourceName(callee->getName());
+      if (!name.contains("sub_group_") || name.contains("get_")) continue;
+
+      IRBuilder<> builder(&instruction);
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync,
+                              {builder.getInt32(isUniformFunction(name) ? UINT32_MAX : 0)});
+    }
+  }
+}
+
+void reconvergeAtMarks(Function& entry) {
+  SetVector<Instruction*> places;
+  for (Instruction& instruction : instructions(entry)) {
+    if (isMark(instruction)) places.insert(&instruction);
+  }
+  const std::size_t marks = places.size();
+
+  if (marks != 0 && any_of(make_pointer_range(entry), mayPartLanes)) {
+    const DominatorTree dominators(entry);
+    const PostDominatorTree postDominators(entry);
+    for (std::size_t next = 0; next < places.size(); ++next) {
+      BasicBlock* block = places[next]->getParent();
+      if (!dominators.isReachableFromEntry(block)) continue;
+      BasicBlock* first = firstEquivalent(block, dominators, postDominators);
+      // The lanes must also arrive there together.
+      for (BasicBlock* before : predecessors(first)) {
+        places.insert(before->getTerminator());
+      }
+
+      if (!mayPartLanes(first) && !mayPartLanes(block) &&
+          none_of(between(first, block), mayPartLanes))
+        continue;
+      IRBuilder<> builder(first, first->getFirstNonPHIOrDbgOrAlloca());
+      Value* lanes = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+      IRBuilder<>(places[next]).CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});
+    }
+  }
+  for (Instruction* mark : places.getArrayRef().take_front(marks)) {
+    mark->eraseFromParent();
+  }
+}
+
+}  // namespace heddle::compiler
