@@ -9,6 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/mangling.h"
+#include "compiler/support/optimizer.h"
 
 namespace heddle::compiler {
 namespace {
@@ -78,7 +79,7 @@ void convergeAtSubGroupFunctions(Module& program) {
   }
 }
 
-void reconvergeAtMarks(Function& entry) {
+void reconvergeAtMarks(Function& entry, Optimizer& optimizer) {
   SetVector<Instruction*> places;
   for (Instruction& instruction : instructions(entry)) {
     if (isMark(instruction)) places.insert(&instruction);
@@ -86,6 +87,8 @@ void reconvergeAtMarks(Function& entry) {
   const std::size_t marks = places.size();
 
   if (marks != 0 && any_of(make_pointer_range(entry), mayPartLanes)) {
+    // The lanes that enter a loop are counted in its preheader.
+    optimizer.run(entry, "loop-simplify");
     const DominatorTree dominators(entry);
     const PostDominatorTree postDominators(entry);
     for (std::size_t next = 0; next < places.size(); ++next) {

@@ -9,6 +9,8 @@ class Module;
 
 namespace heddle::compiler {
 
+class Optimizer;
+
 // Has all lanes wait for each other before a sub-group function that all must call, and marks the
 // calls of the others. This must run before the built-ins are linked.
 void convergeAtSubGroupFunctions(llvm::Module& program);
@@ -17,6 +19,6 @@ void convergeAtSubGroupFunctions(llvm::Module& program);
 // possible, since one may hold a lock for which another spins.
 //
 //   retry(); shuffle();   ->   lanes = activemask(); retry(); sync(lanes); shuffle();
-void reconvergeAtMarks(llvm::Function& entry);
+void reconvergeAtMarks(llvm::Function& entry, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

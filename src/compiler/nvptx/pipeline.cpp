@@ -86,7 +86,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     describeReads(*kernel, *description);
     description->symbol = "heddle$kernel$" + std::to_string(index);
     Function& entry = makeEntry(*kernel, request.variant.get(), *description, optimizations);
-    reconvergeAtMarks(entry);
+    reconvergeAtMarks(entry, optimizer);
     lowerSynchronization(entry);
     optimizations.fires("llvm-passes");
     description->optimizations = optimizations.fired();
