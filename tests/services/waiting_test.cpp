@@ -267,5 +267,27 @@ TEST(Waiting, ForAConditionUnderALock) {
             13);
 }
 
+TEST(Waiting, ForAnotherSubGroupWithWhatMightBeWork) {
+  for (const std::string loop : {
+           R"(for (int old = 5, seen; (seen = atomic_cmpxchg(plain, old, old + 1)) != old;) {
+                old = seen < 1 ? old : seen;
+              })",
+           "for (uint t; ((t = atomic_add(plain, 2)) & 1) == 0;) out[1 + t / 2 % 4] = 0;",
+           "for (int t; (t = atomic_add(plain, last / 1000)) < 1;) out[1 + t] = 0;",
+           "for (int i = 0; (atomic_add(plain + (i & last / 1000), 2) & 1) == 0; ++i) {}",
+       }) {
+    for (const char* options : {"", "-g"}) {
+      EXPECT_EQ(run("volatile global int* plain = (volatile global int*)turn;"
+                    "if (get_sub_group_local_id() != 0) return;"
+                    "if (get_sub_group_id() == get_num_sub_groups() - 1) atomic_or(plain, 1);"
+                    "if (id == 0) {" +
+                        loop + "out[0] = 1; }",
+                    options)[0],
+                1)
+          << loop << options;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace heddle::test
