@@ -174,5 +174,20 @@ TEST(Handles, TravelInAStructThroughARealCall) {
             }));
 }
 
+TEST(GenericPointers, GiveALongStructToAGlobalOne) {
+  const auto values = tabulate(64, [](int index) { return index + 1; });
+  const Buffer<int> out(64);
+  Program(R"(
+    typedef struct { int values[64]; } Long;
+    kernel void k(global Long* out, global Long* in, local Long* spare, int isGlobal) {
+      const Long* from = isGlobal ? (const Long*)in : (const Long*)spare;
+      const Long copy = *from;
+      *out = copy;
+    })",
+          kOpenCl3)
+      .run("k", {.global = {1}}, out, Buffer<int>(values), Local{256}, 1);
+  EXPECT_EQ(out.read(), values);
+}
+
 }  // namespace
 }  // namespace heddle::test

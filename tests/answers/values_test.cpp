@@ -327,5 +327,30 @@ TEST(Bytes, BecomeHalvesAfterAGather) {
   EXPECT_THAT(out.read(), Each(0x5800));
 }
 
+TEST(FloatBits, SurviveLogicOnTheSign) {
+  const Buffer<cl_uint> out(6);
+  Program(R"(kernel void k(global uint* out, global float* in) {
+    const int i = get_global_id(0);
+    const float value = in[i];
+    out[i] = as_uint(value) ^ 0x80000000;
+    out[2 + i] = as_uint(value) & 0x7FFFFFFF;
+    out[4 + i] = value > 1;
+  })",
+          "-cl-denorms-are-zero")
+      .run("k", {.global = {2}}, out, Buffer<cl_uint>{5, 0xFFC01234});
+  EXPECT_THAT(out.read(), ElementsAre(0x80000005, 0x7FC01234, 5, 0x7FC01234, 0, 0));
+}
+
+TEST(Shifts, IntoTheSignBitWidenWithIt) {
+  const Buffer<cl_long> out(1);
+  Program(R"(kernel void k(global long* out, global int* in, int n) {
+    int mask = 0;
+    for (int i = 0; i < n; ++i) if (in[i]) { mask = -1; in[i] = 0; }
+    *out = mask << 31;
+  })")
+      .run("k", {.global = {1}}, out, Buffer<int>{0, 1, 0}, 3);
+  EXPECT_EQ(out.read().front(), INT32_MIN);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -1,45 +1,43 @@
-// Atomics and fences with their real scopes and orders, which cost much here. The updates of OpenCL
-// 1.x order nothing else.
+// Atomics and fences with their real orders, which cost much here. Their scope is the device,
+// unless the memory is local. The updates of OpenCL 1.x order nothing else.
 #include "nvptx.h"
 
 #define UNWRAP(...) __VA_ARGS__
-#define SCOPED(operation, ...) __scoped_atomic_##operation(__VA_ARGS__, scopeOf(scope))
 
 #define DEFINE_FORMS(Result, name, parameters, body)                                               \
   BUILTIN Result OWN(name##_explicit)(UNWRAP parameters, memory_order order, memory_scope scope) { \
     body;                                                                                          \
   }                                                                                                \
   BUILTIN Result OWN(name##_explicit)(UNWRAP parameters, memory_order order) {                     \
-    const memory_scope scope = memory_scope_device;                                                \
     body;                                                                                          \
   }
 
 #define DEFINE_UPDATE(name, T)                                         \
   DEFINE_FORMS(T, atomic_fetch_##name, (volatile atomic_##T * p, T x), \
-               return SCOPED(fetch_##name, (T*)p, x, order))
+               return __atomic_fetch_##name((T*)p, x, order))
 
-#define DEFINE_EXCHANGE(name, T, Bits)                                                         \
-  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                \
-                                    memory_order success, memory_order failure,                \
-                                    memory_scope scope) {                                      \
-    return SCOPED(compare_exchange_n, (Bits*)p, (Bits*)expected, as_##Bits(x), false, success, \
-                  failure);                                                                    \
-  }                                                                                            \
-  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                \
-                                    memory_order success, memory_order failure) {              \
-    return OWN(name##_explicit)(p, expected, x, success, failure, memory_scope_device);        \
+#define DEFINE_EXCHANGE(name, T, Bits)                                                          \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                 \
+                                    memory_order success, memory_order failure,                 \
+                                    memory_scope scope) {                                       \
+    return __atomic_compare_exchange_n((Bits*)p, (Bits*)expected, as_##Bits(x), false, success, \
+                                       failure);                                                \
+  }                                                                                             \
+  BUILTIN bool OWN(name##_explicit)(volatile atomic_##T * p, T * expected, T x,                 \
+                                    memory_order success, memory_order failure) {               \
+    return OWN(name##_explicit)(p, expected, x, success, failure, memory_scope_device);         \
   }
 
-#define DEFINE_ARITHMETIC(T, Bits)                                               \
-  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                        \
-               return as_##T(SCOPED(load_n, (Bits*)p, order)))                   \
-  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),               \
-               SCOPED(store_n, (Bits*)p, as_##Bits(x), order))                   \
-  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),               \
-               return as_##T(SCOPED(exchange_n, (Bits*)p, as_##Bits(x), order))) \
-  DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                       \
-  DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                         \
-  DEFINE_UPDATE(min, T)                                                          \
+#define DEFINE_ARITHMETIC(T, Bits)                                                \
+  DEFINE_FORMS(T, atomic_load, (volatile atomic_##T * p),                         \
+               return as_##T(__atomic_load_n((Bits*)p, order)))                   \
+  DEFINE_FORMS(void, atomic_store, (volatile atomic_##T * p, T x),                \
+               __atomic_store_n((Bits*)p, as_##Bits(x), order))                   \
+  DEFINE_FORMS(T, atomic_exchange, (volatile atomic_##T * p, T x),                \
+               return as_##T(__atomic_exchange_n((Bits*)p, as_##Bits(x), order))) \
+  DEFINE_EXCHANGE(atomic_compare_exchange_strong, T, Bits)                        \
+  DEFINE_EXCHANGE(atomic_compare_exchange_weak, T, Bits)                          \
+  DEFINE_UPDATE(min, T)                                                           \
   DEFINE_UPDATE(max, T)
 
 #define DEFINE_SUMS(T) DEFINE_UPDATE(add, T) DEFINE_UPDATE(sub, T)
@@ -62,24 +60,24 @@ DEFINE_SUMS(half)
 DEFINE_SUMS(double)
 
 // The hardware's addition flushes denormals, which only shows if the term is tiny.
-HELPER float addFloat(float* p, float x, memory_order order, memory_scope scope) {
-  if (!(__builtin_fabsf(x) < 0x1p-100f)) return SCOPED(fetch_add, p, x, order);
-  uint old = SCOPED(load_n, (uint*)p, __ATOMIC_RELAXED);
+HELPER float addFloat(float* p, float x, memory_order order) {
+  if (!(__builtin_fabsf(x) < 0x1p-100f)) return __atomic_fetch_add(p, x, order);
+  uint old = __atomic_load_n((uint*)p, __ATOMIC_RELAXED);
   while (true) {
     const uint sum = as_uint(as_float(old) + x);
     if ((sum == old && order == memory_order_relaxed) ||
-        SCOPED(compare_exchange_n, (uint*)p, &old, sum, false, order, __ATOMIC_RELAXED))
+        __atomic_compare_exchange_n((uint*)p, &old, sum, false, order, __ATOMIC_RELAXED))
       return as_float(old);
   }
 }
 
 DEFINE_FORMS(float, atomic_fetch_add, (volatile atomic_float * p, float x),
-             return addFloat((float*)p, x, order, scope))
+             return addFloat((float*)p, x, order))
 DEFINE_FORMS(float, atomic_fetch_sub, (volatile atomic_float * p, float x),
-             return addFloat((float*)p, -x, order, scope))
+             return addFloat((float*)p, -x, order))
 
 BUILTIN float OWN(atomic_fetch_add)(volatile atomic_float* p, float x) {
-  return addFloat((float*)p, x, memory_order_seq_cst, memory_scope_device);
+  return addFloat((float*)p, x, memory_order_seq_cst);
 }
 
 BUILTIN float OWN(atomic_fetch_sub)(volatile atomic_float* p, float x) {
@@ -122,8 +120,7 @@ DEFINE_RELAXED(atom_, long)
 
 BUILTIN void OWN(atomic_work_item_fence)(cl_mem_fence_flags flags, memory_order order,
                                          memory_scope scope) {
-  if (flags == CLK_LOCAL_MEM_FENCE) scope = memory_scope_work_group;
-  __scoped_atomic_thread_fence(order, scopeOf(scope));
+  __atomic_thread_fence(order);
 }
 
 // Programs count on a fence for global memory to reach other groups.

@@ -9,9 +9,3 @@
 
 // Declares one of LLVM's intrinsics.
 #define INTRINSIC(name) __asm__("llvm.nvvm." name)
-
-// No device shares atomics with the host, so the device is the widest scope.
-HELPER int scopeOf(memory_scope scope) {
-  const bool isWide = scope == memory_scope_device || scope == memory_scope_all_devices;
-  return isWide ? __MEMORY_SCOPE_DEVICE : __MEMORY_SCOPE_WRKGRP;
-}

@@ -1,5 +1,6 @@
 #include "compiler/nvptx/convergence.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -47,18 +48,34 @@ SetVector<BasicBlock*> between(BasicBlock* from, const BasicBlock* to) {
   return reached;
 }
 
-// The earliest block after each run of which a lane runs `block` exactly once.
-BasicBlock* firstEquivalent(BasicBlock* block, const DominatorTree& dominators,
-                            const PostDominatorTree& postDominators) {
-  BasicBlock* first = block;
-  for (const DomTreeNode* node = dominators.getNode(block)->getIDom(); node != nullptr;
-       node = node->getIDom()) {
-    BasicBlock* earlier = node->getBlock();
-    if (postDominators.dominates(block, earlier) && !between(earlier, first).contains(earlier) &&
-        !between(first, earlier).contains(first))
-      first = earlier;
+// The blocks from `first` to another one, which a lane runs exactly once after each run of `first`.
+struct Stretch {
+  BasicBlock* first = nullptr;
+  bool mayPartLanes = false;
+};
+
+// Finds the longest stretch that ends with each block.
+DenseMap<const BasicBlock*, Stretch> findStretches(Function& entry) {
+  const DominatorTree dominators(entry);
+  const PostDominatorTree postDominators(entry);
+  DenseMap<const BasicBlock*, Stretch> stretches;
+  for (const DomTreeNode* last : depth_first(dominators.getRootNode())) {
+    BasicBlock* block = last->getBlock();
+    Stretch stretch{block, mayPartLanes(block)};
+    for (const DomTreeNode* node = last->getIDom(); node != nullptr; node = node->getIDom()) {
+      BasicBlock* earlier = node->getBlock();
+      if (!postDominators.dominates(block, earlier)) break;
+      const SetVector<BasicBlock*> way = between(earlier, block);
+      if (way.contains(earlier) || between(block, earlier).contains(block)) continue;
+
+      const Stretch before = stretches.at(earlier);
+      stretch = {before.first,
+                 stretch.mayPartLanes || before.mayPartLanes || any_of(way, mayPartLanes)};
+      break;
+    }
+    stretches[block] = stretch;
   }
-  return first;
+  return stretches;
 }
 
 }  // namespace
@@ -89,20 +106,16 @@ void reconvergeAtMarks(Function& entry, Optimizer& optimizer) {
   if (marks != 0 && any_of(make_pointer_range(entry), mayPartLanes)) {
     // The lanes that enter a loop are counted in its preheader.
     optimizer.run(entry, "loop-simplify");
-    const DominatorTree dominators(entry);
-    const PostDominatorTree postDominators(entry);
+    const auto stretches = findStretches(entry);
     for (std::size_t next = 0; next < places.size(); ++next) {
-      BasicBlock* block = places[next]->getParent();
-      if (!dominators.isReachableFromEntry(block)) continue;
-      BasicBlock* first = firstEquivalent(block, dominators, postDominators);
+      const auto [first, mayPart] = stretches.lookup(places[next]->getParent());
+      if (first == nullptr) continue;
       // The lanes must also arrive there together.
       for (BasicBlock* before : predecessors(first)) {
         places.insert(before->getTerminator());
       }
 
-      if (!mayPartLanes(first) && !mayPartLanes(block) &&
-          none_of(between(first, block), mayPartLanes))
-        continue;
+      if (!mayPart) continue;
       IRBuilder<> builder(first, first->getFirstNonPHIOrDbgOrAlloca());
       Value* lanes = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
       IRBuilder<>(places[next]).CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});

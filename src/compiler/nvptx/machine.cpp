@@ -1,12 +1,16 @@
 #include "compiler/nvptx/machine.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "compiler/nvptx/ptx_repairs.h"
 #include "compiler/support/build_error.h"
@@ -15,6 +19,45 @@
 namespace heddle::compiler {
 
 using namespace llvm;
+
+namespace {
+
+// LLVM drops a long move between two address spaces that may overlap.
+void expandMixedMove(MemMoveInst& move, const TargetMachine& machine) {
+  constexpr std::uint64_t kLongMove = 128;
+  const std::optional<APInt> length = move.getLengthInBytes();
+  if (move.getSourceAddressSpace() == move.getDestAddressSpace() ||
+      (length && length->ult(kLongMove)))
+    return;
+
+  IRBuilder<> builder(&move);
+  const auto generic = [&](Value* pointer) {
+    return builder.CreateAddrSpaceCast(pointer, builder.getPtrTy());
+  };
+  auto* even = cast<MemMoveInst>(builder.CreateMemMove(
+      generic(move.getRawDest()), move.getDestAlign(), generic(move.getRawSource()),
+      move.getSourceAlign(), move.getLength(), move.isVolatile()));
+  expandMemMoveAsLoop(even, machine.getTargetTransformInfo(*move.getFunction()));
+  even->eraseFromParent();
+  move.eraseFromParent();
+}
+
+// LLVM widens a shift into the sign bit as a product with the least integer, which has the wrong
+// sign.
+void forgetSignedRange(Instruction& shift) {
+  const auto* count = dyn_cast<ConstantInt>(shift.getOperand(1));
+  if (count == nullptr || count->equalsInt(count->getBitWidth() - 1))
+    shift.setHasNoSignedWrap(false);
+}
+
+void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
+    if (instruction->getOpcode() == Instruction::Shl) forgetSignedRange(*instruction);
+    if (auto* move = dyn_cast<MemMoveInst>(instruction)) expandMixedMove(*move, machine);
+  }
+}
+
+}  // namespace
 
 std::unique_ptr<TargetMachine> makeGpuMachine() {
   LLVMInitializeNVPTXTargetInfo();
@@ -51,6 +94,10 @@ void adoptForGpu(Module& program) {
 }
 
 std::string emitPtx(Module& program, TargetMachine& machine) {
+  for (Function& function : program) {
+    avoidBackEndFaults(function, machine);
+  }
+
   SmallString<0> text;
   raw_svector_ostream stream(text);
   legacy::PassManager passes;

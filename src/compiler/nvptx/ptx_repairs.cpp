@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -41,9 +42,45 @@ std::string keepNull(StringRef line) {
       line);
 }
 
-std::string repairInstruction(StringRef line) {
+// It negates a float by arithmetic, which flushes a denormal and forgets a NaN's bits. But LLVM
+// also makes such instructions of integer logic.
+std::string keepBits(StringRef line, const StringSet<>& readAsBits) {
+  static const Regex kSignChange(
+      R"(^(neg|abs)(\.ftz)?\.f(16|16x2|32|64)[[:space:]]+(.*), (%.*);$)");
+  SmallVector<StringRef> parts;
+  if (!kSignChange.match(line, &parts) || !readAsBits.contains(parts[4])) return line.str();
+
+  const bool isPair = parts[3] == "16x2";
+  const unsigned bits = isPair ? 32 : std::stoi(parts[3].str());
+  const std::uint64_t signs = isPair ? 0x80008000 : std::uint64_t{1} << (bits - 1);
+  const bool negates = parts[1] == "neg";
+  return fmt::format("{}.b{} {}, {}, {:#x};", negates ? "xor" : "and", bits, parts[4].str(),
+                     parts[5].str(),
+                     negates ? signs : ~signs & maskTrailingOnes<std::uint64_t>(bits));
+}
+
+// The registers that something other than floating-point arithmetic reads.
+StringSet<> findReadAsBits(StringRef function) {
+  constexpr std::array<StringLiteral, 13> kArithmetic{"add",   "sub", "mul",  "fma", "div",
+                                                      "min",   "max", "setp", "rcp", "sqrt",
+                                                      "rsqrt", "ex2", "cvt"};
+  StringSet<> registers;
+  for (const StringRef line : split(function, '\n')) {
+    const auto [operation, operands] = getToken(line);
+    if (is_contained(kArithmetic, operation.split('.').first) &&
+        operation.rsplit('.').second.starts_with("f"))
+      continue;
+    SmallVector<StringRef> words;
+    SplitString(operands, words, " \t,;{}[]()+");
+    registers.insert_range(ArrayRef(words).drop_front(words.empty() ? 0 : 1));
+  }
+  return registers;
+}
+
+std::string repairInstruction(StringRef line, const StringSet<>& readAsBits) {
   if (line.starts_with("st.")) return maskNarrowStore(line);
-  if (line.starts_with("neg.") || line.starts_with("abs.")) return widenNegation(line);
+  if (line.starts_with("neg.") || line.starts_with("abs."))
+    return widenNegation(keepBits(line, readAsBits));
   return line.starts_with("cvta.") ? keepNull(line) : line.str();
 }
 
@@ -51,9 +88,16 @@ std::string repairInstruction(StringRef line) {
 
 std::string repairPtx(StringRef ptx) {
   std::string result;
-  for (const StringRef line : split(ptx, '\n')) {
-    const StringRef instruction = line.ltrim();
-    result += line.drop_back(instruction.size()).str() + repairInstruction(instruction) + '\n';
+  while (!ptx.empty()) {
+    // Each function numbers its registers anew.
+    const StringRef function = ptx.substr(0, ptx.find("\n.visible .entry", 1));
+    ptx = ptx.drop_front(function.size());
+    const StringSet<> readAsBits = findReadAsBits(function);
+    for (const StringRef line : split(function, '\n')) {
+      const StringRef instruction = line.ltrim();
+      result += line.drop_back(instruction.size()).str() +
+                repairInstruction(instruction, readAsBits) + '\n';
+    }
   }
   return result;
 }

@@ -58,10 +58,9 @@ Value* lowerPrimitive(Instruction& call) {
 // No device shares atomics with the host, so the device is the widest scope.
 SyncScope::ID scopeOf(const Instruction& instruction, const Value* address) {
   LLVMContext& context = instruction.getContext();
-  const StringRef name = context.getSyncScopeName(*getAtomicSyncScopeID(&instruction)).value_or("");
   const bool isLocal =
       address != nullptr && address->getType()->getPointerAddressSpace() == kLocalSpace;
-  return context.getOrInsertSyncScopeID(isLocal || name == "workgroup" ? "block" : "device");
+  return context.getOrInsertSyncScopeID(isLocal ? "block" : "device");
 }
 
 // LLVM writes an update without its order, so that becomes a fence on either side.
