@@ -85,6 +85,8 @@ const Idiom kIdioms[] = {
        const int *first = &shared, *others = &own;
        if (i == 0) shared = 5;
        out[i] = *(i == 0 ? first : others);)"},
+    {"scaled_distance",
+     "out[i] = ((global int*)((ulong)out + ((ulong)in - (ulong)out) * (zero + 1)))[i];"},
     {"math_with_tables", "float c; out[i] = sincos(i * 1e20f, &c) + c + pow(2.0, (double)i);"},
 };
 

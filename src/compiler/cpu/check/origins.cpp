@@ -18,31 +18,35 @@ bool isMarkedTrusted(const Value* value) {
   return isa<Instruction>(value) && cast<Instruction>(value)->hasMetadata(kTrustedMark);
 }
 
-// Adds the pointers from which `integer` was computed by adding offsets or masking. One that is
-// subtracted counts as null.
-void collectPointers(Value* integer, bool isSubtracted, SmallVectorImpl<Value*>& pointers,
+// Adds the pointers from which `integer` was computed. One that is not just added to or masked
+// counts as null.
+void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& pointers,
                      unsigned depth = 6) {
   auto* operation = dyn_cast<Operator>(integer);
   if (operation == nullptr || depth == 0) return;
   if (isa<PtrToIntOperator>(operation))
-    return pointers.push_back(isSubtracted ? nullptr : operation->getOperand(0));
+    return pointers.push_back(isAdded ? operation->getOperand(0) : nullptr);
 
   const unsigned opcode = operation->getOpcode();
-  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or},
-                    opcode))
-    return;
   // A mask that drops the high bits leaves an offset.
-  const auto* mask = dyn_cast<ConstantInt>(operation->getOperand(1));
-  if (opcode == Instruction::And && mask != nullptr && !mask->isNegative()) return;
-  collectPointers(operation->getOperand(0), isSubtracted, pointers, depth - 1);
-  collectPointers(operation->getOperand(1), isSubtracted || opcode == Instruction::Sub, pointers,
-                  depth - 1);
+  const auto* mask =
+      opcode == Instruction::And ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
+  if (mask != nullptr && !mask->isNegative()) return;
+  if (!Instruction::isBinaryOp(opcode) && !isa<SelectInst, PHINode, FreezeInst>(operation)) return;
+
+  for (const Use& operand : operation->operands()) {
+    const bool isTerm =
+        opcode == Instruction::Sub
+            ? operand.getOperandNo() == 0
+            : is_contained({Instruction::Add, Instruction::And, Instruction::Or}, opcode);
+    collectPointers(operand, isAdded && isTerm, pointers, depth - 1);
+  }
 }
 
 // Returns null unless `integer` is an offset from just one pointer.
 Value* pointerIn(Value* integer) {
   SmallVector<Value*> pointers;
-  collectPointers(integer, false, pointers);
+  collectPointers(integer, true, pointers);
   return pointers.size() == 1 ? pointers.front() : nullptr;
 }
 
