@@ -89,7 +89,37 @@ HELPER void commitForSubGroup(Pipe ring, bool writes, uint count) {
   if (isFirstActiveLane() && count != 0) commit(ring, writes, count);
 }
 
+// It shares nothing with other lanes, which on a GPU may come and go meanwhile.
+HELPER Reservation reserveAlone(Pipe ring, bool writes, uint count, uint packetSize) {
+  if (packetSize > ring->packetSize) return NO_RESERVATION;
+
+  End end = endOf(ring, writes);
+  while (true) {
+    __heddle_retry();
+    const ulong first = __atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE);
+    const ulong finished = __atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE);
+    if (finished + (writes ? ring->capacity : 0) - first < count) return NO_RESERVATION;
+    if (__sync_bool_compare_and_swap(&end->reserved, first, first + count))
+      return (first % ring->capacity) << 32 | count;
+  }
+}
+
+// Only SPIR-V can choose a pipe for each work-item.
+HELPER bool differsBetweenLanes(Pipe ring) {
+  return __heddle_ballot((ulong)ring != ofFirstLane((ulong)ring)) != 0;
+}
+
+HELPER int transferAlone(Pipe ring, bool writes, void* packet, uint size) {
+  const Reservation own = reserveAlone(ring, writes, 1, size);
+  if (own == NO_RESERVATION) return -1;
+  transfer(ring, writes, placeOf(ring, own, 0), packet, size);
+  commit(ring, writes, 1);
+  return 0;
+}
+
 HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
+  if (RARELY(differsBetweenLanes(ring))) return transferAlone(ring, writes, packet, size);
+
   const ulong lanes = __heddle_ballot(1);
   const Reservation shared = reserve(ring, writes, 1, __builtin_popcountl(lanes), size);
   const uint count = countOf(shared);
@@ -109,26 +139,11 @@ HELPER int transferOne(Pipe ring, bool writes, void* packet, uint size) {
   return rank < count ? 0 : -1;
 }
 
-// It shares nothing with other lanes, which on a GPU may come and go meanwhile.
-HELPER Reservation reserveAlone(Pipe ring, bool writes, uint count, uint packetSize) {
-  if (packetSize > ring->packetSize) return NO_RESERVATION;
-
-  End end = endOf(ring, writes);
-  while (true) {
-    __heddle_retry();
-    const ulong first = __atomic_load_n(&end->reserved, __ATOMIC_ACQUIRE);
-    const ulong finished = __atomic_load_n(&endOf(ring, !writes)->finished, __ATOMIC_ACQUIRE);
-    if (finished + (writes ? ring->capacity : 0) - first < count) return NO_RESERVATION;
-    if (__sync_bool_compare_and_swap(&end->reserved, first, first + count))
-      return (first % ring->capacity) << 32 | count;
-  }
-}
-
 // Reserves for all lanes at once if there is room, and otherwise for each lane separately.
 HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size) {
   const ulong total = __heddle_reduce((ulong)count, kHeddleAdd, 0);
   const uint before = __heddle_scan(count, kHeddleAdd, false);
-  if (total <= ring->capacity) {
+  if (!differsBetweenLanes(ring) && total <= ring->capacity) {
     const Reservation shared = reserveExactly(ring, writes, total, size);
     if (shared != NO_RESERVATION) return placeOf(ring, shared, before) << 32 | count;
   }
@@ -137,7 +152,11 @@ HELPER Reservation reserveForItem(Pipe ring, bool writes, uint count, uint size)
 }
 
 HELPER void commitForItem(Pipe ring, bool writes, uint count) {
-  commitForSubGroup(ring, writes, __heddle_reduce(count, kHeddleAdd, 0));
+  if (!RARELY(differsBetweenLanes(ring))) {
+    commitForSubGroup(ring, writes, __heddle_reduce(count, kHeddleAdd, 0));
+  } else if (count != 0) {
+    commit(ring, writes, count);
+  }
 }
 
 HELPER Reservation reserveForGroup(Pipe ring, bool writes, uint count, uint size) {

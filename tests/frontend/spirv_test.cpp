@@ -636,5 +636,44 @@ TEST(SpirV, TakesOpaqueMembersAndAnEmptyHint) {
   EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
 }
 
+TEST(SpirV, ChoosesAPipeForEachWorkItem) {
+  const Program program(
+      assemble({.capabilities = "OpCapability Pipes OpCapability GenericPointer",
+                .decorations = "OpDecorate %ids BuiltIn GlobalLinearId",
+                .declarations = R"(
+    %input = OpTypePointer Input %ulong
+    %ids = OpVariable %input Input
+    %pipe = OpTypePipe WriteOnly
+    %generic = OpTypePointer Generic %uint
+    %four = OpConstant %uint 4
+    %many = OpConstant %ulong 5)",
+                .parameterTypes = "%pipe %pipe",
+                .parameters = "%a = OpFunctionParameter %pipe %b = OpFunctionParameter %pipe",
+                .body = R"(
+    %id = OpLoad %ulong %ids
+    %isEarly = OpULessThan %bool %id %many
+    OpBranchConditional %isEarly %early %join
+    %early = OpLabel
+    OpBranch %join
+    %join = OpLabel
+    %chosen = OpPhi %pipe %a %early %b %entry
+    %packet = OpPtrCastToGeneric %generic %out
+    %code = OpWritePipe %uint %chosen %packet %four %four)"}));
+  const auto early = create(clCreatePipe, context(), 0, sizeof(int), 64, nullptr);
+  const auto late = create(clCreatePipe, context(), 0, sizeof(int), 64, nullptr);
+  const Buffer<int> out(3);
+  program.run("k", {.global = {32}}, out, early, late);
+
+  Program(R"(
+    #define COUNT(p, packet) while (read_pipe((p), &(packet)) == 0)
+    kernel void count(global int* out, read_only pipe int early, read_only pipe int late) {
+      COUNT(early, out[2]) ++out[0];
+      COUNT((late), out[2]) ++out[1];
+    })",
+          "-cl-std=CL2.0")
+      .run("count", {.global = {1}}, out, early, late);
+  EXPECT_THAT(out.read(), ElementsAre(5, 27, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -20,7 +20,7 @@ AccessPattern findPattern(const Shape& address, SimdLayout layout, unsigned vect
                           unsigned elementSize, std::span<const unsigned> fields) {
   using Kind = AccessPattern::Kind;
   constexpr std::int64_t kFarthest = protocol::kMaxLaneDistance;
-  if (address.kind == Shape::Kind::Varying) return {};
+  if (address.kind == Shape::Kind::Varying || elementSize == 0) return {};
 
   AccessPattern pattern;
   std::set<std::int64_t> wanted;

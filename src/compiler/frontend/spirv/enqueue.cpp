@@ -89,6 +89,8 @@ Value* blockLiteral(const Operation& operation, std::size_t parameter) {
   llvm::IRBuilder<>& builder = operation.builder;
   const std::uint64_t size = operation.number(parameter + 1);
   operation.require(size <= kMaxParameterSize, "the parameter is larger than the limit of 1 MiB");
+  operation.require(operation.number(parameter + 2) <= kParameterOffset,
+                    "the parameter is aligned beyond the limit of 128 bytes");
   llvm::AllocaInst* literal = operation.translation.allocate(
       llvm::ArrayType::get(builder.getInt8Ty(), kParameterOffset + size));
   const auto at = [&](unsigned offset) {

@@ -101,7 +101,9 @@ Value* broadcast(const Operation& operation) {
   Type* index = builder.getIntNTy(operation.scope() == spv::ScopeSubgroup ? 32 : 64);
 
   llvm::SmallVector<Argument> coordinates;
-  for (unsigned dimension = 0; dimension < componentsOf(id->getType()); ++dimension) {
+  const unsigned dimensions =
+      operation.scope() == spv::ScopeSubgroup ? 1 : componentsOf(id->getType());
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
     Value* coordinate =
         id->getType()->isVectorTy() ? builder.CreateExtractElement(id, dimension) : id;
     coordinates.push_back(builder.CreateZExtOrTrunc(coordinate, index));

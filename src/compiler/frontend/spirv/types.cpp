@@ -117,9 +117,15 @@ Type* Types::makeFunction(const Instruction& declaration) {
   return FunctionType::get(result, parameters, false);
 }
 
+// So is what holds one, which only a pointer may name.
+static bool isOpaque(const Type* type) {
+  return type->isStructTy() && cast<StructType>(type)->isOpaque();
+}
+
 Types::Entry Types::makeArray(const Instruction& declaration) {
-  Type* type = getSized(declaration[0], declaration);
   const Entry element = find(declaration[0], declaration);
+  if (isOpaque(element.type)) return element;
+  Type* type = getSized(declaration[0], declaration);
   const std::uint64_t length = evaluator_(declaration[1], declaration);
   return {ArrayType::get(type, length),
           SaturatingMultiply(element.scalars, std::max<std::uint64_t>(length, 1)),
@@ -130,9 +136,7 @@ Types::Entry Types::makeStruct(const Instruction& declaration) {
   Entry entry;
   SmallVector<Type*> members;
   for (const Id member : declaration.operands) {
-    // Only a pointer may name a struct that has an opaque member.
-    if (auto* inner = dyn_cast<StructType>(get(member, declaration)); inner && inner->isOpaque())
-      return find(member, declaration);
+    if (isOpaque(get(member, declaration))) return find(member, declaration);
     members.push_back(getSized(member, declaration));
     entry.scalars += find(member, declaration).scalars;
     entry.depth = std::max(entry.depth, find(member, declaration).depth + 1);

@@ -110,7 +110,14 @@ bool outlivesFunction(const Value& address) {
            llvm::isa<llvm::Argument, GlobalVariable>(
                llvm::getUnderlyingObject(store->getPointerOperand()))))
         return true;
-      if (user->getType()->isPointerTy() && !llvm::isa<llvm::CallInst>(user)) derived.insert(user);
+      // What is loaded from a variable that holds the address may be that address.
+      if (store != nullptr && store->getValueOperand() == derived[next]) {
+        for (const llvm::User* reader :
+             llvm::getUnderlyingObject(store->getPointerOperand())->users()) {
+          if (reader->getType() == derived[next]->getType()) derived.insert(reader);
+        }
+      }
+      if (user->getType()->isPointerTy()) derived.insert(user);
     }
   }
   return false;
@@ -208,8 +215,10 @@ void applyLinkage(const Index& index, const Instruction& definition, llvm::Globa
   const std::optional<Linkage> linkage = index.linkage(definition.result);
   if (!linkage) return;
 
-  // LLVM gives names with this prefix a meaning of its own.
-  const std::string name = (linkage->name.starts_with("llvm.") ? "spirv." : "") + linkage->name;
+  // LLVM gives names with this prefix a meaning of its own, and OpenCL.std calls printf by name.
+  const bool isReserved = linkage->name.starts_with("llvm.") ||
+                          (linkage->name == "printf" && linkage->kind != spv::LinkageTypeImport);
+  const std::string name = (isReserved ? "spirv." : "") + linkage->name;
   definition.require(!name.empty(), "its name for the linker is empty");
   object.setName(name);
   definition.require(object.getName() == name, "the name '" + name + "' is taken");
