@@ -267,6 +267,19 @@ TEST(Source, MayCopyAProgramScopeSampler) {
     Program(source, options).run("k", {.global = {1}}, out, image);
     EXPECT_THAT(out.read(), testing::ElementsAre(7, 0)) << options;
   }
+
+  const Buffer<int> out(2);
+  Program(R"(
+      extern constant sampler_t borders;
+      kernel void k(global int* out, read_only image2d_t image) {
+        const sampler_t clamps = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+        out[0] = ^{ return read_imagei(image, clamps, (int2)(5, 0)).x; }();
+        out[1] = read_imagei(image, borders, (int2)(5, 0)).x;
+      }
+      constant sampler_t borders = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;)",
+          "-cl-std=CL2.0")
+      .run("k", {.global = {1}}, out, image);
+  EXPECT_THAT(out.read(), testing::ElementsAre(7, 0));
 }
 
 TEST(Source, MayRecurWhereThatIsALoop) {
@@ -459,7 +472,7 @@ TEST(Source, RefusesAnEnumeratorThatClangFoldsWrongly) {
 TEST(Source, TiesAPointerToANumberInEmptyAssembly) {
   EXPECT_EQ(valueOf(Program(R"(kernel void k(global int* out) {
     ulong address;
-    __asm__("" : "=r"(address) : "0"(out));
+    __asm__("" : "=r,r"(address) : "0,0"(out));
     *out = address == (ulong)out;
   })")),
             1);
@@ -473,6 +486,22 @@ TEST(Source, ListsNoBlockOfAnUncalledFunctionAsAKernel) {
       kernel void k() {})",
                         "-cl-std=CL2.0");
   EXPECT_EQ(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
+}
+
+TEST(Source, MayNestVectorLiterals) {
+  std::string value = "*out";
+  for (int depth = 0; depth < 40; ++depth) {
+    value.insert(0, "((int2)(1 + ").append(", 0)).x");
+  }
+  EXPECT_EQ(valueOf(Program("kernel void k(global int* out) { *out = " + value + "; }")), 40);
+}
+
+TEST(CxxForOpenCl, AllowsNonUniformGroups) {
+  const Buffer<int> out(6);
+  Program("kernel void k(global int* out) { out[get_global_id(0)] = get_local_size(0); }",
+          "-cl-std=CLC++")
+      .run("k", {.global = {6}, .local = {4}}, out);
+  EXPECT_THAT(out.read(), testing::ElementsAre(4, 4, 4, 4, 2, 2));
 }
 
 }  // namespace

@@ -82,7 +82,22 @@ clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
       expression ? llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParens()) : nullptr;
   auto* sampler = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
   const bool isOne = sampler && sampler->getType()->isSamplerT() && sampler->hasGlobalStorage();
-  return isOne ? sampler->getInit() : nullptr;
+  return isOne ? const_cast<clang::Expr*>(sampler->getAnyInitializer()) : nullptr;
+}
+
+// Clang passes the address of a sampler whose declaration has no initializer.
+void readSamplerArguments(clang::CallExpr& call, const clang::ASTContext& context) {
+  for (unsigned index = 0; index < call.getNumArgs(); ++index) {
+    clang::Expr* argument = call.getArg(index);
+    const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(argument->IgnoreParens());
+    const auto* variable = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (variable == nullptr || !variable->getType()->isSamplerT() ||
+        !variable->hasExternalStorage())
+      continue;
+    call.setArg(index, clang::ImplicitCastExpr::Create(context, context.OCLSamplerTy,
+                                                       clang::CK_LValueToRValue, argument, nullptr,
+                                                       clang::VK_PRValue, {}));
+  }
 }
 
 void repairSamplerCopy(clang::Stmt& statement) {
@@ -144,13 +159,22 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
     repair(member->getExpr(), context);
   if (auto* list = llvm::dyn_cast<clang::InitListExpr>(statement))
     repair(list->getArrayFiller(), context);
+  if (auto* call = llvm::dyn_cast<clang::CallExpr>(statement)) readSamplerArguments(*call, context);
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
     for (clang::Decl* local : declarations->decls()) {
       if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
       auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
       if (clang::Expr* value = variable ? programScopeSamplerValue(variable->getInit()) : nullptr)
         variable->setInit(value);
-      if (variable != nullptr) refuseBrokenInitializer(*variable);
+      if (variable == nullptr) continue;
+      refuseBrokenInitializer(*variable);
+      // Clang crashes where a block captures a sampler as a constant.
+      if (clang::QualType type = variable->getType();
+          type->isSamplerT() && variable->hasLocalStorage()) {
+        clang::Qualifiers qualifiers = type.getQualifiers();
+        qualifiers.removeConst();
+        variable->setType(context.getQualifiedType(context.OCLSamplerTy, qualifiers));
+      }
     }
   }
   for (clang::Stmt* child : statement->children()) {

@@ -43,7 +43,8 @@ void replace(CallInst& call, const InlineAsm& assembly) {
   DenseMap<int, std::variant<unsigned, Value*>> tiedOutputs;
   unsigned outputs = 0;
   unsigned arguments = 0;
-  for (const auto& [index, constraint] : enumerate(assembly.ParseConstraints())) {
+  for (auto [index, constraint] : enumerate(assembly.ParseConstraints())) {
+    constraint.selectAlternative(0);
     if (constraint.Type == InlineAsm::isClobber) {
       if (is_contained(constraint.Codes, "{memory}")) {
         builder.CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);

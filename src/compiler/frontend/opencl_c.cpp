@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -23,6 +24,7 @@
 #include "compiler/frontend/constant_folding.h"
 #include "compiler/frontend/handle_casts.h"
 #include "compiler/frontend/mixed_pointers.h"
+#include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/component_accesses.h"
 #include "compiler/support/build_error.h"
@@ -182,6 +184,30 @@ void repairConstructorList(llvm::Module& module) {
   }
 }
 
+// Clang gives a program-scope sampler no storage, but an `extern` declaration reads it from there.
+// It is weak, since programs define one in a header that several units include.
+void defineSamplers(const clang::DeclContext& scope, clang::CodeGenerator& generator) {
+  llvm::Module& module = *generator.GetModule();
+  for (const clang::Decl* declaration : scope.decls()) {
+    if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+      defineSamplers(*llvm::cast<clang::DeclContext>(declaration), generator);
+    const auto* sampler = llvm::dyn_cast<clang::VarDecl>(declaration);
+    if (sampler == nullptr || !sampler->getType()->isSamplerT() || !sampler->hasInit() ||
+        !sampler->isExternallyVisible())
+      continue;
+    const auto flags =
+        sampler->getInit()->IgnoreCasts()->getIntegerConstantExpr(sampler->getASTContext());
+    if (!flags) continue;
+
+    auto* variable = llvm::cast<llvm::GlobalVariable>(
+        generator.GetAddrOfGlobal(sampler, true)->stripPointerCasts());
+    variable->replaceInitializer(
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()), flags->getZExtValue()));
+    variable->setConstant(true);
+    variable->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
+}
+
 // Clang's EmitLLVMOnlyAction would also set up a pass pipeline and a target, which are not needed.
 class GenerateIr : public clang::ASTFrontendAction {
  public:
@@ -219,8 +245,13 @@ class GenerateIr : public clang::ASTFrontendAction {
   }
 
   void EndSourceFileAction() override {
+    if (generator_->GetModule() != nullptr)
+      defineSamplers(*getCompilerInstance().getASTContext().getTranslationUnitDecl(), *generator_);
     attempt_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
-    if (attempt_.module) repairConstructorList(*attempt_.module);
+    if (!attempt_.module) return;
+    repairConstructorList(*attempt_.module);
+    // Clang takes C++ for a version of OpenCL C before 2.0.
+    if (getCompilerInstance().getLangOpts().CPlusPlus) allowNonUniformGroups(*attempt_.module);
   }
 
   llvm::LLVMContext& context_;

@@ -47,6 +47,12 @@ void recordOptions(llvm::Module& module, const protocol::RequestT& request) {
   }
 }
 
+void allowNonUniformGroups(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    function.removeFnAttr(kUniformGroups);
+  }
+}
+
 void relaxArithmetic(llvm::Module& module, const protocol::RequestT& request) {
   const bool fast = hasOption(request, "-cl-fast-relaxed-math");
   const bool finite = fast || hasOption(request, "-cl-finite-math-only");

@@ -32,6 +32,7 @@ bool relaxedMath(const llvm::Module& module);
 // Whether all of the program was built with -cl-denorms-are-zero, or an option that implies it.
 bool flushesDenormals(const llvm::Module& module);
 
+void allowNonUniformGroups(llvm::Module& module);
 bool needsUniformGroups(const llvm::Function& kernel);
 
 }  // namespace heddle::compiler

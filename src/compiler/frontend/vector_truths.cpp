@@ -42,6 +42,15 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
+  // To walk both forms of each list would take exponential time.
+  bool TraverseInitListExpr(clang::InitListExpr* list) override {
+    if (!list->isSemanticForm()) list = list->getSemanticForm();
+    for (clang::Stmt* value : list->children()) {
+      TraverseStmt(value);
+    }
+    return TraverseStmt(list->getArrayFiller());
+  }
+
   // Clang may have worked out a variable's value from what has changed.
   bool TraverseDecl(clang::Decl* declaration) override {
     clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
