@@ -675,5 +675,23 @@ TEST(SpirV, ChoosesAPipeForEachWorkItem) {
   EXPECT_THAT(out.read(), ElementsAre(5, 27, 0));
 }
 
+TEST(SpirV, FoldsConstantsIntoVectors) {
+  const Program program(assemble({.declarations = R"(
+    %pair = OpTypeVector %uint 2
+    %both = OpConstant %ulong 0x700000003
+    %many = OpConstant %uint 40
+    %counts = OpConstantComposite %pair %many %many)",
+                                  .body = R"(
+    %halves = OpBitcast %pair %both
+    %high = OpCompositeExtract %uint %halves 1
+    OpStore %out %high
+    %shifted = OpShiftLeftLogical %pair %halves %counts
+    %any = OpCompositeExtract %uint %shifted 0
+    %none = OpBitwiseAnd %uint %any %zero
+    %sum = OpIAdd %uint %none %two
+    OpStore %second %sum)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(7, 2, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -8,6 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
@@ -57,6 +58,30 @@ void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
   }
 }
 
+// Straight-line strength reduction takes cubic time in a long chain of sums, so large functions go
+// without it while this lives.
+class StrengthReductionGate final : public OptPassGate {
+ public:
+  explicit StrengthReductionGate(const Module& program)
+      : program_(program), previous_(program.getContext().getOptPassGate()) {
+    program.getContext().setOptPassGate(*this);
+  }
+  ~StrengthReductionGate() override { program_.getContext().setOptPassGate(previous_); }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef pass, StringRef unit) const override {
+    constexpr unsigned kLargest = 1500;
+    if (pass != "slsr") return true;
+    // The unit is "function (name)".
+    return program_.getFunction(unit.split('(').second.drop_back())->getInstructionCount() <=
+           kLargest;
+  }
+
+ private:
+  const Module& program_;
+  OptPassGate& previous_;
+};
+
 }  // namespace
 
 std::unique_ptr<TargetMachine> makeGpuMachine() {
@@ -104,6 +129,7 @@ std::string emitPtx(Module& program, TargetMachine& machine) {
   passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     throw BuildError("LLVM cannot write PTX");
+  StrengthReductionGate gate(program);
   passes.run(program);
   return repairPtx(text);
 }

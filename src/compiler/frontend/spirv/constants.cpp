@@ -98,14 +98,17 @@ Constant* evaluate(Translation& translation, const Instruction& instruction) {
   auto* constant = llvm::dyn_cast<Constant>(folded);
   instruction.require(constant != nullptr, "its value cannot be known before the program runs");
   scratch->eraseFromParent();
-  return withoutPoison(llvm::ConstantFoldConstant(constant, translation.module.getDataLayout()));
+  return foldFully(constant, translation.module.getDataLayout());
 }
 
 }  // namespace
 
-Constant* withoutPoison(Constant* folded) {
-  return Constant::replaceUndefsWith(folded,
-                                     Constant::getNullValue(folded->getType()->getScalarType()));
+Constant* foldFully(Constant* value, const llvm::DataLayout& layout) {
+  value = llvm::ConstantFoldConstant(value, layout);
+  if (llvm::isa<llvm::UndefValue>(value)) return Constant::getNullValue(value->getType());
+  if (!value->containsUndefOrPoisonElement()) return value;
+  return Constant::replaceUndefsWith(value,
+                                     Constant::getNullValue(value->getType()->getScalarType()));
 }
 
 Constant* translateConstant(Translation& translation, const Instruction& instruction) {

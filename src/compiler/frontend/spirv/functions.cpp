@@ -92,7 +92,8 @@ class BodyTranslator {
   void define(const Instruction& instruction, Value* value) {
     instruction.require(value->getType() == translation_.types.get(instruction.type, instruction),
                         "the result type does not fit the operands");
-    if (auto* folded = llvm::dyn_cast<llvm::Constant>(value)) value = withoutPoison(folded);
+    if (llvm::isa<llvm::Constant>(value) && !value->getType()->isAggregateType())
+      value = foldFully(llvm::cast<llvm::Constant>(value), translation_.module.getDataLayout());
     if (!value->getType()->isVoidTy()) translation_.function.values[instruction.result] = value;
     // Checked mode names variables in its reports.
     if (llvm::isa<llvm::AllocaInst, llvm::Argument>(value) && !value->hasName())

@@ -117,7 +117,10 @@ bool outlivesFunction(const Value& address) {
           if (reader->getType() == derived[next]->getType()) derived.insert(reader);
         }
       }
-      if (user->getType()->isPointerTy()) derived.insert(user);
+      if (user->getType()->isPointerTy() &&
+          llvm::is_contained({kPrivateSpace, kGenericSpace},
+                             user->getType()->getPointerAddressSpace()))
+        derived.insert(user);
     }
   }
   return false;
@@ -216,8 +219,7 @@ void applyLinkage(const Index& index, const Instruction& definition, llvm::Globa
   if (!linkage) return;
 
   // LLVM gives names with this prefix a meaning of its own, and OpenCL.std calls printf by name.
-  const bool isReserved = linkage->name.starts_with("llvm.") ||
-                          (linkage->name == "printf" && linkage->kind != spv::LinkageTypeImport);
+  const bool isReserved = linkage->name.starts_with("llvm.") || linkage->name == "printf";
   const std::string name = (isReserved ? "spirv." : "") + linkage->name;
   definition.require(!name.empty(), "its name for the linker is empty");
   object.setName(name);
