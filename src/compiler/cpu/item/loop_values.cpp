@@ -8,7 +8,6 @@
 #include "compiler/lowering/real_calls.h"
 
 namespace heddle::compiler {
-namespace {
 
 using namespace llvm;
 
@@ -20,8 +19,6 @@ bool mayOverlap(const Value& first, const Value& second) {
   // Two arguments may be the same buffer.
   return isa<Argument>(one) && isa<Argument>(other) && one->getType() == other->getType();
 }
-
-}  // namespace
 
 bool isCarriedBy(const Loop& loop, const Value& value) {
   return isa<PHINode>(value) && cast<PHINode>(value).getParent() == loop.getHeader();
@@ -42,10 +39,10 @@ bool isSameComputation(const Value* first, const Value* second, unsigned depth) 
                [&](const Value* a, const Value* b) { return isSameComputation(a, b, depth + 1); });
 }
 
-SmallVector<const User*> readersOf(const Value& value, const Instruction& poll, const Loop& loop) {
+SmallVector<const User*> readersOf(const Value& value, const Instruction* poll, const Loop& loop) {
   SmallVector<const User*> readers(value.users());
   const Value* written = nullptr;
-  if (isa<StoreInst>(value) || (isa<AtomicRMWInst, AtomicCmpXchgInst>(value) && &value != &poll))
+  if (isa<StoreInst>(value) || (isa<AtomicRMWInst, AtomicCmpXchgInst>(value) && &value != poll))
     written = MemoryLocation::get(cast<Instruction>(&value)).Ptr;
   if (const auto* copy = dyn_cast<MemIntrinsic>(&value)) written = copy->getRawDest();
   if (written == nullptr && realCallee(cast<Instruction>(value)) == nullptr) return readers;

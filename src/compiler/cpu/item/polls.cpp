@@ -45,7 +45,7 @@ Slice dependentsOf(const Instruction& access, const Loop& loop) {
   Slice dependents;
   dependents.insert(&access);
   for (std::size_t next = 0; next < dependents.size(); ++next) {
-    for (const User* user : readersOf(*dependents[next], access, loop)) {
+    for (const User* user : readersOf(*dependents[next], &access, loop)) {
       if (loop.contains(cast<Instruction>(user)) && !decidesOnRetry(*user, access)) {
         dependents.insert(user);
       }
@@ -73,13 +73,14 @@ bool updatesAtomically(const Function& function) {
 
 // Whether the loop has a different update of the same address, as when a work-item gives back a
 // semaphore that it failed to get.
-bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
+bool isUndone(const AtomicRMWInst& count, const Loop& loop, bool mayGuess) {
   const auto undoes = [&](const Instruction& other) {
     if (const Function* callee = realCallee(other)) return updatesAtomically(*callee);
     const auto location = MemoryLocation::getOrNone(&other);
     return location && other.isAtomic() && other.mayWriteToMemory() && !isa<LoadInst>(other) &&
            !other.isIdenticalTo(&count) &&
-           isSameComputation(location->Ptr, count.getPointerOperand());
+           (mayGuess ? isSameComputation(location->Ptr, count.getPointerOperand())
+                     : mayOverlap(*location->Ptr, *count.getPointerOperand()));
   };
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, undoes); });
 }
@@ -128,20 +129,24 @@ bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, cons
     const unsigned side = dependents.contains(test->getOperand(0)) ? 0 : 1;
     if (side == 1) stays = CmpInst::getSwappedPredicate(stays);
     return risesWith(test->getOperand(side), count, loop) &&
+           loop.isLoopInvariant(test->getOperand(1 - side)) &&
            rises == (ICmpInst::isLT(stays) || ICmpInst::isLE(stays));
   });
 }
 
 // Returns all that decides whether the loop goes on, also by deciding whether it sets a flag in
 // memory.
-Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators) {
+Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators, bool mayGuess) {
   SmallVector<BasicBlock*> blocks;
   loop.getLoopLatches(blocks);
   while (true) {
     Slice control = sliceControlOf(blocks, postDominators, &loop);
     const auto setsFlag = [&](const Instruction& write) {
-      return (isa<StoreInst, MemIntrinsic>(write) || realCallee(write) != nullptr) &&
-             any_of(readersOf(write, write, loop),
+      const bool isUpdate =
+          isa<AtomicRMWInst>(write) || (isa<AtomicCmpXchgInst>(write) && write.use_empty());
+      return (isa<StoreInst, MemIntrinsic>(write) || realCallee(write) != nullptr ||
+              (isUpdate && !mayGuess)) &&
+             any_of(readersOf(write, nullptr, loop),
                     [&](const User* reader) { return control.contains(reader); });
     };
     const std::size_t known = blocks.size();
@@ -152,10 +157,20 @@ Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators) {
   }
 }
 
+// Whether a loop may go without a yield if it only looks like a ticket or a retry. OpenCL promises
+// progress only between sub-groups, so a kernel that knows of none is owed no yield. Code for a
+// debugger hides too much in memory for a guess.
+bool mayGuessIn(Function& kernel) {
+  return !kernel.hasFnAttribute(kForDebuggerAttribute) && !survey(kernel).usesSubGroups &&
+         callsTo(Primitive::LaneCount, kernel).empty();
+}
+
 class PollFinder {
  public:
   PollFinder(const Loop& loop, PostDominatorTree& postDominators)
-      : loop_(loop), postDominators_(postDominators) {}
+      : loop_(loop),
+        postDominators_(postDominators),
+        mayGuess_(mayGuessIn(*loop.getHeader()->getParent())) {}
 
   std::optional<Poll> examine(const Instruction& access) {
     if (!mayPoll(access)) return std::nullopt;
@@ -163,7 +178,7 @@ class PollFinder {
     const Slice dependents = dependentsOf(access, loop_);
     // To the loops around it, a retry is one atomic update, whose result they may wait for.
     const auto holdsAccess = [&](const Loop* inner) { return inner->contains(&access); };
-    if (isRetry(access, loop_, postDominators_) &&
+    if (isRetry(access, loop_, postDominators_, mayGuess_) &&
         (none_of(loop_, holdsAccess) || !decidesExit(dependents)))
       return std::nullopt;
 
@@ -193,32 +208,25 @@ class PollFinder {
              return exchange != nullptr &&
                     isSameComputation(exchange->getPointerOperand(), load->getPointerOperand()) &&
                     any_of(loop_, [&](const Loop* inner) { return inner->contains(exchange); }) &&
-                    isRetry(*exchange, loop_, postDominators_);
+                    isRetry(*exchange, loop_, postDominators_, mayGuess_);
            });
   }
 
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(dependents)) return true;
-    if (isUndone(count, loop_) || awaitsOneValue(count)) return false;
+    if (isUndone(count, loop_, mayGuess_) || awaitsOneValue(count)) return false;
     if (countsTowardsExit(count, dependents, loop_)) return true;
-    return mayGuess() && (!staysAtOneAddress(count, loop_) || selectsWork(dependents));
-  }
-
-  // OpenCL promises progress only between sub-groups, so a kernel that knows of none is owed no
-  // yield. Code for a debugger hides too much in memory for a guess.
-  bool mayGuess() const {
-    Function& kernel = *loop_.getHeader()->getParent();
-    return !kernel.hasFnAttribute(kForDebuggerAttribute) && !survey(kernel).usesSubGroups &&
-           callsTo(Primitive::LaneCount, kernel).empty();
+    return mayGuess_ && (!staysAtOneAddress(count, loop_) || selectsWork(dependents));
   }
 
   bool decidesExit(const Slice& dependents) {
-    if (!control_) control_ = sliceExit(loop_, postDominators_);
+    if (!control_) control_ = sliceExit(loop_, postDominators_, mayGuess_);
     return any_of(dependents, [&](const Value* value) { return control_->contains(value); });
   }
 
   const Loop& loop_;
   PostDominatorTree& postDominators_;
+  bool mayGuess_;
   std::optional<Slice> control_;
 };
 
@@ -235,6 +243,9 @@ bool mayPoll(const Instruction& instruction) {
 }
 
 SmallVector<Poll> findPolls(const Loop& loop, PostDominatorTree& postDominators) {
+  if (none_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, mayPoll); }))
+    return {};
+
   PollFinder finder(loop, postDominators);
   SmallVector<Poll> polls;
   for (const BasicBlock* block : loop.blocks()) {

@@ -133,7 +133,7 @@ bool awaitsCondition(const AtomicCmpXchgInst& exchange, const Slice& seen, const
           derived.insert_range(make_pointer_range(block->phis()));
       }
     }
-    for (const User* user : readersOf(value, exchange, loop)) {
+    for (const User* user : readersOf(value, &exchange, loop)) {
       if (user != &exchange && loop.contains(cast<Instruction>(user)) &&
           !isTestOfRetry(*user, exchange, seen, loop, bounds))
         derived.insert(user);
@@ -194,13 +194,14 @@ bool expects(const Value* value, const Value& seen) {
 
 }  // namespace
 
-bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators) {
+bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators,
+             bool mayGuess) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   if (exchange == nullptr || exchange->getCompareOperand() == exchange->getNewValOperand()) {
     return false;
   }
   const auto inner = find_if(loop, [&](const Loop* nested) { return nested->contains(exchange); });
-  if (inner != loop.end()) return isRetry(access, **inner, postDominators);
+  if (inner != loop.end()) return isRetry(access, **inner, postDominators, mayGuess);
 
   const Slice seen = sightingsFor(*exchange, loop);
   if (seen.empty()) return false;
@@ -212,6 +213,7 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (onSuccess == OnSuccess::Unknown) {
     const bool endsAtBound =
         followSuccess(*exchange, seen, loop, Bounds::Written) == OnSuccess::Leaves;
+    if (!endsAtBound && !mayGuess) return false;
     bounds = endsAtBound ? Bounds::Written : Bounds::None;
   }
   return !awaitsCondition(*exchange, seen, loop, bounds, postDominators);
