@@ -189,5 +189,21 @@ TEST(GenericPointers, GiveALongStructToAGlobalOne) {
   EXPECT_EQ(out.read(), values);
 }
 
+TEST(LongVectors, AreLoadedBeforeTheirMemoryChanges) {
+  const auto first = tabulate(64, [](cl_long index) { return index; });
+  const std::vector<cl_long> second(64, -1);
+  const Buffer<cl_long> a(first);
+  const Buffer<cl_long> b(second);
+  Program(R"(kernel void k(global long16* a, global long16* b) {
+    const int i = get_global_id(0);
+    const long16 kept = a[i];
+    a[i] = b[i];
+    b[i] = kept;
+  })")
+      .run("k", {.global = {4}}, a, b);
+  EXPECT_EQ(a.read(), second);
+  EXPECT_EQ(b.read(), first);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -29,12 +29,17 @@ SetVector<GlobalVariable*> variablesIn(Constant& initializer) {
   return variables;
 }
 
-Constant* padded(Constant* value) {
+Constant* padded(Constant* value, const DataLayout& layout) {
+  if (const auto* number = dyn_cast<ConstantInt>(value))
+    return ConstantInt::get(
+        value->getContext(),
+        number->getValue().zext(layout.getTypeAllocSizeInBits(value->getType())));
   if (!isa<ConstantAggregate, ConstantDataVector>(value)) return value;
   SmallVector<Constant*> parts;
   bool hasChanged = false;
   for (unsigned index = 0; Constant* part = value->getAggregateElement(index); ++index) {
-    hasChanged |= parts.emplace_back(padded(part)) != part;
+    hasChanged |=
+        parts.emplace_back(value->getType()->isVectorTy() ? part : padded(part, layout)) != part;
   }
   if (value->getType()->isVectorTy()) {
     parts.resize(PowerOf2Ceil(parts.size()), Constant::getNullValue(parts.front()->getType()));
@@ -95,7 +100,7 @@ void repairInitializers(Module& program) {
     variable.replaceInitializer(
         value->getType()->isHalfTy()
             ? ConstantExpr::getBitCast(value, Type::getInt16Ty(program.getContext()))
-            : padded(value));
+            : padded(value, program.getDataLayout()));
   }
 }
 

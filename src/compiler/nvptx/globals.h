@@ -15,8 +15,8 @@ void exportVariables(llvm::Module& program);
 // A program's own name for a variable may be one of PTX's, such as WARP_SZ.
 void renamePrivateVariables(llvm::Module& program);
 
-// LLVM forgets the padding of a vector of three components, so each gets a fourth. It writes a
-// lone half as a double, so that becomes its bits.
+// LLVM forgets the padding of a vector of three components and of an integer of an odd width, so
+// both are widened. It writes a lone half as a double, so that becomes its bits.
 void repairInitializers(llvm::Module& program);
 
 // LLVM writes a variable after all those that its initializer names, and gives up on a cycle. So

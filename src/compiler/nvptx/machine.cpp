@@ -23,9 +23,21 @@ using namespace llvm;
 
 namespace {
 
+// From this many bytes on, LLVM copies memory in a loop.
+constexpr std::uint64_t kLongMove = 128;
+
+// LLVM turns a long load that is only stored into a copy at the store, whatever was written
+// between.
+void keepLoadInPlace(StoreInst& store) {
+  auto* load = dyn_cast<LoadInst>(store.getValueOperand());
+  if (load == nullptr || store.getDataLayout().getTypeStoreSize(load->getType()) < kLongMove)
+    return;
+  load->setMetadata(LLVMContext::MD_noundef, nullptr);
+  store.setOperand(0, IRBuilder<>(&store).CreateFreeze(load));
+}
+
 // LLVM drops a long move between two address spaces that may overlap.
 void expandMixedMove(MemMoveInst& move, const TargetMachine& machine) {
-  constexpr std::uint64_t kLongMove = 128;
   const std::optional<APInt> length = move.getLengthInBytes();
   if (move.getSourceAddressSpace() == move.getDestAddressSpace() ||
       (length && length->ult(kLongMove)))
@@ -54,6 +66,7 @@ void forgetSignedRange(Instruction& shift) {
 void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
     if (instruction->getOpcode() == Instruction::Shl) forgetSignedRange(*instruction);
+    if (auto* store = dyn_cast<StoreInst>(instruction)) keepLoadInPlace(*store);
     if (auto* move = dyn_cast<MemMoveInst>(instruction)) expandMixedMove(*move, machine);
   }
 }
