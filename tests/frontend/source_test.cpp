@@ -463,10 +463,15 @@ TEST(CxxForOpenCl, RepairsWhatClangMakesLate) {
             911);
 }
 
-TEST(Source, RefusesAnEnumeratorThatClangFoldsWrongly) {
-  const auto program = programFromSource("enum { kTrue = ((int4)1 && (int4)1).x };");
-  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-  EXPECT_THAT(lastMessage(), HasSubstr("cannot be folded"));
+TEST(Source, RefusesAConstantThatClangFoldsWrongly) {
+  for (const std::string use : {"enum { kTrue = TRUTH };", "int array[TRUTH + 3];",
+                                "template <int n> void f() {} void g() { f<TRUTH>(); }"}) {
+    const auto program = programFromSource("#define TRUTH ((int4)1 && (int4)1).x\n" + use);
+    EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-cl-std=CLC++2021", nullptr, nullptr),
+              CL_BUILD_PROGRAM_FAILURE)
+        << use;
+    EXPECT_THAT(lastMessage(), HasSubstr("cannot be folded"));
+  }
 }
 
 TEST(Source, TiesAPointerToANumberInEmptyAssembly) {
@@ -502,6 +507,33 @@ TEST(CxxForOpenCl, AllowsNonUniformGroups) {
           "-cl-std=CLC++")
       .run("k", {.global = {6}, .local = {4}}, out);
   EXPECT_THAT(out.read(), testing::ElementsAre(4, 4, 4, 4, 2, 2));
+}
+
+TEST(Source, MayPutABlockInParentheses) {
+  EXPECT_EQ(valueOf(Program(R"(kernel void k(global int* out) {
+    int (^twice)(int) = (^(int x) { return 2 * x; });
+    *out = (twice)(3);
+  })",
+                            "-cl-std=CL2.0")),
+            6);
+}
+
+TEST(CxxForOpenCl, DefinesAFriendOutsideItsClass) {
+  EXPECT_EQ(valueOf(Program(R"(
+    class Box { int value = 2; friend int open(Box); };
+    int open(Box box) { return box.value; }
+    kernel void k(global int* out) { *out = open(Box()); })",
+                            "-cl-std=CLC++2021")),
+            2);
+}
+
+TEST(CxxForOpenCl, KeepsARareBuiltInBesideAnOverloadFromANamespace) {
+  EXPECT_EQ(valueOf(Program(R"(
+    namespace own { float work_group_reduce_mul(float) { return 100; } }
+    using namespace own;
+    kernel void k(global int* out) { *out = work_group_reduce_mul(2); })",
+                            "-cl-std=CLC++2021")),
+            2);
 }
 
 }  // namespace

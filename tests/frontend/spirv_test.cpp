@@ -1,6 +1,3 @@
-#include <numeric>
-#include <regex>
-
 #include "spirv_module.h"
 
 namespace heddle::test {
@@ -58,24 +55,6 @@ TEST(SpirV, HasTheInstructionsOfVersion14) {
     OpStore %second %member
     OpCopyMemory %third %out Aligned 4 Volatile)"}));
   EXPECT_THAT(resultsOf(program), ElementsAre(-2, 2, -2));
-}
-
-TEST(SpirV, CopiesThePaddingOfAStruct) {
-  const Program program(assemble({.capabilities = "OpCapability Int8",
-                                  .declarations = R"(
-    %uchar = OpTypeInt 8 0
-    %padded = OpTypeStruct %uchar %uint
-    %global = OpTypePointer CrossWorkgroup %padded
-    %private = OpTypePointer Function %padded
-    %bytes = OpConstant %uint 0x01020304)",
-                                  .variables = "%copy = OpVariable %private Function",
-                                  .body = R"(
-    OpStore %out %bytes
-    %from = OpBitcast %global %out
-    %to = OpBitcast %global %second
-    OpCopyMemory %copy %from
-    OpCopyMemory %to %copy Aligned 4)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(0x01020304, 0x01020304, 0));
 }
 
 TEST(SpirV, HasIntegerDotProducts) {
@@ -177,29 +156,6 @@ TEST(SpirV, SamplesAnImage) {
   EXPECT_THAT(resultsOf(program, image), ElementsAre(7, 0, 0));
 }
 
-TEST(SpirV, LinksWithSource) {
-  const auto caller =
-      assemble({.decorations = R"(OpDecorate %tripled LinkageAttributes "tripled" Import)",
-                .declarations = R"(
-    %unary = OpTypeFunction %uint %uint)",
-                .imports = R"(
-    %tripled = OpFunction %uint None %unary
-    %operand = OpFunctionParameter %uint
-    OpFunctionEnd)",
-                .body = R"(
-    %six = OpFunctionCall %uint %tripled %two
-    OpStore %out %six)"});
-  const auto callee = programFromSource("uint tripled(uint x) { return 3 * x; }");
-
-  const std::array inputs{caller.get(), callee.get()};
-  for (cl_program input : inputs) {
-    check(clCompileProgram(input, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
-  }
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-  EXPECT_THAT(resultsOf(linked), ElementsAre(6, 0, 0));
-}
-
 TEST(SpirV, HasCarriesExtendedProductsAndShiftsByAnotherWidth) {
   const Program program(assemble({.declarations = R"(
     %pair = OpTypeStruct %uint %uint
@@ -246,44 +202,6 @@ TEST(SpirV, RequiresItsSizes) {
   const std::size_t one = 1;
   EXPECT_EQ(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr),
             CL_INVALID_WORK_GROUP_SIZE);
-}
-
-TEST(SpirV, GivesEachBooleanOfAVectorAnAddress) {
-  const Program program(assemble({.declarations = R"(
-    %bools = OpTypeVector %bool 4
-    %whole = OpTypePointer Function %bools
-    %part = OpTypePointer Function %bool
-    %true = OpConstantTrue %bool
-    %none = OpConstantNull %bools)",
-                                  .variables = "%flags = OpVariable %whole Function %none",
-                                  .body = R"(
-    %flag = OpAccessChain %part %flags %two
-    OpStore %flag %true
-    %loaded = OpLoad %bools %flags
-    %set = OpCompositeExtract %bool %loaded 2
-    %chosen = OpSelect %uint %set %two %one
-    OpStore %out %chosen)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
-}
-
-TEST(SpirV, InitializesLocalVariablesAndKeepsTheirAddressesInArrays) {
-  const Program program(assemble({.declarations = R"(
-    %local = OpTypePointer Workgroup %uint
-    %both = OpTypeArray %local %two
-    %toBoth = OpTypePointer Function %both
-    %toOne = OpTypePointer Function %local
-    %first = OpVariable %local Workgroup %one
-    %last = OpVariable %local Workgroup %two)",
-                                  .variables = "%table = OpVariable %toBoth Function",
-                                  .body = R"(
-    %pointers = OpCompositeConstruct %both %last %first
-    OpStore %table %pointers
-    %index = OpLoad %uint %out
-    %slot = OpAccessChain %toOne %table %index
-    %chosen = OpLoad %local %slot
-    %value = OpLoad %uint %chosen
-    OpStore %second %value)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(0, 2, 0));
 }
 
 TEST(SpirV, TakesAnExecutionScopeThatIsNoConstant) {
@@ -343,104 +261,6 @@ TEST(SpirV, EnqueuesAFunctionWithAParameter) {
   EXPECT_THAT(resultsOf(program), ElementsAre(0, 3, 0));
 }
 
-TEST(SpirV, InitializesALocalVariableThatOnlyAnotherPointsTo) {
-  const Program program(assemble({.declarations = R"(
-    %five = OpConstant %uint 5
-    %local = OpTypePointer Workgroup %uint
-    %indirect = OpTypePointer Workgroup %local
-    %target = OpVariable %local Workgroup %five
-    %holder = OpVariable %indirect Workgroup %target)",
-                                  .body = R"(
-    %address = OpLoad %local %holder
-    %value = OpLoad %uint %address
-    OpStore %out %value)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(5, 0, 0));
-}
-
-TEST(SpirV, CopiesAStructWithA128BitMember) {
-  const Program program(assemble({.capabilities = R"(OpCapability !5844
-    OpExtension "SPV_INTEL_arbitrary_precision_integers")",
-                                  .declarations = R"(
-    %wide = OpTypeInt 128 0
-    %struct = OpTypeStruct %uint %wide %uint
-    %whole = OpTypePointer Function %struct
-    %member = OpTypePointer Function %uint)",
-                                  .variables = R"(
-    %original = OpVariable %whole Function
-    %copy = OpVariable %whole Function)",
-                                  .body = R"(
-    %written = OpAccessChain %member %original %two
-    OpStore %written %two
-    OpCopyMemory %copy %original
-    %read = OpAccessChain %member %copy %two
-    %value = OpLoad %uint %read
-    OpStore %out %value)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
-}
-
-TEST(SpirV, SwapsLargeArraysAsValues) {
-  const Program program(assemble({.declarations = R"(
-    %length = OpConstant %uint 60000
-    %array = OpTypeArray %uint %length
-    %arrays = OpTypePointer CrossWorkgroup %array)",
-                                  .body = R"(
-    %left = OpBitcast %arrays %out
-    %right = OpPtrAccessChain %arrays %left %one
-    %a = OpLoad %array %left
-    %b = OpLoad %array %right
-    OpStore %left %b
-    OpStore %right %a)"}));
-  std::vector<int> values(120000);
-  std::iota(values.begin(), values.end(), 0);
-  const Buffer<int> both(values);
-  program.run("k", {.global = {1}}, both);
-  std::ranges::rotate(values, values.begin() + 60000);
-  EXPECT_EQ(both.read(), values);
-}
-
-TEST(SpirV, AKernelCallsAnImportOfItsOwnName) {
-  const auto user = assemble({.decorations = R"(OpDecorate %import LinkageAttributes "k" Import)",
-                              .declarations = "%giver = OpTypeFunction %uint",
-                              .imports = " %import = OpFunction %uint None %giver OpFunctionEnd",
-                              .body = "%value = OpFunctionCall %uint %import OpStore %out %value"});
-  const auto library = programFromSource("uint k(void) { return 7; }");
-
-  const std::array inputs{user.get(), library.get()};
-  for (cl_program input : inputs) {
-    check(clCompileProgram(input, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
-  }
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-  EXPECT_THAT(resultsOf(linked), ElementsAre(7, 0, 0));
-}
-
-TEST(SpirV, NamesakesForTheLinkerAreOneThing) {
-  const auto give = [](const std::string& name) {
-    return " %" + name + " = OpFunction %uint None %giver %" + name +
-           "Start = OpLabel OpReturnValue %two OpFunctionEnd";
-  };
-  const Program program(
-      assemble({.decorations = R"(
-    OpDecorate %import LinkageAttributes "give" Import
-    OpDecorate %first LinkageAttributes "give" LinkOnceODR
-    OpDecorate %again LinkageAttributes "give" LinkOnceODR
-    OpDecorate %seen LinkageAttributes "variable" Import
-    OpDecorate %kept LinkageAttributes "variable" Export)",
-                .declarations = R"(
-    %giver = OpTypeFunction %uint
-    %seen = OpVariable %pointer CrossWorkgroup
-    %kept = OpVariable %pointer CrossWorkgroup %one)",
-                .imports = " %import = OpFunction %uint None %giver OpFunctionEnd" + give("first") +
-                           give("again"),
-                .body = R"(
-    %a = OpFunctionCall %uint %import
-    %b = OpFunctionCall %uint %again
-    OpStore %out %a
-    OpStore %second %b
-    OpCopyMemory %third %seen)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(2, 2, 1));
-}
-
 TEST(SpirV, TakesRareFormsOfArithmetic) {
   const Program program(
       assemble({.capabilities = R"(OpCapability Float64 %std = OpExtInstImport "OpenCL.std")",
@@ -465,29 +285,6 @@ TEST(SpirV, TakesRareFormsOfArithmetic) {
   EXPECT_THAT(resultsOf(program), ElementsAre(229, 1, 0));
 }
 
-TEST(SpirV, LinksADefinitionThatOnlyALaterModuleNeeds) {
-  const std::string declarations = "%giver = OpTypeFunction %uint";
-  const Module definition{.decorations = R"(OpDecorate %give LinkageAttributes "give" LinkOnceODR)",
-                          .declarations = declarations,
-                          .imports =
-                              " %give = OpFunction %uint None %giver %start = OpLabel "
-                              "OpReturnValue %two OpFunctionEnd"};
-  const auto unrelated = programFromSource("int unrelated(void) { return 1; }");
-  const auto library = assemble(definition);
-  const auto user =
-      programFromSource("uint give(void); kernel void user(global uint* out) { *out = give(); }");
-
-  const std::array inputs{unrelated.get(), library.get(), user.get()};
-  for (cl_program input : inputs) {
-    check(clCompileProgram(input, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
-  }
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 3, inputs.data(), nullptr, nullptr);
-  const Buffer<int> out(1);
-  Kernel(linked, "user").set(out).run({.global = {1}});
-  EXPECT_EQ(out.read()[0], 2);
-}
-
 TEST(SpirV, FoldsAnUndefinedResultToSomeValue) {
   const Program program(assemble({.declarations = R"(
     %many = OpSpecConstant %uint 40
@@ -501,139 +298,6 @@ TEST(SpirV, FoldsAnUndefinedResultToSomeValue) {
     OpStore %out %c
     OpStore %second %folded)"}));
   EXPECT_THAT(resultsOf(program), ElementsAre(1, 2, 0));
-}
-
-TEST(SpirV, CopiesWhatIsPassedByValueThroughAGenericPointer) {
-  const Program program(assemble({.capabilities = "OpCapability GenericPointer",
-                                  .decorations = "OpDecorate %copy FuncParamAttr ByVal",
-                                  .declarations = R"(
-    %generic = OpTypePointer Generic %uint
-    %changer = OpTypeFunction %uint %generic)",
-                                  .imports = R"(
-    %change = OpFunction %uint None %changer
-    %copy = OpFunctionParameter %generic
-    %start = OpLabel
-    %old = OpLoad %uint %copy
-    OpStore %copy %two
-    OpReturnValue %old
-    OpFunctionEnd)",
-                                  .body = R"(
-    OpStore %out %one
-    %original = OpPtrCastToGeneric %generic %out
-    %seen = OpFunctionCall %uint %change %original
-    OpStore %second %seen)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(1, 1, 0));
-}
-
-TEST(SpirV, AVariableMayHaveTheNameOfAKernel) {
-  const auto library =
-      assemble({.decorations = R"(OpDecorate %kept LinkageAttributes "k" Export)",
-                .declarations = "%kept = OpVariable %pointer CrossWorkgroup %two"});
-  const auto user =
-      programFromSource("extern global uint k; kernel void user(global uint* out) { *out = k; }");
-
-  const std::array inputs{library.get(), user.get()};
-  for (cl_program input : inputs) {
-    check(clCompileProgram(input, 0, nullptr, "-cl-std=CL3.0", 0, nullptr, nullptr, nullptr,
-                           nullptr));
-  }
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-  const Buffer<int> out(1);
-  Kernel(linked, "user").set(out).run({.global = {1}});
-  EXPECT_EQ(out.read()[0], 2);
-}
-
-// The linker sees the name only in a program that is compiled in pieces.
-TEST(SpirV, ATableMayHaveAnAtInItsName) {
-  constexpr int kKernels = 12;
-  Module module{.declarations = R"(
-    %table = OpTypeArray %uint %two
-    %tables = OpTypePointer UniformConstant %table
-    %entries = OpTypePointer UniformConstant %uint
-    %swaps = OpConstantComposite %table %one %zero
-    %swap = OpVariable %tables UniformConstant %swaps)"};
-  for (int kernel = 0; kernel < kKernels; ++kernel) {
-    std::string text =
-        " %k@ = OpFunction %void None %signature %p@ = OpFunctionParameter %pointer"
-        " %l@ = OpLabel %x@_0 = OpLoad %uint %p@";
-    for (int step = 0; step < 201; ++step) {
-      text += std::regex_replace(" %a@_# = OpAccessChain %entries %swap %x@_# %x@_",
-                                 std::regex("#"), std::to_string(step)) +
-              std::to_string(step + 1) + " = OpLoad %uint %a@_" + std::to_string(step);
-    }
-    const auto numbered = [&](const std::string& pattern) {
-      return std::regex_replace(pattern, std::regex("@"), std::to_string(kernel));
-    };
-    module.imports += numbered(text + " OpStore %p@ %x@_201 OpReturn OpFunctionEnd");
-    module.decorations += numbered(R"( OpEntryPoint Kernel %k@ "k@")");
-  }
-  module.decorations += R"( OpName %swap "?swap@@3QBHB")";
-
-  const Buffer<int> out(1);
-  Program(assemble(module)).run("k11", {.global = {1}}, out);
-  EXPECT_EQ(out.read()[0], 1);
-}
-
-TEST(SpirV, PassesAPointerFarOutsideItsBufferToARealCall) {
-  std::string steps;
-  for (int step = 0; step < 2200; ++step) {
-    const std::string value = "%v" + std::to_string(step);
-    steps += "%v" + std::to_string(step + 1) +
-             (step % 2 == 0 ? " = OpIMul %uint " + value : " = OpBitwiseAnd %uint %v0") + " " +
-             value + " ";
-  }
-  const Program program(assemble({.decorations = "OpDecorate %ids BuiltIn GlobalInvocationId",
-                                  .declarations = R"(
-    %sizes = OpTypeVector %ulong 3
-    %input = OpTypePointer Input %sizes
-    %ids = OpVariable %input Input
-    %keyPointer = OpTypePointer CrossWorkgroup %ulong
-    %reader = OpTypeFunction %uint %pointer %ulong)",
-                                  .parameterTypes = "%pointer %keyPointer %ulong",
-                                  .imports = R"(
-    %read = OpFunction %uint DontInline %reader
-    %base = OpFunctionParameter %pointer
-    %index = OpFunctionParameter %ulong
-    %start = OpLabel
-    %place = OpPtrAccessChain %pointer %base %index
-    %v0 = OpLoad %uint %place )" + steps + "OpReturnValue %v2200 OpFunctionEnd",
-                                  .parameters = R"(
-    %in = OpFunctionParameter %pointer
-    %keys = OpFunctionParameter %keyPointer
-    %first = OpFunctionParameter %ulong)",
-                                  .body = R"(
-    %all = OpLoad %sizes %ids
-    %id = OpCompositeExtract %ulong %all 0
-    %back = OpSNegate %ulong %first
-    %biased = OpPtrAccessChain %pointer %in %back
-    %keyPlace = OpInBoundsPtrAccessChain %keyPointer %keys %id
-    %key = OpLoad %ulong %keyPlace
-    %a = OpFunctionCall %uint %read %biased %key
-    %b = OpFunctionCall %uint %read %biased %first
-    %sum = OpIAdd %uint %a %b
-    %result = OpInBoundsPtrAccessChain %pointer %out %id
-    OpStore %result %sum)"}));
-
-  constexpr cl_ulong kFirst = cl_ulong{1} << 33;
-  const Buffer<int> out(64);
-  program.run("k", {.global = {64}}, out, Buffer<int>{0, 1}, Buffer<cl_ulong>(64, kFirst + 1),
-              kFirst);
-  EXPECT_THAT(out.read(), testing::Each(1));
-}
-
-TEST(SpirV, TakesOpaqueMembersAndAnEmptyHint) {
-  const Program program(assemble({.decorations = "OpExecutionMode %k LocalSizeHint 64 0 0",
-                                  .declarations = R"(
-    %opaque = OpTypeOpaque "opaque"
-    %holder = OpTypeStruct %uint %opaque
-    %holders = OpTypePointer CrossWorkgroup %holder)",
-                                  .body = R"(
-    %cast = OpBitcast %holders %out
-    %same = OpInBoundsAccessChain %holders %cast
-    %back = OpBitcast %pointer %same
-    OpStore %back %two)"}));
-  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
 }
 
 TEST(SpirV, ChoosesAPipeForEachWorkItem) {

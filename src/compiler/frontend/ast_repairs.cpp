@@ -85,6 +85,17 @@ clang::Expr* programScopeSamplerValue(clang::Expr* expression) {
   return isOne ? const_cast<clang::Expr*>(sampler->getAnyInitializer()) : nullptr;
 }
 
+// Clang crashes on a block in parentheses, braces or a cast. Other expressions stay as they are.
+clang::Expr* bareBlock(clang::Expr* value) {
+  if (value->getType().isNull() || !value->getType()->isBlockPointerType()) return value;
+  if (auto* cast = llvm::dyn_cast<clang::CStyleCastExpr>(value->IgnoreParens());
+      cast && cast->getSubExpr()->getType()->isBlockPointerType())
+    return bareBlock(cast->getSubExpr());
+  auto* list = llvm::dyn_cast<clang::InitListExpr>(value->IgnoreParens());
+  return list != nullptr && list->getNumInits() == 1 ? bareBlock(list->getInit(0))
+                                                     : value->IgnoreParens();
+}
+
 // Clang passes the address of a sampler whose declaration has no initializer.
 void readSamplerArguments(clang::CallExpr& call, const clang::ASTContext& context) {
   for (unsigned index = 0; index < call.getNumArgs(); ++index) {
@@ -177,7 +188,8 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
       }
     }
   }
-  for (clang::Stmt* child : statement->children()) {
+  for (clang::Stmt*& child : statement->children()) {
+    if (auto* value = llvm::dyn_cast_if_present<clang::Expr>(child)) child = bareBlock(value);
     repair(child, context);
   }
 
@@ -202,6 +214,8 @@ void repair(clang::Decl& declaration) {
       }
     }
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
+    if (variable->getType()->isBlockPointerType() && variable->hasInit())
+      variable->setInit(bareBlock(variable->getInit()));
     const clang::CXXRecordDecl* type = variable->getType()->getAsCXXRecordDecl();
     const bool runsCode = declaration.getLangOpts().CPlusPlus && variable->hasGlobalStorage() &&
                           !variable->hasConstantInitialization();
@@ -219,6 +233,20 @@ void repair(clang::Decl& declaration) {
 }
 
 }  // namespace
+
+void repairFriends(clang::CXXRecordDecl& record) {
+  for (const clang::FriendDecl* friendship : record.friends()) {
+    clang::NamedDecl* declared = friendship->getFriendDecl();
+    clang::FunctionDecl* function = declared != nullptr ? declared->getAsFunction() : nullptr;
+    if (function == nullptr || llvm::isa<clang::CXXMethodDecl>(function)) continue;
+
+    const auto& type = *function->getType()->castAs<clang::FunctionProtoType>();
+    clang::FunctionProtoType::ExtProtoInfo details = type.getExtProtoInfo();
+    details.TypeQuals = {};
+    function->setType(record.getASTContext().getFunctionType(type.getReturnType(),
+                                                             type.getParamTypes(), details));
+  }
+}
 
 void repairAst(clang::Decl& declaration) {
   repairVectorTruths(declaration);

@@ -120,10 +120,13 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       repairAst(*declaration);
-      if (const clang::FunctionDecl* function = declaration->getAsFunction())
-        noteRareName(*function);
+      noteRareNames(*declaration);
     }
     return true;
+  }
+
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    if (auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag)) repairFriends(*record);
   }
 
   // What Clang makes or instantiates later is no top-level declaration.
@@ -144,6 +147,14 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
  private:
   static void repairLate(const clang::Decl* declaration) {
     repairAst(*const_cast<clang::Decl*>(declaration));
+  }
+
+  void noteRareNames(const clang::Decl& declaration) {
+    if (const clang::FunctionDecl* function = declaration.getAsFunction()) noteRareName(*function);
+    if (!llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) return;
+    for (const clang::Decl* member : llvm::cast<clang::DeclContext>(declaration).decls()) {
+      noteRareNames(*member);
+    }
   }
 
   void noteRareName(const clang::FunctionDecl& function) {

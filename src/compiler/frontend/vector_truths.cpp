@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/TypeLoc.h>
 #include <clang/Basic/Diagnostic.h>
 
 namespace heddle::compiler {
@@ -60,24 +61,48 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
-  // It has also acted on the value of an enumerator, a case or an `if constexpr`, for good.
+  // It has also acted for good on the value of an enumerator, a case, an `if constexpr`, a template
+  // argument and the length of an array.
   bool TraverseConstantExpr(clang::ConstantExpr* constant) override {
     clang::DynamicRecursiveASTVisitor::TraverseConstantExpr(constant);
-    clang::Expr::EvalResult right;
-    if (!hasChanged_ || constant->getResultAPValueKind() != clang::APValue::Int ||
-        !constant->getSubExpr()->EvaluateAsInt(right, context_) ||
-        llvm::APSInt::isSameValue(right.Val.getInt(), constant->getResultAsAPSInt()))
-      return true;
-    clang::DiagnosticsEngine& diagnostics = context_.getDiagnostics();
-    diagnostics.Report(
-        constant->getExprLoc(),
-        diagnostics.getCustomDiagID(
-            clang::DiagnosticsEngine::Error,
-            "a logical operation on vectors cannot be folded here; compare with 0 and use & or |"));
+    if (constant->getResultAPValueKind() == clang::APValue::Int)
+      requireValue(*constant->getSubExpr(), constant->getResultAsAPSInt());
     return true;
   }
 
+  bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc& argument) override {
+    if (argument.getArgument().getKind() != clang::TemplateArgument::Expression)
+      return clang::DynamicRecursiveASTVisitor::TraverseTemplateArgumentLoc(argument);
+    return traverseFolded(argument.getSourceExpression());
+  }
+
+  bool VisitConstantArrayTypeLoc(clang::ConstantArrayTypeLoc array) override {
+    return traverseFolded(array.getSizeExpr());
+  }
+
  private:
+  bool traverseFolded(clang::Expr* value) {
+    clang::Expr::EvalResult folded;
+    const bool isFolded =
+        value != nullptr && !value->isValueDependent() && value->EvaluateAsInt(folded, context_);
+    TraverseStmt(value);
+    if (isFolded) requireValue(*value, folded.Val.getInt());
+    return true;
+  }
+
+  void requireValue(const clang::Expr& value, const llvm::APSInt& folded) {
+    clang::Expr::EvalResult right;
+    if (!hasChanged_ || !value.EvaluateAsInt(right, context_) ||
+        llvm::APSInt::isSameValue(right.Val.getInt(), folded))
+      return;
+    clang::DiagnosticsEngine& diagnostics = context_.getDiagnostics();
+    diagnostics.Report(
+        value.getExprLoc(),
+        diagnostics.getCustomDiagID(
+            clang::DiagnosticsEngine::Error,
+            "a logical operation on vectors cannot be folded here; compare with 0 and use & or |"));
+  }
+
   clang::Expr* isSet(clang::Expr* operand, const clang::Expr& logic) {
     hasChanged_ = true;
     auto* zero = new (context_) clang::ImplicitValueInitExpr(operand->getType());

@@ -38,7 +38,7 @@ void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& poin
     const bool isTerm =
         opcode == Instruction::Sub
             ? operand.getOperandNo() == 0
-            : is_contained({Instruction::Add, Instruction::And, Instruction::Or}, opcode);
+            : mask != nullptr || is_contained({Instruction::Add, Instruction::Or}, opcode);
     collectPointers(operand, isAdded && isTerm, pointers, depth - 1);
   }
 }

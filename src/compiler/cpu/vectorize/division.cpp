@@ -30,11 +30,11 @@ class Division {
     // Most 64-bit divisions are of indices, which fit in 31 bits.
     Value* large =
         builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(dividend_, divisor_), 31));
-    Value* anyLarge =
-        writer_.any(builder_.CreateLogicalAnd(writer_.mask.vectors[vectorIndex_], large));
+    Value* anyLarge = writer_.any(builder_.CreateLogicalAnd(writer_.mask.vectors[vectorIndex_],
+                                                            builder_.CreateFreeze(large)));
     return writer_
         .choose(
-            builder_.CreateNot(builder_.CreateFreeze(anyLarge)),
+            builder_.CreateNot(anyLarge),
             [&] { return Values{throughDoubles(builder_.getInt32Ty(), true)}; },
             [&] {
               return Values{bits <= 64 && writer_.target.capabilities().convertsLongs
