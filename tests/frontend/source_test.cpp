@@ -385,6 +385,11 @@ TEST(Source, KeepsFastMathOutOfAPreciseObject) {
   const auto relaxed = compiled("int g(int); kernel void k(global int* out) { *out = g(*out); }",
                                 "-cl-fast-relaxed-math");
   EXPECT_EQ(valueOfLinked(precise, relaxed), 7);
+
+  const auto first = compiled("int f(float x) { return isnan(x); }", "-cl-fast-relaxed-math");
+  const auto second =
+      compiled("kernel void k(global int* out) { *out = isnan(as_float(0x7fc00000 + *out)); }");
+  EXPECT_EQ(valueOfLinked(first, second), 1);
 }
 
 TEST(Source, InitializesAnInlineVariableOnceForAllObjects) {

@@ -16,7 +16,9 @@ reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(u
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __heddle_cast_to_reservation(ULONG_MAX)
 
-// Clang crashes on a pipe in parentheses, as a macro may pass it. This strips three pairs.
+// Clang crashes on a pipe in parentheses, as a macro may pass it. This strips three pairs. In C++
+// the names may be those of methods.
+#ifndef __cplusplus
 #define __heddle_open(p) __heddle_open p
 #define __heddle_no__heddle_open
 #define __heddle_join(p) __heddle_no##p
@@ -37,6 +39,7 @@ reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(u
 #define sub_group_reserve_write_pipe(p, x) sub_group_reserve_write_pipe(__heddle_bare(p), x)
 #define sub_group_commit_read_pipe(p, x) sub_group_commit_read_pipe(__heddle_bare(p), x)
 #define sub_group_commit_write_pipe(p, x) sub_group_commit_write_pipe(__heddle_bare(p), x)
+#endif
 #endif
 
 #ifdef __opencl_c_device_enqueue

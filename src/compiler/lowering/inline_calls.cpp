@@ -47,8 +47,11 @@ void dropHazards(Function& function) {
   for (Argument& parameter : function.args()) {
     parameter.removeAttr(Attribute::NoAlias);
     parameter.removeAttr(Attribute::NoUndef);
+    // A built-in has these from the first unit that declared it, which may have fast math.
+    parameter.removeAttr(Attribute::NoFPClass);
   }
   function.removeRetAttr(Attribute::NoUndef);
+  function.removeRetAttr(Attribute::NoFPClass);
 
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     instruction.setMetadata(LLVMContext::MD_noalias, nullptr);

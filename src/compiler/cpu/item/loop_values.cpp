@@ -8,6 +8,7 @@
 #include "compiler/lowering/real_calls.h"
 
 namespace heddle::compiler {
+namespace {
 
 using namespace llvm;
 
@@ -19,6 +20,8 @@ bool mayOverlap(const Value& first, const Value& second) {
   // Two arguments may be the same buffer.
   return isa<Argument>(one) && isa<Argument>(other) && one->getType() == other->getType();
 }
+
+}  // namespace
 
 bool isCarriedBy(const Loop& loop, const Value& value) {
   return isa<PHINode>(value) && cast<PHINode>(value).getParent() == loop.getHeader();

@@ -14,8 +14,6 @@ namespace heddle::compiler {
 
 bool isCarriedBy(const llvm::Loop& loop, const llvm::Value& value);
 
-bool mayOverlap(const llvm::Value& first, const llvm::Value& second);
-
 // Whether two values are the same expression, such as two copies of `&sums[bins[i]]` that CSE has
 // not merged yet.
 bool isSameComputation(const llvm::Value* first, const llvm::Value* second, unsigned depth = 0);

@@ -73,14 +73,13 @@ bool updatesAtomically(const Function& function) {
 
 // Whether the loop has a different update of the same address, as when a work-item gives back a
 // semaphore that it failed to get.
-bool isUndone(const AtomicRMWInst& count, const Loop& loop, bool mayGuess) {
+bool isUndone(const AtomicRMWInst& count, const Loop& loop) {
   const auto undoes = [&](const Instruction& other) {
     if (const Function* callee = realCallee(other)) return updatesAtomically(*callee);
     const auto location = MemoryLocation::getOrNone(&other);
     return location && other.isAtomic() && other.mayWriteToMemory() && !isa<LoadInst>(other) &&
            !other.isIdenticalTo(&count) &&
-           (mayGuess ? isSameComputation(location->Ptr, count.getPointerOperand())
-                     : mayOverlap(*location->Ptr, *count.getPointerOperand()));
+           isSameComputation(location->Ptr, count.getPointerOperand());
   };
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, undoes); });
 }
@@ -214,9 +213,9 @@ class PollFinder {
 
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(dependents)) return true;
-    if (isUndone(count, loop_, mayGuess_) || awaitsOneValue(count)) return false;
-    if (countsTowardsExit(count, dependents, loop_)) return true;
-    return mayGuess_ && (!staysAtOneAddress(count, loop_) || selectsWork(dependents));
+    if (!mayGuess_ || isUndone(count, loop_) || awaitsOneValue(count)) return false;
+    return !staysAtOneAddress(count, loop_) || selectsWork(dependents) ||
+           countsTowardsExit(count, dependents, loop_);
   }
 
   bool decidesExit(const Slice& dependents) {

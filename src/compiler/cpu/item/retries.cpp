@@ -20,23 +20,28 @@ const Value* withoutBitCasts(const Value* value) {
   return cast ? withoutBitCasts(cast->getOperand(0)) : value;
 }
 
-// The condition of the branch that ends `block`, or that leads to it. Null if there is none.
-const Value* conditionOf(const BasicBlock& block) {
-  const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-  if (branch != nullptr && branch->isConditional()) return branch->getCondition();
-  const BasicBlock* before = block.getSinglePredecessor();
-  return branch != nullptr && before != nullptr ? conditionOf(*before) : nullptr;
-}
-
-bool testsSuccess(const Value* condition, const AtomicCmpXchgInst& exchange) {
+// Whether `condition` has the value `truth` only if the exchange has succeeded.
+bool meansSuccess(const Value& condition, bool truth, const AtomicCmpXchgInst& exchange) {
   const auto isResult = [&](const Value* value) {
     const auto* part = dyn_cast<ExtractValueInst>(withoutBitCasts(value));
     return part != nullptr && part->getAggregateOperand() == &exchange;
   };
-  const auto* test = dyn_cast_if_present<ICmpInst>(condition);
-  if (test == nullptr) return condition != nullptr && isResult(condition);
-  return test->isEquality() && any_of(test->operand_values(), isResult) &&
+  const auto* test = dyn_cast<ICmpInst>(&condition);
+  if (test == nullptr) return truth && isResult(&condition);
+  return test->getPredicate() == (truth ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE) &&
+         any_of(test->operand_values(), isResult) &&
          is_contained(test->operand_values(), exchange.getCompareOperand());
+}
+
+// Whether only a success leads from one block to the other.
+bool followsSuccess(const BasicBlock& from, const BasicBlock& to,
+                    const AtomicCmpXchgInst& exchange) {
+  const auto* branch = dyn_cast<BranchInst>(from.getTerminator());
+  if (branch == nullptr) return false;
+  if (branch->isConditional())
+    return meansSuccess(*branch->getCondition(), branch->getSuccessor(0) == &to, exchange);
+  const BasicBlock* before = from.getSinglePredecessor();
+  return before != nullptr && followsSuccess(*before, from, exchange);
 }
 
 // If in each iteration `exchange` expects just the value that was last read from its address,
@@ -56,13 +61,15 @@ Slice sightingsFor(const AtomicCmpXchgInst& exchange, const Loop& loop) {
       for (const Use& input : phi->incoming_values()) {
         const BasicBlock* from = phi->getIncomingBlock(input);
         if (!loop.contains(from)) continue;
-        if (isStale(input) && !testsSuccess(conditionOf(*from), exchange)) return {};
+        if (isStale(input) && !followsSuccess(*from, *phi->getParent(), exchange)) return {};
         seen.insert(input);
       }
     } else if (isa<SelectInst>(value)) {
-      const auto arms = drop_begin(value.operand_values());
-      if (any_of(arms, isStale) && !testsSuccess(value.getOperand(0), exchange)) return {};
-      seen.insert_range(arms);
+      for (const Use& arm : drop_begin(value.operands())) {
+        if (isStale(arm) && !meansSuccess(*value.getOperand(0), arm.getOperandNo() == 1, exchange))
+          return {};
+        seen.insert(arm);
+      }
     } else if (isa<BitCastInst, FreezeInst, ExtractValueInst>(value)) {
       seen.insert(value.getOperand(0));
     } else {
