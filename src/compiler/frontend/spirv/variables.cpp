@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/frontend/spirv/families.h"
@@ -99,31 +99,54 @@ void offerToHost(const Index& index, const Instruction& variable, GlobalVariable
   }
 }
 
-bool outlivesFunction(const Value& address) {
+using Receivers = llvm::SmallVector<const Value*>;
+
+// The values that `use` passes an address on to, or nothing if it may be kept or observed.
+std::optional<Receivers> receiversOf(const llvm::Use& use) {
+  const llvm::User* user = use.getUser();
+  if (llvm::isa<llvm::LoadInst, llvm::MemTransferInst>(user)) return Receivers{};
+  if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst, llvm::PHINode, llvm::SelectInst>(
+          user))
+    return Receivers{user};
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
+    // A built-in function keeps no address.
+    const llvm::Function& callee = *call->getCalledFunction();
+    if (callee.isDeclaration()) return Receivers{};
+    return Receivers{callee.getArg(use.getOperandNo())};
+  }
+
+  // Code that is not optimized keeps each pointer in a variable.
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+  const Value* variable = store ? store->getPointerOperand()->stripPointerCasts() : nullptr;
+  if (!llvm::isa_and_present<llvm::AllocaInst>(variable)) return std::nullopt;
+  llvm::SmallVector<const Value*> places{variable};
+  Receivers loads;
+  while (!places.empty()) {
+    const Value* place = places.pop_back_val();
+    for (const llvm::User* access : place->users()) {
+      if (llvm::isa<llvm::AddrSpaceCastInst>(access)) {
+        places.push_back(access);
+      } else if (llvm::getLoadStorePointerOperand(access) != place) {
+        return std::nullopt;
+      } else if (llvm::isa<llvm::LoadInst>(access)) {
+        loads.push_back(access);
+      }
+    }
+  }
+  return loads;
+}
+
+bool isOnlyRead(const Value& address) {
   llvm::SmallSetVector<const Value*, 8> derived;
   derived.insert(&address);
   for (std::size_t next = 0; next < derived.size(); ++next) {
-    for (const llvm::User* user : derived[next]->users()) {
-      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
-      if (llvm::isa<llvm::ReturnInst>(user) ||
-          (store != nullptr && store->getValueOperand() == derived[next] &&
-           llvm::isa<llvm::Argument, GlobalVariable>(
-               llvm::getUnderlyingObject(store->getPointerOperand()))))
-        return true;
-      // What is loaded from a variable that holds the address may be that address.
-      if (store != nullptr && store->getValueOperand() == derived[next]) {
-        for (const llvm::User* reader :
-             llvm::getUnderlyingObject(store->getPointerOperand())->users()) {
-          if (reader->getType() == derived[next]->getType()) derived.insert(reader);
-        }
-      }
-      if (user->getType()->isPointerTy() &&
-          llvm::is_contained({kPrivateSpace, kGenericSpace},
-                             user->getType()->getPointerAddressSpace()))
-        derived.insert(user);
+    for (const llvm::Use& use : derived[next]->uses()) {
+      const auto receivers = receiversOf(use);
+      if (!receivers) return false;
+      derived.insert_range(*receivers);
     }
   }
-  return false;
+  return true;
 }
 
 }  // namespace
@@ -208,8 +231,11 @@ void replaceBuiltIn(Translation& translation, const Instruction& variable, unsig
     }
     use.set(copy);
   }
-  for (const Value* copy : llvm::make_second_range(copies)) {
-    variable.require(!outlivesFunction(*copy), "a function hands out the address of a built-in");
+  // Only a kernel's own copy lasts as long as the work-item.
+  for (const auto& [function, copy] : copies) {
+    const bool isKernel = function->use_empty() && function->getReturnType()->isVoidTy();
+    variable.require(isKernel || isOnlyRead(*copy),
+                     "a function hands out the address of a built-in");
   }
   global.eraseFromParent();
 }
