@@ -87,6 +87,9 @@ const Idiom kIdioms[] = {
        out[i] = *(i == 0 ? first : others);)"},
     {"scaled_distance",
      "out[i] = ((global int*)((ulong)out + ((ulong)in - (ulong)out) * (zero + 1)))[i];"},
+    {"distance_in_halves", R"(
+       const ulong distance = (ulong)in - (ulong)out;
+       out[i] = ((global int*)((ulong)out + upsample((uint)(distance >> 32), (uint)distance)))[i];)"},
     {"math_with_tables", "float c; out[i] = sincos(i * 1e20f, &c) + c + pow(2.0, (double)i);"},
 };
 

@@ -1,6 +1,7 @@
 #include "compiler/cpu/check/origins.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 #include "compiler/cpu/check/marks.h"
@@ -21,32 +22,36 @@ bool isMarkedTrusted(const Value* value) {
 // Adds the pointers from which `integer` was computed. One that is not just added to or masked
 // counts as null.
 void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& pointers,
-                     unsigned depth = 6) {
+                     SmallPtrSetImpl<Value*>& seen) {
   auto* operation = dyn_cast<Operator>(integer);
-  if (operation == nullptr || depth == 0) return;
+  if (operation == nullptr || !seen.insert(operation).second) return;
   if (isa<PtrToIntOperator>(operation))
     return pointers.push_back(isAdded ? operation->getOperand(0) : nullptr);
 
   const unsigned opcode = operation->getOpcode();
-  // A mask that drops the high bits leaves an offset.
+  // A mask that keeps only low bits leaves an offset.
+  constexpr unsigned kOffsetBits = 24;
   const auto* mask =
       opcode == Instruction::And ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
-  if (mask != nullptr && !mask->isNegative()) return;
-  if (!Instruction::isBinaryOp(opcode) && !isa<SelectInst, PHINode, FreezeInst>(operation)) return;
+  if (mask != nullptr && mask->getValue().isIntN(kOffsetBits)) return;
+  if (!Instruction::isBinaryOp(opcode) &&
+      !isa<SelectInst, PHINode, FreezeInst, CastInst, IntrinsicInst>(operation))
+    return;
 
   for (const Use& operand : operation->operands()) {
-    const bool isTerm =
-        opcode == Instruction::Sub
-            ? operand.getOperandNo() == 0
-            : mask != nullptr || is_contained({Instruction::Add, Instruction::Or}, opcode);
-    collectPointers(operand, isAdded && isTerm, pointers, depth - 1);
+    const bool isTerm = opcode == Instruction::Sub
+                            ? operand.getOperandNo() == 0
+                            : (mask != nullptr && mask->isNegative()) ||
+                                  is_contained({Instruction::Add, Instruction::Or}, opcode);
+    collectPointers(operand, isAdded && isTerm, pointers, seen);
   }
 }
 
 // Returns null unless `integer` is an offset from just one pointer.
 Value* pointerIn(Value* integer) {
   SmallVector<Value*> pointers;
-  collectPointers(integer, true, pointers);
+  SmallPtrSet<Value*, 16> seen;
+  collectPointers(integer, true, pointers, seen);
   return pointers.size() == 1 ? pointers.front() : nullptr;
 }
 
