@@ -352,5 +352,26 @@ TEST(Shifts, IntoTheSignBitWidenWithIt) {
   EXPECT_EQ(out.read().front(), INT32_MIN);
 }
 
+TEST(Shifts, KeepTheGuardOfALongCount) {
+  const Buffer<cl_ulong> out(1);
+  Program(R"(kernel void k(global ulong* out, global ulong* in, int n) {
+    ulong mask = 0;
+    for (int i = 0; i < n; ++i) if (in[i] < 64) mask |= 1UL << in[i];
+    *out = mask;
+  })")
+      .run("k", {.global = {1}}, out, Buffer<cl_ulong>{1, (cl_ulong{1} << 32) + 5, 100}, 3);
+  EXPECT_EQ(out.read().front(), 2);
+}
+
+TEST(Choices, OfAZeroKeepItsSign) {
+  const Buffer<cl_uint> values{0x80000000, 0};
+  Program(R"(kernel void k(global float* values) {
+    values[0] = values[0] < 0 ? values[0] : 0;
+    values[1] = values[1] > -0.0f ? values[1] : -0.0f;
+  })")
+      .run("k", {.global = {1}, .local = {1}}, values);
+  EXPECT_THAT(values.read(), ElementsAre(0, 0x80000000));
+}
+
 }  // namespace
 }  // namespace heddle::test

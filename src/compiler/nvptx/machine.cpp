@@ -15,6 +15,7 @@
 
 #include "compiler/nvptx/ptx_repairs.h"
 #include "compiler/support/build_error.h"
+#include "compiler/support/signed_zeros.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
@@ -63,9 +64,23 @@ void forgetSignedRange(Instruction& shift) {
     shift.setHasNoSignedWrap(false);
 }
 
+// LLVM folds a test of a shift's count into the shift, which sees only 32 bits of that count.
+void maskLongCount(Instruction& shift) {
+  Value* count = shift.getOperand(1);
+  const Value* source = isa<TruncInst>(count) ? cast<User>(count)->getOperand(0) : count;
+  if (isa<Constant, ZExtInst>(source) || source->getType()->getScalarSizeInBits() <= 32 ||
+      !isPowerOf2_32(count->getType()->getScalarSizeInBits()) ||
+      none_of(shift.users(), IsaPred<SelectInst, PHINode, FreezeInst>))
+    return;
+  shift.setOperand(
+      1, IRBuilder<>(&shift).CreateAnd(count, count->getType()->getScalarSizeInBits() - 1));
+}
+
 void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
+  keepSignsOfZeros(function);
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
     if (instruction->getOpcode() == Instruction::Shl) forgetSignedRange(*instruction);
+    if (instruction->isLogicalShift()) maskLongCount(*instruction);
     if (auto* store = dyn_cast<StoreInst>(instruction)) keepLoadInPlace(*store);
     if (auto* move = dyn_cast<MemMoveInst>(instruction)) expandMixedMove(*move, machine);
   }

@@ -17,6 +17,7 @@
 #include "compiler/cpu/target/math_primitives.h"
 #include "compiler/cpu/target/wide_masks.h"
 #include "compiler/support/primitives.h"
+#include "compiler/support/signed_zeros.h"
 
 namespace heddle::compiler {
 namespace {
@@ -154,6 +155,7 @@ class Aarch64Target final : public Target {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;
       addAttributes(function);
+      keepSignsOfZeros(function);
       if (processor_.sveBits > kNeonBits) aarch64::avoidSveFaults(function);
     }
   }
