@@ -196,5 +196,36 @@ TEST(Pipe, RefusesBadInput) {
   EXPECT_EQ(clGetPipeInfo(buffer, CL_PIPE_MAX_PACKETS, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
 }
 
+TEST(Pipes, LoseNoPacketOfWorkItemsThatRetriesHaveParted) {
+  const Program program(R"(
+    void retry(volatile global int* count) {
+      for (int old = 0, seen; (seen = atomic_cmpxchg(count, old, old + 1)) != old;) old = seen;
+    }
+    kernel void fill(global int* counts, write_only pipe int to) {
+      const int id = get_global_id(0);
+      for (int round = 0; round < 8; ++round) {
+        const int packet = id * 8 + round;
+        retry(counts + id % 3);
+        if (round & 1) {
+          write_pipe(to, &packet);
+          continue;
+        }
+        const reserve_id_t reservation = reserve_write_pipe(to, 1);
+        retry(counts + id % 5);
+        write_pipe(to, reservation, 0, &packet);
+        commit_write_pipe(to, reservation);
+      }
+    }
+    kernel void drain(global int* seen, read_only pipe int from) {
+      for (int packet; read_pipe(from, &packet) == 0;) atomic_inc(seen + packet);
+    })",
+                        "-cl-std=CL3.0");
+  const auto pipe = create(clCreatePipe, context(), 0, sizeof(int), 2048, nullptr);
+  const Buffer<int> seen(2048);
+  program.run("fill", {.global = {256}}, Buffer<int>(5), pipe);
+  program.run("drain", {.global = {64}}, seen, pipe);
+  EXPECT_EQ(seen.read(), std::vector(2048, 1));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -7,10 +7,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/support/mangling.h"
 #include "compiler/support/optimizer.h"
+#include "compiler/support/primitives.h"
 
 namespace heddle::compiler {
 namespace {
@@ -22,12 +22,6 @@ bool isUniformFunction(StringRef name) {
   if (!name.consume_front("sub_group_")) return false;
   return isOfPipe || is_contained({"all", "any", "barrier", "broadcast"}, name) ||
          name.starts_with("reduce_") || name.starts_with("scan_");
-}
-
-// A wait for no lane.
-bool isMark(const Instruction& instruction) {
-  using namespace PatternMatch;
-  return match(&instruction, m_Intrinsic<Intrinsic::nvvm_bar_warp_sync>(m_Zero()));
 }
 
 // The assembler lets lanes run ahead of others that may be polling.
@@ -80,49 +74,41 @@ DenseMap<const BasicBlock*, Stretch> findStretches(Function& entry) {
 
 }  // namespace
 
-void convergeAtSubGroupFunctions(Module& program) {
+void convergeAtUniformFunctions(Module& program) {
   for (Function& function : program) {
     for (Instruction& instruction : instructions(function)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
       const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee == nullptr || !callee->isDeclaration()) continue;
-      const StringRef name = sourceName(callee->getName());
-      if (!name.contains("sub_group_") || name.contains("get_")) continue;
-
+      if (callee == nullptr || !callee->isDeclaration() ||
+          !isUniformFunction(sourceName(callee->getName())))
+        continue;
       IRBuilder<> builder(&instruction);
-      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync,
-                              {builder.getInt32(isUniformFunction(name) ? UINT32_MAX : 0)});
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(UINT32_MAX)});
     }
   }
 }
 
-void reconvergeAtMarks(Function& entry, Optimizer& optimizer) {
+void reconvergeAtCrossLaneOperations(Function& entry, Optimizer& optimizer) {
   SetVector<Instruction*> places;
-  for (Instruction& instruction : instructions(entry)) {
-    if (isMark(instruction)) places.insert(&instruction);
-  }
-  const std::size_t marks = places.size();
+  places.insert_range(callsTo(Primitive::Ballot, entry));
+  places.insert_range(callsTo(Primitive::Shuffle, entry));
+  if (places.empty() || none_of(make_pointer_range(entry), mayPartLanes)) return;
 
-  if (marks != 0 && any_of(make_pointer_range(entry), mayPartLanes)) {
-    // The lanes that enter a loop are counted in its preheader.
-    optimizer.run(entry, "loop-simplify");
-    const auto stretches = findStretches(entry);
-    for (std::size_t next = 0; next < places.size(); ++next) {
-      const auto [first, mayPart] = stretches.lookup(places[next]->getParent());
-      if (first == nullptr) continue;
-      // The lanes must also arrive there together.
-      for (BasicBlock* before : predecessors(first)) {
-        places.insert(before->getTerminator());
-      }
-
-      if (!mayPart) continue;
-      IRBuilder<> builder(first, first->getFirstNonPHIOrDbgOrAlloca());
-      Value* lanes = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
-      IRBuilder<>(places[next]).CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});
+  // The lanes that enter a loop are counted in its preheader.
+  optimizer.run(entry, "loop-simplify");
+  const auto stretches = findStretches(entry);
+  for (std::size_t next = 0; next < places.size(); ++next) {
+    const auto [first, mayPart] = stretches.lookup(places[next]->getParent());
+    if (first == nullptr) continue;
+    // The lanes must also arrive there together.
+    for (BasicBlock* before : predecessors(first)) {
+      places.insert(before->getTerminator());
     }
-  }
-  for (Instruction* mark : places.getArrayRef().take_front(marks)) {
-    mark->eraseFromParent();
+
+    if (!mayPart) continue;
+    IRBuilder<> builder(first, first->getFirstNonPHIOrDbgOrAlloca());
+    Value* lanes = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+    IRBuilder<>(places[next]).CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});
   }
 }
 

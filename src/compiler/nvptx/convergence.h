@@ -11,14 +11,14 @@ namespace heddle::compiler {
 
 class Optimizer;
 
-// Has all lanes wait for each other before a sub-group function that all must call, and marks the
-// calls of the others. This must run before the built-ins are linked.
-void convergeAtSubGroupFunctions(llvm::Module& program);
+// Has all lanes wait for each other before a sub-group function that all must call. This must run
+// before the built-ins are linked.
+void convergeAtUniformFunctions(llvm::Module& program);
 
-// Has the lanes that take the same way to a marked call wait for each other. They do so as late as
-// possible, since one may hold a lock for which another spins.
+// Has the lanes that take the same way to a ballot or a shuffle wait for each other. They do so as
+// late as possible, since one may hold a lock for which another spins.
 //
 //   retry(); shuffle();   ->   lanes = activemask(); retry(); sync(lanes); shuffle();
-void reconvergeAtMarks(llvm::Function& entry, Optimizer& optimizer);
+void reconvergeAtCrossLaneOperations(llvm::Function& entry, Optimizer& optimizer);
 
 }  // namespace heddle::compiler

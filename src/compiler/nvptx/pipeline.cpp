@@ -66,7 +66,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
   eliminateTailRecursion(program, optimizer);
   Variables variables(program, request.variant.get(), executable);
   useApproximations(program);
-  convergeAtSubGroupFunctions(program);
+  convergeAtUniformFunctions(program);
   linkBuiltins(program, kOwnBuiltins);
   program.setTargetTriple(machine->getTargetTriple());
   program.setDataLayout(machine->createDataLayout());
@@ -86,7 +86,7 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     describeReads(*kernel, *description);
     description->symbol = "heddle$kernel$" + std::to_string(index);
     Function& entry = makeEntry(*kernel, request.variant.get(), *description, optimizations);
-    reconvergeAtMarks(entry, optimizer);
+    reconvergeAtCrossLaneOperations(entry, optimizer);
     lowerSynchronization(entry);
     optimizations.fires("llvm-passes");
     description->optimizations = optimizations.fired();
