@@ -373,5 +373,12 @@ TEST(Choices, OfAZeroKeepItsSign) {
   EXPECT_THAT(values.read(), ElementsAre(0, 0x80000000));
 }
 
+TEST(Maxima, KeepANegatedOperand) {
+  const Buffer<int> values{1, 9, 2};
+  Program("kernel void k(global int* v) { v[0] = max(max(v[0], -v[1]), v[2]); }")
+      .run("k", {.global = {1}}, values);
+  EXPECT_EQ(values.read().front(), 2);
+}
+
 }  // namespace
 }  // namespace heddle::test

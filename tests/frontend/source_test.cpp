@@ -470,6 +470,7 @@ TEST(CxxForOpenCl, RepairsWhatClangMakesLate) {
 
 TEST(Source, RefusesAConstantThatClangFoldsWrongly) {
   for (const std::string use : {"enum { kTrue = TRUTH };", "int array[TRUTH + 3];",
+                                "void g() { constexpr int truth = TRUTH; char array[truth + 2]; }",
                                 "template <int n> void f() {} void g() { f<TRUTH>(); }"}) {
     const auto program = programFromSource("#define TRUTH ((int4)1 && (int4)1).x\n" + use);
     EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-cl-std=CLC++2021", nullptr, nullptr),

@@ -223,5 +223,31 @@ TEST(SpirV, PadsATableOfIntegersOfAnOddWidth) {
   EXPECT_THAT(resultsOf(program), ElementsAre(6, 0, 0));
 }
 
+TEST(SpirV, ReadsABuiltInInACalledFunction) {
+  const Program program(
+      assemble({.decorations = "OpDecorate %sizes BuiltIn GlobalSize",
+                .declarations = R"(
+    %triple = OpTypeVector %ulong 3
+    %input = OpTypePointer Input %triple
+    %holder = OpTypePointer Function %input
+    %sizes = OpVariable %input Input
+    %giver = OpTypeFunction %uint)",
+                .imports = R"(
+    %give = OpFunction %uint None %giver
+    %start = OpLabel
+    %kept = OpVariable %holder Function
+    %direct = OpLoad %triple %sizes
+    OpStore %kept %sizes
+    %address = OpLoad %input %kept
+    %indirect = OpLoad %triple %address
+    %both = OpIAdd %triple %direct %indirect
+    %first = OpCompositeExtract %ulong %both 0
+    %narrow = OpUConvert %uint %first
+    OpReturnValue %narrow
+    OpFunctionEnd)",
+                .body = "%value = OpFunctionCall %uint %give OpStore %out %value"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

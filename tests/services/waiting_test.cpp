@@ -279,6 +279,9 @@ TEST(Waiting, ForAnotherSubGroupWithWhatMightBeWork) {
           "while (atomic_inc(plain + last / 1000) < 1) atomic_dec(plain + last / 2000);",
           R"(for (int e = 1, kept = e; !atomic_compare_exchange_strong(turn, &e, 2); kept = e) e = kept;)",
           "for (int t; ((t = atomic_add(plain, 2)) & 1) == 0 || t < 1;) {}",
+          R"(int e = -1;
+              do atomic_add(out + 1, atomic_load(turn) == 0);
+              while (!atomic_compare_exchange_strong((global atomic_int*)out + 1, &e, 7));)",
           "for (uint mine = 0; atomic_inc(plain) <= mine;) ++mine;",
           "while (out[1] < 0) if (atomic_add(plain, last / 1000) > 0) atomic_inc(out + 1);",
           "for (int t; (t = atomic_add(plain, last / 1000)) < 1;) out[1 + t] = 0;",

@@ -87,7 +87,7 @@ FOR_FLOATING(DEFINE_REAL_ALGEBRA)
     __heddle_barrier();                                                                            \
     T result = identityLike(value, operation);                                                     \
     for (uint warp = 0; warp < warps; ++warp) {                                                    \
-      result = combine(result, totals[warp], operation);                                           \
+      result = warp == 0 ? totals[0] : combine(result, totals[warp], operation);                   \
     }                                                                                              \
     __heddle_barrier();                                                                            \
     return result;                                                                                 \
@@ -95,7 +95,8 @@ FOR_FLOATING(DEFINE_REAL_ALGEBRA)
   HELPER T scanGroup(T value, uint operation, uint inclusive) {                                    \
     __heddle_line_up();                                                                            \
     const T scanned = OWN(__heddle_scan)(value, operation, inclusive);                             \
-    return combine(combineWarps(value, operation, subGroupId()), scanned, operation);              \
+    const T before = combineWarps(value, operation, subGroupId());                                 \
+    return subGroupId() == 0 ? scanned : combine(before, scanned, operation);                      \
   }                                                                                                \
   BUILTIN T OWN(work_group_broadcast)(T value, size_t x) {                                         \
     local T* shared = __heddle_group_scratch();                                                    \

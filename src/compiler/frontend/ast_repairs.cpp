@@ -120,6 +120,17 @@ void repairSamplerCopy(clang::Stmt& statement) {
   }
 }
 
+// In C++ a comma, an assignment and an increment hand an lvalue on.
+bool hidesSwizzle(const clang::Expr& wrapper) {
+  const clang::Expr* value = wrapper.IgnoreParens();
+  if (!value->isGLValue()) return false;
+  if (const auto* pair = llvm::dyn_cast<clang::BinaryOperator>(value))
+    return hidesSwizzle(pair->isCommaOp() ? *pair->getRHS() : *pair->getLHS());
+  const auto* step = llvm::dyn_cast<clang::UnaryOperator>(value);
+  return step != nullptr && step->isPrefix() ? hidesSwizzle(*step->getSubExpr())
+                                             : llvm::isa<clang::ExtVectorElementExpr>(value);
+}
+
 // Clang writes `v.odd[i]` as if the components were neighbours. This makes it `v[table(i)]`, where
 // the table has four bits for each component.
 void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& context) {
@@ -127,6 +138,13 @@ void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& con
   auto* swizzle =
       element ? llvm::dyn_cast<clang::ExtVectorElementExpr>(element->getLHS()->IgnoreParens())
               : nullptr;
+  if (swizzle == nullptr && element != nullptr && element->getLHS()->getType()->isExtVectorType() &&
+      hidesSwizzle(*element->getLHS())) {
+    clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
+    diagnostics.Report(element->getExprLoc(),
+                       diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                   "a subscript must follow its swizzle directly"));
+  }
   if (swizzle == nullptr || !swizzle->isGLValue()) return;
 
   llvm::SmallVector<std::uint32_t> components;

@@ -1,6 +1,7 @@
 #include "compiler/frontend/opencl_c.h"
 
 #include <clang/AST/ASTMutationListener.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -26,6 +27,7 @@
 #include "compiler/frontend/mixed_pointers.h"
 #include "compiler/frontend/recorded_options.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/vector_truths.h"
 #include "compiler/lowering/component_accesses.h"
 #include "compiler/support/build_error.h"
 #include "protocol/features.h"
@@ -127,6 +129,7 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
 
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
     if (auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag)) repairFriends(*record);
+    if (llvm::isa<clang::ClassTemplateSpecializationDecl>(tag)) repairVectorTruths(*tag);
   }
 
   // What Clang makes or instantiates later is no top-level declaration.

@@ -3,7 +3,7 @@
 #ifdef __HEDDLE_RARE_BUILTINS
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#define __DECLARE __attribute__((overloadable, convergent))
+#define __DECLARE __attribute__((__overloadable__, __convergent__))
 #define __FOR_WIDTHS(F, T) F(T) F(T##2) F(T##3) F(T##4) F(T##8) F(T##16)
 
 // cl_khr_work_group_uniform_arithmetic and cl_intel_subgroups_{char,short}

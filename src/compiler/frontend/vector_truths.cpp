@@ -49,6 +49,14 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     for (clang::Stmt* value : list->children()) {
       TraverseStmt(value);
     }
+    for (clang::Expr* given :
+         list->getSyntacticForm() ? list->getSyntacticForm()->inits() : list->inits()) {
+      auto* designated = llvm::dyn_cast_if_present<clang::DesignatedInitExpr>(given);
+      for (unsigned index = 1; designated != nullptr && index < designated->getNumSubExprs();
+           ++index) {
+        traverseFolded(designated->getSubExpr(index));
+      }
+    }
     return TraverseStmt(list->getArrayFiller());
   }
 
@@ -57,7 +65,13 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
     auto* variable = llvm::dyn_cast_if_present<clang::VarDecl>(declaration);
     clang::EvaluatedStmt* value = variable && hasChanged_ ? variable->getEvaluatedStmt() : nullptr;
-    if (value != nullptr) value->WasEvaluated = false;
+    if (value == nullptr) return true;
+
+    // In C++, an integer may have gone into a template's arguments.
+    if (context_.getLangOpts().CPlusPlus && variable->isReferenced() && value->WasEvaluated &&
+        value->Evaluated.isInt())
+      requireValue(*variable->getInit(), value->Evaluated.getInt());
+    value->WasEvaluated = false;
     return true;
   }
 

@@ -33,6 +33,12 @@ std::string widenNegation(StringRef line) {
       line);
 }
 
+// It drops the negation from `max(max(a, -b), c)` when it makes one instruction of that.
+std::string hideNegation(StringRef line) {
+  static const Regex kNegation(R"(^neg\.s32[[:space:]]+(.*), (.*);$)");
+  return kNegation.sub(R"(not.b32 \1, \2; add.s32 \1, \1, 1;)", line);
+}
+
 // It converts between local and generic pointers by their base, and so makes something of null.
 // LLVM adds such conversions until its last passes.
 std::string keepNull(StringRef line) {
@@ -79,6 +85,7 @@ StringSet<> findReadAsBits(StringRef function) {
 
 std::string repairInstruction(StringRef line, const StringSet<>& readAsBits) {
   if (line.starts_with("st.")) return maskNarrowStore(line);
+  if (line.starts_with("neg.s32")) return hideNegation(line);
   if (line.starts_with("neg.") || line.starts_with("abs."))
     return widenNegation(keepBits(line, readAsBits));
   return line.starts_with("cvta.") ? keepNull(line) : line.str();

@@ -22,9 +22,9 @@ bool isMarkedTrusted(const Value* value) {
 // Adds the pointers from which `integer` was computed. One that is not just added to or masked
 // counts as null.
 void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& pointers,
-                     SmallPtrSetImpl<Value*>& seen) {
+                     DenseSet<std::pair<Value*, int>>& seen) {
   auto* operation = dyn_cast<Operator>(integer);
-  if (operation == nullptr || !seen.insert(operation).second) return;
+  if (operation == nullptr || !seen.insert({operation, isAdded}).second) return;
   if (isa<PtrToIntOperator>(operation))
     return pointers.push_back(isAdded ? operation->getOperand(0) : nullptr);
 
@@ -50,7 +50,7 @@ void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& poin
 // Returns null unless `integer` is an offset from just one pointer.
 Value* pointerIn(Value* integer) {
   SmallVector<Value*> pointers;
-  SmallPtrSet<Value*, 16> seen;
+  DenseSet<std::pair<Value*, int>> seen;
   collectPointers(integer, true, pointers, seen);
   return pointers.size() == 1 ? pointers.front() : nullptr;
 }

@@ -8,6 +8,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/cpu/item/loop_values.h"
+#include "compiler/lowering/real_calls.h"
+#include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
 
 namespace heddle::compiler {
@@ -190,6 +192,16 @@ OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, co
   return OnSuccess::Repeats;
 }
 
+// Whether the loop's own writes may make the exchange fail.
+bool spoilsItself(const AtomicCmpXchgInst& exchange, const Loop& loop) {
+  const auto spoils = [&](const Instruction& other) {
+    return &other != &exchange &&
+           (isa<AtomicRMWInst, AtomicCmpXchgInst>(other) || realCallee(other) != nullptr ||
+            (isa<StoreInst>(other) && getLoadStoreAddressSpace(&other) != kPrivateSpace));
+  };
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, spoils); });
+}
+
 bool hasBitsOf(const Value* value, const Value& seen) {
   return value == &seen || withoutBitCasts(value) == &seen;
 }
@@ -211,7 +223,7 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (inner != loop.end()) return isRetry(access, **inner, postDominators, mayGuess);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  if (seen.empty()) return false;
+  if (seen.empty() || (!mayGuess && spoilsItself(*exchange, loop))) return false;
   const OnSuccess onSuccess = followSuccess(*exchange, seen, loop, Bounds::None);
   if (onSuccess == OnSuccess::Repeats) return false;
 

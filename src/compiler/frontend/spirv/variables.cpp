@@ -104,15 +104,18 @@ using Receivers = llvm::SmallVector<const Value*>;
 // The values that `use` passes an address on to, or nothing if it may be kept or observed.
 std::optional<Receivers> receiversOf(const llvm::Use& use) {
   const llvm::User* user = use.getUser();
-  if (llvm::isa<llvm::LoadInst, llvm::MemTransferInst>(user)) return Receivers{};
+  if (llvm::isa<llvm::LoadInst, llvm::MemTransferInst>(user) ||
+      (llvm::isa<llvm::StoreInst>(user) &&
+       use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex()))
+    return Receivers{};
   if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst, llvm::PHINode, llvm::SelectInst>(
           user))
     return Receivers{user};
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
-    // A built-in function keeps no address.
     const llvm::Function& callee = *call->getCalledFunction();
-    if (callee.isDeclaration()) return Receivers{};
-    return Receivers{callee.getArg(use.getOperandNo())};
+    if (!callee.isDeclaration()) return Receivers{callee.getArg(use.getOperandNo())};
+    // A built-in function keeps no address, but an imported one may.
+    return callee.getName().contains(".spirv") ? std::optional(Receivers{}) : std::nullopt;
   }
 
   // Code that is not optimized keeps each pointer in a variable.
@@ -233,7 +236,8 @@ void replaceBuiltIn(Translation& translation, const Instruction& variable, unsig
   }
   // Only a kernel's own copy lasts as long as the work-item.
   for (const auto& [function, copy] : copies) {
-    const bool isKernel = function->use_empty() && function->getReturnType()->isVoidTy();
+    const bool isKernel = function->use_empty() && function->hasLocalLinkage() &&
+                          function->getReturnType()->isVoidTy();
     variable.require(isKernel || isOnlyRead(*copy),
                      "a function hands out the address of a built-in");
   }
