@@ -380,5 +380,15 @@ TEST(Maxima, KeepANegatedOperand) {
   EXPECT_EQ(values.read().front(), 2);
 }
 
+TEST(AbsoluteValues, MayBeZeroOrTheLeastInteger) {
+  const Buffer<int> values{INT32_MIN, 5, 0};
+  Program(R"(kernel void k(global int* v, global long* zero) {
+    v[0] = add_sat(v[1], as_int(abs(v[0])));
+    v[2] = min(-as_long(abs(*zero)), -1L);
+  })")
+      .run("k", {.global = {1}}, values, Buffer<cl_long>(1));
+  EXPECT_THAT(values.read(), ElementsAre(INT32_MIN + 5, 5, -1));
+}
+
 }  // namespace
 }  // namespace heddle::test

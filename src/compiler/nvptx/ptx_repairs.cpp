@@ -25,18 +25,27 @@ std::string maskNarrowStore(StringRef line) {
                      maskTrailingOnes<std::uint64_t>(stored), parts[1].str());
 }
 
-// It negates a short in 32 bits and does not narrow it again, so -32768 would become 32768.
-std::string widenNegation(StringRef line) {
-  static const Regex kNegation(R"(^(neg|abs)\.s16[[:space:]]+(.*), (.*);$)");
-  return kNegation.sub(
-      R"({ .reg .b32 wide; cvt.s32.s16 wide, \3; \1.s32 wide, wide; cvt.u16.u32 \2, wide; })",
-      line);
+// It mistakes the range of an absolute value, and drops the negation from `max(max(a, -b), c)` when
+// it makes one instruction of that. Both are spelled out.
+std::string spellOutSign(StringRef operation, unsigned bits, StringRef to, StringRef from) {
+  if (operation == "neg")
+    return fmt::format("not.b{0} {1}, {2}; add.s{0} {1}, {1}, 1;", bits, to.str(), from.str());
+  return fmt::format(
+      "{{ .reg .b{0} sign; shr.s{0} sign, {2}, {3}; xor.b{0} {1}, {2}, sign; sub.s{0} {1}, {1}, "
+      "sign; }}",
+      bits, to.str(), from.str(), bits - 1);
 }
 
-// It drops the negation from `max(max(a, -b), c)` when it makes one instruction of that.
-std::string hideNegation(StringRef line) {
-  static const Regex kNegation(R"(^neg\.s32[[:space:]]+(.*), (.*);$)");
-  return kNegation.sub(R"(not.b32 \1, \2; add.s32 \1, \1, 1;)", line);
+std::string repairIntegerSign(StringRef line) {
+  static const Regex kSignChange(R"(^(neg|abs)\.s(16|32|64)[[:space:]]+(.*), (.*);$)");
+  SmallVector<StringRef> parts;
+  if (!kSignChange.match(line, &parts)) return line.str();
+  if (parts[2] != "16")
+    return spellOutSign(parts[1], std::stoi(parts[2].str()), parts[3], parts[4]);
+
+  // It works on a short in 32 bits and does not narrow it again, so -32768 would become 32768.
+  return fmt::format("{{ .reg .b32 wide; cvt.s32.s16 wide, {}; {} cvt.u16.u32 {}, wide; }}",
+                     parts[4].str(), spellOutSign(parts[1], 32, "wide", "wide"), parts[3].str());
 }
 
 // It converts between local and generic pointers by their base, and so makes something of null.
@@ -85,9 +94,8 @@ StringSet<> findReadAsBits(StringRef function) {
 
 std::string repairInstruction(StringRef line, const StringSet<>& readAsBits) {
   if (line.starts_with("st.")) return maskNarrowStore(line);
-  if (line.starts_with("neg.s32")) return hideNegation(line);
   if (line.starts_with("neg.") || line.starts_with("abs."))
-    return widenNegation(keepBits(line, readAsBits));
+    return repairIntegerSign(keepBits(line, readAsBits));
   return line.starts_with("cvta.") ? keepNull(line) : line.str();
 }
 
