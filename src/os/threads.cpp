@@ -146,4 +146,8 @@ void ThreadKey::set(void* value) const {
   if (pthread_setspecific(key_, value) != 0) throw std::bad_alloc();
 }
 
+bool isMainThread() {
+  return syscall(SYS_gettid) == getpid();
+}
+
 }  // namespace heddle::os

@@ -41,6 +41,8 @@ class ThreadKey {
   unsigned key_ = 0;
 };
 
+bool isMainThread();
+
 // The calling thread's instance of T. Unlike a thread_local, that of the main thread is still there
 // when exit handlers run.
 template <typename T>

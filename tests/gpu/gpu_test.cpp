@@ -210,5 +210,31 @@ TEST_F(Gpu, TheChildOfAForkKeepsTheCpu) {
   EXPECT_EQ(status, 0);
 }
 
+TEST_F(Gpu, TheApplicationMayExitWhileAVariantLoads) {
+  const char* delay = std::getenv("EXIT_DELAY");
+  if (delay == nullptr) {
+    for (int milliseconds = 100; milliseconds <= 300; milliseconds += 25) {
+      ranAlone(
+          {"HEDDLE_CACHE=0", "CUDA_CACHE_DISABLE=1", "EXIT_DELAY=" + std::to_string(milliseconds)});
+    }
+    return;
+  }
+
+  const Buffer<float> values(64);
+  const Kernel kernel = Program(R"(kernel void k(global float* values, int n) {
+    float x = values[0];
+    #pragma unroll
+    for (int i = 0; i < 24; ++i) x = tan(x * n) + pow(x, i);
+    values[get_global_id(0)] = x;
+  })")
+                            .kernel("k");
+  for (int launch = 0; launch < 5; ++launch) {
+    EXPECT_EQ(waitFor(kernel.set(values, 3).enqueue({.global = {64}}, queue(kGpu))), CL_COMPLETE);
+    usleep(4000);
+  }
+  usleep(std::stoi(delay) * 1000);
+  std::exit(HasFailure() ? 1 : 0);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -1,5 +1,6 @@
 #include "devices/cuda/module.h"
 
+#include "devices/cuda/exit_gate.h"
 #include "protocol/nvptx_abi.h"
 #include "runtime/error.h"
 #include "runtime/floating_point.h"
@@ -7,6 +8,7 @@
 namespace heddle::cuda {
 
 Module::Module(Gpu& gpu, const std::string& ptx) : gpu_(gpu) {
+  const auto pass = passExitGate();
   const Gpu::Current current(gpu);
   const runtime::DefaultFloatingPoint mode;
   std::string log(4096, '\0');
@@ -17,13 +19,18 @@ Module::Module(Gpu& gpu, const std::string& ptx) : gpu_(gpu) {
   runtime::require(result == Result::Success || log.front() == 0, CL_BUILD_PROGRAM_FAILURE,
                    "NVIDIA's driver refuses the code: {}", log.c_str());
   check(result, "cuModuleLoadDataEx");
+  closeGateAtExit();
 }
 
 Module::~Module() {
-  gpu_.releaseQuietly([&] { cuModuleUnload(handle_); });
+  gpu_.releaseQuietly([&] {
+    const auto pass = passExitGate();
+    cuModuleUnload(handle_);
+  });
 }
 
 EntryPoint Module::entryPointOf(const protocol::KernelT& kernel) const {
+  const auto pass = passExitGate();
   const Gpu::Current current(gpu_);
   CudaFunction* function = nullptr;
   int maxBlockSize = 0;
@@ -36,6 +43,7 @@ EntryPoint Module::entryPointOf(const protocol::KernelT& kernel) const {
 }
 
 std::byte* Module::addressOf(const std::string& variable) const {
+  const auto pass = passExitGate();
   const Gpu::Current current(gpu_);
   std::byte* address = nullptr;
   cuModuleGetGlobal(&address, nullptr, handle_, variable.c_str());
