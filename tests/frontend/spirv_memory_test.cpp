@@ -144,10 +144,9 @@ TEST(SpirV, CopiesWhatIsPassedByValueThroughAGenericPointer) {
 TEST(SpirV, PassesAPointerFarOutsideItsBufferToARealCall) {
   std::string steps;
   for (int step = 0; step < 2200; ++step) {
-    const std::string value = "%v" + std::to_string(step);
-    steps += "%v" + std::to_string(step + 1) +
-             (step % 2 == 0 ? " = OpIMul %uint " + value : " = OpBitwiseAnd %uint %v0") + " " +
-             value + " ";
+    const auto value = [](int number) { return " %v" + std::to_string(number); };
+    steps += value(step + 1) + (step % 2 == 0 ? " = OpIMul %uint" : " = OpBitwiseAnd %uint");
+    steps += value(step % 2 == 0 ? step : 0) + value(step);
   }
   const Program program(assemble({.decorations = "OpDecorate %ids BuiltIn GlobalInvocationId",
                                   .declarations = R"(
@@ -163,7 +162,7 @@ TEST(SpirV, PassesAPointerFarOutsideItsBufferToARealCall) {
     %index = OpFunctionParameter %ulong
     %start = OpLabel
     %place = OpPtrAccessChain %pointer %base %index
-    %v0 = OpLoad %uint %place )" + steps + "OpReturnValue %v2200 OpFunctionEnd",
+    %v0 = OpLoad %uint %place )" + steps + " OpReturnValue %v2200 OpFunctionEnd",
                                   .parameters = R"(
     %in = OpFunctionParameter %pointer
     %keys = OpFunctionParameter %keyPointer

@@ -268,25 +268,25 @@ TEST(Waiting, ForAConditionUnderALock) {
 }
 
 TEST(Waiting, ForAnotherSubGroupWithWhatMightBeWork) {
-  for (
-      const std::string loop : {
-          R"(for (int old = 5, seen; (seen = atomic_cmpxchg(plain, old, old + 1)) != old;) {
+  for (const std::string loop : {
+           R"(for (int old = 5, seen; (seen = atomic_cmpxchg(plain, old, old + 1)) != old;) {
                 old = seen < 1 ? old : seen;
               })",
-          "for (uint t; ((t = atomic_add(plain, 2)) & 1) == 0;) out[1 + t / 2 % 4] = 0;",
-          "for (int e = 0; sub_group_non_uniform_all(atomic_compare_exchange_strong(turn, &e, "
-          "0));) {}",
-          "while (atomic_inc(plain + last / 1000) < 1) atomic_dec(plain + last / 2000);",
-          R"(for (int e = 1, kept = e; !atomic_compare_exchange_strong(turn, &e, 2); kept = e) e = kept;)",
-          "for (int t; ((t = atomic_add(plain, 2)) & 1) == 0 || t < 1;) {}",
-          R"(int e = -1;
+           "for (uint t; ((t = atomic_add(plain, 2)) & 1) == 0;) out[1 + t / 2 % 4] = 0;",
+           R"(int e = 0;
+              while (sub_group_non_uniform_all(atomic_compare_exchange_strong(turn, &e, 0))) {})",
+           "while (atomic_inc(plain + last / 1000) < 1) atomic_dec(plain + last / 2000);",
+           R"(int e = 1;
+              for (int kept = e; !atomic_compare_exchange_strong(turn, &e, 2); kept = e) e = kept;)",
+           "for (int t; ((t = atomic_add(plain, 2)) & 1) == 0 || t < 1;) {}",
+           R"(int e = -1;
               do atomic_add(out + 1, atomic_load(turn) == 0);
               while (!atomic_compare_exchange_strong((global atomic_int*)out + 1, &e, 7));)",
-          "for (uint mine = 0; atomic_inc(plain) <= mine;) ++mine;",
-          "while (out[1] < 0) if (atomic_add(plain, last / 1000) > 0) atomic_inc(out + 1);",
-          "for (int t; (t = atomic_add(plain, last / 1000)) < 1;) out[1 + t] = 0;",
-          "for (int i = 0; (atomic_add(plain + (i & last / 1000), 2) & 1) == 0; ++i) {}",
-      }) {
+           "for (uint mine = 0; atomic_inc(plain) <= mine;) ++mine;",
+           "while (out[1] < 0) if (atomic_add(plain, last / 1000) > 0) atomic_inc(out + 1);",
+           "for (int t; (t = atomic_add(plain, last / 1000)) < 1;) out[1 + t] = 0;",
+           "for (int i = 0; (atomic_add(plain + (i & last / 1000), 2) & 1) == 0; ++i) {}",
+       }) {
     for (const char* options : {"", "-g"}) {
       EXPECT_EQ(run("volatile global int* plain = (volatile global int*)turn;"
                     "if (get_sub_group_local_id() != 0) return;"
