@@ -73,6 +73,8 @@ DriverProcess::DriverProcess(const Driver& driver, const Answer& answer) {
   if (child_ == 0) {
     close(ends[0]);
     setenv("OCL_ICD_VENDORS", driver.vendorsFolder.c_str(), 1);
+    // Khronos's loader would list these drivers first.
+    unsetenv("OCL_ICD_FILENAMES");
     serve(ends[1], answer);
   }
   close(ends[1]);
