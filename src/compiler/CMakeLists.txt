@@ -2,13 +2,8 @@ add_library(heddle_llvm INTERFACE)
 target_include_directories(heddle_llvm SYSTEM INTERFACE ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/include)
 target_link_directories(heddle_llvm INTERFACE ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/lib)
 
-option(HEDDLE_STATIC_LLVM "Link LLVM into the compiler: slower to link, faster to start" ON)
-if(HEDDLE_STATIC_LLVM)
-  include(${PROJECT_SOURCE_DIR}/cmake/static_llvm.cmake)
-  heddle_link_static_llvm(heddle_llvm)
-else()
-  target_link_libraries(heddle_llvm INTERFACE clang-cpp LLVM)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/static_llvm.cmake)
+heddle_link_static_llvm(heddle_llvm)
 
 # The time goes to LLVM's own code; more optimization here only slows the build.
 target_compile_options(heddle_llvm INTERFACE -O1)
@@ -61,22 +56,25 @@ function(heddle_add_compiler name)
   add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
   target_link_libraries(${name} PRIVATE heddle_compiler_service heddle_compiler_all heddle_builtins
     lldELF lldCommon -l:libz.a -l:libzstd.a)
-  target_link_options(${name} PRIVATE LINKER:--wrap=open,--undefined=__wrap_open)
+  # See service/own_descriptors.cpp and frontend/pipe_checks.cpp.
+  set(checks 18checkBuiltinRWPipe 25checkBuiltinReserveRWPipe 24checkBuiltinCommitRWPipe)
+  list(TRANSFORM checks REPLACE ".+" "_ZN5clang10SemaOpenCL\\0EPNS_8CallExprE")
+  foreach(symbol IN ITEMS open ${checks})
+    target_link_options(${name} PRIVATE LINKER:--wrap=${symbol},--undefined=__wrap_${symbol})
+  endforeach()
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 endfunction()
 
 heddle_add_compiler(heddle-compiler)
-if(HEDDLE_STATIC_LLVM)
-  # The application's LD_LIBRARY_PATH may lead to older ones.
-  target_link_options(heddle-compiler PRIVATE -static-libstdc++ -static-libgcc)
-  # For the packages that run with any C library.
-  heddle_add_compiler(heddle-compiler-static EXCLUDE_FROM_ALL)
-  target_link_options(heddle-compiler-static PRIVATE -static -Qunused-arguments LINKER:--strip-all)
-  # On AArch64 the C library reaches only the first 32 KiB of the global offset table, which LLD does
-  # not check. Named first, its symbols get the first entries.
-  target_link_options(heddle-compiler-static PRIVATE -lc -lm)
-endif()
+# The application's LD_LIBRARY_PATH may lead to older ones.
+target_link_options(heddle-compiler PRIVATE -static-libstdc++ -static-libgcc)
+# For the packages that run with any C library.
+heddle_add_compiler(heddle-compiler-static EXCLUDE_FROM_ALL)
+target_link_options(heddle-compiler-static PRIVATE -static -Qunused-arguments LINKER:--strip-all)
+# On AArch64 the C library reaches only the first 32 KiB of the global offset table, which LLD does
+# not check. Named first, its symbols get the first entries.
+target_link_options(heddle-compiler-static PRIVATE -lc -lm)
 
 # A string literal and not #embed, whose files ccache does not watch.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

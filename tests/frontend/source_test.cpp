@@ -542,5 +542,38 @@ TEST(CxxForOpenCl, KeepsARareBuiltInBesideAnOverloadFromANamespace) {
             2);
 }
 
+TEST(CxxForOpenCl, DetectsARareBuiltIn) {
+  EXPECT_EQ(valueOf(Program(R"(
+    template <class T> auto product(T x, int) -> decltype(work_group_reduce_mul(x)) { return 1; }
+    template <class T> int product(T, long) { return 0; }
+    kernel void k(global int* out) { *out = product(2, 0); })",
+                            "-cl-std=CLC++2021")),
+            1);
+}
+
+TEST(Source, MayGiveAPipeAsAnExpression) {
+  for (const char* language : {"-cl-std=CL2.0", "-cl-std=CLC++2021"}) {
+    const Program program(R"(
+      kernel void fill(global int* out, write_only pipe int few, write_only pipe int many) {
+        write_pipe(get_global_id(0) < 5 ? few : many, out);
+      }
+      kernel void count(global int* out, read_only pipe int few, read_only pipe int many) {
+        while (read_pipe((few), out + 2) == 0) ++out[0];
+        out[1] = get_pipe_num_packets((many));
+        commit_read_pipe((many), reserve_read_pipe(((many)), 1));
+      })",
+                          language);
+    const auto few = create(clCreatePipe, context(), 0, sizeof(int), 64, nullptr);
+    const auto many = create(clCreatePipe, context(), 0, sizeof(int), 64, nullptr);
+    const Buffer<int> out(3);
+    program.run("fill", {.global = {32}}, out, few, many);
+    program.run("count", {.global = {1}}, out, few, many);
+    EXPECT_THAT(out.read(), testing::ElementsAre(5, 27, 0));
+  }
+  EXPECT_THAT(
+      logOfFailure("void f(write_only pipe int p, int* x) { read_pipe((p), x); }", "-cl-std=CL2.0"),
+      HasSubstr("expecting read_only"));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -54,12 +54,16 @@ struct Attempt {
   // Null if the source has errors.
   std::unique_ptr<llvm::Module> module;
   bool disablesDoubles = false;
-  bool overloadsRareBuiltin = false;
+  bool namesRareBuiltin = false;
 };
 
-// All names in rare_builtins.cl start in one of these ways.
-constexpr std::array<llvm::StringLiteral, 4> kRarePrefixes{"intel_sub_group_", "intel_convert_",
-                                                           "work_group_", "async_work_group_copy_"};
+// True for all names in rare_builtins.cl, and for none that Clang knows.
+bool isRareName(llvm::StringRef name) {
+  if (name.consume_front("async_work_group_copy_")) return name == "2D2D" || name == "3D3D";
+  if (!name.starts_with("work_group_"))
+    return name.starts_with("intel_sub_group_") || name.starts_with("intel_convert_");
+  return llvm::is_contained({"mul", "and", "or", "xor"}, name.rsplit('_').second);
+}
 
 class PreprocessorWatcher : public clang::PPCallbacks {
  public:
@@ -122,7 +126,7 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       repairAst(*declaration);
-      noteRareNames(*declaration);
+      noteHiddenBuiltin(*declaration);
     }
     return true;
   }
@@ -152,26 +156,11 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
     repairAst(*const_cast<clang::Decl*>(declaration));
   }
 
-  void noteRareNames(const clang::Decl& declaration) {
-    if (const clang::FunctionDecl* function = declaration.getAsFunction()) noteRareName(*function);
-    if (!llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) return;
-    for (const clang::Decl* member : llvm::cast<clang::DeclContext>(declaration).decls()) {
-      noteRareNames(*member);
-    }
-  }
-
-  void noteRareName(const clang::FunctionDecl& function) {
-    if (function.getIdentifier() == nullptr) return;
-    const llvm::StringRef name = function.getName();
-    if (llvm::none_of(kRarePrefixes,
-                      [&](llvm::StringRef prefix) { return name.starts_with(prefix); }))
-      return;
-
-    if (function.hasAttr<clang::OverloadableAttr>() || function.getLangOpts().CPlusPlus) {
-      attempt_.overloadsRareBuiltin = true;
-    } else {
-      attempt_.reading.hiddenRareBuiltins.insert(name.str());
-    }
+  void noteHiddenBuiltin(const clang::Decl& declaration) {
+    const clang::FunctionDecl* function = declaration.getAsFunction();
+    if (function != nullptr && !function->getLangOpts().CPlusPlus &&
+        !function->hasAttr<clang::OverloadableAttr>() && isRareName(function->getName()))
+      attempt_.reading.hiddenRareBuiltins.insert(function->getName().str());
   }
 
   Attempt& attempt_;
@@ -259,6 +248,9 @@ class GenerateIr : public clang::ASTFrontendAction {
   }
 
   void EndSourceFileAction() override {
+    attempt_.namesRareBuiltin =
+        llvm::any_of(getCompilerInstance().getPreprocessor().getIdentifierTable(),
+                     [](const auto& identifier) { return isRareName(identifier.getKey()); });
     if (generator_->GetModule() != nullptr)
       defineSamplers(*getCompilerInstance().getASTContext().getTranslationUnitDecl(), *generator_);
     attempt_.module = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
@@ -335,10 +327,7 @@ bool computesWithDoubles(const llvm::Module& module) {
 // Returns the fallbacks for the next attempt. They stay the same if the log suggests no new one.
 Reading readingAfter(const Attempt& attempt, llvm::StringRef log) {
   Reading failed = attempt.reading;
-  failed.declaresRareBuiltins |=
-      attempt.overloadsRareBuiltin || llvm::any_of(kRarePrefixes, [&](llvm::StringRef prefix) {
-        return log.contains("'" + prefix.str());
-      });
+  failed.declaresRareBuiltins |= attempt.namesRareBuiltin;
   // An ambiguous call is taken to mean the program's own function.
   failed.plainFunctionsHideBuiltins |= log.contains("' is ambiguous");
   // The program defines an overload that a built-in has too.
@@ -369,8 +358,8 @@ std::unique_ptr<llvm::Module> compileSource(llvm::StringRef source, llvm::LLVMCo
       last = std::move(next);
     reply.log.resize(log);
   };
-  // A call may have gone to the program's overload only for want of the built-in one.
-  if (last.overloadsRareBuiltin) prefer(&Reading::declaresRareBuiltins);
+  // An overload or a template may have been chosen only for want of the built-in.
+  if (last.namesRareBuiltin) prefer(&Reading::declaresRareBuiltins);
   if (last.disablesDoubles && computesWithDoubles(*last.module))
     prefer(&Reading::keepsDoubleLiterals);
 

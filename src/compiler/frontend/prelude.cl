@@ -15,31 +15,6 @@ int printf(__constant const char*, ...);
 reserve_id_t __attribute__((overloadable, const)) __heddle_cast_to_reservation(ulong);
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __heddle_cast_to_reservation(ULONG_MAX)
-
-// Clang crashes on a pipe in parentheses, as a macro may pass it. This strips three pairs. In C++
-// the names may be those of methods.
-#ifndef __cplusplus
-#define __heddle_open(p) __heddle_open p
-#define __heddle_no__heddle_open
-#define __heddle_join(p) __heddle_no##p
-#define __heddle_drop(p) __heddle_join(p)
-#define __heddle_strip(p) __heddle_drop(__heddle_open p)
-#define __heddle_bare(p) __heddle_strip(__heddle_strip(__heddle_strip(p)))
-#define read_pipe(p, ...) read_pipe(__heddle_bare(p), __VA_ARGS__)
-#define write_pipe(p, ...) write_pipe(__heddle_bare(p), __VA_ARGS__)
-#define reserve_read_pipe(p, x) reserve_read_pipe(__heddle_bare(p), x)
-#define reserve_write_pipe(p, x) reserve_write_pipe(__heddle_bare(p), x)
-#define commit_read_pipe(p, x) commit_read_pipe(__heddle_bare(p), x)
-#define commit_write_pipe(p, x) commit_write_pipe(__heddle_bare(p), x)
-#define work_group_reserve_read_pipe(p, x) work_group_reserve_read_pipe(__heddle_bare(p), x)
-#define work_group_reserve_write_pipe(p, x) work_group_reserve_write_pipe(__heddle_bare(p), x)
-#define work_group_commit_read_pipe(p, x) work_group_commit_read_pipe(__heddle_bare(p), x)
-#define work_group_commit_write_pipe(p, x) work_group_commit_write_pipe(__heddle_bare(p), x)
-#define sub_group_reserve_read_pipe(p, x) sub_group_reserve_read_pipe(__heddle_bare(p), x)
-#define sub_group_reserve_write_pipe(p, x) sub_group_reserve_write_pipe(__heddle_bare(p), x)
-#define sub_group_commit_read_pipe(p, x) sub_group_commit_read_pipe(__heddle_bare(p), x)
-#define sub_group_commit_write_pipe(p, x) sub_group_commit_write_pipe(__heddle_bare(p), x)
-#endif
 #endif
 
 #ifdef __opencl_c_device_enqueue

@@ -1,5 +1,5 @@
 // Extension functions that Clang does not know. There are hundreds and few programs call one, so
-// they are parsed only in a second attempt, after the first has failed on such a name.
+// they are parsed only in a second attempt, after the first has met such a name.
 #ifdef __HEDDLE_RARE_BUILTINS
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
