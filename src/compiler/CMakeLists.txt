@@ -51,15 +51,17 @@ add_custom_command(
   VERBATIM)
 target_sources(heddle_compiler_x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 
+# The linker wraps these functions of Clang, and `open` for service/own_descriptors.cpp.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/sema_repairs.cpp)
+file(READ frontend/sema_repairs.cpp sema_repairs)
+string(REGEX MATCHALL "_ZN5clang[A-Za-z0-9_]+" wrapped_in_clang "${sema_repairs}")
+
 # No stage sees the architectures' folders. They join them only here.
 function(heddle_add_compiler name)
   add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
   target_link_libraries(${name} PRIVATE heddle_compiler_service heddle_compiler_all heddle_builtins
     lldELF lldCommon -l:libz.a -l:libzstd.a)
-  # See service/own_descriptors.cpp and frontend/pipe_checks.cpp.
-  set(checks 18checkBuiltinRWPipe 25checkBuiltinReserveRWPipe 24checkBuiltinCommitRWPipe)
-  list(TRANSFORM checks REPLACE ".+" "_ZN5clang10SemaOpenCL\\0EPNS_8CallExprE")
-  foreach(symbol IN ITEMS open ${checks})
+  foreach(symbol IN ITEMS open ${wrapped_in_clang})
     target_link_options(${name} PRIVATE LINKER:--wrap=${symbol},--undefined=__wrap_${symbol})
   endforeach()
   set_target_properties(${name} PROPERTIES

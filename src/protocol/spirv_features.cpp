@@ -64,6 +64,8 @@ SpirvFeatures acceptedSpirv() {
       {{"SPV_INTEL_fp_max_error"}, {newer::kMaxError}},
       {{"SPV_INTEL_global_variable_decorations"}, {newer::kGlobalVariableDecorations}},
       {{"SPV_INTEL_global_variable_host_access"}, {newer::kGlobalVariableHostAccess}},
+      {{"SPV_INTEL_long_composites", "SPV_INTEL_long_constant_composite"},
+       {CapabilityLongConstantCompositeINTEL}},
       {{"SPV_INTEL_split_barrier"}, {CapabilitySplitBarrierINTEL}},
       {{"SPV_INTEL_usm_storage_classes"}, {CapabilityUSMStorageClassesINTEL}},
       {{"SPV_KHR_fma"}, {newer::kFma}},

@@ -6,18 +6,19 @@
 #include <spirv/unified1/spirv.hpp>
 
 // F(name, opcode, has a result, has a result type)
-#define HEDDLE_NEWER_OPCODES(F)                           \
-  F(OpTypeUntypedPointerKHR, 4417, true, false)           \
-  F(OpUntypedVariableKHR, 4418, true, true)               \
-  F(OpUntypedAccessChainKHR, 4419, true, true)            \
-  F(OpUntypedInBoundsAccessChainKHR, 4420, true, true)    \
-  F(OpUntypedPtrAccessChainKHR, 4423, true, true)         \
-  F(OpUntypedInBoundsPtrAccessChainKHR, 4424, true, true) \
-  F(OpUntypedPrefetchKHR, 4426, false, false)             \
-  F(OpFmaKHR, 4427, true, true)                           \
-  F(OpExtInstWithForwardRefsKHR, 4433, true, true)        \
-  F(OpUntypedGroupAsyncCopyKHR, 4434, true, true)         \
-  F(OpConvertFToBF16INTEL, 6116, true, true)              \
+#define HEDDLE_NEWER_OPCODES(F)                             \
+  F(OpTypeUntypedPointerKHR, 4417, true, false)             \
+  F(OpUntypedVariableKHR, 4418, true, true)                 \
+  F(OpUntypedAccessChainKHR, 4419, true, true)              \
+  F(OpUntypedInBoundsAccessChainKHR, 4420, true, true)      \
+  F(OpUntypedPtrAccessChainKHR, 4423, true, true)           \
+  F(OpUntypedInBoundsPtrAccessChainKHR, 4424, true, true)   \
+  F(OpUntypedPrefetchKHR, 4426, false, false)               \
+  F(OpFmaKHR, 4427, true, true)                             \
+  F(OpExtInstWithForwardRefsKHR, 4433, true, true)          \
+  F(OpUntypedGroupAsyncCopyKHR, 4434, true, true)           \
+  F(OpCompositeConstructContinuedINTEL, 6096, false, false) \
+  F(OpConvertFToBF16INTEL, 6116, true, true)                \
   F(OpConvertBF16ToFINTEL, 6117, true, true)
 
 namespace heddle::protocol::newer {

@@ -151,5 +151,25 @@ TEST(Addresses, TheTermsOfAnIndexMayCancel) {
   EXPECT_EQ(values.read().back(), sum);
 }
 
+TEST(Addresses, TakeNoBaseFromAnIdleVector) {
+  const Buffer<float> out(16);
+  Program(R"(
+    __attribute__((reqd_work_group_size(8, 2, 1)))
+    kernel void k(global float* out, global const float* table, int n) {
+      const int x = get_local_id(0), y = get_local_id(1);
+      float sum = 0;
+      if (y > 0) {
+        const int i = (clz(y) * 8 + x) * 3;
+        for (int j = 0; j < n; ++j) sum = sum * 0.5f + table[(i & 7) + 8 * j] + i;
+      }
+      out[y * 8 + x] = sum;
+    })")
+      .run("k", {.global = {8, 2}, .local = {8, 2}}, out, Buffer<float>(std::vector<float>(16, 1)),
+           2);
+  EXPECT_EQ(out.read(), tabulate(16, [](int id) {
+              return id < 8 ? 0 : 1.5F * static_cast<float>(((240 + id) * 3) + 1);
+            }));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -205,5 +205,21 @@ TEST(LongVectors, AreLoadedBeforeTheirMemoryChanges) {
   EXPECT_EQ(b.read(), first);
 }
 
+TEST(Pointers, ToALocalArrayMayPassThroughARelaxedAtomic) {
+  const Buffer<int> out(64);
+  Program(R"(
+    kernel void k(global int* out, global atomic_ulong* shared) {
+      local int array[64];
+      const int id = get_local_id(0);
+      local int* same = (local int*)atomic_fetch_add_explicit(shared, 0UL, memory_order_relaxed);
+      out[id] = 2;
+      if (same) { array[id] = 1; same[id] = 2; out[id] = array[id]; }
+      atomic_exchange_explicit(shared, (ulong)array, memory_order_relaxed);
+    })",
+          kOpenCl3)
+      .run("k", {.global = {64}, .local = {64}}, out, Buffer<cl_ulong>(1));
+  EXPECT_THAT(out.read(), testing::Each(2));
+}
+
 }  // namespace
 }  // namespace heddle::test

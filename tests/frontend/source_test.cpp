@@ -575,5 +575,60 @@ TEST(Source, MayGiveAPipeAsAnExpression) {
       HasSubstr("expecting read_only"));
 }
 
+TEST(Source, KeepsItsMacrosOutOfThePrelude) {
+  EXPECT_EQ(valueOf("", "localWorkSize + format(st) + M_PI",
+                    "-Werror -cl-std=CL3.0 -DlocalWorkSize=64 -Dst=1 -Dformat(x)=x -DM_PI=3"),
+            68);
+}
+
+TEST(Source, MayGiveAnArrayForTheEventOfAnEnqueue) {
+  EXPECT_EQ(valueOf(R"(
+    int start(queue_t queue) {
+      clk_event_t events[1];
+      return enqueue_kernel(queue, 0, ndrange_1D(1), 0, NULL, events, ^{});
+    })",
+                    "1", "-cl-std=CL2.0"),
+            1);
+}
+
+TEST(Source, MaySetTheFourthOfThreeComponents) {
+  EXPECT_EQ(valueOf(R"(
+    int digits(int count) {
+      int3 v = (int3)(1, 2, 3);
+      v.hi.y = 7;
+      for (int i = 0; i < count; ++i) v.hi[i] = 9;
+      return v.x * 100 + v.y * 10 + v.z;
+    })",
+                    "digits(*out + 2)"),
+            129);
+}
+
+TEST(CxxForOpenCl, DeclaresAFriendMoreThanOnce) {
+  EXPECT_EQ(valueOf(Program(R"(
+    class A;
+    class B;
+    int sum(A, B);
+    class A { int value = 1; friend int sum(A, B); public: int peek(B); };
+    class B { int value = 2; friend int sum(A, B); friend int A::peek(B); };
+    int A::peek(B b) { return b.value; }
+    int sum(A a, B b) { return a.value + b.value; }
+    template <class T> class V { T value = 4; template <class U> friend U open(const V<U>&); };
+    template <class U> U open(const V<U>& v) { return v.value; }
+    kernel void k(global int* out) { V<int> v; A a; *out = sum(a, B()) + a.peek(B()) + open(v); })",
+                            "-cl-std=CLC++2021")),
+            9);
+}
+
+TEST(CxxForOpenCl, TestsTheAddressOfAChoiceBetweenAddressSpaces) {
+  EXPECT_EQ(valueOf(Program(R"(
+    kernel void k(global int* out) {
+      int a = 1, b = 2;
+      int& r = b;
+      if (&(*out ? a : r)) *out = 5;
+    })",
+                            "-g -cl-std=CLC++2021")),
+            5);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -248,5 +248,24 @@ TEST(SpirV, ReadsABuiltInInACalledFunction) {
   EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
 }
 
+TEST(SpirV, PrintsWithAFormatInLocalMemory) {
+  const Program program(assemble({.capabilities = R"(
+    OpCapability Int8
+    %standard = OpExtInstImport "OpenCL.std")",
+                                  .declarations = R"(
+    %char = OpTypeInt 8 0
+    %localWord = OpTypePointer Workgroup %uint
+    %localText = OpTypePointer Workgroup %char
+    %percentD = OpConstant %uint 0x6425
+    %word = OpVariable %localWord Workgroup)",
+                                  .body = R"(
+    OpStore %word %percentD
+    %format = OpBitcast %localText %word
+    %status = OpExtInst %uint %standard printf %format %two)"}));
+  testing::internal::CaptureStdout();
+  resultsOf(program);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "2");
+}
+
 }  // namespace
 }  // namespace heddle::test

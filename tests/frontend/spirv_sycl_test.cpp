@@ -115,5 +115,71 @@ TEST(SpirVFromSycl, GivesCheckedModeItsLines) {
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("sum.cpp:12"));
 }
 
+TEST(SpirVFromSycl, ContinuesLongComposites) {
+  const Program program(
+      assemble({.capabilities = R"(OpCapability !6089 OpExtension "SPV_INTEL_long_composites")",
+                .declarations = R"(
+    %triple = OpTypeVector %uint 3
+    %table = OpConstantComposite %triple %zero
+    OpConstantCompositeContinuedINTEL %one
+    OpConstantCompositeContinuedINTEL %two)",
+                .body = R"(
+    %last = OpCompositeExtract %uint %table 2
+    OpStore %out %last)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 0));
+}
+
+TEST(SpirVFromSycl, ComputesInTheWidthOfABitField) {
+  const Program program(assemble({.capabilities = R"(%standard = OpExtInstImport "OpenCL.std")",
+                                  .declarations = R"(
+    %field = OpTypeInt 24 0
+    %pair = OpTypeStruct %field %field
+    %negative = OpConstant %field 0xFFFFFB)",
+                                  .body = R"(
+    %five = OpExtInst %field %standard s_abs %negative
+    %full = OpExtInst %field %standard u_add_sat %negative %negative
+    %product = OpUMulExtended %pair %five %negative
+    %high = OpCompositeExtract %field %product 1
+    %a = OpUConvert %uint %five
+    %b = OpUConvert %uint %full
+    %c = OpUConvert %uint %high
+    OpStore %out %a
+    OpStore %second %b
+    OpStore %third %c)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(5, 0xFFFFFF, 4));
+}
+
+TEST(SpirVFromSycl, GetsTheRightOverflowOfAProduct) {
+  const Program program(
+      assemble({.decorations = R"(OpName %product "spirv.llvm_umul_with_overflow_i32")",
+                .declarations = R"(
+    %pair = OpTypeStruct %uint %bool
+    %binary = OpTypeFunction %pair %uint %uint
+    %large = OpConstant %uint 0x80000000)",
+                .imports = R"(
+    %product = OpFunction %pair None %binary
+    %a = OpFunctionParameter %uint
+    %b = OpFunctionParameter %uint
+    %start = OpLabel
+    %low = OpIMul %uint %a %b
+    %quotient = OpUDiv %uint %low %a
+    %differs = OpINotEqual %bool %a %quotient
+    %both = OpCompositeConstruct %pair %low %differs
+    OpReturnValue %both
+    OpFunctionEnd)",
+                .body = R"(
+    %small = OpFunctionCall %pair %product %one %two
+    %huge = OpFunctionCall %pair %product %large %two
+    %value = OpCompositeExtract %uint %small 0
+    %no = OpCompositeExtract %bool %small 1
+    %yes = OpCompositeExtract %bool %huge 1
+    %first = OpSelect %uint %no %one %zero
+    %last = OpSelect %uint %yes %one %zero
+    OpStore %out %value
+    OpStore %second %first
+    OpStore %third %last)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 1));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -357,5 +357,24 @@ TEST(SpirV, FoldsConstantsIntoVectors) {
   EXPECT_THAT(resultsOf(program), ElementsAre(7, 2, 0));
 }
 
+TEST(SpirV, ConvertsBetweenFloatsAndWideIntegers) {
+  const Program program(assemble({.declarations = R"(
+    %float = OpTypeFloat 32
+    %wide = OpTypeInt 128 0
+    %shift = OpConstant %uint 90)",
+                                  .parameterTypes = "%uint",
+                                  .parameters = "%given = OpFunctionParameter %uint",
+                                  .body = R"(
+    %small = OpSConvert %wide %given
+    %large = OpShiftLeftLogical %wide %small %shift
+    %real = OpConvertSToF %float %large
+    %twice = OpFAdd %float %real %real
+    %back = OpConvertFToS %wide %twice
+    %top = OpShiftRightArithmetic %wide %back %shift
+    %narrow = OpSConvert %uint %top
+    OpStore %out %narrow)"}));
+  EXPECT_THAT(resultsOf(program, -21), ElementsAre(-42, 0, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

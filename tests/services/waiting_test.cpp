@@ -283,6 +283,10 @@ TEST(Waiting, ForAnotherSubGroupWithWhatMightBeWork) {
               do atomic_add(out + 1, atomic_load(turn) == 0);
               while (!atomic_compare_exchange_strong((global atomic_int*)out + 1, &e, 7));)",
            "for (uint mine = 0; atomic_inc(plain) <= mine;) ++mine;",
+           R"(global atomic_int* other = (global atomic_int*)out + 1;
+              atomic_store(other, 1);
+              int e = -1;
+              for (uint i = 0; !atomic_compare_exchange_strong(i & 1 ? other : turn, &e, 9); ++i) {})",
            "while (out[1] < 0) if (atomic_add(plain, last / 1000) > 0) atomic_inc(out + 1);",
            "for (int t; (t = atomic_add(plain, last / 1000)) < 1;) out[1 + t] = 0;",
            "for (int i = 0; (atomic_add(plain + (i & last / 1000), 2) & 1) == 0; ++i) {}",

@@ -252,20 +252,6 @@ void repair(clang::Decl& declaration) {
 
 }  // namespace
 
-void repairFriends(clang::CXXRecordDecl& record) {
-  for (const clang::FriendDecl* friendship : record.friends()) {
-    clang::NamedDecl* declared = friendship->getFriendDecl();
-    clang::FunctionDecl* function = declared != nullptr ? declared->getAsFunction() : nullptr;
-    if (function == nullptr || llvm::isa<clang::CXXMethodDecl>(function)) continue;
-
-    const auto& type = *function->getType()->castAs<clang::FunctionProtoType>();
-    clang::FunctionProtoType::ExtProtoInfo details = type.getExtProtoInfo();
-    details.TypeQuals = {};
-    function->setType(record.getASTContext().getFunctionType(type.getReturnType(),
-                                                             type.getParamTypes(), details));
-  }
-}
-
 void repairAst(clang::Decl& declaration) {
   repairVectorTruths(declaration);
   repair(declaration);

@@ -18,7 +18,14 @@ void retype(Instruction& pointer, Type* generic) {
   pointer.mutateType(generic);
 
   for (User* user : SmallVector<User*>(pointer.users())) {
-    if (isa<GetElementPtrInst, PHINode>(user)) {
+    if (isa<ICmpInst, SelectInst>(user)) {
+      IRBuilder<> builder(cast<Instruction>(user));
+      for (Use& operand : user->operands()) {
+        if (operand->getType()->isPointerTy())
+          operand = builder.CreateAddrSpaceCast(operand, generic);
+      }
+    }
+    if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
       retype(*cast<Instruction>(user), generic);
     } else if (auto* copy = dyn_cast<MemTransferInst>(user)) {
       copy->setCalledFunction(Intrinsic::getOrInsertDeclaration(

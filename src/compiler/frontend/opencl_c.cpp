@@ -132,7 +132,6 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
   }
 
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
-    if (auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag)) repairFriends(*record);
     if (llvm::isa<clang::ClassTemplateSpecializationDecl>(tag)) repairVectorTruths(*tag);
   }
 
@@ -236,15 +235,27 @@ class GenerateIr : public clang::ASTFrontendAction {
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
-  // Clang's predefines end by including the prelude.
+  // Clang's predefines end by including the prelude, which the program's names must leave alone.
   void hideFromPrelude(clang::Preprocessor& preprocessor) const {
     std::string before;
     std::string after;
+    for (const auto& [macro, isUndefined] : preprocessor.getPreprocessorOpts().Macros) {
+      const llvm::StringRef name = llvm::StringRef(macro).take_while(
+          [](char c) { return clang::isAsciiIdentifierContinue(c); });
+      // Those of the implementation are meant for it.
+      if (isUndefined || name.empty() || name.starts_with("__") ||
+          name.starts_with_insensitive("cl_"))
+        continue;
+      before += llvm::formatv("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
+      after.insert(0, llvm::formatv("#pragma pop_macro(\"{0}\")\n", name));
+    }
     for (const std::string& name : attempt_.reading.hiddenRareBuiltins) {
       before += llvm::formatv("#define {0} __hidden_{0}\n", name);
-      after += llvm::formatv("#undef {0}\n", name);
+      after.insert(0, llvm::formatv("#undef {0}\n", name));
     }
-    preprocessor.setPredefines(before + preprocessor.getPredefines() + after);
+    std::string predefines = preprocessor.getPredefines();
+    predefines.insert(predefines.rfind("#include"), before);
+    preprocessor.setPredefines(predefines + after);
   }
 
   void EndSourceFileAction() override {

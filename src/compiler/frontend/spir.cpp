@@ -53,19 +53,21 @@ void attachKernelMetadata(llvm::Module& module) {
   }
 }
 
-void renameBuiltin(llvm::Function& declaration) {
-  std::string name = declaration.getName().str();
-  if (sourceName(name) == "printf") name = "printf";
+// Definitions are renamed as declarations are, so that the two still meet.
+void modernizeName(llvm::Function& function) {
+  std::string name = function.getName().str();
+  if (function.isDeclaration() && sourceName(name) == "printf") name = "printf";
 
   const bool writes = sourceName(name).starts_with("write_image");
+  const bool takesImage = name.find("ocl_image") != std::string::npos;
   for (const auto& [old, current] : kImageTypes) {
     if (const std::size_t at = name.find(old); at != std::string::npos) {
       name.replace(at, old.size(), std::string(current) + (writes ? "_wo" : "_ro"));
     }
   }
   // Some producers do not count the image type as a substitution, so their "S_" means "S0_".
-  if (writes && name.ends_with("S_")) name.insert(name.size() - 1, "0");
-  declaration.setName(name);
+  if (writes && takesImage && name.ends_with("S_")) name.insert(name.size() - 1, "0");
+  function.setName(name);
 }
 
 // OpenCL C takes a shift count modulo the width. SPIR's producers left that to the device.
@@ -85,7 +87,7 @@ std::unique_ptr<llvm::Module> readSpir(llvm::StringRef bytes, llvm::LLVMContext&
   attachKernelMetadata(*module);
 
   for (llvm::Function& function : *module) {
-    if (function.isDeclaration()) renameBuiltin(function);
+    if (function.getName().starts_with("_Z")) modernizeName(function);
     maskShiftCounts(function);
     // OpenCL C 1.2 has only uniform work-groups.
     if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {

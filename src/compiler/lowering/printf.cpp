@@ -33,6 +33,9 @@ llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* scalar) {
     return builder.CreateZExtOrTrunc(scalar, builder.getInt64Ty());
   if (scalar->getType()->isFloatingPointTy()) {
     scalar = builder.CreateFPCast(scalar, builder.getDoubleTy());
+  } else if (scalar->getType()->getPointerAddressSpace() == kLocalSpace) {
+    // On a GPU its bits are only an offset.
+    scalar = builder.CreateAddrSpaceCast(scalar, builder.getPtrTy(kGenericSpace));
   }
   return builder.CreateBitOrPointerCast(scalar, builder.getInt64Ty());
 }

@@ -113,6 +113,7 @@ Traits survey(const Function& kernel) {
       case Primitive::Barrier: traits.hasBarrier = true; break;
       case Primitive::GridWord:
       case Primitive::HostCall: traits.callsHost = true; break;
+      case Primitive::LaneCount: traits.readsSubGroupWidth = true; break;
       case Primitive::LaneId: traits.usesSubGroups = true; break;
       default: traits.usesSubGroups |= isAcrossLanes(primitive);
     }
@@ -121,6 +122,11 @@ Traits survey(const Function& kernel) {
       return mentionsLocalMemory(*operand);
     });
   }
+  traits.exchangesPointers =
+      any_of(code, IsaPred<AtomicRMWInst>) && any_of(code, [](const Instruction* instruction) {
+        return isa<IntToPtrInst, LoadInst, AtomicRMWInst>(instruction) &&
+               instruction->getType()->isPointerTy();
+      });
   traits.usesGroups |= traits.usesLocalMemory || traits.hasBarrier || traits.usesSubGroups;
   return traits;
 }

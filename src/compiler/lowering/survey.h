@@ -21,9 +21,12 @@ struct Traits {
   bool usesGroups = false;
   bool usesLocalMemory = false;
   bool usesSubGroups = false;
+  bool readsSubGroupWidth = false;
   bool callsHost = false;
   // The kernel orders its accesses for other work-items by fences, atomics or `volatile`.
   bool ordersMemory = false;
+  // A work-item may get a pointer from another, as the result of an atomic update.
+  bool exchangesPointers = false;
 };
 
 bool ordersMemory(const llvm::Instruction& instruction);

@@ -36,6 +36,16 @@ void freeze(Instruction& instruction) {
   instruction.replaceUsesWithIf(frozen, [&](const Use& use) { return use.getUser() != frozen; });
 }
 
+// `v.hi.y` of three components is a fourth, which a program may set to no effect.
+void ignoreFourthComponent(InsertElementInst& insert) {
+  Value* index = insert.getOperand(2);
+  Value* fourth = ConstantInt::get(index->getType(), 3);
+  const BasicBlock::iterator after = std::next(insert.getIterator());
+  auto* isPadding = new ICmpInst(after, CmpInst::ICMP_EQ, index, fourth);
+  auto* kept = SelectInst::Create(isPadding, insert.getOperand(0), &insert, "", after);
+  insert.replaceUsesWithIf(kept, [&](const Use& use) { return use.getUser() != kept; });
+}
+
 // A vector or a struct is built by inserting into poison. That poison is all overwritten, and
 // stays.
 bool isBlankToFill(const Use& operand) {
@@ -99,6 +109,9 @@ void defineUnspecifiedValues(Function& function) {
     } else if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {
       zeroAtFirst(*variable);
     } else if (mayBeOutOfRange(instruction)) {
+      auto* insert = dyn_cast<InsertElementInst>(&instruction);
+      if (insert && cast<FixedVectorType>(insert->getType())->getNumElements() == 3)
+        ignoreFourthComponent(*insert);
       freeze(instruction);
     }
   }

@@ -186,7 +186,7 @@ void checkConstantsFit(const Module& program, std::uint64_t limit) {
   for (const GlobalVariable& variable : program.globals()) {
     // Literals and the initial values of private arrays are the compiler's own choice.
     if (variable.getAddressSpace() == kConstantSpace && !variable.hasPrivateLinkage() &&
-        !variable.use_empty())
+        !all_of(variable.users(), IsaPred<MemTransferInst>))
       size += program.getDataLayout().getTypeAllocSize(variable.getValueType());
   }
   if (size > limit) {

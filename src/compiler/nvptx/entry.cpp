@@ -104,7 +104,9 @@ class EntryBuilder {
         unchanging.insert(&parameter);
       const bool isAlone = argument->kind == ArgumentKind::Buffer &&
                            (argument->is_restrict || description_.needs_disjoint_buffers);
-      if (!isAlone || traits_.ordersMemory || !optimizations_.fires("no-alias")) continue;
+      if (!isAlone || traits_.ordersMemory || traits_.exchangesPointers ||
+          !optimizations_.fires("no-alias"))
+        continue;
       if (argument->is_only_read) unchanging.insert(&parameter);
       if (!traits_.hasBarrier && !traits_.usesSubGroups) parameter.addAttr(Attribute::NoAlias);
     }

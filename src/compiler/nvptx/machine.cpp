@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
@@ -150,6 +151,9 @@ std::string emitPtx(Module& program, TargetMachine& machine) {
   for (Function& function : program) {
     avoidBackEndFaults(function, machine);
   }
+
+  // LLVM would call a library for wider conversions, and a GPU has none.
+  cl::getRegisteredOptions()["expand-fp-convert-bits"]->addOccurrence(0, "", "64");
 
   SmallString<0> text;
   raw_svector_ostream stream(text);

@@ -42,7 +42,9 @@ Function* copyInItemForm(const Function& source, Function& item) {
 
   // The source's parameter attributes and memory effects do not hold for the new signature.
   AttrBuilder facts(item.getContext(), source.getAttributes().getFnAttrs());
-  facts.removeAttribute(Attribute::Memory).addAttribute(Attribute::Convergent);
+  facts.removeAttribute(Attribute::AllocSize)
+      .removeAttribute(Attribute::Memory)
+      .addAttribute(Attribute::Convergent);
   copy->setAttributes(AttributeList().addFnAttributes(item.getContext(), facts));
   for (const Argument& parameter : source.args()) {
     auto& passed = cast<Argument>(*values[&parameter]);

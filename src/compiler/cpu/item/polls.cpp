@@ -160,8 +160,9 @@ Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators, bool mayGue
 // progress only between sub-groups, so a kernel that knows of none is owed no yield. Code for a
 // debugger hides too much in memory for a guess.
 bool mayGuessIn(Function& kernel) {
-  return !kernel.hasFnAttribute(kForDebuggerAttribute) && !survey(kernel).usesSubGroups &&
-         callsTo(Primitive::LaneCount, kernel).empty();
+  const Traits traits = survey(kernel);
+  return !kernel.hasFnAttribute(kForDebuggerAttribute) && !traits.usesSubGroups &&
+         !traits.readsSubGroupWidth;
 }
 
 class PollFinder {

@@ -202,6 +202,19 @@ bool spoilsItself(const AtomicCmpXchgInst& exchange, const Loop& loop) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, spoils); });
 }
 
+// Whether `value` is the same in each iteration, though the loop may compute it.
+bool isSteady(const Value* value, const Loop& loop) {
+  SmallSetVector<const Value*, 8> inputs;
+  inputs.insert(value);
+  for (std::size_t next = 0; next < inputs.size(); ++next) {
+    if (loop.isLoopInvariant(inputs[next])) continue;
+    const auto& input = cast<Instruction>(*inputs[next]);
+    if (isa<PHINode>(input) || input.mayReadOrWriteMemory()) return false;
+    inputs.insert_range(input.operand_values());
+  }
+  return true;
+}
+
 bool hasBitsOf(const Value* value, const Value& seen) {
   return value == &seen || withoutBitCasts(value) == &seen;
 }
@@ -223,7 +236,10 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (inner != loop.end()) return isRetry(access, **inner, postDominators, mayGuess);
 
   const Slice seen = sightingsFor(*exchange, loop);
-  if (seen.empty() || (!mayGuess && spoilsItself(*exchange, loop))) return false;
+  if (seen.empty()) return false;
+  if (!mayGuess &&
+      (spoilsItself(*exchange, loop) || !isSteady(exchange->getPointerOperand(), loop)))
+    return false;
   const OnSuccess onSuccess = followSuccess(*exchange, seen, loop, Bounds::None);
   if (onSuccess == OnSuccess::Repeats) return false;
 

@@ -161,7 +161,7 @@ class ItemBuilder {
     if (!item_.optimizations->fires("no-alias")) return;
     pointer.addAttr(Attribute::get(pointer.getContext(), kAloneAttribute));
     // LLVM would also conclude that no fence can concern this memory.
-    if (item_.traits.ordersMemory) return;
+    if (item_.traits.ordersMemory || item_.traits.exchangesPointers) return;
     pointer.addAttr(Attribute::NoAlias);
     claimed_.push_back(&pointer);
   }

@@ -78,6 +78,7 @@ struct WorkItem {
 // any buffer of code for disjoint ones. That holds for a whole group, but LLVM sees one
 // work-item at first, so each barrier is handed those pointers as if it might write through them. A
 // kernel that orders memory gets no such promise, since LLVM would move accesses past its fences.
+// Nor does one whose work-items may hand each other those pointers.
 //
 // Takes the body out of `kernel`, which has been through inlineCalls, and puts in what `variant`
 // fixes. Completes `description` with what does not depend on vectorization.

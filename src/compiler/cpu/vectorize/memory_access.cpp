@@ -60,9 +60,10 @@ class Transfer {
       }
       return Values{};
     };
-    Values conditions{builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1))};
-    if (mask_) conditions.push_back(writer_.all(mask_));
-    return writer_.choose(builder_.CreateAnd(conditions), bypass, [&] { return write(); });
+    Value* mayBypass = builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1));
+    // The address of an idle vector may be poison.
+    if (mask_) mayBypass = builder_.CreateLogicalAnd(writer_.all(mask_), mayBypass);
+    return writer_.choose(mayBypass, bypass, [&] { return write(); });
   }
 
   // Emits a group that consists of a single load, which may be a table lookup.

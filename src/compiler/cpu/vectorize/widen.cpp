@@ -31,6 +31,12 @@ Instruction* copy(PacketWriter& writer, const Instruction& original,
 // it, even if that lane is inactive.
 Value* writeBase(PacketWriter& writer, Instruction& original, const Shape& shape,
                  unsigned vectorIndex) {
+  // All vectors share a known base, though an idle one may have poison for operands.
+  if (shape.knownBits == Shape::kExact && original.getType()->isIntegerTy() &&
+      original.getType()->getIntegerBitWidth() <= 64)
+    return writer.builder.getInt(
+        APInt(64, shape.residue).trunc(original.getType()->getIntegerBitWidth()));
+
   const auto baseOf = [&](Value* operand) { return writer.scalar(operand, vectorIndex); };
   if (primitiveOf(original) == Primitive::First) {
     Value* value = original.getOperand(0);

@@ -113,6 +113,16 @@ Value* integerDot(const Operation& operation, bool isFirstSigned, bool isSecondS
       operation.value(2, type));
 }
 
+Value* highProduct(const Operation& operation, Value* a, Value* b, bool isSigned) {
+  llvm::IRBuilder<>& builder = operation.builder;
+  Type* type = a->getType();
+  if (!hasOddWidth(*type)) return operation.call("mul_hi", type, {{a, isSigned}, {b, isSigned}});
+  a = builder.CreateIntCast(a, type->getExtendedType(), isSigned);
+  b = builder.CreateIntCast(b, a->getType(), isSigned);
+  return builder.CreateTrunc(
+      builder.CreateLShr(builder.CreateMul(a, b), type->getScalarSizeInBits()), type);
+}
+
 // The result is a pair: the low bits, and the carry, the borrow or the high bits.
 Value* extended(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
@@ -131,7 +141,7 @@ Value* extended(const Operation& operation) {
   } else {
     const bool isSigned = operation.opcode == spv::OpSMulExtended;
     low = builder.CreateMul(a, b);
-    high = operation.call("mul_hi", type, {{a, isSigned}, {b, isSigned}});
+    high = highProduct(operation, a, b, isSigned);
   }
   const auto* wanted = llvm::dyn_cast<llvm::StructType>(operation.resultType());
   Value* pair = llvm::PoisonValue::get(llvm::StructType::get(

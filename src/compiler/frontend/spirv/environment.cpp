@@ -11,11 +11,11 @@ namespace heddle::compiler::spirv {
 namespace {
 
 // Producers write source languages and sets of debug instructions that need no capability, and that
-// the grammar lacks all the same.
+// the grammar lacks all the same. An OpNop may stand for the continuation of a composite.
 bool mayBeNewer(const Instruction& instruction) {
-  return llvm::is_contained<unsigned>(
-      {spv::OpSource, spv::OpExtInstImport, spv::OpExtInst, newer::OpExtInstWithForwardRefsKHR},
-      instruction.opcode);
+  return llvm::is_contained<unsigned>({spv::OpNop, spv::OpSource, spv::OpExtInstImport,
+                                       spv::OpExtInst, newer::OpExtInstWithForwardRefsKHR},
+                                      instruction.opcode);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/spirv/body.h"
 #include "compiler/frontend/spirv/constants.h"
+#include "compiler/frontend/spirv/families.h"
 #include "compiler/frontend/spirv/lines.h"
 #include "compiler/frontend/spirv/operation.h"
 #include "compiler/frontend/spirv/variables.h"
@@ -44,6 +45,29 @@ void describeParameter(Translation& translation, const Instruction& declaration,
              index.decoration(declaration.result, spv::DecorationRestrict) != nullptr) {
     parameter.addAttr(llvm::Attribute::NoAlias);
   }
+}
+
+// Khronos's translator stands a function of its own in for LLVM's product with overflow. That one
+// divides the product by a factor and compares it with the same factor, so nearly all overflow.
+bool isOverflowingProduct(const llvm::Function& function, llvm::StringRef name) {
+  const auto* pair = llvm::dyn_cast<llvm::StructType>(function.getReturnType());
+  if (!name.starts_with("spirv.llvm_umul_with_overflow_") || pair == nullptr ||
+      function.arg_size() != 2)
+    return false;
+  llvm::Type* type = function.getArg(0)->getType();
+  return type->isIntOrIntVectorTy() && function.getArg(1)->getType() == type &&
+         pair->getNumElements() == 2 && pair->getElementType(0) == type &&
+         pair->getElementType(1)->isIntOrIntVectorTy() &&
+         componentsOf(pair->getElementType(1)) == componentsOf(type);
+}
+
+void defineOverflowingProduct(const Operation& header, llvm::Function& function) {
+  llvm::IRBuilder<>& builder = header.builder;
+  builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", &function));
+  builder.SetCurrentDebugLocation({});
+  Value* pair = builder.CreateBinaryIntrinsic(llvm::Intrinsic::umul_with_overflow,
+                                              function.getArg(0), function.getArg(1));
+  builder.CreateRet(copyLogically(header, pair, function.getReturnType()));
 }
 
 // Translates each block once a branch has reached it. So its dominators come before it in whatever
@@ -253,6 +277,8 @@ void defineFunction(Translation& translation, const Instruction& header, Lines& 
       translation.index.name(header.result) == kAssertFunction) {
     function.setName(kAssertFunction);
     function.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  } else if (isOverflowingProduct(function, translation.index.name(header.result))) {
+    defineOverflowingProduct(Operation(translation, header), function);
   } else if (label != contents.end()) {
     BodyTranslator(translation, header, lines).run(*label);
   } else {

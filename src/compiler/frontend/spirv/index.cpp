@@ -22,6 +22,16 @@ Instruction decode(const protocol::SpirvInstruction& words, std::size_t offset) 
   return instruction;
 }
 
+std::optional<unsigned> continuedOpcode(unsigned opcode) {
+  switch (opcode) {
+    case spv::OpTypeStructContinuedINTEL: return spv::OpTypeStruct;
+    case spv::OpConstantCompositeContinuedINTEL: return spv::OpConstantComposite;
+    case spv::OpSpecConstantCompositeContinuedINTEL: return spv::OpSpecConstantComposite;
+    case newer::OpCompositeConstructContinuedINTEL: return spv::OpCompositeConstruct;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Index::Index(const protocol::SpirvModule& module) {
@@ -30,12 +40,33 @@ Index::Index(const protocol::SpirvModule& module) {
     instructions_.push_back(decode(instruction, words * sizeof(std::uint32_t)));
     words += 1 + instruction.operands.size();
   }
+  joinContinuations();
   for (const Instruction& instruction : instructions_) {
     note(instruction);
   }
   declarations_ = instructions().take_until(
       [](const Instruction& instruction) { return instruction.opcode == spv::OpFunction; });
   resolveNamesakes();
+}
+
+// An instruction has at most 65,535 words. Those that carry the rest become OpNop.
+void Index::joinContinuations() {
+  Instruction* start = nullptr;
+  for (Instruction& instruction : instructions_) {
+    const std::optional<unsigned> continued = continuedOpcode(instruction.opcode);
+    if (!continued) {
+      start = &instruction;
+      continue;
+    }
+    instruction.require(start != nullptr && start->opcode == continued,
+                        "it has nothing to continue");
+    std::vector<std::uint32_t>& operands =
+        longOperands_.try_emplace(start, start->operands.begin(), start->operands.end())
+            .first->second;
+    llvm::append_range(operands, instruction.operands);
+    start->operands = operands;
+    instruction.opcode = spv::OpNop;
+  }
 }
 
 // A second export stays apart, and is refused when it asks for its name.

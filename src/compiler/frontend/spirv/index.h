@@ -44,10 +44,13 @@ class Index {
   std::string name(Id id) const;
 
  private:
+  void joinContinuations();
   void note(const Instruction& instruction);
   void resolveNamesakes();
 
   std::vector<Instruction> instructions_;
+  // The operands of those that are continued.
+  std::unordered_map<const Instruction*, std::vector<std::uint32_t>> longOperands_;
   llvm::ArrayRef<Instruction> declarations_;
   std::unordered_map<Id, const Instruction*> definitions_;
   std::unordered_map<Id, const Instruction*> names_;

@@ -59,6 +59,11 @@ unsigned componentsOf(const Type* type) {
   return vector != nullptr ? vector->getNumElements() : 1;
 }
 
+bool hasOddWidth(const Type& type) {
+  return type.isIntOrIntVectorTy() &&
+         !llvm::is_contained({8U, 16U, 32U, 64U}, type.getScalarSizeInBits());
+}
+
 Operation::Operation(Translation& translation, const Instruction& instruction, std::size_t skipped)
     : translation(translation),
       instruction(instruction),

@@ -24,6 +24,8 @@ struct Argument {
 };
 
 unsigned componentsOf(const llvm::Type* type);
+// True for integers of a width that OpenCL C lacks.
+bool hasOddWidth(const llvm::Type& type);
 
 class Operation {
  public:

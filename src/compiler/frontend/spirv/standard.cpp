@@ -56,6 +56,36 @@ void requireAccuracy(const Operation& operation, StringRef name) {
       "the device cannot promise that accuracy of " + name);
 }
 
+// Optimizers make these of bit-fields. OpenCL C has no function for their widths.
+Value* computeInOddWidth(const Operation& operation, StringRef name) {
+  namespace intrinsic = llvm::Intrinsic;
+  llvm::IRBuilder<>& builder = operation.builder;
+  Type* type = operation.resultType();
+  Value* first = operation.value(0, type);
+  if (name == "u_abs") return first;
+  if (name == "popcount") return builder.CreateUnaryIntrinsic(intrinsic::ctpop, first);
+
+  const auto id = llvm::StringSwitch<intrinsic::ID>(name)
+                      .Case("s_abs", intrinsic::abs)
+                      .Case("clz", intrinsic::ctlz)
+                      .Case("ctz", intrinsic::cttz)
+                      .Case("s_min", intrinsic::smin)
+                      .Case("u_min", intrinsic::umin)
+                      .Case("s_max", intrinsic::smax)
+                      .Case("u_max", intrinsic::umax)
+                      .Case("s_add_sat", intrinsic::sadd_sat)
+                      .Case("u_add_sat", intrinsic::uadd_sat)
+                      .Case("s_sub_sat", intrinsic::ssub_sat)
+                      .Case("u_sub_sat", intrinsic::usub_sat)
+                      .Default(intrinsic::not_intrinsic);
+  operation.require(id != intrinsic::not_intrinsic,
+                    name + " takes integers of 8, 16, 32 or 64 bits");
+  // The second operand of the first three says that no value gives poison.
+  const bool isUnary = id == intrinsic::abs || id == intrinsic::ctlz || id == intrinsic::cttz;
+  return builder.CreateBinaryIntrinsic(id, first,
+                                       isUnary ? builder.getFalse() : operation.value(1, type));
+}
+
 Value* callNamesake(const Operation& operation, StringRef name) {
   const bool isSigned = name.consume_front("s_");
   name.consume_front("u_");
@@ -96,6 +126,7 @@ Value* translateStandard(const Operation& operation, unsigned number) {
   if (name == "prefetch") return nullptr;
   if (name == "printf") return print(operation);
   if (name.starts_with("vload") || name.starts_with("vstore")) return accessVector(operation, name);
+  if (hasOddWidth(*operation.resultType())) return computeInOddWidth(operation, name);
   return callNamesake(operation, name);
 }
 

@@ -92,6 +92,24 @@ Value* compareExchange(const Operation& operation) {
   return builder.CreateLoad(type, expected);
 }
 
+// OpenCL C's barriers acquire and release. Only other groups can tell that from a sequential one.
+Value* controlBarrier(const Operation& operation) {
+  llvm::IRBuilder<>& builder = operation.builder;
+  Value* reach = scope(operation, 1);
+  Value* needsFence = builder.CreateAnd(
+      builder.CreateICmpEQ(order(operation, 2), builder.getInt32(kSequential)),
+      builder.CreateOr(builder.CreateICmpEQ(reach, builder.getInt32(kDevice)),
+                       builder.CreateICmpEQ(reach, builder.getInt32(kAllDevices))));
+  if (needsFence != builder.getFalse()) {
+    Value* strength =
+        builder.CreateSelect(needsFence, builder.getInt32(kSequential), builder.getInt32(kRelaxed));
+    operation.call("atomic_work_item_fence", builder.getVoidTy(),
+                   {fences(operation, 2), strength, reach});
+  }
+  return operation.call(groupPrefix(operation) + "barrier", builder.getVoidTy(),
+                        {fences(operation, 2), reach});
+}
+
 Value* readClock(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
   Type* type = operation.resultType(Kind::Integers);
@@ -137,9 +155,7 @@ Value* translateSynchronization(const Operation& operation) {
       return callAtomic(operation, "flag_clear", none, builder.getInt32Ty());
 
     case spv::OpControlBarrier:
-    case spv::OpControlBarrierWaitINTEL:
-      return operation.call(groupPrefix(operation) + "barrier", none,
-                            {fences(operation, 2), scope(operation, 1)});
+    case spv::OpControlBarrierWaitINTEL: return controlBarrier(operation);
     case spv::OpMemoryBarrier:
       return operation.call("atomic_work_item_fence", none,
                             {fences(operation, 1), order(operation, 1), scope(operation, 0)});
