@@ -75,6 +75,7 @@ void Kernel::setValue(std::size_t index, const void* bytes) {
 }
 
 void Kernel::setLocalSize(std::size_t index, std::uint64_t size) {
+  if (__builtin_add_overflow(size, description().arguments[index]->slack, &size)) size = SIZE_MAX;
   setValue(index, &size);
 }
 

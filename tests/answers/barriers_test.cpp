@@ -302,15 +302,18 @@ TEST(DivergentLoops, CountForEachWorkItemBesideAReturnOrAGoto) {
   }
 }
 
-TEST(SubGroups, MeetAgainAfterARetry) {
+TEST(SubGroups, MeetAgainAfterALoop) {
   for (const std::string steps : {
            "retry(count); x = sub_group_shuffle_xor(x, 1u);",
+           R"(int i = 0;
+              for (; i < n + 5; ++i) if (out[256 + i] == x % 4) break;
+              if (i < n + 5) x = sub_group_shuffle_xor(x, 1u);)",
            "if (x % 3) retry(count); if (n > 0) x = sub_group_shuffle_xor(x, 1u);",
            "for (int i = 0; i < n; ++i) { x = sub_group_shuffle_xor(x, 1u); retry(count); }",
            "if (x & 2) { retry(count); x = sub_group_shuffle_xor(x, 1u); } else x ^= 1;",
            "atomic_fetch_max((global atomic_float*)count, x); x = sub_group_shuffle_xor(x, 1u);",
        }) {
-    const Buffer<int> out(256);
+    const Buffer<int> out(tabulate(264, [](int index) { return index % 4; }));
     Program(R"(
       void retry(global atomic_int* count) {
         for (int old = 0; !atomic_compare_exchange_weak(count, &old, old + 1);) {}
@@ -320,7 +323,9 @@ TEST(SubGroups, MeetAgainAfterARetry) {
                 steps + "out[get_global_id(0)] = x; }",
             kOpenCl3)
         .run("k", {.global = {256}, .local = {64}}, out, Buffer<int>(1), 3);
-    EXPECT_EQ(out.read(), tabulate(256, [](int index) { return index ^ 1; })) << steps;
+    EXPECT_EQ(out.read(),
+              tabulate(264, [](int index) { return index < 256 ? index ^ 1 : index % 4; }))
+        << steps;
   }
 }
 

@@ -221,5 +221,91 @@ TEST(Pointers, ToALocalArrayMayPassThroughARelaxedAtomic) {
   EXPECT_THAT(out.read(), testing::Each(2));
 }
 
+TEST(SystemPointers, MayLeadToRowsWithUnreadablePagesBetween) {
+  if (isGpu()) GTEST_SKIP() << "it has no system SVM";
+  const int page = getpagesize() / static_cast<int>(sizeof(int));
+  const GuardedArray<int> rows(std::size_t{16} * page);
+  for (int row = 0; row < 8; ++row) {
+    rows[(((2 * row) + 1) * page) - 1] = row;
+    ASSERT_EQ(mprotect(&rows[(std::size_t{2} * row + 1) * page], getpagesize(), PROT_NONE), 0);
+  }
+
+  const Buffer<int> out(32);
+  Program(R"(
+    __attribute__((reqd_work_group_size(4, 8, 1))) kernel void k(global int* out, ulong rows) {
+      const size_t x = get_local_id(0), y = get_local_id(1);
+      out[y * 4 + x] = ((global const int*)rows)[y * 2 * PAGE + PAGE - 7 + 2 * x];
+    })",
+          "-DPAGE=" + std::to_string(page))
+      .run("k", {.global = {4, 8}, .local = {4, 8}}, out, reinterpret_cast<cl_ulong>(rows.data()));
+  EXPECT_EQ(out.read(), tabulate(32, [](int id) { return id % 4 == 3 ? id / 4 : 0; }));
+}
+
+TEST(Pointers, ToOneBufferMayCountElementsOfDifferentTypes) {
+  const Buffer<int> out(64);
+  Program(R"(
+    kernel void k(global int* out, global const uchar* in) {
+      const size_t id = get_global_id(0);
+      out[id] = ((global const uchar4*)in)[id][in[id] & 3];
+    })")
+      .run("k", {.global = {64}}, out,
+           Buffer(tabulate(256, [](int i) { return static_cast<cl_uchar>(i); })));
+  EXPECT_EQ(out.read(), tabulate(64, [](int id) { return (4 * id) + (id % 4); }));
+}
+
+TEST(Pointers, KeepTheirMeaningBetweenLocalAndGenericMemory) {
+  for (const std::string steps : {
+           "int* p = l.a + 1 + *out; *p = p - l.a + 4;",
+           "int other = 0, &r = other; int& same = true ? l.a[1] : r; same = 5;",
+           "int&& same = static_cast<int&&>(l.a[1]); same = 5;",
+           "local Base* base = &l; static_cast<Derived*>(base)->a[1] = 5;",
+           "Base* base = &l; ((local Derived*)base)->a[1] = 5;",
+           "int (Derived::*member)[2] = &Derived::a; auto p = &(l.*member); (*p)[1] = 5;",
+           "int z[2] = {2, 3}; l.a[1] = [=] { int s = 0; for (auto p = z; p != z + 2; ++p) s += "
+           "*p; return s; }();",
+       }) {
+    const Buffer<int> out(1);
+    Program(
+        "struct Base { int b; }; struct Derived : Base { int a[2]; };"
+        "kernel void k(global int* out) { local Derived l; l.a[1] = 0;" +
+            steps + "*out = l.a[1]; }",
+        "-cl-std=CLC++2021")
+        .run("k", {.global = {1}}, out);
+    EXPECT_EQ(out.read()[0], 5) << steps;
+  }
+}
+
+TEST(Pointers, ToLocalMemoryAreAlignedForTheirType) {
+  const Program program(R"(
+    typedef struct __attribute__((aligned(512))) { int values[128]; } Row;
+    kernel void k(global int* out, local int* before, local Row* row, local int* after) {
+      *before = *after = 1;
+      for (int i = 0; i < 128; ++i) row->values[i] = 5 + i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      *out = *(local int*)((size_t)&row->values[*out + 100] & ~511UL) + *before + *after;
+    })");
+  for (const std::size_t size : {4, 132, 260, 388}) {
+    const Buffer<int> out(1);
+    program.run("k", {.global = {1}}, out, Local{size}, Local{512}, Local{4});
+    EXPECT_EQ(out.read()[0], 7) << size;
+  }
+}
+
+TEST(Pointers, ToPrivateMemoryMayReachAnAtomicThatNeverRuns) {
+  const Buffer<float> out(1);
+  Program(R"(
+    void add(float* sum, bool isOwn) {
+      if (isOwn) *sum += 5; else atomic_fetch_add((atomic_float*)sum, 5);
+    }
+    kernel void k(global float* out, int one) {
+      float sums[4] = {1, 2, 3, 4};
+      add(sums + one, one);
+      *out = sums[one * one];
+    })",
+          kOpenCl3)
+      .run("k", {.global = {1}}, out, 1);
+  EXPECT_EQ(out.read()[0], 7);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -390,5 +390,24 @@ TEST(AbsoluteValues, MayBeZeroOrTheLeastInteger) {
   EXPECT_THAT(values.read(), ElementsAre(INT32_MIN + 5, 5, -1));
 }
 
+TEST(Idioms, ADifferenceOfShiftsIsNoRotation) {
+  const Buffer<cl_ulong> value({0x0123456789ABCDEF});
+  Program("kernel void k(global ulong* x) { *x = (*x << 48) - (*x >> 16); }")
+      .run("k", {.global = {1}}, value);
+  EXPECT_EQ(value.read()[0], 0xCDEF000000000000 - 0x0123456789AB);
+}
+
+TEST(Idioms, BoundsTakeANanInTheirOrder) {
+  const Buffer<float> values({NAN, NAN, NAN});
+  Program(R"(
+    kernel void k(global float* x) {
+      x[0] = fmax(fmin(x[0], 1), 0);
+      x[1] = fmin(fmax(x[1], 0), 1);
+      x[2] = fmax(x[2] < 1 ? x[2] : 1, 0);
+    })")
+      .run("k", {.global = {1}}, values);
+  EXPECT_THAT(values.read(), ElementsAre(1, 0, 1));
+}
+
 }  // namespace
 }  // namespace heddle::test

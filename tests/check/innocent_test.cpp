@@ -90,6 +90,9 @@ const Idiom kIdioms[] = {
     {"distance_in_halves", R"(
        const ulong distance = (ulong)in - (ulong)out;
        out[i] = ((global int*)((ulong)out + upsample((uint)(distance >> 32), (uint)distance)))[i];)"},
+    {"distance_in_a_vector", R"(
+       const ulong2 distances = (ulong2)((ulong)in, 0) - (ulong2)((ulong)out);
+       out[i] = ((global int*)((ulong)out + distances[zero]))[i];)"},
     {"math_with_tables", "float c; out[i] = sincos(i * 1e20f, &c) + c + pow(2.0, (double)i);"},
 };
 

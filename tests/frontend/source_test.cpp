@@ -630,5 +630,15 @@ TEST(CxxForOpenCl, TestsTheAddressOfAChoiceBetweenAddressSpaces) {
             5);
 }
 
+TEST(CxxForOpenCl, RepairsALambdaInAConstant) {
+  EXPECT_EQ(valueOf(Program(R"(
+    const auto& last = [](int i) { int4 v = 0; v.odd[i] = 9; return v.w; };
+    template <class Pipe> void send(Pipe pipe_, int packet) { write_pipe(pipe_, &packet); }
+    kernel void other(write_only pipe int p) { send(p, 1); }
+    kernel void k(global int* out) { *out = last(*out + 1); })",
+                            "-cl-std=CLC++2021")),
+            9);
+}
+
 }  // namespace
 }  // namespace heddle::test

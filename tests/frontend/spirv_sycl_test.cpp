@@ -181,5 +181,30 @@ TEST(SpirVFromSycl, GetsTheRightOverflowOfAProduct) {
   EXPECT_THAT(resultsOf(program), ElementsAre(2, 0, 1));
 }
 
+TEST(SpirVFromSycl, LaysOutWideMembersAndBooleansAsItsProducerDoes) {
+  const Program program(assemble({.declarations = R"(
+    %wide = OpTypeInt 128 0
+    %record = OpTypeStruct %uint %wide
+    %booleans = OpTypeVector %bool 8
+    %toRecord = OpTypePointer CrossWorkgroup %record
+    %toBooleans = OpTypePointer CrossWorkgroup %booleans
+    %sixtyFour = OpConstant %uint 64)",
+                                  .parameterTypes = "%toRecord",
+                                  .parameters = "%records = OpFunctionParameter %toRecord",
+                                  .body = R"(
+    %next = OpPtrAccessChain %toRecord %records %one
+    %loaded = OpLoad %record %next
+    %member = OpCompositeExtract %wide %loaded 1
+    %shifted = OpShiftRightLogical %wide %member %sixtyFour
+    %high = OpUConvert %uint %shifted
+    OpStore %out %high
+    %bits = OpBitcast %toBooleans %next
+    %flags = OpLoad %booleans %bits
+    %flag = OpCompositeExtract %bool %flags 1
+    %number = OpSelect %uint %flag %one %zero
+    OpStore %second %number)"}));
+  EXPECT_THAT(resultsOf(program, Buffer<cl_ulong>({0, 0, 0, 2, 4, 5})), ElementsAre(5, 1, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

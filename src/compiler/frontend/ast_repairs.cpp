@@ -8,6 +8,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Diagnostic.h>
 
+#include "compiler/frontend/address_space_casts.h"
 #include "compiler/frontend/constant_folding.h"
 #include "compiler/frontend/vector_truths.h"
 
@@ -39,40 +40,6 @@ void repairNullQueue(clang::Stmt& statement) {
       cast->getType()->isQueueT()) {
     cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
   }
-}
-
-// Clang crashes on reading through a cast to a generic reference, such as `(int&)x`: it emits the
-// operand as a value, which has no address space.
-void dropAddressSpaceCasts(clang::Expr& read, const clang::ASTContext& context) {
-  clang::Expr* inner = read.IgnoreParens();
-  if (auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(inner)) {
-    dropAddressSpaceCasts(*choice->getTrueExpr(), context);
-    dropAddressSpaceCasts(*choice->getFalseExpr(), context);
-  } else if (auto* pair = llvm::dyn_cast<clang::BinaryOperator>(inner); pair && pair->isCommaOp()) {
-    dropAddressSpaceCasts(*pair->getRHS(), context);
-  } else if (auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(inner)) {
-    if (element->getBase()->getType()->isVectorType())
-      dropAddressSpaceCasts(*element->getBase(), context);
-  } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(inner); cast && cast->isGLValue()) {
-    if (cast->getCastKind() == clang::CK_AddressSpaceConversion) {
-      // A reinterpret_cast to a generic reference has this kind too, and must keep its new type.
-      const bool keepsType =
-          context.hasSameUnqualifiedType(cast->getType(), cast->getSubExpr()->getType());
-      cast->setCastKind(keepsType && !cast->changesVolatileQualification()
-                            ? clang::CK_NoOp
-                            : clang::CK_LValueBitCast);
-    }
-    // Clang emits the operand of any other cast as an lvalue.
-    if (cast->getCastKind() == clang::CK_NoOp && !cast->changesVolatileQualification())
-      dropAddressSpaceCasts(*cast->getSubExpr(), context);
-  }
-}
-
-void repairRead(clang::Stmt& statement, const clang::ASTContext& context) {
-  auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
-  if (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
-      !read->getType()->isRecordType())
-    dropAddressSpaceCasts(*read->getSubExpr(), context);
 }
 
 // Clang gives a program-scope sampler no storage, yet loads from it wherever it is not a call's
@@ -212,11 +179,19 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
   }
 
   repairNullQueue(*statement);
-
-  repairRead(*statement, context);
+  repairAddressSpaceCasts(*statement, context);
   repairSamplerCopy(*statement);
   repairSwizzleSubscript(*statement, context);
   hideDivisorFromFolding(*statement, context);
+}
+
+// A constant must stay as it is, but the functions in it are code.
+void repairFunctionsIn(clang::Stmt* constant, const clang::ASTContext& context) {
+  if (constant == nullptr) return;
+  if (llvm::isa<clang::LambdaExpr, clang::BlockExpr>(constant)) return repair(constant, context);
+  for (clang::Stmt* part : constant->children()) {
+    repairFunctionsIn(part, context);
+  }
 }
 
 void repair(clang::Decl& declaration) {
@@ -234,12 +209,13 @@ void repair(clang::Decl& declaration) {
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
     if (variable->getType()->isBlockPointerType() && variable->hasInit())
       variable->setInit(bareBlock(variable->getInit()));
-    const clang::CXXRecordDecl* type = variable->getType()->getAsCXXRecordDecl();
     const bool runsCode = declaration.getLangOpts().CPlusPlus && variable->hasGlobalStorage() &&
                           !variable->hasConstantInitialization();
-    if (runsCode || variable->getType()->isBlockPointerType() ||
-        (type != nullptr && type->isLambda()))
+    if (runsCode) {
       repair(variable->getInit(), declaration.getASTContext());
+    } else {
+      repairFunctionsIn(variable->getInit(), declaration.getASTContext());
+    }
   } else if (auto* friendship = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
     auto* function = llvm::dyn_cast_if_present<clang::FunctionDecl>(friendship->getFriendDecl());
     if (function != nullptr && function->doesThisDeclarationHaveABody()) repair(*function);

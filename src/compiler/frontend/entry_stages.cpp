@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include "compiler/frontend/kernels.h"
 #include "compiler/lowering/annotations.h"
@@ -30,6 +32,27 @@ void checkSubGroupSize(const protocol::KernelT& kernel, unsigned warpSize) {
                                kernel.name, required, fmt::join(sizes, ", ")));
 }
 
+// A launch aligns local memory to kMemoryAlignment, and a type may ask for more.
+void alignLocalArguments(llvm::Function& kernel, protocol::KernelT& description) {
+  for (auto [parameter, argument] : llvm::zip_equal(kernel.args(), description.arguments)) {
+    const std::uint64_t alignment = parameter.getParamAlign().valueOrOne().value();
+    if (argument->kind != protocol::ArgumentKind::Local || alignment <= protocol::kMemoryAlignment)
+      continue;
+    argument->slack = alignment - protocol::kMemoryAlignment;
+    parameter.removeAttr(llvm::Attribute::Alignment);
+
+    const auto uses = llvm::to_vector(llvm::make_pointer_range(parameter.uses()));
+    llvm::IRBuilder<> builder(kernel.getContext());
+    builder.SetInsertPointPastAllocas(&kernel);
+    llvm::Value* address = builder.CreatePtrToInt(&parameter, builder.getInt64Ty());
+    llvm::Value* aligned = builder.CreatePtrAdd(
+        &parameter, builder.CreateAnd(builder.CreateNeg(address), alignment - 1));
+    for (llvm::Use* use : uses) {
+      use->set(aligned);
+    }
+  }
+}
+
 }  // namespace
 
 void findKernels(llvm::Module& program, const protocol::RequestT& request,
@@ -43,6 +66,7 @@ void findKernels(llvm::Module& program, const protocol::RequestT& request,
   if (request.constant_memory_size != 0) checkConstantsFit(program, request.constant_memory_size);
   for (const auto& kernel : executable.kernels) {
     checkSubGroupSize(*kernel, request.warp_size);
+    alignLocalArguments(*program.getFunction(kernel->name), *kernel);
   }
 }
 

@@ -18,7 +18,7 @@ void retype(Instruction& pointer, Type* generic) {
   pointer.mutateType(generic);
 
   for (User* user : SmallVector<User*>(pointer.users())) {
-    if (isa<ICmpInst, SelectInst>(user)) {
+    if (isa<SelectInst>(user)) {
       IRBuilder<> builder(cast<Instruction>(user));
       for (Use& operand : user->operands()) {
         if (operand->getType()->isPointerTy())
@@ -44,6 +44,25 @@ bool isMixed(const PHINode& phi) {
                 [&](const Value* input) { return input->getType() != phi.getType(); });
 }
 
+void castOperands(Instruction& instruction, Type* generic) {
+  IRBuilder<> builder(&instruction);
+  if (isa<ICmpInst>(instruction) &&
+      instruction.getOperand(0)->getType() != instruction.getOperand(1)->getType()) {
+    for (Use& operand : instruction.operands()) {
+      if (operand->getType()->isPointerTy())
+        operand = builder.CreateAddrSpaceCast(operand, generic);
+    }
+  }
+
+  // A variable that Clang takes for a private pointer may get any.
+  auto* store = dyn_cast<StoreInst>(&instruction);
+  const auto* variable = store ? dyn_cast<AllocaInst>(store->getPointerOperand()) : nullptr;
+  if (variable != nullptr && variable->getAllocatedType()->isPointerTy() &&
+      store->getValueOperand()->getType()->isPointerTy())
+    store->setOperand(
+        0, builder.CreateAddrSpaceCast(store->getValueOperand(), variable->getAllocatedType()));
+}
+
 }  // namespace
 
 void repairMixedPointers(Module& module) {
@@ -63,6 +82,11 @@ void repairMixedPointers(Module& module) {
     for (Use& input : phi->incoming_values()) {
       IRBuilder<> builder(phi->getIncomingBlock(input)->getTerminator());
       input = builder.CreateAddrSpaceCast(input, phi->getType());
+    }
+  }
+  for (Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      if (isa<ICmpInst, StoreInst>(instruction)) castOperands(instruction, generic);
     }
   }
 }

@@ -25,13 +25,14 @@ HEDDLE_WRAP(GetType, getType, "_ZN5clang4Sema20GetTypeForDeclaratorERNS_10Declar
 
 namespace {
 
-// Clang takes a pipe for a plain name, and crashes on `(p)` or `c ? p : q`. So it gets a stand-in.
+// Clang takes a pipe for a plain name of a plain type, and crashes on `(p)`, `c ? p : q` or a
+// typedef. So it gets a stand-in.
 bool checkWithNamedPipe(Check& check, clang::SemaOpenCL& sema, clang::CallExpr& call) {
   if (call.getNumArgs() == 0 || !call.getArg(0)->getType()->isPipeType()) return check(sema, call);
   clang::Expr* pipe = call.getArg(0);
 
   clang::ASTContext& context = sema.getASTContext();
-  const clang::QualType type = pipe->getType();
+  const clang::QualType type = pipe->getType().getCanonicalType();
   auto* standIn = clang::ImplicitParamDecl::Create(context, context.getTranslationUnitDecl(), {},
                                                    nullptr, type, clang::ImplicitParamKind::Other);
   if (!type->castAs<clang::PipeType>()->isReadOnly()) {

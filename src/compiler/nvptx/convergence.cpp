@@ -24,9 +24,24 @@ bool isUniformFunction(StringRef name) {
          name.starts_with("reduce_") || name.starts_with("scan_");
 }
 
-// The assembler lets lanes run ahead of others that may be polling.
+constexpr StringLiteral kLoopExitMark = "heddle.loop-exit";
+
+// Gives each loop one exit, and marks it where there were several.
+void unifyLoopExits(Function& entry, Optimizer& optimizer) {
+  optimizer.run(entry, "lower-switch,loop-simplify");
+  const SmallPtrSet<BasicBlock*, 32> old(from_range, make_pointer_range(entry));
+  optimizer.run(entry, "unify-loop-exits");
+  for (BasicBlock& block : entry) {
+    if (!old.contains(&block))
+      block.getTerminator()->setMetadata(kLoopExitMark, MDNode::get(entry.getContext(), {}));
+  }
+}
+
+// The assembler lets lanes run ahead of others that may be polling, or may leave a loop another
+// way.
 bool mayPartLanes(const BasicBlock* block) {
-  return any_of(*block,
+  return block->getTerminator()->hasMetadata(kLoopExitMark) ||
+         any_of(*block,
                 [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
 }
 
@@ -92,7 +107,9 @@ void reconvergeAtCrossLaneOperations(Function& entry, Optimizer& optimizer) {
   SetVector<Instruction*> places;
   places.insert_range(callsTo(Primitive::Ballot, entry));
   places.insert_range(callsTo(Primitive::Shuffle, entry));
-  if (places.empty() || none_of(make_pointer_range(entry), mayPartLanes)) return;
+  if (places.empty()) return;
+  unifyLoopExits(entry, optimizer);
+  if (none_of(make_pointer_range(entry), mayPartLanes)) return;
 
   // The lanes that enter a loop are counted in its preheader.
   optimizer.run(entry, "loop-simplify");

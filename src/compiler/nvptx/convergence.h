@@ -1,5 +1,5 @@
-// The lanes of a warp need not meet again after a branch, and after a loop with an atomic they do
-// not. Sub-group functions count on them being together.
+// The lanes of a warp need not meet again after a branch, and after a loop with an atomic or
+// with several exits they do not. Sub-group functions count on them being together.
 #pragma once
 
 namespace llvm {

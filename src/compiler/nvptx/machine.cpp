@@ -10,13 +10,13 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 #include "compiler/nvptx/ptx_repairs.h"
 #include "compiler/support/build_error.h"
 #include "compiler/support/signed_zeros.h"
+#include "compiler/support/wide_integers.h"
 #include "protocol/kernel_abi.h"
 
 namespace heddle::compiler {
@@ -87,26 +87,44 @@ void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
   }
 }
 
-// Straight-line strength reduction takes cubic time in a long chain of sums, so large functions go
-// without it while this lives.
-class StrengthReductionGate final : public OptPassGate {
+// LLVM's load and store vectorizer takes `((char4*)p)[i]` and `p[i]` for one address, since it
+// compares two indices without the types that they count.
+bool indexesOneBaseInTwoWays(const Function& function) {
+  DenseMap<std::pair<const Value*, unsigned>, const Type*> types;
+  return any_of(instructions(function), [&](const Instruction& instruction) {
+    const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+    if (address == nullptr ||
+        !isa<ZExtInst, SExtInst>(address->getOperand(address->getNumIndices())))
+      return false;
+    const Type* type = address->getSourceElementType();
+    return types.try_emplace({address->getPointerOperand(), address->getNumIndices()}, type)
+               .first->second != type;
+  });
+}
+
+// While this lives, the code generator skips a pass for the functions that it would harm.
+class PassGate final : public OptPassGate {
  public:
-  explicit StrengthReductionGate(const Module& program)
+  explicit PassGate(const Module& program)
       : program_(program), previous_(program.getContext().getOptPassGate()) {
     program.getContext().setOptPassGate(*this);
   }
-  ~StrengthReductionGate() override { program_.getContext().setOptPassGate(previous_); }
+  ~PassGate() override { program_.getContext().setOptPassGate(previous_); }
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef pass, StringRef unit) const override {
+    // Straight-line strength reduction takes cubic time in a long chain of sums.
     constexpr unsigned kLargest = 1500;
-    if (pass != "slsr") return true;
-    // The unit is "function (name)".
-    return program_.getFunction(unit.split('(').second.drop_back())->getInstructionCount() <=
-           kLargest;
+    if (pass == "slsr") return functionOf(unit).getInstructionCount() <= kLargest;
+    return pass != "load-store-vectorizer" || !indexesOneBaseInTwoWays(functionOf(unit));
   }
 
  private:
+  // The unit is "function (name)".
+  const Function& functionOf(StringRef unit) const {
+    return *program_.getFunction(unit.split('(').second.drop_back());
+  }
+
   const Module& program_;
   OptPassGate& previous_;
 };
@@ -152,16 +170,14 @@ std::string emitPtx(Module& program, TargetMachine& machine) {
     avoidBackEndFaults(function, machine);
   }
 
-  // LLVM would call a library for wider conversions, and a GPU has none.
-  cl::getRegisteredOptions()["expand-fp-convert-bits"]->addOccurrence(0, "", "64");
-
+  expandWideIntegersInline();
   SmallString<0> text;
   raw_svector_ostream stream(text);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     throw BuildError("LLVM cannot write PTX");
-  StrengthReductionGate gate(program);
+  PassGate gate(program);
   passes.run(program);
   return repairPtx(text);
 }

@@ -92,11 +92,62 @@ StringSet<> findReadAsBits(StringRef function) {
   return registers;
 }
 
-std::string repairInstruction(StringRef line, const StringSet<>& readAsBits) {
-  if (line.starts_with("st.")) return maskNarrowStore(line);
-  if (line.starts_with("neg.") || line.starts_with("abs."))
+// The registers that hold a 64-bit value shifted by a constant.
+StringSet<> findShifted(StringRef function) {
+  static const Regex kShift(R"(^[[:space:]]*sh[lr]\.[bu]64[[:space:]]+(%[a-z0-9]+), .*, [0-9]+;$)");
+  StringSet<> registers;
+  for (const StringRef line : split(function, '\n')) {
+    if (SmallVector<StringRef> parts; line.contains("64") && kShift.match(line, &parts))
+      registers.insert(parts[1]);
+  }
+  return registers;
+}
+
+// Runs `instruction`, in which the register `hidden` holds `value`. The assembler cannot see that.
+std::string withHidden(unsigned bits, StringRef value, const std::string& instruction) {
+  return fmt::format(
+      "{{ .reg .b{0} hidden; ld.const.b{0} hidden, [heddle$zero]; xor.b{0} hidden, hidden, {1}; "
+      "{2} }}",
+      bits, value.str(), instruction);
+}
+
+// It takes `(x << 48) - (x >> 16)` for a rotation.
+std::string keepDifference(StringRef line, const StringSet<>& shifted) {
+  static const Regex kDifference(R"(^(sub\.s64[[:space:]]+.*, )(.*), (.*);$)");
+  SmallVector<StringRef> parts;
+  if (!kDifference.match(line, &parts) || !shifted.contains(parts[2]) ||
+      !shifted.contains(parts[3]))
+    return line.str();
+  return withHidden(64, parts[3], (parts[1] + parts[2] + ", hidden;").str());
+}
+
+// It takes `fmax(fmin(x, 1), 0)` for a saturation, which makes 0 of a NaN.
+std::string keepUpperBound(StringRef line) {
+  static const Regex kBound(R"(^((min|selp)(\.ftz)?\.[fb]32.*, %r[0-9]+, )0f3F800000(.*)$)");
+  SmallVector<StringRef> parts;
+  if (!kBound.match(line, &parts)) return line.str();
+  return withHidden(32, "0x3F800000", (parts[1] + "hidden" + parts[4]).str());
+}
+
+// It has no atomics for private memory. LLVM makes plain accesses of all but this one.
+std::string swapPrivately(StringRef line) {
+  static const Regex kSwap(R"(^atom.*\.local\.cas\.(b[0-9]+)[[:space:]]+(.*), (.*), (.*), (.*);$)");
+  return kSwap.sub(
+      R"({ .reg .\1 old; .reg .pred same; ld.local.\1 old, \3; setp.eq.\1 same, old, \4; )"
+      R"(@same st.local.\1 \3, \5; mov.\1 \2, old; })",
+      line);
+}
+
+std::string repairInstruction(StringRef line, const StringSet<>& readAsBits,
+                              const StringSet<>& shifted) {
+  const StringRef operation = line.split('.').first;
+  if (operation == "st") return maskNarrowStore(line);
+  if (operation == "neg" || operation == "abs")
     return repairIntegerSign(keepBits(line, readAsBits));
-  return line.starts_with("cvta.") ? keepNull(line) : line.str();
+  if (operation == "sub") return keepDifference(line, shifted);
+  if (operation == "min" || operation == "selp") return keepUpperBound(line);
+  if (operation == "atom") return swapPrivately(line);
+  return operation == "cvta" ? keepNull(line) : line.str();
 }
 
 }  // namespace
@@ -108,10 +159,12 @@ std::string repairPtx(StringRef ptx) {
     const StringRef function = ptx.substr(0, ptx.find("\n.visible .entry", 1));
     ptx = ptx.drop_front(function.size());
     const StringSet<> readAsBits = findReadAsBits(function);
+    const StringSet<> shifted = findShifted(function);
     for (const StringRef line : split(function, '\n')) {
       const StringRef instruction = line.ltrim();
       result += line.drop_back(instruction.size()).str() +
-                repairInstruction(instruction, readAsBits) + '\n';
+                repairInstruction(instruction, readAsBits, shifted) + '\n';
+      if (line.starts_with(".address_size")) result += ".const .align 8 .b64 heddle$zero;\n";
     }
   }
   return result;

@@ -34,8 +34,8 @@ void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& poin
   const auto* mask =
       opcode == Instruction::And ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
   if (mask != nullptr && mask->getValue().isIntN(kOffsetBits)) return;
-  if (!Instruction::isBinaryOp(opcode) &&
-      !isa<SelectInst, PHINode, FreezeInst, CastInst, IntrinsicInst>(operation))
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, CmpInst>(operation) ||
+      operation->getType()->isPointerTy())
     return;
 
   for (const Use& operand : operation->operands()) {

@@ -14,6 +14,7 @@
 #include "compiler/cpu/target/target.h"
 #include "compiler/support/budgets.h"
 #include "compiler/support/loop_facts.h"
+#include "compiler/support/wide_integers.h"
 
 namespace heddle::compiler {
 namespace {
@@ -31,6 +32,9 @@ void setFlags(Module& module) {
     return !function.empty() && countLoops(function) > kMaxAnalyzedLoops;
   });
   flags["disable-lsr"]->addOccurrence(0, "", hasManyLoops ? "true" : "false");
+  // In code for a debugger, AArch64's quick selector leaves registers undefined.
+  if (module.getTargetTriple().isAArch64()) flags["fast-isel"]->addOccurrence(0, "", "false");
+  expandWideIntegersInline();
 }
 
 ObjectFile generate(Module& module, TargetMachine& machine) {

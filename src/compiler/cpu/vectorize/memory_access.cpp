@@ -221,7 +221,14 @@ class Transfer {
     // Round the length up to a power of two, but start earlier rather than read past the last
     // element.
     const std::int64_t span = pattern_.last + 1 - pattern_.chunks.front();
-    const std::int64_t length = std::min<std::int64_t>(PowerOf2Ceil(wantedLength(wanters)), span);
+    // But in the host's memory, a whole page between two chunks may be unreadable.
+    constexpr std::uint64_t kSmallestPage = 4096;
+    const std::uint64_t bytes =
+        span * builder_.GetInsertBlock()->getDataLayout().getTypeAllocSize(element_);
+    const bool mayHaveHoles = writer_.wideAddressing && bytes > kSmallestPage;
+    const unsigned wanted = wantedLength(wanters);
+    const std::int64_t length =
+        mayHaveHoles ? wanted : std::min<std::int64_t>(PowerOf2Ceil(wanted), span);
     const std::int64_t start = std::min(chunk, pattern_.last + 1 - length);
     return slice(builder_, load(vectorOf(length), at(base, start)), chunk - start, lanes_);
   }

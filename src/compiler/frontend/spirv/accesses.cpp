@@ -34,7 +34,9 @@ bool isVolatile(const Operation& operation, Id pointer) {
 // `next` is the index of the optional memory operands, and moves past them.
 Access accessTo(const Operation& operation, std::size_t pointer, Type* type, std::size_t& next) {
   const llvm::DataLayout& layout = operation.translation.module.getDataLayout();
-  Access access{operation.value(pointer, Kind::Pointer), layout.getABITypeAlign(type),
+  const Align natural = layout.getABITypeAlign(type);
+  Access access{operation.value(pointer, Kind::Pointer),
+                type->isIntegerTy() ? std::min(natural, Align(8)) : natural,
                 isVolatile(operation, operation.literal(pointer))};
   if (next >= operation.size()) return access;
 
@@ -120,7 +122,9 @@ Value* store(const Operation& operation, Value* value, const Access& to) {
 Value* store(const Operation& operation) {
   Value* value = operation.value(1);
   std::size_t next = 2;
-  return store(operation, value, accessTo(operation, 0, value->getType(), next));
+  return store(
+      operation, value,
+      accessTo(operation, 0, operation.translation.types.inMemory(value->getType()), next));
 }
 
 // One set of memory operands serves both pointers.

@@ -20,9 +20,7 @@ bool isHint(unsigned opcode) {
     case spv::OpAliasDomainDeclINTEL:
     case spv::OpAliasScopeDeclINTEL:
     case spv::OpAliasScopeListDeclINTEL:
-    case newer::OpUntypedPrefetchKHR:
-    // The wait that follows is a whole barrier.
-    case spv::OpControlBarrierArriveINTEL: return true;
+    case newer::OpUntypedPrefetchKHR: return true;
     default: return false;
   }
 }

@@ -1,4 +1,6 @@
 // Values of vectors, arrays and structs: building them, and taking them apart.
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include "compiler/frontend/spirv/families.h"
 
 namespace heddle::compiler::spirv {
@@ -45,11 +47,44 @@ Value* setPart(const Operation& operation, Value* whole, Value* part, unsigned i
 
 Value* assemble(const Operation& operation, Type* type, llvm::ArrayRef<Value*> parts) {
   operation.require(parts.size() == partsOf(type), "it has the wrong number of constituents");
+  if (type->isArrayTy() && llvm::all_of(parts, [&](const Value* part) {
+        return llvm::isa<llvm::Constant>(part) && part->getType() == type->getArrayElementType();
+      }))
+    return llvm::ConstantArray::get(llvm::cast<llvm::ArrayType>(type),
+                                    llvm::map_to_vector(parts, llvm::CastTo<llvm::Constant>));
+
   Value* whole = llvm::Constant::getNullValue(type);
   for (const auto [index, part] : llvm::enumerate(parts)) {
     whole = setPart(operation, whole, part, index);
   }
   return whole;
+}
+
+// Between an integer and its parts: the booleans that it packs, or its halves in memory.
+Value* repack(const Operation& operation, Value* value, Type* type) {
+  llvm::IRBuilder<>& builder = operation.builder;
+  const bool splits = value->getType()->isIntegerTy();
+  Type* composite = splits ? type : value->getType();
+  operation.require(partsOf(composite) != 0 && partsOf(composite) <= 16 &&
+                        partType(operation, composite, 0)->isIntegerTy(),
+                    "the types do not match");
+
+  Type* part = partType(operation, composite, 0);
+  const std::uint64_t step = part->getIntegerBitWidth();
+  Type* bits = builder.getIntNTy(step * partsOf(composite));
+  Value* packed =
+      splits ? builder.CreateZExtOrTrunc(value, bits) : llvm::Constant::getNullValue(bits);
+  llvm::SmallVector<Value*> parts;
+  for (unsigned index = 0; index < partsOf(composite); ++index) {
+    if (splits) {
+      parts.push_back(builder.CreateTrunc(builder.CreateLShr(packed, index * step), part));
+    } else {
+      Value* given = copyLogically(operation, getPart(operation, value, index), part);
+      packed = builder.CreateOr(packed,
+                                builder.CreateShl(builder.CreateZExt(given, bits), index * step));
+    }
+  }
+  return splits ? assemble(operation, type, parts) : builder.CreateZExtOrTrunc(packed, type);
 }
 
 // A vector may be made of shorter ones.
@@ -128,10 +163,12 @@ Value* copyLogically(const Operation& operation, Value* whole, Type* type) {
   if (given == type) return whole;
   if (type->isIntOrIntVectorTy() && given->isIntOrIntVectorTy() && partsOf(given) == partsOf(type))
     return operation.builder.CreateZExtOrTrunc(whole, type);
+  if (type->isIntegerTy() || given->isIntegerTy()) return repack(operation, whole, type);
   operation.require(type->isAggregateType() && given->isAggregateType(), "the types do not match");
   if (llvm::isa<llvm::ConstantAggregateZero>(whole)) return llvm::Constant::getNullValue(type);
   operation.require(
-      operation.translation.module.getDataLayout().getTypeAllocSize(type) <= kMaxScalarsInValue,
+      llvm::isa<llvm::ConstantAggregate, llvm::ConstantDataSequential>(whole) ||
+          operation.translation.module.getDataLayout().getTypeAllocSize(type) <= kMaxScalarsInValue,
       "the value is too large to convert");
 
   llvm::SmallVector<Value*> parts;

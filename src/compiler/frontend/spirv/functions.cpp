@@ -10,6 +10,7 @@
 #include "compiler/frontend/spirv/lines.h"
 #include "compiler/frontend/spirv/operation.h"
 #include "compiler/frontend/spirv/variables.h"
+#include "compiler/support/address_space.h"
 
 namespace heddle::compiler::spirv {
 namespace {
@@ -32,6 +33,11 @@ void describeParameter(Translation& translation, const Instruction& declaration,
                       "the function's type gives it another type");
   if (!parameter.getType()->isPointerTy()) return;
 
+  if (parameter.getType()->getPointerAddressSpace() == kLocalSpace) {
+    const llvm::Align alignment =
+        Operation(translation, declaration).alignmentFor(translation.builder.getInt8Ty());
+    parameter.addAttr(llvm::Attribute::getWithAlignment(parameter.getContext(), alignment));
+  }
   if (has(spv::FunctionParameterAttributeByVal)) {
     const Instruction& pointer =
         index.definition(declaration.type, declaration, spv::OpTypePointer);

@@ -57,7 +57,8 @@ std::optional<Lines::Place> Lines::firstPlaceIn(llvm::ArrayRef<Instruction> inst
 }
 
 llvm::DIFile* Lines::fileOf(Id name, const Instruction& user) {
-  return debug_.createFile(translation_.index.definition(name, user, spv::OpString).text(0), "");
+  const std::string path = translation_.index.definition(name, user, spv::OpString).text(0);
+  return debug_.createFile(path.empty() ? "<source>" : path, "");
 }
 
 void Lines::enterFunction(llvm::Function& function, const Instruction& header) {

@@ -92,22 +92,18 @@ Value* compareExchange(const Operation& operation) {
   return builder.CreateLoad(type, expected);
 }
 
-// OpenCL C's barriers acquire and release. Only other groups can tell that from a sequential one.
-Value* controlBarrier(const Operation& operation) {
-  llvm::IRBuilder<>& builder = operation.builder;
-  Value* reach = scope(operation, 1);
+// Makes a fence of a barrier that has at least the order `least`, and that other groups may notice.
+Value* fenceForOtherGroups(const Operation& barrier, Order least) {
+  llvm::IRBuilder<>& builder = barrier.builder;
+  Value* reach = scope(barrier, 1);
   Value* needsFence = builder.CreateAnd(
-      builder.CreateICmpEQ(order(operation, 2), builder.getInt32(kSequential)),
+      builder.CreateICmpUGE(order(barrier, 2), builder.getInt32(least)),
       builder.CreateOr(builder.CreateICmpEQ(reach, builder.getInt32(kDevice)),
                        builder.CreateICmpEQ(reach, builder.getInt32(kAllDevices))));
-  if (needsFence != builder.getFalse()) {
-    Value* strength =
-        builder.CreateSelect(needsFence, builder.getInt32(kSequential), builder.getInt32(kRelaxed));
-    operation.call("atomic_work_item_fence", builder.getVoidTy(),
-                   {fences(operation, 2), strength, reach});
-  }
-  return operation.call(groupPrefix(operation) + "barrier", builder.getVoidTy(),
-                        {fences(operation, 2), reach});
+  if (needsFence == builder.getFalse()) return needsFence;
+  Value* strength = builder.CreateSelect(needsFence, order(barrier, 2), builder.getInt32(kRelaxed));
+  return barrier.call("atomic_work_item_fence", builder.getVoidTy(),
+                      {fences(barrier, 2), strength, reach});
 }
 
 Value* readClock(const Operation& operation) {
@@ -154,8 +150,14 @@ Value* translateSynchronization(const Operation& operation) {
     case spv::OpAtomicFlagClear:
       return callAtomic(operation, "flag_clear", none, builder.getInt32Ty());
 
+    // The wait that follows is a whole barrier.
+    case spv::OpControlBarrierArriveINTEL: return fenceForOtherGroups(operation, kRelease);
     case spv::OpControlBarrier:
-    case spv::OpControlBarrierWaitINTEL: return controlBarrier(operation);
+    case spv::OpControlBarrierWaitINTEL:
+      // OpenCL C's barrier only acquires and releases.
+      fenceForOtherGroups(operation, kSequential);
+      return operation.call(groupPrefix(operation) + "barrier", none,
+                            {fences(operation, 2), scope(operation, 1)});
     case spv::OpMemoryBarrier:
       return operation.call("atomic_work_item_fence", none,
                             {fences(operation, 1), order(operation, 1), scope(operation, 0)});

@@ -34,12 +34,42 @@ Type* Types::getSized(Id id, const Instruction& user) {
   return type;
 }
 
+bool Types::addressesBooleans() {
+  const auto holdsBooleans = [&](const Instruction& chain, Id type, unsigned opcode,
+                                 unsigned operand) {
+    const Instruction& holder = index_.definition(type, chain);
+    return holder.opcode == opcode &&
+           index_.definition(holder[operand], chain).opcode == spv::OpTypeBool;
+  };
+  const auto leadsToBoolean = [&](const Instruction& chain) {
+    switch (chain.opcode) {
+      case spv::OpAccessChain:
+      case spv::OpInBoundsAccessChain:
+      case spv::OpPtrAccessChain:
+      case spv::OpInBoundsPtrAccessChain:
+        return holdsBooleans(chain, chain.type, spv::OpTypePointer, 1);
+      case newer::OpUntypedAccessChainKHR:
+      case newer::OpUntypedInBoundsAccessChainKHR:
+        return holdsBooleans(chain, chain[0], spv::OpTypeVector, 0);
+      default: return false;
+    }
+  };
+  if (!addressesBooleans_) addressesBooleans_ = any_of(index_.instructions(), leadsToBoolean);
+  return *addressesBooleans_;
+}
+
 Type* Types::inMemory(Type* type) {
-  if (type->isVectorTy() && type->isIntOrIntVectorTy(1)) return type->getWithNewBitWidth(8);
+  if (type->isVectorTy() && type->isIntOrIntVectorTy(1)) {
+    if (addressesBooleans()) return type->getWithNewBitWidth(8);
+    return Type::getIntNTy(context_, alignTo(type->getPrimitiveSizeInBits().getFixedValue(), 8));
+  }
   if (!type->isAggregateType()) return type;
   if (Type* known = inMemory_.lookup(type)) return known;
 
-  const auto parts = map_to_vector(type->subtypes(), [&](Type* part) { return inMemory(part); });
+  const auto parts = map_to_vector(type->subtypes(), [&](Type* part) -> Type* {
+    const bool isWide = part->isIntegerTy() && part->getIntegerBitWidth() > 64;
+    return isWide ? ArrayType::get(Type::getInt64Ty(context_), 2) : inMemory(part);
+  });
   if (type->isArrayTy())
     return inMemory_[type] = ArrayType::get(parts[0], type->getArrayNumElements());
   return inMemory_[type] = StructType::get(context_, parts, cast<StructType>(type)->isPacked());

@@ -112,7 +112,7 @@ std::optional<Receivers> receiversOf(const llvm::Use& use) {
           user))
     return Receivers{user};
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(user)) {
-    const llvm::Function& callee = *call->getCalledFunction();
+    const auto& callee = *llvm::cast<llvm::Function>(call->getCalledOperand());
     if (!callee.isDeclaration()) return Receivers{callee.getArg(use.getOperandNo())};
     // A built-in function keeps no address, but an imported one may.
     return callee.getName().contains(".spirv") ? std::optional(Receivers{}) : std::nullopt;
@@ -150,6 +150,12 @@ bool isOnlyRead(const Value& address) {
     }
   }
   return true;
+}
+
+// Producers export a function for each of LLVM's intrinsics that SPIR-V lacks, in each module.
+bool standsForIntrinsic(llvm::StringRef name) {
+  return name.starts_with("spirv.llvm_") || name.starts_with("llvm_bitreverse_") ||
+         name.starts_with("llvm_sadd_with_overflow_");
 }
 
 }  // namespace
@@ -255,8 +261,9 @@ void applyLinkage(const Index& index, const Instruction& definition, llvm::Globa
   object.setName(name);
   definition.require(object.getName() == name, "the name '" + name + "' is taken");
   // LLVM's own linkonce_odr would drop a definition that only a later module needs.
-  object.setLinkage(linkage->kind == spv::LinkageTypeLinkOnceODR ? GlobalValue::WeakODRLinkage
-                                                                 : GlobalValue::ExternalLinkage);
+  const bool mayRepeat = linkage->kind == spv::LinkageTypeLinkOnceODR ||
+                         (linkage->kind == spv::LinkageTypeExport && standsForIntrinsic(name));
+  object.setLinkage(mayRepeat ? GlobalValue::WeakODRLinkage : GlobalValue::ExternalLinkage);
 }
 
 }  // namespace heddle::compiler::spirv
