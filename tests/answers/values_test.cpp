@@ -390,11 +390,16 @@ TEST(AbsoluteValues, MayBeZeroOrTheLeastInteger) {
   EXPECT_THAT(values.read(), ElementsAre(INT32_MIN + 5, 5, -1));
 }
 
-TEST(Idioms, ADifferenceOfShiftsIsNoRotation) {
-  const Buffer<cl_ulong> value({0x0123456789ABCDEF});
-  Program("kernel void k(global ulong* x) { *x = (*x << 48) - (*x >> 16); }")
-      .run("k", {.global = {1}}, value);
-  EXPECT_EQ(value.read()[0], 0xCDEF000000000000 - 0x0123456789AB);
+TEST(Idioms, NotEverySumOfShiftsIsARotation) {
+  const Buffer<cl_ulong> values(std::vector<cl_ulong>(2, 0x8123456789ABCDEF));
+  Program(R"(
+    kernel void k(global ulong* x) {
+      x[0] = (x[0] << 48) - (x[0] >> 16);
+      x[1] = (x[1] << 8) + ((long)x[1] >> 56);
+    })")
+      .run("k", {.global = {1}}, values);
+  EXPECT_THAT(values.read(),
+              ElementsAre(0xCDEF000000000000 - 0x8123456789AB, 0x23456789ABCDEF00 - 0x7F));
 }
 
 TEST(Idioms, BoundsTakeANanInTheirOrder) {
@@ -407,6 +412,28 @@ TEST(Idioms, BoundsTakeANanInTheirOrder) {
     })")
       .run("k", {.global = {1}}, values);
   EXPECT_THAT(values.read(), ElementsAre(1, 0, 1));
+}
+
+TEST(Idioms, BitsAreChosenUnderACondition) {
+  const auto mix = [](unsigned id) { return id * 0x9E3779B9; };
+  const Buffer<unsigned> values(tabulate(512, mix));
+  Program(R"(
+    kernel void k(global uint* x) {
+      const size_t id = get_global_id(0);
+      uint first = x[id], second = x[id + 256];
+      const uint other = id * 77;
+      if (other & 4) first = (first & 0x1234) | (other & ~0x1234);
+      if (other & 8) second = bitselect(second, 0x80000000U, other);
+      x[id] = first;
+      x[id + 256] = second;
+    })")
+      .run("k", {.global = {256}}, values);
+  EXPECT_EQ(values.read(), tabulate(512, [&](unsigned id) {
+              const unsigned other = id % 256 * 77;
+              if (id < 256)
+                return (other & 4) != 0 ? (mix(id) & 0x1234) | (other & ~0x1234U) : mix(id);
+              return (other & 8) != 0 ? (mix(id) & ~other) | (other & 0x80000000) : mix(id);
+            }));
 }
 
 }  // namespace

@@ -92,15 +92,18 @@ StringSet<> findReadAsBits(StringRef function) {
   return registers;
 }
 
-// The registers that hold a 64-bit value shifted by a constant.
-StringSet<> findShifted(StringRef function) {
-  static const Regex kShift(R"(^[[:space:]]*sh[lr]\.[bu]64[[:space:]]+(%[a-z0-9]+), .*, [0-9]+;$)");
-  StringSet<> registers;
+// The registers that hold a 64-bit value shifted by a constant, each with that count.
+using Shifts = StringMap<int>;
+
+Shifts findShifts(StringRef function) {
+  static const Regex kShift(
+      R"(^[[:space:]]*sh[lr]\.[bsu]64[[:space:]]+(%[a-z0-9]+), .*, ([0-9]+);$)");
+  Shifts shifts;
   for (const StringRef line : split(function, '\n')) {
-    if (SmallVector<StringRef> parts; line.contains("64") && kShift.match(line, &parts))
-      registers.insert(parts[1]);
+    if (SmallVector<StringRef> parts; line.contains("\tsh") && kShift.match(line, &parts))
+      shifts[parts[1]] = std::stoi(parts[2].str());
   }
-  return registers;
+  return shifts;
 }
 
 // Runs `instruction`, in which the register `hidden` holds `value`. The assembler cannot see that.
@@ -111,12 +114,12 @@ std::string withHidden(unsigned bits, StringRef value, const std::string& instru
       bits, value.str(), instruction);
 }
 
-// It takes `(x << 48) - (x >> 16)` for a rotation.
-std::string keepDifference(StringRef line, const StringSet<>& shifted) {
-  static const Regex kDifference(R"(^(sub\.s64[[:space:]]+.*, )(.*), (.*);$)");
+// It takes `(x << 48) + (x >> 16)` for a rotation, even with a minus or a signed shift.
+std::string keepSumOfShifts(StringRef line, const Shifts& shifts) {
+  static const Regex kSum(R"(^([a-z]+\.s64[[:space:]]+.*, )(.*), (.*);$)");
   SmallVector<StringRef> parts;
-  if (!kDifference.match(line, &parts) || !shifted.contains(parts[2]) ||
-      !shifted.contains(parts[3]))
+  if (shifts.empty() || !kSum.match(line, &parts) ||
+      shifts.lookup(parts[2]) + shifts.lookup(parts[3]) != 64)
     return line.str();
   return withHidden(64, parts[3], (parts[1] + parts[2] + ", hidden;").str());
 }
@@ -138,13 +141,12 @@ std::string swapPrivately(StringRef line) {
       line);
 }
 
-std::string repairInstruction(StringRef line, const StringSet<>& readAsBits,
-                              const StringSet<>& shifted) {
+std::string repairInstruction(StringRef line, const StringSet<>& readAsBits, const Shifts& shifts) {
   const StringRef operation = line.split('.').first;
   if (operation == "st") return maskNarrowStore(line);
   if (operation == "neg" || operation == "abs")
     return repairIntegerSign(keepBits(line, readAsBits));
-  if (operation == "sub") return keepDifference(line, shifted);
+  if (operation == "add" || operation == "sub") return keepSumOfShifts(line, shifts);
   if (operation == "min" || operation == "selp") return keepUpperBound(line);
   if (operation == "atom") return swapPrivately(line);
   return operation == "cvta" ? keepNull(line) : line.str();
@@ -159,11 +161,11 @@ std::string repairPtx(StringRef ptx) {
     const StringRef function = ptx.substr(0, ptx.find("\n.visible .entry", 1));
     ptx = ptx.drop_front(function.size());
     const StringSet<> readAsBits = findReadAsBits(function);
-    const StringSet<> shifted = findShifted(function);
+    const Shifts shifts = findShifts(function);
     for (const StringRef line : split(function, '\n')) {
       const StringRef instruction = line.ltrim();
       result += line.drop_back(instruction.size()).str() +
-                repairInstruction(instruction, readAsBits, shifted) + '\n';
+                repairInstruction(instruction, readAsBits, shifts) + '\n';
       if (line.starts_with(".address_size")) result += ".const .align 8 .b64 heddle$zero;\n";
     }
   }
