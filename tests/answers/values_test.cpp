@@ -436,5 +436,25 @@ TEST(Idioms, BitsAreChosenUnderACondition) {
             }));
 }
 
+TEST(UnspecifiedValues, LeaveTheRestOfAUnionAlone) {
+  const Buffer<unsigned> out(8);
+  Program(R"(
+    typedef union { float real; uchar bytes[4]; } Word;
+    __attribute__((reqd_work_group_size(8, 1, 1)))
+    kernel void k(global Word* out, global float* sums) {
+      const uint id = get_local_id(0);
+      Word x;
+      if (id > 0) x.real = 100 / id;
+      Word y = x;
+      y.bytes[1] = 7;
+      out[id] = y;
+      if (id > 3) sums[id] = x.real + y.real;
+    })")
+      .run("k", {.global = {8}, .local = {8}}, out, Buffer<float>(8));
+  for (const unsigned word : out.read()) {
+    EXPECT_EQ((word >> 8) & 0xFF, 7);
+  }
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -640,5 +640,19 @@ TEST(CxxForOpenCl, RepairsALambdaInAConstant) {
             9);
 }
 
+TEST(CxxForOpenCl, KeepsItsConstantsAndSignaturesThroughRepairs) {
+  EXPECT_EQ(valueOf(Program(R"(
+    constexpr int table[3] = {1, 2, 3};
+    constexpr int indexOf(const int& entry) { return &entry - table; }
+    constexpr int last = indexOf(table[2]);
+    int shared = 30;
+    template <int& R> int read() { return R; }
+    template <class T> auto add(T t, int4 m) -> decltype(t + !m);
+    template <class T> auto add(T t, int4 m) -> decltype(t + !m) { return t + !m; }
+    kernel void k(global int* out) { *out = last + read<shared>() + add(101, (int4)(0)).x; })",
+                            "-cl-std=CLC++2021")),
+            132);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -54,47 +54,33 @@ void addConversions(clang::Stmt& statement, const clang::ASTContext& context) {
 }
 
 // Clang crashes on reading through a cast to a generic reference, such as `(int&)x`: it emits the
-// operand as a value, which has no address space.
-void dropAddressSpaceCasts(clang::Expr& read, const clang::ASTContext& context) {
-  clang::Expr* inner = read.IgnoreParens();
-  if (auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(inner)) {
-    dropAddressSpaceCasts(*choice->getTrueExpr(), context);
-    dropAddressSpaceCasts(*choice->getFalseExpr(), context);
-  } else if (auto* pair = llvm::dyn_cast<clang::BinaryOperator>(inner); pair && pair->isCommaOp()) {
-    dropAddressSpaceCasts(*pair->getRHS(), context);
-  } else if (auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(inner)) {
-    if (element->getBase()->getType()->isVectorType())
-      dropAddressSpaceCasts(*element->getBase(), context);
-  } else if (auto* cast = llvm::dyn_cast<clang::CastExpr>(inner); cast && cast->isGLValue()) {
-    if (cast->getCastKind() == clang::CK_AddressSpaceConversion) {
-      // A reinterpret_cast to a generic reference has this kind too, and must keep its new type.
-      const bool keepsType =
-          context.hasSameUnqualifiedType(cast->getType(), cast->getSubExpr()->getType());
-      cast->setCastKind(keepsType && !cast->changesVolatileQualification()
-                            ? clang::CK_NoOp
-                            : clang::CK_LValueBitCast);
-    }
-    // Clang emits the operand of any other cast as an lvalue.
-    if (cast->getCastKind() == clang::CK_NoOp && !cast->changesVolatileQualification())
-      dropAddressSpaceCasts(*cast->getSubExpr(), context);
-  }
-}
+// operand as a value, which has no address space. It can read `*&(int&)x`.
+void readThroughPointers(clang::Stmt& parent, const clang::ASTContext& context) {
+  if (auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&parent);
+      unary && unary->getOpcode() == clang::UO_AddrOf)
+    return;
+  for (clang::Stmt*& child : parent.children()) {
+    auto* cast = llvm::dyn_cast_if_present<clang::CastExpr>(child);
+    if (cast == nullptr || cast->getCastKind() != clang::CK_AddressSpaceConversion ||
+        !cast->isGLValue() || cast->getType()->isRecordType())
+      continue;
 
-void repairRead(clang::Stmt& statement, const clang::ASTContext& context) {
-  // This reads its operand without a cast that says so.
-  if (auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(&statement))
-    dropAddressSpaceCasts(*bits->getSrcExpr(), context);
-  auto* read = llvm::dyn_cast<clang::CastExpr>(&statement);
-  if (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
-      !read->getType()->isRecordType())
-    dropAddressSpaceCasts(*read->getSubExpr(), context);
+    const auto apply = [&](clang::UnaryOperatorKind kind, clang::Expr* operand,
+                           clang::QualType type, clang::ExprValueKind category) {
+      return clang::UnaryOperator::Create(context, operand, kind, type, category,
+                                          clang::OK_Ordinary, cast->getExprLoc(), false, {});
+    };
+    clang::Expr* address =
+        apply(clang::UO_AddrOf, cast, context.getPointerType(cast->getType()), clang::VK_PRValue);
+    child = apply(clang::UO_Deref, address, cast->getType(), cast->getValueKind());
+  }
 }
 
 }  // namespace
 
 void repairAddressSpaceCasts(clang::Stmt& statement, const clang::ASTContext& context) {
   addConversions(statement, context);
-  repairRead(statement, context);
+  readThroughPointers(statement, context);
 }
 
 }  // namespace heddle::compiler

@@ -10,7 +10,6 @@
 
 #include "compiler/frontend/address_space_casts.h"
 #include "compiler/frontend/constant_folding.h"
-#include "compiler/frontend/vector_truths.h"
 
 namespace heddle::compiler {
 namespace {
@@ -144,8 +143,6 @@ void repairSwizzleSubscript(clang::Stmt& statement, const clang::ASTContext& con
   repairSwizzleSubscript(statement, context);
 }
 
-void repair(clang::Decl& declaration);
-
 void repair(clang::Stmt* statement, const clang::ASTContext& context) {
   if (statement == nullptr) return;
   if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) repair(block->getBody(), context);
@@ -158,7 +155,7 @@ void repair(clang::Stmt* statement, const clang::ASTContext& context) {
   if (auto* call = llvm::dyn_cast<clang::CallExpr>(statement)) readSamplerArguments(*call, context);
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
     for (clang::Decl* local : declarations->decls()) {
-      if (llvm::isa<clang::RecordDecl>(local)) repair(*local);
+      if (llvm::isa<clang::RecordDecl>(local)) repairAst(*local);
       auto* variable = llvm::dyn_cast<clang::VarDecl>(local);
       if (clang::Expr* value = variable ? programScopeSamplerValue(variable->getInit()) : nullptr)
         variable->setInit(value);
@@ -194,7 +191,9 @@ void repairFunctionsIn(clang::Stmt* constant, const clang::ASTContext& context) 
   }
 }
 
-void repair(clang::Decl& declaration) {
+}  // namespace
+
+void repairAst(clang::Decl& declaration) {
   if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
       function && function->isInlined())
     repairInline(*function);
@@ -218,19 +217,12 @@ void repair(clang::Decl& declaration) {
     }
   } else if (auto* friendship = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
     auto* function = llvm::dyn_cast_if_present<clang::FunctionDecl>(friendship->getFriendDecl());
-    if (function != nullptr && function->doesThisDeclarationHaveABody()) repair(*function);
+    if (function != nullptr && function->doesThisDeclarationHaveABody()) repairAst(*function);
   } else if (auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
     for (clang::Decl* member : scope->decls()) {
-      repair(*member);
+      repairAst(*member);
     }
   }
-}
-
-}  // namespace
-
-void repairAst(clang::Decl& declaration) {
-  repairVectorTruths(declaration);
-  repair(declaration);
 }
 
 }  // namespace heddle::compiler

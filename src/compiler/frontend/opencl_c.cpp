@@ -11,12 +11,12 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <clang/Sema/SemaConsumer.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <functional>
 #include <set>
 
 #include "compiler/frontend/ast_repairs.h"
@@ -113,10 +113,11 @@ class PreprocessorWatcher : public clang::PPCallbacks {
   bool alwaysSingle_;
 };
 
-// Patches the AST of each function before Clang's code generator sees it.
-class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
+// Holds the declarations back from Clang's code generator until they have been patched.
+class Repairs : public clang::MultiplexConsumer, clang::ASTMutationListener {
  public:
-  explicit Repairs(Attempt& attempt) : attempt_(attempt) {}
+  Repairs(std::unique_ptr<clang::ASTConsumer> generator, Attempt& attempt)
+      : MultiplexConsumer(std::move(generator)), attempt_(attempt) {}
 
   void InitializeSema(clang::Sema& sema) override {
     if (!attempt_.reading.allFunctionsHideBuiltins)
@@ -125,34 +126,48 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
-      repairAst(*declaration);
+      note(declaration);
       noteHiddenBuiltin(*declaration);
     }
+    deliveries_.emplace_back([this, group] { MultiplexConsumer::HandleTopLevelDecl(group); });
     return true;
   }
 
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
     if (llvm::isa<clang::ClassTemplateSpecializationDecl>(tag)) repairVectorTruths(*tag);
+    deliveries_.emplace_back([this, tag] { MultiplexConsumer::HandleTagDeclDefinition(tag); });
   }
 
   // What Clang makes or instantiates later is no top-level declaration.
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override {
-    repairAst(*variable);
+    note(variable);
+    deliveries_.emplace_back(
+        [this, variable] { MultiplexConsumer::HandleCXXStaticMemberVarInstantiation(variable); });
   }
   clang::ASTMutationListener* GetASTMutationListener() override { return this; }
-  void CompletedImplicitDefinition(const clang::FunctionDecl* function) override {
-    repairLate(function);
-  }
+  void CompletedImplicitDefinition(const clang::FunctionDecl* function) override { note(function); }
   void DefaultArgumentInstantiated(const clang::ParmVarDecl* parameter) override {
-    repairLate(parameter);
+    note(parameter);
   }
-  void DefaultMemberInitializerInstantiated(const clang::FieldDecl* field) override {
-    repairLate(field);
+  void DefaultMemberInitializerInstantiated(const clang::FieldDecl* field) override { note(field); }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (!context.getDiagnostics().hasErrorOccurred()) {
+      for (clang::Decl* declaration : declarations_) {
+        repairAst(*declaration);
+      }
+      for (const auto& deliver : deliveries_) {
+        deliver();
+      }
+    }
+    MultiplexConsumer::HandleTranslationUnit(context);
   }
 
  private:
-  static void repairLate(const clang::Decl* declaration) {
-    repairAst(*const_cast<clang::Decl*>(declaration));
+  void note(const clang::Decl* declaration) {
+    declarations_.push_back(const_cast<clang::Decl*>(declaration));
+    // Later constants may depend on this.
+    repairVectorTruths(*declarations_.back());
   }
 
   void noteHiddenBuiltin(const clang::Decl& declaration) {
@@ -163,6 +178,8 @@ class Repairs : public clang::SemaConsumer, clang::ASTMutationListener {
   }
 
   Attempt& attempt_;
+  std::vector<clang::Decl*> declarations_;
+  std::vector<std::function<void()>> deliveries_;
 };
 
 // The entry for an inline variable's initializer also names that variable, with a pointer of the
@@ -229,10 +246,7 @@ class GenerateIr : public clang::ASTFrontendAction {
         clang.getPreprocessorOpts(), clang.getCodeGenOpts(), context_));
     generator_ = generator.get();
 
-    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Repairs>(attempt_));
-    consumers.push_back(std::move(generator));
-    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    return std::make_unique<Repairs>(std::move(generator), attempt_);
   }
 
   // Clang's predefines end by including the prelude, which the program's names must leave alone.

@@ -43,6 +43,12 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
+  // Their operands have no value, and must match those of another declaration.
+  bool TraverseDecltypeTypeLoc(clang::DecltypeTypeLoc /*type*/, bool /*qualifier*/) override {
+    return true;
+  }
+  bool TraverseCXXNoexceptExpr(clang::CXXNoexceptExpr* /*test*/) override { return true; }
+
   // To walk both forms of each list would take exponential time.
   bool TraverseInitListExpr(clang::InitListExpr* list) override {
     if (!list->isSemanticForm()) list = list->getSemanticForm();

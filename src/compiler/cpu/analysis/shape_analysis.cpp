@@ -93,7 +93,7 @@ Shape ShapeAnalysis::ofPhi(const PHINode& phi) const {
   Shape shape;
   for (const Value* incoming : phi.incoming_values()) {
     // An undefined input is compatible with any shape.
-    if (!isa<UndefValue>(incoming)) shape = algebra.join(std::move(shape), of(incoming));
+    if (!isa<PoisonValue>(incoming)) shape = algebra.join(std::move(shape), of(incoming));
   }
   if (shape.kind == Shape::Kind::Unknown) shape = Shape::uniform();
   if (!isDivergentJoin(phi.getParent())) return shape;

@@ -220,7 +220,7 @@ class ControlWriter {
     const bool mixes = writer_.shapes.isDivergentJoin(to);
     for (PHINode& phi : to->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(from);
-      if (isa<UndefValue>(incoming) && mixes) continue;
+      if (isa<PoisonValue>(incoming) && mixes) continue;
 
       const Widened& variables = phis_.at(&phi);
       for (auto [vectorIndex, variable] : enumerate(variables.bases)) {
