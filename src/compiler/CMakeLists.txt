@@ -51,19 +51,26 @@ add_custom_command(
   VERBATIM)
 target_sources(heddle_compiler_x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 
-# The linker wraps these functions of Clang, and `open` for service/own_descriptors.cpp.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/sema_repairs.cpp)
-file(READ frontend/sema_repairs.cpp sema_repairs)
-string(REGEX MATCHALL "_ZN5clang[A-Za-z0-9_]+" wrapped_in_clang "${sema_repairs}")
+# Has the linker wrap each mangled name in `file`, in any program with that layer: see support/wrap.h.
+function(heddle_wrap_symbols layer file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(REGEX MATCHALL "_ZN[A-Za-z0-9_]+" symbols "${text}")
+  foreach(symbol IN LISTS symbols)
+    target_link_options(heddle_compiler_${layer} INTERFACE
+      LINKER:--wrap=${symbol},--undefined=__wrap_${symbol})
+  endforeach()
+endfunction()
+
+heddle_wrap_symbols(support support/wrapping_indices.cpp)
+heddle_wrap_symbols(frontend frontend/sema_repairs.cpp)
 
 # No stage sees the architectures' folders. They join them only here.
 function(heddle_add_compiler name)
   add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
   target_link_libraries(${name} PRIVATE heddle_compiler_service heddle_compiler_all heddle_builtins
     lldELF lldCommon -l:libz.a -l:libzstd.a)
-  foreach(symbol IN ITEMS open ${wrapped_in_clang})
-    target_link_options(${name} PRIVATE LINKER:--wrap=${symbol},--undefined=__wrap_${symbol})
-  endforeach()
+  target_link_options(${name} PRIVATE LINKER:--wrap=open,--undefined=__wrap_open)
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 endfunction()

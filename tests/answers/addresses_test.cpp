@@ -171,5 +171,41 @@ TEST(Addresses, TakeNoBaseFromAnIdleVector) {
             }));
 }
 
+TEST(Addresses, WrapInNarrowCountersAndRings) {
+  const Program program(R"(
+    kernel void count(global int* out, global const int* in, uchar first, int last, uint most) {
+      uchar i = first;
+      for (uint j = 0; j < most && i <= last; ++j, ++i) out[j + 1000] = in[j + 1000];
+    }
+    kernel void ring(global int* restrict ring, global const int* restrict in, uint last) {
+      for (uint j = 0; j <= last; ++j) ring[(j & 15) + 1] = ring[j & 15] + in[j];
+    })");
+  const Buffer<int> ones(std::vector(1500, 1));
+  const Buffer<int> out(1500);
+  program.run("count", {.global = {1}}, out, ones, cl_uchar{0}, 255, 500);
+  EXPECT_EQ(std::ranges::count(out.read(), 1), 500);
+
+  const Buffer<int> ring(17);
+  program.run("ring", {.global = {1}}, ring, ones, 31);
+  EXPECT_EQ(ring.read(), tabulate(17, std::identity()));
+}
+
+TEST(Addresses, WrapInTheTypeOfANarrowIndex) {
+  const Buffer<int> table(tabulate(1024, std::identity()));
+  for (const auto& [value, input, expected] : {
+           std::tuple{"(t + 128)[(char)(*in + 1)]", 127, 0},
+           {"(t + 512)[*in] * 1000 + (t + 512)[(char)(*in - 1)]", -128, 384639},
+           {"t[(uchar)(64 - (uchar)*in % 20)] * 1000 + t[(uchar)(128 - (uchar)*in % 20)]", 4,
+            60124},
+       }) {
+    const Buffer<int> out(1);
+    Program(
+        std::string("kernel void k(global int* out, global int* t, global char* in) { *out = ") +
+        value + "; }")
+        .run("k", {.global = {1}}, out, table, Buffer<cl_char>({static_cast<cl_char>(input), 0}));
+    EXPECT_EQ(out.read()[0], expected) << value;
+  }
+}
+
 }  // namespace
 }  // namespace heddle::test

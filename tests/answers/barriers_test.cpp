@@ -329,5 +329,28 @@ TEST(SubGroups, MeetAgainAfterALoop) {
   }
 }
 
+TEST(Barriers, MeetAfterALoopThatLlvmMergesWithTheirOwn) {
+  const Buffer<int> out(32);
+  Program(R"(
+    kernel void k(global int* out, global int* in, int n) {
+      local int shared[32];
+      const int id = get_local_id(0), used = (id + n) & 1 ? 5 : 10;
+      int slots[4] = {in[id], in[id + 1], in[id + 2], in[id + 3]}, cursors[2];
+      for (int j = 0; j < 2; ++j) cursors[j] = -1;
+      if (n > 0) while (n > 1) {
+        do { if (++cursors[0] == 4) return; } while (!(used >> cursors[0] & 1));
+        shared[id] = slots[cursors[0]];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = out[id] * 100 + shared[id ^ 1];
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+    })")
+      .run("k", {.global = {32}, .local = {32}}, out, Buffer(tabulate(40, std::identity())), 5);
+  EXPECT_EQ(out.read(), tabulate(32, [](int id) {
+              const int first = (id ^ 1) + ((id ^ 1) % 2);
+              return (first * 100) + first + 2;
+            }));
+}
+
 }  // namespace
 }  // namespace heddle::test

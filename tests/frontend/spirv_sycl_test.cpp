@@ -182,16 +182,17 @@ TEST(SpirVFromSycl, GetsTheRightOverflowOfAProduct) {
 }
 
 TEST(SpirVFromSycl, LaysOutWideMembersAndBooleansAsItsProducerDoes) {
-  const Program program(assemble({.declarations = R"(
+  std::vector<std::uint32_t> words =
+      wordsOf({.declarations = R"(
     %wide = OpTypeInt 128 0
     %record = OpTypeStruct %uint %wide
     %booleans = OpTypeVector %bool 8
     %toRecord = OpTypePointer CrossWorkgroup %record
     %toBooleans = OpTypePointer CrossWorkgroup %booleans
     %sixtyFour = OpConstant %uint 64)",
-                                  .parameterTypes = "%toRecord",
-                                  .parameters = "%records = OpFunctionParameter %toRecord",
-                                  .body = R"(
+               .parameterTypes = "%toRecord",
+               .parameters = "%records = OpFunctionParameter %toRecord",
+               .body = R"(
     %next = OpPtrAccessChain %toRecord %records %one
     %loaded = OpLoad %record %next
     %member = OpCompositeExtract %wide %loaded 1
@@ -202,7 +203,9 @@ TEST(SpirVFromSycl, LaysOutWideMembersAndBooleansAsItsProducerDoes) {
     %flags = OpLoad %booleans %bits
     %flag = OpCompositeExtract %bool %flags 1
     %number = OpSelect %uint %flag %one %zero
-    OpStore %second %number)"}));
+    OpStore %second %number)"});
+  words[2] = 6 << 16;  // Khronos's translator.
+  const Program program(programOf(words));
   EXPECT_THAT(resultsOf(program, Buffer<cl_ulong>({0, 0, 0, 2, 4, 5})), ElementsAre(5, 1, 0));
 }
 

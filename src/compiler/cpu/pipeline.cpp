@@ -87,7 +87,7 @@ class KernelCompiler {
     do {
       optimizer_.prepareLoops(*item_.function);
     } while (variant_ && fixMembers(item_, *variant_));
-    dropUnrollPragmas(*item_.function);
+    dropLoopPragmas(*item_.function);
     optional("unrolling", unrollShortLoops, *item_.function, item_.isHot, optimizer_);
     if (variant_) fixMembers(item_, *variant_);
     findFixableMembers(item_, description_);
@@ -234,7 +234,7 @@ class KernelCompiler {
   void prepareCallees(const Plan& plan) {
     for (Function* callee : realCallees(*item_.function)) {
       optimizer_.prepareLoops(*callee);
-      dropUnrollPragmas(*callee);
+      dropLoopPragmas(*callee);
       optional("unrolling", unrollShortLoops, *callee, item_.isHot, optimizer_);
       if (!plan.isScalar()) optimizer_.splitVectors(*callee);
       optimizer_.simplifyItem(*callee);

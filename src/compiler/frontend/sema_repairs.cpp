@@ -1,15 +1,11 @@
-// Steps in where Clang's semantic analysis would crash or refuse a valid program. The build has the
-// linker wrap each symbol that this file names, so that Clang's calls come here first.
+// Steps in where Clang's semantic analysis would crash or refuse a valid program.
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaOpenCL.h>
 
-// Declares Clang's own function as `name`, and `name##Instead`, which takes its place.
-#define HEDDLE_WRAP(Type, name, symbol) \
-  Type name asm("__real_" symbol);      \
-  Type name##Instead asm("__wrap_" symbol)
+#include "compiler/support/wrap.h"
 
 namespace heddle::compiler {
 

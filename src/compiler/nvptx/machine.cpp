@@ -8,11 +8,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
+#include "compiler/nvptx/pass_gate.h"
 #include "compiler/nvptx/ptx_repairs.h"
 #include "compiler/support/build_error.h"
 #include "compiler/support/signed_zeros.h"
@@ -86,48 +86,6 @@ void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
     if (auto* move = dyn_cast<MemMoveInst>(instruction)) expandMixedMove(*move, machine);
   }
 }
-
-// LLVM's load and store vectorizer takes `((char4*)p)[i]` and `p[i]` for one address, since it
-// compares two indices without the types that they count.
-bool indexesOneBaseInTwoWays(const Function& function) {
-  DenseMap<std::pair<const Value*, unsigned>, const Type*> types;
-  return any_of(instructions(function), [&](const Instruction& instruction) {
-    const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
-    if (address == nullptr ||
-        !isa<ZExtInst, SExtInst>(address->getOperand(address->getNumIndices())))
-      return false;
-    const Type* type = address->getSourceElementType();
-    return types.try_emplace({address->getPointerOperand(), address->getNumIndices()}, type)
-               .first->second != type;
-  });
-}
-
-// While this lives, the code generator skips a pass for the functions that it would harm.
-class PassGate final : public OptPassGate {
- public:
-  explicit PassGate(const Module& program)
-      : program_(program), previous_(program.getContext().getOptPassGate()) {
-    program.getContext().setOptPassGate(*this);
-  }
-  ~PassGate() override { program_.getContext().setOptPassGate(previous_); }
-
-  bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef pass, StringRef unit) const override {
-    // Straight-line strength reduction takes cubic time in a long chain of sums.
-    constexpr unsigned kLargest = 1500;
-    if (pass == "slsr") return functionOf(unit).getInstructionCount() <= kLargest;
-    return pass != "load-store-vectorizer" || !indexesOneBaseInTwoWays(functionOf(unit));
-  }
-
- private:
-  // The unit is "function (name)".
-  const Function& functionOf(StringRef unit) const {
-    return *program_.getFunction(unit.split('(').second.drop_back());
-  }
-
-  const Module& program_;
-  OptPassGate& previous_;
-};
 
 }  // namespace
 

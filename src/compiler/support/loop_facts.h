@@ -67,6 +67,15 @@ class LoopFacts {
            isDereferenceableAndAlignedInLoop(&load, &loop, evolution, dominators_, &assumptions_);
   }
 
+  // Whether each iteration that another follows runs `block`.
+  bool isInEachIteration(const llvm::BasicBlock& block, const llvm::Loop& loop) const {
+    llvm::SmallVector<llvm::BasicBlock*> latches;
+    loop.getLoopLatches(latches);
+    return llvm::all_of(latches, [&](const llvm::BasicBlock* latch) {
+      return dominators_.dominates(&block, latch);
+    });
+  }
+
   // False if the function has too many loops to analyze. All trip counts are then unknown, and
   // `evolution` must not be queried.
   bool isAffordable() const { return isAffordable_; }

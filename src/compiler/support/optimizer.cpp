@@ -14,7 +14,6 @@
 #include "compiler/support/combine.h"
 #include "compiler/support/loop_anchors.h"
 #include "compiler/support/loop_facts.h"
-#include "compiler/support/wrapping_indices.h"
 
 namespace heddle::compiler {
 
@@ -122,7 +121,6 @@ bool Optimizer::vectorizeWithinItems(Function& function) {
   };
   runOnLoops(function, "gvn,loop-mssa(licm)");
   const auto before = countVectors();
-  hideWrappingIndices(function);
   // The later stages know only vectors of fixed length.
   const LoopInfo loops{DominatorTree(function)};
   for (Loop* loop : loops.getLoopsInPreorder()) {

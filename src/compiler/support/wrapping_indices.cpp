@@ -1,72 +1,23 @@
-#include "compiler/support/wrapping_indices.h"
+// LLVM 22's loop passes guard their code with run-time checks that no index wraps. But they drop
+// the check of a narrow index, such as `(i + 7) % 16`, if there is one for a wider index.
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/IR/Instructions.h>
-
-#include "compiler/support/loop_facts.h"
+#include "compiler/support/wrap.h"
 
 namespace heddle::compiler {
-namespace {
 
-using namespace llvm;
+using Implies = bool(const llvm::SCEVWrapPredicate& known, const llvm::SCEVPredicate& wanted,
+                     llvm::ScalarEvolution& evolution);
 
-constexpr unsigned kUsualWidth = 32;
+HEDDLE_WRAP(Implies, implies,
+            "_ZNK4llvm17SCEVWrapPredicate7impliesEPKNS_13SCEVPredicateERNS_15ScalarEvolutionE");
 
-using Checks = SmallVector<const SCEVPredicate*>;
-
-// Returns the widths of the integers that must not wrap.
-SmallVector<unsigned> widthsOf(const Checks& checks, const ScalarEvolution& evolution) {
-  SmallVector<unsigned> widths;
-  for (const SCEVPredicate* check : checks) {
-    const auto* wrap = dyn_cast<SCEVWrapPredicate>(check);
-    if (wrap) widths.push_back(evolution.getTypeSizeInBits(wrap->getExpr()->getType()));
-  }
-  return widths;
-}
-
-SmallSetVector<Instruction*, 8> valuesToHide(const Loop& loop, ScalarEvolution& evolution) {
-  // The trip count has checks of its own, as in `for (uint i = 0; i <= n; ++i)`.
-  Checks all;
-  evolution.getPredicatedSymbolicMaxBackedgeTakenCount(&loop, all);
-
-  SmallVector<std::pair<Instruction*, unsigned>> checked;
-  for (BasicBlock* block : loop.blocks()) {
-    for (Instruction& value : *block) {
-      if (!evolution.isSCEVable(value.getType())) continue;
-      Checks checks;
-      evolution.convertSCEVToAddRecWithPredicates(evolution.getSCEV(&value), &loop, checks);
-      for (const unsigned width : widthsOf(checks, evolution)) {
-        checked.emplace_back(&value, width);
-      }
-      append_range(all, checks);
-    }
-  }
-
-  unsigned widest = kUsualWidth;
-  for (const unsigned width : widthsOf(all, evolution)) {
-    widest = std::max(widest, width);
-  }
-  SmallSetVector<Instruction*, 8> narrow;
-  for (const auto [value, width] : checked) {
-    if (width < widest) narrow.insert(value);
-  }
-  return narrow;
-}
-
-}  // namespace
-
-void hideWrappingIndices(Function& function) {
-  if (countLoops(function) > kMaxAnalyzedLoops) return;
-
-  LoopFacts facts(function);
-  SmallVector<Instruction*> values;
-  for (const Loop* loop : facts.loops.getLoopsInPreorder()) {
-    if (loop->isInnermost()) append_range(values, valuesToHide(*loop, facts.evolution));
-  }
-  for (Instruction* value : values) {
-    auto* hidden = new FreezeInst(value, "", *value->getInsertionPointAfterDef());
-    value->replaceUsesWithIf(hidden, [&](const Use& use) { return use.getUser() != hidden; });
-  }
+bool impliesInstead(const llvm::SCEVWrapPredicate& known, const llvm::SCEVPredicate& wanted,
+                    llvm::ScalarEvolution& evolution) {
+  const auto* other = llvm::dyn_cast<llvm::SCEVWrapPredicate>(&wanted);
+  return other != nullptr && other->getExpr()->getType() == known.getExpr()->getType() &&
+         implies(known, wanted, evolution);
 }
 
 }  // namespace heddle::compiler

@@ -29,11 +29,8 @@ void collectPointers(Value* integer, bool isAdded, SmallVectorImpl<Value*>& poin
     return pointers.push_back(isAdded ? operation->getOperand(0) : nullptr);
 
   const unsigned opcode = operation->getOpcode();
-  // A mask that keeps only low bits leaves an offset.
-  constexpr unsigned kOffsetBits = 24;
   const auto* mask =
       opcode == Instruction::And ? dyn_cast<ConstantInt>(operation->getOperand(1)) : nullptr;
-  if (mask != nullptr && mask->getValue().isIntN(kOffsetBits)) return;
   if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst, CmpInst>(operation) ||
       operation->getType()->isPointerTy())
     return;

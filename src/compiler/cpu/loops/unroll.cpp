@@ -57,6 +57,15 @@ unsigned iterationsToUnroll(const Loop& loop, bool isHot, LoopFacts& facts) {
   return most <= kMaxUnrolledSearchTripCount(isHot) ? most : 0;
 }
 
+// LLVM may have merged two loops, so that work-items reach one barrier in different iterations.
+// They would wait at different copies of it.
+bool maySkipBarrier(const Loop& loop, const LoopFacts& facts) {
+  return any_of(instructionsOf(loop), [&](const Instruction* instruction) {
+    return primitiveOf(*instruction) == Primitive::Barrier &&
+           !facts.isInEachIteration(*instruction->getParent(), loop);
+  });
+}
+
 void requestUnrolling(Loop& loop, unsigned iterations) {
   LLVMContext& context = loop.getHeader()->getContext();
   MDNode* request = MDNode::get(
@@ -84,6 +93,7 @@ unsigned chooseShortLoops(Function& item, bool isHot, std::int64_t& budget) {
     if (iterations == 0 ||
         iterations > (hasBarrier ? kMaxUnrolledBarrierTripCount : kMaxUnrolledTripCount))
       continue;
+    if (hasBarrier && maySkipBarrier(*loop, facts)) continue;
     if (size > budget || size > allowance(*loop, isHot, facts)) continue;
 
     budget -= size;
@@ -110,9 +120,10 @@ unsigned iterationsPerLine(const Instruction& access, AddressMotion& motion) {
 
 }  // namespace
 
-void dropUnrollPragmas(Function& item) {
+void dropLoopPragmas(Function& item) {
   for (LoopFacts facts(item); Loop* loop : facts.loops.getLoopsInPreorder()) {
-    if ((hasUnrollTransformation(loop) & TM_Enable) != 0) loop->setLoopID(nullptr);
+    if (((hasUnrollTransformation(loop) | hasVectorizeTransformation(loop)) & TM_Enable) != 0)
+      loop->setLoopID(nullptr);
   }
 }
 

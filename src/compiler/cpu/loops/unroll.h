@@ -13,8 +13,9 @@ class Optimizer;
 struct PacketLayout;
 struct WorkItem;
 
-// `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds.
-void dropUnrollPragmas(llvm::Function& item);
+// `#pragma unroll` is advice for a GPU, and would have LLVM unroll without bounds. Clang's pragma
+// for vectors would let it reorder a sum.
+void dropLoopPragmas(llvm::Function& item);
 
 // unrolling: fully unrolls loops with a known trip count where that lets an array live in registers
 // or, in a hot kernel, makes indices and strides constant. That includes loops

@@ -18,9 +18,10 @@ struct Access {
 
 // The decoration of a variable or a parameter holds for its parts too.
 bool isVolatile(const Operation& operation, Id pointer) {
-  constexpr std::array kDerivations{spv::OpAccessChain,    spv::OpInBoundsAccessChain,
-                                    spv::OpPtrAccessChain, spv::OpInBoundsPtrAccessChain,
-                                    spv::OpBitcast,        spv::OpPtrCastToGeneric};
+  constexpr std::array kDerivations{spv::OpAccessChain,      spv::OpInBoundsAccessChain,
+                                    spv::OpPtrAccessChain,   spv::OpInBoundsPtrAccessChain,
+                                    spv::OpBitcast,          spv::OpPtrCastToGeneric,
+                                    spv::OpGenericCastToPtr, spv::OpCopyObject};
   const Index& index = operation.translation.index;
   for (const Instruction* user = &operation.instruction;;) {
     if (index.decoration(pointer, spv::DecorationVolatile) != nullptr) return true;

@@ -34,7 +34,7 @@ std::optional<unsigned> continuedOpcode(unsigned opcode) {
 
 }  // namespace
 
-Index::Index(const protocol::SpirvModule& module) {
+Index::Index(const protocol::SpirvModule& module) : generator_(module.header[2] >> 16) {
   std::size_t words = module.header.size();
   for (const protocol::SpirvInstruction& instruction : module.instructions) {
     instructions_.push_back(decode(instruction, words * sizeof(std::uint32_t)));

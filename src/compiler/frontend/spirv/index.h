@@ -42,12 +42,15 @@ class Index {
   Id resolve(Id id) const;
   // Its OpName, or else its name for the linker. It may be empty.
   std::string name(Id id) const;
+  // Whether Khronos's translator or LLVM's back end has made the module.
+  bool isFromLlvm() const { return generator_ == 6 || generator_ == 43; }
 
  private:
   void joinContinuations();
   void note(const Instruction& instruction);
   void resolveNamesakes();
 
+  unsigned generator_;
   std::vector<Instruction> instructions_;
   // The operands of those that are continued.
   std::unordered_map<const Instruction*, std::vector<std::uint32_t>> longOperands_;

@@ -34,33 +34,9 @@ Type* Types::getSized(Id id, const Instruction& user) {
   return type;
 }
 
-bool Types::addressesBooleans() {
-  const auto holdsBooleans = [&](const Instruction& chain, Id type, unsigned opcode,
-                                 unsigned operand) {
-    const Instruction& holder = index_.definition(type, chain);
-    return holder.opcode == opcode &&
-           index_.definition(holder[operand], chain).opcode == spv::OpTypeBool;
-  };
-  const auto leadsToBoolean = [&](const Instruction& chain) {
-    switch (chain.opcode) {
-      case spv::OpAccessChain:
-      case spv::OpInBoundsAccessChain:
-      case spv::OpPtrAccessChain:
-      case spv::OpInBoundsPtrAccessChain:
-        return holdsBooleans(chain, chain.type, spv::OpTypePointer, 1);
-      case newer::OpUntypedAccessChainKHR:
-      case newer::OpUntypedInBoundsAccessChainKHR:
-        return holdsBooleans(chain, chain[0], spv::OpTypeVector, 0);
-      default: return false;
-    }
-  };
-  if (!addressesBooleans_) addressesBooleans_ = any_of(index_.instructions(), leadsToBoolean);
-  return *addressesBooleans_;
-}
-
 Type* Types::inMemory(Type* type) {
   if (type->isVectorTy() && type->isIntOrIntVectorTy(1)) {
-    if (addressesBooleans()) return type->getWithNewBitWidth(8);
+    if (!index_.isFromLlvm()) return type->getWithNewBitWidth(8);
     return Type::getIntNTy(context_, alignTo(type->getPrimitiveSizeInBits().getFixedValue(), 8));
   }
   if (!type->isAggregateType()) return type;

@@ -28,9 +28,9 @@ class Types {
   llvm::Type* get(Id id, const Instruction& user) { return find(id, user).type; }
   // The same for a type that a variable can have.
   llvm::Type* getSized(Id id, const Instruction& user);
-  // The type that has the layout of `type` in memory. OpenCL leaves two cases open, and these
-  // follow the producers: a vector of booleans is bits, unless the module takes the address of
-  // one of them, and a member of more than 64 bits is aligned to 8 bytes.
+  // The type that has the layout of `type` in memory. OpenCL leaves two cases open. A member of
+  // more than 64 bits is aligned to 8 bytes. A vector of booleans is bits if LLVM has made the
+  // module, and otherwise bytes, so that each has an address.
   llvm::Type* inMemory(llvm::Type* type);
   llvm::Type* getInMemory(Id id, const Instruction& user) { return inMemory(getSized(id, user)); }
   // How many numbers, vectors and pointers a value of the type holds.
@@ -49,14 +49,12 @@ class Types {
   llvm::Type* makeFunction(const Instruction& declaration);
   Entry makeArray(const Instruction& declaration);
   Entry makeStruct(const Instruction& declaration);
-  bool addressesBooleans();
 
   const Index& index_;
   llvm::LLVMContext& context_;
   Evaluator evaluator_;
   std::unordered_map<Id, Entry> entries_;
   llvm::DenseMap<llvm::Type*, llvm::Type*> inMemory_;
-  std::optional<bool> addressesBooleans_;
   unsigned nesting_ = 0;
 };
 

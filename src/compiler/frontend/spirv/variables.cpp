@@ -81,7 +81,7 @@ GlobalVariable& globalOf(Translation& translation, const Instruction& variable) 
 
 // As cl_intel_global_variable_access says, an exported variable needs no decoration for this.
 void offerToHost(const Index& index, const Instruction& variable, GlobalVariable& global) {
-  static constexpr std::array kAccesses{"r", "w", "rw", ""};
+  static constexpr std::array kAccesses{"", "r", "w", "rw"};
   const std::optional<Linkage> linkage = index.linkage(variable.result);
   if (linkage && linkage->kind == spv::LinkageTypeExport) {
     global.addAttribute(kHostNameAttribute, linkage->name);
@@ -93,8 +93,9 @@ void offerToHost(const Index& index, const Instruction& variable, GlobalVariable
     if (access == nullptr) continue;
     access->require((*access)[2] < kAccesses.size(), "there is no such access");
     global.addAttribute(kHostNameAttribute, access->text(3));
-
-    global.addAttribute(kHostAccessAttribute, kAccesses[(*access)[2]]);
+    // The older decoration lists "none" last.
+    const unsigned shift = kind == newer::kHostAccessDecorations[0] ? 1 : 0;
+    global.addAttribute(kHostAccessAttribute, kAccesses[((*access)[2] + shift) % kAccesses.size()]);
     global.setConstant(false);
   }
 }
@@ -165,12 +166,15 @@ bool isVariable(const Instruction& instruction) {
 }
 
 Type* typeInVariable(Translation& translation, const Instruction& variable) {
+  // Only another module may know the type of a variable that this one imports.
+  const bool isLinked = translation.index.linkage(variable.result).has_value();
+  if (isLinked && variable.opcode != spv::OpVariable && variable.operands.size() == 1)
+    return translation.builder.getInt8Ty();
+
   const Id type = variable.opcode == spv::OpVariable
                       ? translation.index.definition(variable.type, variable, spv::OpTypePointer)[1]
                       : variable[1];
-  // Only another module may know the type of a variable that this one imports.
-  if (translation.index.definition(type, variable).opcode == spv::OpTypeOpaque &&
-      translation.index.linkage(variable.result))
+  if (isLinked && !translation.types.get(type, variable)->isSized())
     return translation.builder.getInt8Ty();
   return translation.types.getInMemory(type, variable);
 }
