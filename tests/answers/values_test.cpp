@@ -456,5 +456,25 @@ TEST(UnspecifiedValues, LeaveTheRestOfAUnionAlone) {
   }
 }
 
+TEST(Idioms, TheGreaterOfTwoShortsIsTestedAlone) {
+  const Buffer<cl_short> values({128, -1, -7, 2});
+  Program("kernel void k(global short4* x) { *x = ctz(max(*x, (short)0)); }", kOpenCl3)
+      .run("k", {.global = {1}}, values);
+  EXPECT_THAT(values.read(), ElementsAre(7, 16, 16, 1));
+}
+
+TEST(Idioms, AHalfIsTwoBytes) {
+  const Buffer<cl_uchar> bytes({0x01, 0x3C, 0, 0});
+  Program(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global uchar4* x) {
+      const half given = *(global half*)x;
+      const uchar2 bytes = as_uchar2(given != given ? (half)3 : given);
+      *x = (uchar4)(bytes, (uchar2)(7)) & (uchar)7;
+    })")
+      .run("k", {.global = {1}}, bytes);
+  EXPECT_THAT(bytes.read(), ElementsAre(1, 4, 7, 7));
+}
+
 }  // namespace
 }  // namespace heddle::test

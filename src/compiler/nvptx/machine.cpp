@@ -77,11 +77,20 @@ void maskLongCount(Instruction& shift) {
       1, IRBuilder<>(&shift).CreateAnd(count, count->getType()->getScalarSizeInBits() - 1));
 }
 
+// LLVM finds no instruction for a half as two bytes.
+void splitIntoBytes(BitCastInst& cast) {
+  if (!cast.getSrcTy()->isHalfTy() || !cast.getType()->isVectorTy()) return;
+  IRBuilder<> builder(&cast);
+  cast.setOperand(
+      0, builder.CreateFreeze(builder.CreateBitCast(cast.getOperand(0), builder.getInt16Ty())));
+}
+
 void avoidBackEndFaults(Function& function, const TargetMachine& machine) {
   keepSignsOfZeros(function);
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
     if (instruction->getOpcode() == Instruction::Shl) forgetSignedRange(*instruction);
     if (instruction->isLogicalShift()) maskLongCount(*instruction);
+    if (auto* cast = dyn_cast<BitCastInst>(instruction)) splitIntoBytes(*cast);
     if (auto* store = dyn_cast<StoreInst>(instruction)) keepLoadInPlace(*store);
     if (auto* move = dyn_cast<MemMoveInst>(instruction)) expandMixedMove(*move, machine);
   }

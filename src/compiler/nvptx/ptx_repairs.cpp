@@ -132,6 +132,15 @@ std::string keepUpperBound(StringRef line) {
   return withHidden(32, "0x3F800000", (parts[1] + "hidden" + parts[4]).str());
 }
 
+// It merges the greater of two shorts with a test of it, and then tests the register's other half.
+std::string widenExtreme(StringRef line) {
+  static const Regex kExtreme(R"(^(min|max)\.([su])16[[:space:]]+(.*), (.*), (.*);$)");
+  return kExtreme.sub(
+      R"({ .reg .b16 given; .reg .b32 a, b; mov.b16 given, \4; cvt.\g<2>32.\g<2>16 a, given; )"
+      R"(mov.b16 given, \5; cvt.\g<2>32.\g<2>16 b, given; \1.\g<2>32 a, a, b; cvt.u16.u32 \3, a; })",
+      line);
+}
+
 // It has no atomics for private memory. LLVM makes plain accesses of all but this one.
 std::string swapPrivately(StringRef line) {
   static const Regex kSwap(R"(^atom.*\.local\.cas\.(b[0-9]+)[[:space:]]+(.*), (.*), (.*), (.*);$)");
@@ -147,7 +156,8 @@ std::string repairInstruction(StringRef line, const StringSet<>& readAsBits, con
   if (operation == "neg" || operation == "abs")
     return repairIntegerSign(keepBits(line, readAsBits));
   if (operation == "add" || operation == "sub") return keepSumOfShifts(line, shifts);
-  if (operation == "min" || operation == "selp") return keepUpperBound(line);
+  if (operation == "min" || operation == "max") return keepUpperBound(widenExtreme(line));
+  if (operation == "selp") return keepUpperBound(line);
   if (operation == "atom") return swapPrivately(line);
   return operation == "cvta" ? keepNull(line) : line.str();
 }
