@@ -195,6 +195,8 @@ TEST(Addresses, WrapInTheTypeOfANarrowIndex) {
   for (const auto& [value, input, expected] : {
            std::tuple{"(t + 128)[(char)(*in + 1)]", 127, 0},
            {"(t + 512)[*in] * 1000 + (t + 512)[(char)(*in - 1)]", -128, 384639},
+           {"((global uchar*)t + 20)[(int)((uint)(t[3] + *in) + 0x7FFFFFFFU + (t[1] << 31))]", -6,
+            4},
            {"t[(uchar)(64 - (uchar)*in % 20)] * 1000 + t[(uchar)(128 - (uchar)*in % 20)]", 4,
             60124},
        }) {

@@ -209,5 +209,30 @@ TEST(SpirVFromSycl, LaysOutWideMembersAndBooleansAsItsProducerDoes) {
   EXPECT_THAT(resultsOf(program, Buffer<cl_ulong>({0, 0, 0, 2, 4, 5})), ElementsAre(5, 1, 0));
 }
 
+TEST(SpirVFromLlvm, CountsBytesInAConstantAddressAndTestsTheSignsOfIntegers) {
+  std::vector<std::uint32_t> words = wordsOf({.declarations = R"(
+    %byte = OpTypeInt 8 0
+    %pair = OpTypeArray %uint %two
+    %toPair = OpTypePointer CrossWorkgroup %pair
+    %toByte = OpTypePointer CrossWorkgroup %byte
+    %four = OpConstant %uint 4
+    %negative = OpConstant %uint 0x80000000
+    %values = OpConstantComposite %pair %one %two
+    %table = OpVariable %toPair CrossWorkgroup %values
+    %last = OpSpecConstantOp %toByte PtrAccessChain %table %four)",
+                                              .body = R"(
+    %place = OpBitcast %pointer %last
+    %value = OpLoad %uint %place
+    OpStore %out %value
+    %yes = OpAny %bool %negative
+    %no = OpAny %bool %one
+    %a = OpSelect %uint %yes %one %zero
+    %b = OpSelect %uint %no %one %zero
+    OpStore %second %a
+    OpStore %third %b)"});
+  words[2] = 6 << 16;
+  EXPECT_THAT(resultsOf(Program(programOf(words))), ElementsAre(2, 1, 0));
+}
+
 }  // namespace
 }  // namespace heddle::test

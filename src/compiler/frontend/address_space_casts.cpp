@@ -21,7 +21,9 @@ LangAS spaceOf(const clang::Expr& value) {
 
 clang::Expr* convert(clang::Expr* value, LangAS space, const clang::ASTContext& context) {
   const LangAS given = spaceOf(*value);
-  if (given == space || given == LangAS::Default || space == LangAS::Default ||
+  // Other pointers keep their bits, and a cast would keep them out of constant expressions.
+  const bool changesBits = (given == LangAS::opencl_local) != (space == LangAS::opencl_local);
+  if (!changesBits || given == LangAS::Default || space == LangAS::Default ||
       value->getObjectKind() != clang::OK_Ordinary)
     return value;
 

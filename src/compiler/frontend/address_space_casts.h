@@ -1,5 +1,5 @@
 // Clang leaves out some conversions between address spaces, and crashes on others. On a GPU the
-// bits of a pointer depend on its space.
+// bits of a local pointer differ from those of a generic one.
 #pragma once
 
 namespace clang {

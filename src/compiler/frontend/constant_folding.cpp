@@ -19,6 +19,9 @@ void hideDivisorFromFolding(clang::Stmt& statement, const clang::ASTContext& con
       division->isEvaluatable(context))
     return;
 
+  // A default argument comes here once for each call.
+  if (llvm::isa<clang::CompoundLiteralExpr>(division->getRHS()->IgnoreImpCasts())) return;
+
   // `(T){divisor}` is a variable until the optimizer has run.
   auto* variable = new (context) clang::CompoundLiteralExpr(  // NOLINT(*-owning-memory)
       division->getOperatorLoc(), context.getTrivialTypeSourceInfo(type), type, clang::VK_LValue,

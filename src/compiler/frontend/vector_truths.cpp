@@ -71,13 +71,13 @@ class Repairer final : public clang::DynamicRecursiveASTVisitor {
     clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
     auto* variable = llvm::dyn_cast_if_present<clang::VarDecl>(declaration);
     clang::EvaluatedStmt* value = variable && hasChanged_ ? variable->getEvaluatedStmt() : nullptr;
-    if (value == nullptr) return true;
+    if (value == nullptr || !value->WasEvaluated) return true;
 
     // In C++, an integer may have gone into a template's arguments.
-    if (context_.getLangOpts().CPlusPlus && variable->isReferenced() && value->WasEvaluated &&
-        value->Evaluated.isInt())
+    if (context_.getLangOpts().CPlusPlus && variable->isReferenced() && value->Evaluated.isInt())
       requireValue(*variable->getInit(), value->Evaluated.getInt());
     value->WasEvaluated = false;
+    variable->evaluateValue();
     return true;
   }
 

@@ -11,7 +11,7 @@ namespace {
 using namespace llvm;
 
 // All three passes reckon in the type from which an index was extended, and forget that it wraps
-// there. An `int` wraps only between addresses that are far apart.
+// there.
 bool hasIndexThatMayWrap(const Function& function) {
   SetVector<const Value*> terms;
   for (const Instruction& instruction : instructions(function)) {
@@ -19,14 +19,12 @@ bool hasIndexThatMayWrap(const Function& function) {
       terms.insert_range(drop_begin(instruction.operand_values()));
   }
 
-  const unsigned safeBits = function.hasFnAttribute(kWideAddressingAttribute) ? 64 : 32;
   for (std::size_t next = 0; next < terms.size(); ++next) {
     if (!isa<CastInst, BinaryOperator>(terms[next])) continue;
     const auto& term = cast<Instruction>(*terms[next]);
-    const Value* source = term.getOperand(0);
-    const bool isReckonedWith =
-        isa<SExtInst>(term) || (isa<ZExtInst>(term) && isa<CastInst, BinaryOperator>(source));
-    if (isReckonedWith && source->getType()->getScalarSizeInBits() < safeBits) return true;
+    if (isa<SExtInst>(term) ||
+        (isa<ZExtInst>(term) && isa<CastInst, BinaryOperator>(term.getOperand(0))))
+      return true;
     terms.insert_range(term.operand_values());
   }
   return false;

@@ -9,9 +9,6 @@ class Module;
 
 namespace heddle::compiler {
 
-// Marks a kernel whose addresses may be 2 GiB or more apart.
-inline constexpr const char* kWideAddressingAttribute = "heddle-wide-addressing";
-
 // While this lives, the code generator skips those passes in the functions that they would harm.
 class PassGate final : public llvm::OptPassGate {
  public:

@@ -20,7 +20,6 @@
 #include "compiler/nvptx/late_joins.h"
 #include "compiler/nvptx/loop_branches.h"
 #include "compiler/nvptx/machine.h"
-#include "compiler/nvptx/pass_gate.h"
 #include "compiler/nvptx/synchronization.h"
 #include "compiler/nvptx/unrolling.h"
 #include "compiler/support/optimizer.h"
@@ -87,7 +86,6 @@ void compileToPtx(Module& program, const protocol::RequestT& request,
     describeReads(*kernel, *description);
     description->symbol = "heddle$kernel$" + std::to_string(index);
     Function& entry = makeEntry(*kernel, request.variant.get(), *description, optimizations);
-    if (description->wide_addressing) entry.addFnAttr(kWideAddressingAttribute);
     reconvergeAtCrossLaneOperations(entry, optimizer);
     lowerSynchronization(entry);
     optimizations.fires("llvm-passes");

@@ -9,9 +9,7 @@
 #include "compiler/cpu/item/loop_values.h"
 #include "compiler/cpu/item/retries.h"
 #include "compiler/lowering/real_calls.h"
-#include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"
-#include "compiler/support/debug_info.h"
 #include "compiler/support/primitives.h"
 #include "compiler/support/slicing.h"
 
@@ -135,16 +133,13 @@ bool countsTowardsExit(const AtomicRMWInst& count, const Slice& dependents, cons
 
 // Returns all that decides whether the loop goes on, also by deciding whether it sets a flag in
 // memory.
-Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators, bool mayGuess) {
+Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators) {
   SmallVector<BasicBlock*> blocks;
   loop.getLoopLatches(blocks);
   while (true) {
     Slice control = sliceControlOf(blocks, postDominators, &loop);
     const auto setsFlag = [&](const Instruction& write) {
-      const bool isUpdate =
-          isa<AtomicRMWInst>(write) || (isa<AtomicCmpXchgInst>(write) && write.use_empty());
-      return (isa<StoreInst, MemIntrinsic>(write) || realCallee(write) != nullptr ||
-              (isUpdate && !mayGuess)) &&
+      return (isa<StoreInst, MemIntrinsic>(write) || realCallee(write) != nullptr) &&
              any_of(readersOf(write, nullptr, loop),
                     [&](const User* reader) { return control.contains(reader); });
     };
@@ -156,21 +151,10 @@ Slice sliceExit(const Loop& loop, PostDominatorTree& postDominators, bool mayGue
   }
 }
 
-// Whether a loop may go without a yield if it only looks like a ticket or a retry. OpenCL promises
-// progress only between sub-groups, so a kernel that knows of none is owed no yield. Code for a
-// debugger hides too much in memory for a guess.
-bool mayGuessIn(Function& kernel) {
-  const Traits traits = survey(kernel);
-  return !kernel.hasFnAttribute(kForDebuggerAttribute) && !traits.usesSubGroups &&
-         !traits.readsSubGroupWidth;
-}
-
 class PollFinder {
  public:
   PollFinder(const Loop& loop, PostDominatorTree& postDominators)
-      : loop_(loop),
-        postDominators_(postDominators),
-        mayGuess_(mayGuessIn(*loop.getHeader()->getParent())) {}
+      : loop_(loop), postDominators_(postDominators) {}
 
   std::optional<Poll> examine(const Instruction& access) {
     if (!mayPoll(access)) return std::nullopt;
@@ -178,7 +162,7 @@ class PollFinder {
     const Slice dependents = dependentsOf(access, loop_);
     // To the loops around it, a retry is one atomic update, whose result they may wait for.
     const auto holdsAccess = [&](const Loop* inner) { return inner->contains(&access); };
-    if (isRetry(access, loop_, postDominators_, mayGuess_) &&
+    if (isRetry(access, loop_, postDominators_) &&
         (none_of(loop_, holdsAccess) || !decidesExit(dependents)))
       return std::nullopt;
 
@@ -208,25 +192,24 @@ class PollFinder {
              return exchange != nullptr &&
                     isSameComputation(exchange->getPointerOperand(), load->getPointerOperand()) &&
                     any_of(loop_, [&](const Loop* inner) { return inner->contains(exchange); }) &&
-                    isRetry(*exchange, loop_, postDominators_, mayGuess_);
+                    isRetry(*exchange, loop_, postDominators_);
            });
   }
 
   bool isTicket(const AtomicRMWInst& count, const Slice& dependents) {
     if (!decidesExit(dependents)) return true;
-    if (!mayGuess_ || isUndone(count, loop_) || awaitsOneValue(count)) return false;
+    if (isUndone(count, loop_) || awaitsOneValue(count)) return false;
     return !staysAtOneAddress(count, loop_) || selectsWork(dependents) ||
            countsTowardsExit(count, dependents, loop_);
   }
 
   bool decidesExit(const Slice& dependents) {
-    if (!control_) control_ = sliceExit(loop_, postDominators_, mayGuess_);
+    if (!control_) control_ = sliceExit(loop_, postDominators_);
     return any_of(dependents, [&](const Value* value) { return control_->contains(value); });
   }
 
   const Loop& loop_;
   PostDominatorTree& postDominators_;
-  bool mayGuess_;
   std::optional<Slice> control_;
 };
 

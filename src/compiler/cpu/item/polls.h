@@ -1,6 +1,6 @@
 // Distinguishes a loop that polls memory from one that merely uses atomics. Taking tickets from a
 // work queue, accumulating and retrying a compare-and-swap all make progress whatever other
-// work-items do, so they are not polls.
+// work-items do, so they are not polls. This goes by the look of a loop, and proves nothing.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>

@@ -8,8 +8,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/cpu/item/loop_values.h"
-#include "compiler/lowering/real_calls.h"
-#include "compiler/support/address_space.h"
 #include "compiler/support/slicing.h"
 
 namespace heddle::compiler {
@@ -192,29 +190,6 @@ OnSuccess followSuccess(const AtomicCmpXchgInst& exchange, const Slice& seen, co
   return OnSuccess::Repeats;
 }
 
-// Whether the loop's own writes may make the exchange fail.
-bool spoilsItself(const AtomicCmpXchgInst& exchange, const Loop& loop) {
-  const auto spoils = [&](const Instruction& other) {
-    return &other != &exchange &&
-           (isa<AtomicRMWInst, AtomicCmpXchgInst>(other) || realCallee(other) != nullptr ||
-            (isa<StoreInst>(other) && getLoadStoreAddressSpace(&other) != kPrivateSpace));
-  };
-  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, spoils); });
-}
-
-// Whether `value` is the same in each iteration, though the loop may compute it.
-bool isSteady(const Value* value, const Loop& loop) {
-  SmallSetVector<const Value*, 8> inputs;
-  inputs.insert(value);
-  for (std::size_t next = 0; next < inputs.size(); ++next) {
-    if (loop.isLoopInvariant(inputs[next])) continue;
-    const auto& input = cast<Instruction>(*inputs[next]);
-    if (isa<PHINode>(input) || input.mayReadOrWriteMemory()) return false;
-    inputs.insert_range(input.operand_values());
-  }
-  return true;
-}
-
 bool hasBitsOf(const Value* value, const Value& seen) {
   return value == &seen || withoutBitCasts(value) == &seen;
 }
@@ -226,20 +201,16 @@ bool expects(const Value* value, const Value& seen) {
 
 }  // namespace
 
-bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators,
-             bool mayGuess) {
+bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTree& postDominators) {
   const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   if (exchange == nullptr || exchange->getCompareOperand() == exchange->getNewValOperand()) {
     return false;
   }
   const auto inner = find_if(loop, [&](const Loop* nested) { return nested->contains(exchange); });
-  if (inner != loop.end()) return isRetry(access, **inner, postDominators, mayGuess);
+  if (inner != loop.end()) return isRetry(access, **inner, postDominators);
 
   const Slice seen = sightingsFor(*exchange, loop);
   if (seen.empty()) return false;
-  if (!mayGuess &&
-      (spoilsItself(*exchange, loop) || !isSteady(exchange->getPointerOperand(), loop)))
-    return false;
   const OnSuccess onSuccess = followSuccess(*exchange, seen, loop, Bounds::None);
   if (onSuccess == OnSuccess::Repeats) return false;
 
@@ -248,7 +219,6 @@ bool isRetry(const Instruction& access, const Loop& loop, const PostDominatorTre
   if (onSuccess == OnSuccess::Unknown) {
     const bool endsAtBound =
         followSuccess(*exchange, seen, loop, Bounds::Written) == OnSuccess::Leaves;
-    if (!endsAtBound && !mayGuess) return false;
     bounds = endsAtBound ? Bounds::Written : Bounds::None;
   }
   return !awaitsCondition(*exchange, seen, loop, bounds, postDominators);

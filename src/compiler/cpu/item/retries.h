@@ -14,9 +14,8 @@ class Value;
 
 namespace heddle::compiler {
 
-// If `mayGuess`, the loop need not provably end after a success.
 bool isRetry(const llvm::Instruction& access, const llvm::Loop& loop,
-             const llvm::PostDominatorTree& postDominators, bool mayGuess);
+             const llvm::PostDominatorTree& postDominators);
 
 // Whether `user` is a compare-and-swap that expects `seen`, or the test of whether it succeeded.
 bool decidesOnRetry(const llvm::User& user, const llvm::Value& seen);

@@ -10,10 +10,13 @@
 
 #include "compiler/cpu/item/block_copies.h"
 #include "compiler/cpu/item/polls.h"
+#include "compiler/lowering/survey.h"
 #include "compiler/support/address_space.h"
 #include "compiler/support/control_flow.h"
+#include "compiler/support/debug_info.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/primitives.h"
+#include "compiler/support/slicing.h"
 #include "protocol/host_services.h"
 
 namespace heddle::compiler {
@@ -113,9 +116,18 @@ void restBefore(Instruction& place, Value& count) {
   call->setCallingConv(cast<Function>(host.getCallee())->getCallingConv());
 }
 
+// OpenCL promises progress only between sub-groups, so a kernel that knows of none is owed no
+// yield. Code for a debugger hides too much in memory to tell a poll.
+bool mustNotGuess(const Function& kernel) {
+  const Traits traits = survey(kernel);
+  return traits.usesSubGroups || traits.readsSubGroupWidth ||
+         kernel.hasFnAttribute(kForDebuggerAttribute);
+}
+
 class Waits {
  public:
-  explicit Waits(Function& kernel) : facts_(kernel), postDominators_(kernel) {
+  explicit Waits(Function& kernel)
+      : facts_(kernel), postDominators_(kernel), mustNotGuess_(mustNotGuess(kernel)) {
     SmallPtrSet<const Loop*, 4> retries;
     for (const Instruction* mark : callsTo(Primitive::Retry, kernel)) {
       retries.insert(facts_.loops.getLoopFor(mark->getParent()));
@@ -143,9 +155,20 @@ class Waits {
   }
 
  private:
+  // Whether another work-item could have any say in the loop's end.
+  bool mayDependOnOthers(const Loop& loop) {
+    if (none_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, mayPoll); }))
+      return false;
+    SmallVector<BasicBlock*> latches;
+    loop.getLoopLatches(latches);
+    return any_of(sliceControlOf(latches, postDominators_, &loop), [&](const Value* value) {
+      return !loop.isLoopInvariant(value) && cast<Instruction>(value)->mayReadFromMemory();
+    });
+  }
+
   void examine(const Loop& loop) {
     SmallVector<Poll> polls = findPolls(loop, postDominators_);
-    if (polls.empty()) return;
+    if (polls.empty() && !(mustNotGuess_ && mayDependOnOthers(loop))) return;
 
     // Beside a barrier or a fence, a polled value that is only stored counts too, since other
     // work-items may branch on it.
@@ -156,7 +179,7 @@ class Waits {
     erase_if(polls, [&](const Poll& poll) {
       return (isBounded && !poll.isSpin) || (!sharesPolls && !poll.steersBranch);
     });
-    if (polls.empty()) return;
+    if (polls.empty() && (isBounded || !mustNotGuess_ || !mayDependOnOthers(loop))) return;
 
     const bool isBeyondGroup = any_of(polls, looksBeyondGroup);
     reachBeyondGroup_ |= isBeyondGroup;
@@ -165,6 +188,7 @@ class Waits {
 
   LoopFacts facts_;
   PostDominatorTree postDominators_;
+  bool mustNotGuess_;
   SmallVector<WaitingLoop> loops_;
   bool reachBeyondGroup_ = false;
 };

@@ -15,6 +15,23 @@ struct Chain {
   bool isInBounds = false;
 };
 
+// LLVM's producers write a constant address as a base of any type, perhaps a 0, and an offset in
+// bytes. Only the result's type tells.
+bool countsBytes(const Operation& chain, Type* whole) {
+  const Index& index = chain.translation.index;
+  const Instruction& result = index.definition(chain.instruction.type, chain.instruction);
+  if (!index.isFromLlvm() || chain.instruction.opcode != spv::OpSpecConstantOp ||
+      result.opcode != spv::OpTypePointer ||
+      !chain.translation.types.get(result[1], result)->isIntegerTy(8))
+    return false;
+  if (chain.size() == 2) return true;
+  if (chain.size() != 3 || chain.number(1) != 0) return false;
+
+  const std::uint64_t member = chain.number(2);
+  return !whole->isStructTy() || member >= whole->getStructNumElements() ||
+         !whole->getStructElementType(member)->isIntegerTy(8);
+}
+
 Value* follow(const Operation& operation, Chain chain) {
   llvm::IRBuilder<>& builder = operation.builder;
   if (!chain.isUntyped && !chain.hasElement && operation.size() == 1)
@@ -24,6 +41,9 @@ Value* follow(const Operation& operation, Chain chain) {
                                                                           operation.instruction)
                                 : operation.pointee(0);
   Value* base = operation.value(next++, Kind::Pointer);
+
+  if (!chain.isUntyped && chain.hasElement && countsBytes(operation, whole))
+    return builder.CreatePtrAdd(base, operation.value(operation.size() - 1, Kind::Integer));
 
   llvm::SmallVector<Value*> indices{chain.hasElement ? operation.value(next++, Kind::Integer)
                                                      : builder.getInt64(0)};

@@ -167,9 +167,9 @@ Value* bitCount(const Operation& operation) {
 }
 
 Value* combineBooleans(const Operation& operation, Binary opcode) {
-  Value* vector = operation.value(0, Kind::Booleans);
-  operation.value(0, Kind::Vector);
-  return reduce(operation.builder, opcode, vector);
+  // LLVM's back end passes on the integers of OpenCL C's `any` and `all`, whose signs count.
+  Value* truths = operation.builder.CreateIsNeg(operation.value(0, Kind::Integers));
+  return truths->getType()->isVectorTy() ? reduce(operation.builder, opcode, truths) : truths;
 }
 
 Value* fusedMultiplyAdd(const Operation& operation) {

@@ -44,6 +44,15 @@ std::optional<CmpInst::Predicate> predicateOf(unsigned opcode) {
 }
 
 Value* compare(const Operation& operation, CmpInst::Predicate predicate) {
+  // LLVM's back end tests an atomic exchange of floats in this way.
+  if (llvm::Type* type = operation.value(0)->getType();
+      type->isFloatingPointTy() && predicate == CmpInst::ICMP_EQ) {
+    llvm::IRBuilder<>& builder = operation.builder;
+    llvm::Type* bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    return builder.CreateICmpEQ(builder.CreateBitCast(operation.value(0), bits),
+                                builder.CreateBitCast(operation.value(1, type), bits));
+  }
+
   const bool isOfPointers = operation.value(0)->getType()->isPointerTy();
   const Kind kind = CmpInst::isFPPredicate(predicate) ? Kind::Floats
                     : isOfPointers                    ? Kind::Pointer

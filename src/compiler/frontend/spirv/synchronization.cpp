@@ -82,7 +82,9 @@ Value* count(const Operation& operation, const char* name) {
 // SPIR-V returns the value that was found. OpenCL C leaves it in place of the expected one.
 Value* compareExchange(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
-  Type* type = operation.resultType(Kind::Integer);
+  Type* type = operation.resultType();
+  operation.require(type->isIntegerTy() || type->isFloatingPointTy(),
+                    "the result must be a number");
   Value* expected = operation.translation.allocate(type);
   builder.CreateStore(operation.value(5, type), expected);
   operation.call(
