@@ -64,6 +64,7 @@ endfunction()
 
 heddle_wrap_symbols(support support/wrapping_indices.cpp)
 heddle_wrap_symbols(frontend frontend/sema_repairs.cpp)
+heddle_wrap_symbols(x86 cpu/target/x86/llvm_faults.cpp)
 
 # No stage sees the architectures' folders. They join them only here.
 function(heddle_add_compiler name)

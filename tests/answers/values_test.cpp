@@ -476,5 +476,28 @@ TEST(Idioms, AHalfIsTwoBytes) {
   EXPECT_THAT(bytes.read(), ElementsAre(1, 4, 7, 7));
 }
 
+TEST(Idioms, AWideProductOfShortsKeepsItsSign) {
+  const Buffer<cl_short> out(256);
+  Program(R"(
+    kernel void k(global short* out, global long* a, global long* b) {
+      const size_t id = get_global_id(0);
+      out[id] = (a[id] >> 48) * (b[id] >> 48) >> 20;
+    })")
+      .run("k", {.global = {256}}, out, Buffer(std::vector<cl_long>(256, -20000L << 48)),
+           Buffer(std::vector<cl_long>(256, 3000L << 48)));
+  EXPECT_THAT(out.read(), Each(-58));
+}
+
+TEST(Idioms, ASumOfThreeComponentsMayRepeatOne) {
+  const Buffer<cl_uchar> values({3, 5, 11, 0, 0});
+  Program(R"(
+    __attribute__((reqd_work_group_size(1, 1, 1))) kernel void k(global uchar3* x) {
+      const uchar3 v = x[get_group_id(0)], a = v + v.yzz;
+      ((global uchar*)x)[4] = a.x + a.y;
+    })")
+      .run("k", {.global = {1}, .local = {1}}, values);
+  EXPECT_EQ(values.read()[4], 24);
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -19,8 +19,24 @@ namespace heddle::compiler {
 
 using namespace llvm;
 
+namespace {
+
+// LLVM 22's vector-combine takes `a = v + v.yzz; a.x + a.y` for the sum of v's components.
+bool mayRun(StringRef pass, Any unit) {
+  const auto isOddShuffle = [](const Instruction& instruction) {
+    const auto* type = dyn_cast<FixedVectorType>(instruction.getType());
+    return isa<ShuffleVectorInst>(instruction) && type != nullptr && type->isIntOrIntVectorTy() &&
+           !isPowerOf2_32(type->getNumElements());
+  };
+  return pass != "VectorCombinePass" ||
+         none_of(instructions(*any_cast<const Function*>(unit)), isOddShuffle);
+}
+
+}  // namespace
+
 struct Optimizer::Managers {
-  explicit Managers(TargetMachine& machine) : builder(&machine) {
+  explicit Managers(TargetMachine& machine) : builder(&machine, {}, std::nullopt, &callbacks) {
+    callbacks.registerShouldRunOptionalPassCallback(mayRun);
     // Kernels have no C library, and a program's function may have the name of a libc function.
     TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();
@@ -48,6 +64,7 @@ struct Optimizer::Managers {
         });
   }
 
+  PassInstrumentationCallbacks callbacks;
   PassBuilder builder;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;

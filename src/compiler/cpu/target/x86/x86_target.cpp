@@ -11,9 +11,9 @@
 #include "compiler/cpu/target/x86/emulation.h"
 #include "compiler/cpu/target/x86/families.h"
 #include "compiler/cpu/target/x86/full_stores.h"
+#include "compiler/cpu/target/x86/llvm_faults.h"
 #include "compiler/cpu/target/x86/machine.h"
 #include "compiler/cpu/target/x86/machine_forms.h"
-#include "compiler/cpu/target/x86/masked_logic.h"
 #include "compiler/cpu/target/x86/ternary_logic.h"
 #include "compiler/cpu/target/x86/vector_math.h"
 #include "compiler/cpu/target/x86/wide_products.h"
@@ -128,7 +128,9 @@ class X86Target final : public Target {
   void finish(Module& module) const override {
     lowerMathPrimitives(module, level_);
     alignSpills(module);
-    if (level_ == Level::Avx512) for_each(module, keepMasksOutOfTernaryLogic);
+    for (Function& function : module) {
+      avoidLlvmFaults(function, level_);
+    }
   }
 
   StringRef runtimeLibrary() const override {
