@@ -261,8 +261,8 @@ TEST(Pointers, KeepTheirMeaningBetweenLocalAndGenericMemory) {
            "local Base* base = &l; static_cast<Derived*>(base)->a[1] = 5;",
            "Base* base = &l; ((local Derived*)base)->a[1] = 5;",
            "int (Derived::*member)[2] = &Derived::a; auto p = &(l.*member); (*p)[1] = 5;",
-           "int z[2] = {2, 3}; l.a[1] = [=] { int s = 0; for (auto p = z; p != z + 2; ++p) s += "
-           "*p; return s; }();",
+           R"(int z[2] = {2, 3};
+              l.a[1] = [=] { int s = 0; for (auto p = z; p != z + 2; ++p) s += *p; return s; }();)",
        }) {
     const Buffer<int> out(1);
     Program(

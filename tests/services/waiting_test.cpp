@@ -284,8 +284,8 @@ TEST(Waiting, ForAnotherSubGroupWithWhatMightBeWork) {
               while (!atomic_compare_exchange_strong((global atomic_int*)out + 1, &e, 7));)",
            "for (uint mine = 0; atomic_inc(plain) <= mine;) ++mine;",
            "while (out[1] == 0) atomic_cmpxchg(out + 1, atomic_load(turn) - 1, 2);",
-           "while (!out[1]) if (atomic_add(plain, last / 1000)) out[2] += atomic_cmpxchg(out + 1, "
-           "0, 1);",
+           R"(while (!out[1])
+                if (atomic_add(plain, last / 1000)) out[2] += atomic_cmpxchg(out + 1, 0, 1);)",
            R"(global atomic_int* other = (global atomic_int*)out + 1;
               atomic_store(other, 1);
               int e = -1;
