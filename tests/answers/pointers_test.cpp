@@ -307,5 +307,25 @@ TEST(Pointers, ToPrivateMemoryMayReachAnAtomicThatNeverRuns) {
   EXPECT_EQ(out.read()[0], 7);
 }
 
+TEST(Pointers, ToANewObjectMayLeadIntoABuffer) {
+  for (const std::string store :
+       {"new (chain + j) Link(make(value));", "new (chain + j) Holder(value);",
+        "auto link = new (chain + j) Link; link->value = value;"}) {
+    const Buffer<int> chain(4000);
+    Program(R"(
+      struct Link { int value, next; };
+      Link make(int value) { Link link{}; link.value = value; return link; }
+      struct Holder { Link link; Holder(int value) : link(make(value)) {} };
+      void* operator new(size_t, void* place) { return place; }
+      kernel void k(global Link* chain, int count) {
+        for (int j = 1; j < count; ++j) {
+          const int value = sqrt((chain[j - 1].value + 1.0f) * (chain[j - 1].value + 1)) + 0.5f;)" +
+                store + "}}",
+            "-cl-std=CLC++2021")
+        .run("k", {.global = {1}}, chain, 2000);
+    EXPECT_EQ(chain.read()[3998], 1999) << store;
+  }
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/kernels.h"
+#include "compiler/frontend/mixed_pointers.h"
 #include "compiler/lowering/annotations.h"
 #include "compiler/lowering/hidden_kernels.h"
 #include "compiler/lowering/printf.h"
@@ -58,6 +59,7 @@ void alignLocalArguments(llvm::Function& kernel, protocol::KernelT& description)
 void findKernels(llvm::Module& program, const protocol::RequestT& request,
                  protocol::ExecutableT& executable) {
   dropAnnotations(program);
+  makeResultsGeneric(program);
   lowerPrintf(program);
   makeHiddenKernels(program);
   executable.kernels = describeKernels(program);

@@ -13,7 +13,7 @@ namespace {
 using namespace llvm;
 
 // Changes the type of `pointer`, and of all that has taken its type from it.
-void retype(Instruction& pointer, Type* generic) {
+void retype(Value& pointer, Type* generic) {
   if (pointer.getType() == generic) return;
   pointer.mutateType(generic);
 
@@ -32,6 +32,9 @@ void retype(Instruction& pointer, Type* generic) {
           copy->getModule(), copy->getIntrinsicID(),
           {copy->getRawDest()->getType(), copy->getRawSource()->getType(),
            copy->getLength()->getType()}));
+    } else if (auto* fill = dyn_cast<MemSetInst>(user)) {
+      fill->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+          fill->getModule(), fill->getIntrinsicID(), {generic, fill->getLength()->getType()}));
     } else if (isa<AddrSpaceCastInst>(user) && user->getType() == generic) {
       user->replaceAllUsesWith(&pointer);
       cast<Instruction>(user)->eraseFromParent();
@@ -63,7 +66,62 @@ void castOperands(Instruction& instruction, Type* generic) {
         0, builder.CreateAddrSpaceCast(store->getValueOperand(), variable->getAllocatedType()));
 }
 
+bool returnsIntoSharedMemory(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call != nullptr && call->arg_size() != 0 && call->paramHasAttr(0, Attribute::StructRet) &&
+         isa<AddrSpaceCastOperator>(call->getArgOperand(0));
+}
+
+void makeFirstParameterGeneric(Function& old, Type* generic) {
+  SmallVector<Type*> types(old.getFunctionType()->params());
+  types.front() = generic;
+  Function* function =
+      Function::Create(FunctionType::get(old.getReturnType(), types, old.isVarArg()),
+                       old.getLinkage(), "", old.getParent());
+  function->copyAttributesFrom(&old);
+  function->copyMetadata(&old, 0);
+  function->takeName(&old);
+  function->splice(function->end(), &old);
+  retype(*old.getArg(0), generic);
+  for (auto [from, to] : zip_equal(old.args(), function->args())) {
+    from.replaceAllUsesWith(&to);
+  }
+
+  for (User* user : old.users()) {
+    if (auto* call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &old)
+      call->mutateFunctionType(function->getFunctionType());
+  }
+  old.replaceAllUsesWith(function);
+  old.eraseFromParent();
+}
+
+void castArguments(CallInst& call) {
+  for (auto [argument, type] : zip(call.args(), call.getFunctionType()->params())) {
+    if (argument->getType() == type) continue;
+    auto* cast = dyn_cast<AddrSpaceCastOperator>(argument);
+    argument = IRBuilder<>(&call).CreateAddrSpaceCast(
+        cast ? cast->getPointerOperand() : argument.get(), type);
+  }
+}
+
 }  // namespace
+
+void makeResultsGeneric(Module& program) {
+  if (none_of(program, [](Function& function) {
+        return any_of(instructions(function), returnsIntoSharedMemory);
+      }))
+    return;
+
+  for (Function* function : to_vector(make_pointer_range(program))) {
+    if (!function->isDeclaration() && function->hasParamAttribute(0, Attribute::StructRet))
+      makeFirstParameterGeneric(*function, PointerType::get(program.getContext(), kGenericSpace));
+  }
+  for (Function& function : program) {
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallInst>(&instruction)) castArguments(*call);
+    }
+  }
+}
 
 void repairMixedPointers(Module& module) {
   Type* generic = PointerType::get(module.getContext(), kGenericSpace);

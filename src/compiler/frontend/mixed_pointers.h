@@ -10,4 +10,8 @@ namespace heddle::compiler {
 // spaces, which is not valid IR. This makes such phis generic, and leaves valid IR as it is.
 void repairMixedPointers(llvm::Module& module);
 
+// A function returns a struct through a private pointer, but `new (p) S(make())` passes it any. If
+// the linked program has such a call, this makes all those pointers generic.
+void makeResultsGeneric(llvm::Module& program);
+
 }  // namespace heddle::compiler

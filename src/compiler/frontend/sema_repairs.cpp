@@ -2,6 +2,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaOpenCL.h>
 
@@ -18,6 +19,9 @@ HEDDLE_WRAP(Check, checkReserve, "_ZN5clang10SemaOpenCL25checkBuiltinReserveRWPi
 HEDDLE_WRAP(Check, checkCommit, "_ZN5clang10SemaOpenCL24checkBuiltinCommitRWPipeEPNS_8CallExprE");
 HEDDLE_WRAP(Check, checkEnqueue, "_ZN5clang10SemaOpenCL25checkBuiltinEnqueueKernelEPNS_8CallExprE");
 HEDDLE_WRAP(GetType, getType, "_ZN5clang4Sema20GetTypeForDeclaratorERNS_10DeclaratorE");
+// clang-format off
+HEDDLE_WRAP(decltype(clang::CXXNewExpr::Create), makeNew, "_ZN5clang10CXXNewExpr6CreateERKNS_10ASTContextEbPNS_12FunctionDeclES5_RKNS_28ImplicitAllocationParametersEbN4llvm8ArrayRefIPNS_4ExprEEENS_11SourceRangeESt8optionalISC_ENS_25CXXNewInitializationStyleESC_NS_8QualTypeEPNS_14TypeSourceInfoESE_SE_");
+// clang-format on
 
 namespace {
 
@@ -83,6 +87,25 @@ clang::TypeSourceInfo* getTypeInstead(clang::Sema& sema, clang::Declarator& decl
                                                                type->getParamTypes(), details));
   }
   return written;
+}
+
+// Clang gives the result of `new` no address space, and its code then takes that for private
+// memory.
+clang::CXXNewExpr* makeNewInstead(const clang::ASTContext& context, bool isGlobal,
+                                  clang::FunctionDecl* allocator, clang::FunctionDecl* deallocator,
+                                  const clang::ImplicitAllocationParameters& implicit,
+                                  bool wantsSize, llvm::ArrayRef<clang::Expr*> placement,
+                                  clang::SourceRange parentheses,
+                                  std::optional<clang::Expr*> length,
+                                  clang::CXXNewInitializationStyle style, clang::Expr* initializer,
+                                  clang::QualType type, clang::TypeSourceInfo* written,
+                                  clang::SourceRange range, clang::SourceRange arguments) {
+  if (const clang::QualType object = type->getPointeeType();
+      !object.hasAddressSpace() && !object->isDependentType())
+    type =
+        context.getPointerType(context.getAddrSpaceQualType(object, clang::LangAS::opencl_generic));
+  return makeNew(context, isGlobal, allocator, deallocator, implicit, wantsSize, placement,
+                 parentheses, length, style, initializer, type, written, range, arguments);
 }
 
 }  // namespace heddle::compiler
