@@ -210,7 +210,7 @@ TEST(SpirVFromSycl, LaysOutWideMembersAndBooleansAsItsProducerDoes) {
 }
 
 TEST(SpirVFromLlvm, CountsBytesInAConstantAddressAndTestsTheSignsOfIntegers) {
-  std::vector<std::uint32_t> words = wordsOf({.declarations = R"(
+  const Program program(assemble({.declarations = R"(
     %byte = OpTypeInt 8 0
     %pair = OpTypeArray %uint %two
     %toPair = OpTypePointer CrossWorkgroup %pair
@@ -220,7 +220,7 @@ TEST(SpirVFromLlvm, CountsBytesInAConstantAddressAndTestsTheSignsOfIntegers) {
     %values = OpConstantComposite %pair %one %two
     %table = OpVariable %toPair CrossWorkgroup %values
     %last = OpSpecConstantOp %toByte PtrAccessChain %table %four)",
-                                              .body = R"(
+                                  .body = R"(
     %place = OpBitcast %pointer %last
     %value = OpLoad %uint %place
     OpStore %out %value
@@ -229,9 +229,8 @@ TEST(SpirVFromLlvm, CountsBytesInAConstantAddressAndTestsTheSignsOfIntegers) {
     %a = OpSelect %uint %yes %one %zero
     %b = OpSelect %uint %no %one %zero
     OpStore %second %a
-    OpStore %third %b)"});
-  words[2] = 6 << 16;
-  EXPECT_THAT(resultsOf(Program(programOf(words))), ElementsAre(2, 1, 0));
+    OpStore %third %b)"}));
+  EXPECT_THAT(resultsOf(program), ElementsAre(2, 1, 0));
 }
 
 }  // namespace

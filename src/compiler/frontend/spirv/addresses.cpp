@@ -16,20 +16,25 @@ struct Chain {
 };
 
 // LLVM's producers write a constant address as a base of any type, perhaps a 0, and an offset in
-// bytes. Only the result's type tells.
-bool countsBytes(const Operation& chain, Type* whole) {
-  const Index& index = chain.translation.index;
-  const Instruction& result = index.definition(chain.instruction.type, chain.instruction);
-  if (!index.isFromLlvm() || chain.instruction.opcode != spv::OpSpecConstantOp ||
-      result.opcode != spv::OpTypePointer ||
-      !chain.translation.types.get(result[1], result)->isIntegerTy(8))
+// bytes. The result is then not of the type that the chain leads to.
+bool countsBytes(const Operation& chain) {
+  Translation& translation = chain.translation;
+  const Instruction& pointer =
+      translation.index.definition(chain.instruction.type, chain.instruction);
+  if (chain.instruction.opcode != spv::OpSpecConstantOp || pointer.opcode != spv::OpTypePointer)
     return false;
-  if (chain.size() == 2) return true;
+  const Type* whole = translation.types.get(chain.typeOf(0)[1], chain.instruction);
+  const Type* result = translation.types.get(pointer[1], pointer);
+  if (result != whole && !result->isIntegerTy(8)) return false;
+  if (chain.size() == 2) return result != whole;
   if (chain.size() != 3 || chain.number(1) != 0) return false;
+  if (!whole->isStructTy())
+    return whole->getNumContainedTypes() == 0 || whole->getContainedType(0) != result;
 
+  // LLVM numbers members with 32 bits.
   const std::uint64_t member = chain.number(2);
-  return !whole->isStructTy() || member >= whole->getStructNumElements() ||
-         !whole->getStructElementType(member)->isIntegerTy(8);
+  return member >= whole->getStructNumElements() || whole->getStructElementType(member) != result ||
+         (translation.index.isFromLlvm() && chain.value(2)->getType()->isIntegerTy(64));
 }
 
 Value* follow(const Operation& operation, Chain chain) {
@@ -42,7 +47,7 @@ Value* follow(const Operation& operation, Chain chain) {
                                 : operation.pointee(0);
   Value* base = operation.value(next++, Kind::Pointer);
 
-  if (!chain.isUntyped && chain.hasElement && countsBytes(operation, whole))
+  if (!chain.isUntyped && chain.hasElement && countsBytes(operation))
     return builder.CreatePtrAdd(base, operation.value(operation.size() - 1, Kind::Integer));
 
   llvm::SmallVector<Value*> indices{chain.hasElement ? operation.value(next++, Kind::Integer)
