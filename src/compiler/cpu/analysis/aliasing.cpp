@@ -38,6 +38,14 @@ bool MemoryObject::isBuffer() const {
   return memoryOf(space) == kGlobalSpace && isa_and_present<Argument>(base);
 }
 
+bool mayMixDistinctObjects(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return objects.size() > 1 && any_of(objects, [](const Value* object) {
+           return isAlone(object) || isa<GlobalVariable>(object);
+         });
+}
+
 bool mayAlias(const MemoryObject& first, const MemoryObject& second) {
   const bool areSpacesKnown = first.space != kGenericSpace && second.space != kGenericSpace;
   if (areSpacesKnown && memoryOf(first.space) != memoryOf(second.space)) return false;

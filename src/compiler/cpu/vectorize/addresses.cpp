@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "compiler/cpu/analysis/aliasing.h"
 #include "compiler/support/address_space.h"
 #include "protocol/cpu/launch_abi.h"
 
@@ -96,6 +97,11 @@ Value* Addresses::root(std::int64_t offset) {
 
 Value* Addresses::fromRoot(Value* index, std::int64_t offset) {
   return builder_.CreateGEP(builder_.getIntNTy(scale_ * 8), root(offset), index);
+}
+
+// Two objects that lie side by side would pass, and LLVM would see an access to the first alone.
+bool Addresses::canTestShape() const {
+  return writer_.shapes.isFlat(path_.root) || !mayMixDistinctObjects(pointer_);
 }
 
 Value* Addresses::emitShapeTest() {

@@ -28,6 +28,7 @@ class Addresses {
   const Shape& shape() const { return shape_; }
   // Whether the active lanes provably lie at the shape's offsets from base().
   bool isCertain() const { return isCertain_; }
+  bool canTestShape() const;
   // Emits a run-time test of the same. Unless isCertain(), this must precede base().
   llvm::Value* emitShapeTest();
   llvm::Value* base();

@@ -80,7 +80,9 @@ class Transfer {
 
   Values write() {
     const bool needsTest = pattern_.kind != Kind::Scattered && !addresses_.isCertain();
-    if (needsTest && !writer_.optimizations.fires("stride-versioning")) pattern_ = {};
+    if (needsTest &&
+        !(addresses_.canTestShape() && writer_.optimizations.fires("stride-versioning")))
+      pattern_ = {};
     if (const DebugLoc line = builder_.getCurrentDebugLocation())
       remark(builder_.getContext(), line, finding());
     if (pattern_.kind == Kind::Scattered) return scattered();
