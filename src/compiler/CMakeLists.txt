@@ -62,7 +62,7 @@ function(heddle_wrap_symbols layer file)
   endforeach()
 endfunction()
 
-heddle_wrap_symbols(support support/wrapping_indices.cpp)
+heddle_wrap_symbols(support support/evolution_faults.cpp)
 heddle_wrap_symbols(frontend frontend/sema_repairs.cpp)
 heddle_wrap_symbols(x86 cpu/target/x86/llvm_faults.cpp)
 

@@ -499,5 +499,76 @@ TEST(Idioms, ASumOfThreeComponentsMayRepeatOne) {
   EXPECT_EQ(values.read()[4], 24);
 }
 
+TEST(Idioms, AChoiceKeepsTheSignOfZero) {
+  const Buffer<float> values({1, 2});
+  Program("kernel void k(global float* x) { x[0] = x[0] < x[1] ? -0.0f : 1.0f; }")
+      .run("k", {.global = {1}}, values);
+  EXPECT_TRUE(std::signbit(values.read()[0]));
+}
+
+TEST(Idioms, ATruthValueIsASubscript) {
+  const Buffer<int> values(tabulate(64, [](int index) { return index % 4; }));
+  Program(R"(
+    kernel void k(global int4* x) {
+      int4 v = x[get_global_id(0)];
+      const bool second = v.w > 0;
+      v[second] = v[second] + 10;
+      x[get_global_id(0)] = v;
+    })")
+      .run("k", {.global = {16}}, values);
+  EXPECT_EQ(values.read(), tabulate(64, [](int index) { return index % 4 == 1 ? 11 : index % 4; }));
+}
+
+TEST(Loops, ThatLlvmMisjudgesAreRight) {
+  for (
+      const auto& [loop, expected] : {
+          std::pair{"int j = n + 2; for (; (uint)r < 100; ++r, j -= 4) if ((uint)r >= j) break;",
+                    100},
+          {R"(const int end = a[0] - 1800000000;
+               for (int i = n + 2100000000;; i -= 1000000000) { ++r; if (i <= end) break; })",
+           5},
+          {R"(for (int i = 0; i < n; ++i) { a[i + 1] = i; ((global uchar*)&a[i])[1] = 7; r += a[i]; })",
+           7171},
+          {R"(const uint add = (a[0] & 15) + 16, most = 0x80000000 + (a[1] & 7);
+               const int limit = a[2] + 5;
+               for (int i = 3; i <= n; ++i) {
+                 const uint x = 0x80000000 | (a[i] & 1023);
+                 if ((x + add < most) & ((int)x < limit)) a[i] = 1;
+               }
+               r = a[3] + 1;)",
+           1},
+      }) {
+    const Buffer<int> values(8);
+    Program(std::string("kernel void k(global int* a, int n) { int r = 0;") + loop + "a[7] = r; }")
+        .run("k", {.global = {1}}, values, 4);
+    EXPECT_EQ(values.read()[7], expected) << loop;
+  }
+}
+
+TEST(Idioms, ALongSwitchTakesOnlyTheLowBitsOfItsSelector) {
+  std::string cases;
+  for (int index = 0; index < 24; ++index) {
+    const std::string number = std::to_string(index);
+    cases.append("case ")
+        .append(number)
+        .append(": out[")
+        .append(number)
+        .append(index % 2 == 0 ? "] = wide * 3" : "] += wide")
+        .append("; break;");
+  }
+  const Buffer<cl_ulong> out(33);
+  constexpr cl_ulong kWide = 0x7654321000000003;
+  Program(R"(
+    __attribute__((reqd_work_group_size(1, 1, 1)))
+    kernel void k(global ulong* out, global const ulong* in) {
+      const ulong wide = in[1];
+      uint more = 0;
+      if (in[0]) out[31] = 1; else { out[32] += 2; more = in[2]; }
+      switch (((uint)wide + more) % 24) {)" +
+          cases + "} out[30] = more; }")
+      .run("k", {.global = {1}, .local = {1}}, out, Buffer<cl_ulong>({1, kWide, 0}));
+  EXPECT_EQ(out.read()[3], kWide);
+}
+
 }  // namespace
 }  // namespace heddle::test

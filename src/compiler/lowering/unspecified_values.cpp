@@ -36,6 +36,14 @@ void freeze(Instruction& instruction) {
   instruction.replaceUsesWithIf(frozen, [&](const Use& use) { return use.getUser() != frozen; });
 }
 
+// LLVM compares a `bool` subscript with each component's number in one bit.
+void widenSubscript(Instruction& access) {
+  Use& index = access.getOperandUse(access.getNumOperands() - 1);
+  IRBuilder<> builder(&access);
+  if (index->getType()->getIntegerBitWidth() < 8)
+    index = builder.CreateZExt(index, builder.getInt32Ty());
+}
+
 // `v.hi.y` of three components is a fourth, which a program may set to no effect.
 void ignoreFourthComponent(InsertElementInst& insert) {
   Value* index = insert.getOperand(2);
@@ -104,6 +112,7 @@ void zeroAtFirst(AllocaInst& variable) {
 void defineUnspecifiedValues(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     zeroUndefinedOperands(instruction);
+    if (isa<ExtractElementInst, InsertElementInst>(instruction)) widenSubscript(instruction);
     if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) {
       repeatFirstInUndefinedComponents(*shuffle);
     } else if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {

@@ -132,6 +132,13 @@ std::string keepUpperBound(StringRef line) {
   return withHidden(32, "0x3F800000", (parts[1] + "hidden" + parts[4]).str());
 }
 
+// It takes a choice between -0 and 1 for a truth value, which is +0 or 1.
+std::string keepNegativeZero(StringRef line) {
+  const auto [before, after] = line.split(" 0f80000000");
+  if (after.empty()) return line.str();
+  return withHidden(32, "0x80000000", (before + " hidden" + after).str());
+}
+
 // It merges the greater of two shorts with a test of it, and then tests the register's other half.
 std::string widenExtreme(StringRef line) {
   static const Regex kExtreme(R"(^(min|max)\.([su])16[[:space:]]+(.*), (.*), (.*);$)");
@@ -157,7 +164,8 @@ std::string repairInstruction(StringRef line, const StringSet<>& readAsBits, con
     return repairIntegerSign(keepBits(line, readAsBits));
   if (operation == "add" || operation == "sub") return keepSumOfShifts(line, shifts);
   if (operation == "min" || operation == "max") return keepUpperBound(widenExtreme(line));
-  if (operation == "selp") return keepUpperBound(line);
+  if (operation == "selp") return keepUpperBound(keepNegativeZero(line));
+  if (operation == "mov") return keepNegativeZero(line);
   if (operation == "atom") return swapPrivately(line);
   return operation == "cvta" ? keepNull(line) : line.str();
 }

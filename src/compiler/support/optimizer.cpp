@@ -12,31 +12,18 @@
 #include "compiler/support/address_space.h"
 #include "compiler/support/budgets.h"
 #include "compiler/support/combine.h"
+#include "compiler/support/evolution_faults.h"
 #include "compiler/support/loop_anchors.h"
 #include "compiler/support/loop_facts.h"
+#include "compiler/support/pass_faults.h"
 
 namespace heddle::compiler {
 
 using namespace llvm;
 
-namespace {
-
-// LLVM 22's vector-combine takes `a = v + v.yzz; a.x + a.y` for the sum of v's components.
-bool mayRun(StringRef pass, Any unit) {
-  const auto isOddShuffle = [](const Instruction& instruction) {
-    const auto* type = dyn_cast<FixedVectorType>(instruction.getType());
-    return isa<ShuffleVectorInst>(instruction) && type != nullptr && type->isIntOrIntVectorTy() &&
-           !isPowerOf2_32(type->getNumElements());
-  };
-  return pass != "VectorCombinePass" ||
-         none_of(instructions(*any_cast<const Function*>(unit)), isOddShuffle);
-}
-
-}  // namespace
-
 struct Optimizer::Managers {
   explicit Managers(TargetMachine& machine) : builder(&machine, {}, std::nullopt, &callbacks) {
-    callbacks.registerShouldRunOptionalPassCallback(mayRun);
+    avoidPassFaults(callbacks);
     // Kernels have no C library, and a program's function may have the name of a libc function.
     TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();
@@ -96,6 +83,7 @@ void Optimizer::runOnLoops(Function& function, std::string_view passes) {
 
 void Optimizer::prepareLoops(Function& item) {
   run(item, "sroa,combine,simplifycfg");
+  hideFallingCounters(item);
   if (!isThorough_) return;
   runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate)");
   // Rotation gives a loop another header.
@@ -143,7 +131,7 @@ bool Optimizer::vectorizeWithinItems(Function& function) {
   for (Loop* loop : loops.getLoopsInPreorder()) {
     addStringMetadataToLoop(loop, "llvm.loop.vectorize.scalable.enable", 0);
   }
-  runOnLoops(function, "loop-vectorize,loop-load-elim,combine,simplifycfg");
+  runOnLoops(function, "loop-vectorize,combine,simplifycfg");
   run(function, "slp-vectorizer,vector-combine,early-cse,combine");
   return countVectors() > before;
 }
@@ -162,6 +150,9 @@ bool Optimizer::unrollWithinItems(Function& function) {
 }
 
 void Optimizer::optimizeFully(Module& module) {
+  for (Function& function : module) {
+    if (!function.isDeclaration()) hideFallingCounters(function);
+  }
   run(module, isThorough_ ? "default<O3>" : "function(sroa,instsimplify,simplifycfg)");
 }
 

@@ -14,14 +14,43 @@ using namespace llvm;
 
 // LLVM merges a zero extension into the narrowing before it as if both were NEON's, and then finds
 // no instruction. Empty assembly keeps the two apart.
-void separate(Instruction& extension) {
+void separate(CastInst& extension) {
+  constexpr unsigned kHalfRegister = kNeonBits / 2;
   Value* narrow = extension.getOperand(0);
-  Type* type = narrow->getType();
-  if (!type->isVectorTy() || type->getPrimitiveSizeInBits() != kNeonBits / 2 ||
-      type->getScalarSizeInBits() < 8 || isa<LoadInst>(narrow))
+  auto* given = cast<FixedVectorType>(narrow->getType());
+  const unsigned length = given->getNumElements();
+  if (given->getPrimitiveSizeInBits() > kHalfRegister || !is_contained({1U, 2U, 4U, 8U}, length) ||
+      isa<LoadInst>(narrow))
     return;
+
+  // LLVM would widen a shorter vector to half a register.
+  Type* type = given->getWithNewBitWidth(kHalfRegister / length);
+  if (isa<ZExtInst>(extension) && (given->isIntOrIntVectorTy(1) ||
+                                   extension.getType()->getPrimitiveSizeInBits() <= kHalfRegister))
+    return;
+  IRBuilder<> builder(&extension);
   InlineAsm* nothing = InlineAsm::get(FunctionType::get(type, {type}, false), "", "=w,0", false);
-  extension.setOperand(0, IRBuilder<>(&extension).CreateCall(nothing, {narrow}));
+  extension.setOperand(0, builder.CreateCall(nothing, {builder.CreateZExt(narrow, type)}));
+}
+
+// LLVM finds no instructions to convert three elements. Returns a conversion of four.
+CastInst& pad(CastInst& conversion) {
+  IRBuilder<> builder(&conversion);
+  Value* given = builder.CreateShuffleVector(conversion.getOperand(0), {0, 1, 2, 2});
+  CastInst* padded = builder.Insert(
+      CastInst::Create(conversion.getOpcode(), given,
+                       FixedVectorType::get(conversion.getType()->getScalarType(), 4)));
+  conversion.replaceAllUsesWith(builder.CreateShuffleVector(padded, {0, 1, 2}));
+  conversion.eraseFromParent();
+  return *padded;
+}
+
+void repair(CastInst& given) {
+  const auto* type = dyn_cast<FixedVectorType>(given.getType());
+  if (type == nullptr || isa<BitCastInst>(given)) return;
+  CastInst& conversion = type->getNumElements() == 3 ? pad(given) : given;
+  // A conversion to a wider float begins with a zero extension.
+  if (isa<ZExtInst, UIToFPInst>(conversion)) separate(conversion);
 }
 
 // LLVM loses terms of a partial reduction whose vectors do not fill their registers.
@@ -46,9 +75,8 @@ void expand(IntrinsicInst& reduction) {
 void avoidSveFaults(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<IntrinsicInst>(&instruction);
-    // A conversion to a wider float begins with a zero extension.
-    if (isa<ZExtInst, UIToFPInst>(instruction)) {
-      separate(instruction);
+    if (auto* conversion = dyn_cast<CastInst>(&instruction)) {
+      repair(*conversion);
     } else if (call != nullptr && is_contained({Intrinsic::vector_partial_reduce_add,
                                                 Intrinsic::vector_partial_reduce_fadd},
                                                call->getIntrinsicID())) {
