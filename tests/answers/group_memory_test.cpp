@@ -107,23 +107,28 @@ TEST(GroupMemory, HoldsLanesOfOddWidths) {
 }
 
 TEST(LocalArrays, ThatLieSideBySideAreNotOne) {
-  const Buffer<int> values(tabulate(8, [](int id) { return id + 1; }));
-  Program(R"(
-    __attribute__((reqd_work_group_size(8, 1, 1))) kernel void k(global int* values) {
-      local int carry, tile[8];
-      const int id = get_local_id(0);
-      if (id == 0) carry = -1;
-      tile[id] = values[id];
-      barrier(CLK_LOCAL_MEM_FENCE);
-      local int* left = id ? &tile[id - 1] : &carry;
-      const int before = *left;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      tile[id] = values[id] * 10;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      values[id] = *left - before;
-    })")
-      .run("k", {.global = {8}, .local = {8}}, values);
-  EXPECT_EQ(values.read(), tabulate(8, [](int id) { return 9 * id; }));
+  for (const std::string left :
+       {"id ? tile + id - 1 : &carry", "id ? both[1] + id - 1 : both[0]"}) {
+    const Buffer<int> values(tabulate(8, [](int id) { return id + 1; }));
+    Program(R"(
+      __attribute__((reqd_work_group_size(8, 1, 1))) kernel void k(global int* values) {
+        local int carry, tile[8];
+        local int* local both[2];
+        const int id = get_local_id(0);
+        if (id == 0) { carry = -1; both[0] = &carry; both[1] = tile; }
+        tile[id] = values[id];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        local int* left = )" +
+            left + R"(;
+        const int before = *left;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        tile[id] = values[id] * 10;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        values[id] = *left - before;
+      })")
+        .run("k", {.global = {8}, .local = {8}}, values);
+    EXPECT_EQ(values.read(), tabulate(8, [](int id) { return 9 * id; })) << left;
+  }
 }
 
 }  // namespace

@@ -310,11 +310,17 @@ TEST(Pointers, ToPrivateMemoryMayReachAnAtomicThatNeverRuns) {
 TEST(Pointers, ToANewObjectMayLeadIntoABuffer) {
   for (const std::string store :
        {"new (chain + j) Link(make(value));", "new (chain + j) Holder(value);",
+        "(*new (chain + j) auto(setter()))(value);",
         "auto link = new (chain + j) Link; link->value = value;"}) {
     const Buffer<int> chain(4000);
     Program(R"(
       struct Link { int value, next; };
-      Link make(int value) { Link link{}; link.value = value; return link; }
+      Link make(int value) {
+        Link link{};
+        for (private int* p = &link.value; p != &link.next; ++p) *p = value;
+        return link;
+      }
+      auto setter() { int z[2] = {}; return [z](int x) mutable { auto p = z; *p = x; }; }
       struct Holder { Link link; Holder(int value) : link(make(value)) {} };
       void* operator new(size_t, void* place) { return place; }
       kernel void k(global Link* chain, int count) {

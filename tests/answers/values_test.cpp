@@ -403,15 +403,17 @@ TEST(Idioms, NotEverySumOfShiftsIsARotation) {
 }
 
 TEST(Idioms, BoundsTakeANanInTheirOrder) {
-  const Buffer<float> values({NAN, NAN, NAN});
+  const Buffer<float> values({NAN, NAN, NAN, NAN});
   Program(R"(
     kernel void k(global float* x) {
       x[0] = fmax(fmin(x[0], 1), 0);
       x[1] = fmin(fmax(x[1], 0), 1);
       x[2] = fmax(x[2] < 1 ? x[2] : 1, 0);
+      float most = 256;
+      x[3] = fmax(fmin(x[3], most / most), 0);
     })")
       .run("k", {.global = {1}}, values);
-  EXPECT_THAT(values.read(), ElementsAre(1, 0, 1));
+  EXPECT_THAT(values.read(), ElementsAre(1, 0, 1, 1));
 }
 
 TEST(Idioms, BitsAreChosenUnderACondition) {

@@ -40,6 +40,7 @@
 #include "compiler/cpu/workgroup/barriers.h"
 #include "compiler/cpu/workgroup/group_loops.h"
 #include "compiler/frontend/entry_stages.h"
+#include "compiler/frontend/mixed_pointers.h"
 #include "compiler/lowering/component_accesses.h"
 #include "compiler/lowering/images.h"
 #include "compiler/lowering/inline_calls.h"
@@ -404,6 +405,7 @@ void compileToNative(Module& program, const protocol::RequestT& request,
   }
   inlineCalls(kernels, target.capabilities().hasFma, optimizer, optimizations,
               request.stress_large);
+  undoFalseCastsToPrivate(program);
   variables.shareObservedConstants(kernels);
 
   std::vector<Function*> sourceFunctions;

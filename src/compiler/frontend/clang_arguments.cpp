@@ -137,6 +137,8 @@ Arguments clangArguments(const protocol::RequestT& request) {
                     "-cl-std=" + std::string(language.clangName), "-working-directory", directory,
                     "-fdebug-compilation-dir=" + directory, "-include", kPreludePath,
                     "-fbracket-depth", std::to_string(protocol::kMaxNesting)});
+  // A function's result may lie in any memory, but a variable that it returns is private.
+  if (language.name.starts_with("CLC++")) arguments.emplace_back("-fno-elide-constructors");
   if (language.version == 310) {
     arguments.insert(arguments.end(), {"-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
   }

@@ -1,5 +1,6 @@
 #include "compiler/frontend/mixed_pointers.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -104,7 +105,42 @@ void castArguments(CallInst& call) {
   }
 }
 
+// After `retype`, casts what meets the new type.
+void repairUsers(Module& program) {
+  for (Function& function : program) {
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallInst>(&instruction)) castArguments(*call);
+    }
+  }
+  repairMixedPointers(program);
+}
+
+bool isFalseCastToPrivate(const Instruction& cast) {
+  return isa<AddrSpaceCastInst>(cast) &&
+         cast.getType()->getPointerAddressSpace() == kPrivateSpace &&
+         is_contained<unsigned>({kGlobalSpace, kLocalSpace},
+                                getUnderlyingObject(&cast, 0)->getType()->getPointerAddressSpace());
+}
+
 }  // namespace
+
+void undoFalseCastsToPrivate(Module& program) {
+  SmallVector<Instruction*> casts;
+  for (Function& function : program) {
+    append_range(
+        casts, make_pointer_range(make_filter_range(instructions(function), isFalseCastToPrivate)));
+  }
+  if (casts.empty()) return;
+
+  Type* generic = PointerType::get(program.getContext(), kGenericSpace);
+  for (Instruction* cast : casts) {
+    Value* source = IRBuilder<>(cast).CreateAddrSpaceCast(cast->getOperand(0), generic);
+    retype(*cast, generic);
+    cast->replaceAllUsesWith(source);
+    cast->eraseFromParent();
+  }
+  repairUsers(program);
+}
 
 void makeResultsGeneric(Module& program) {
   if (none_of(program, [](Function& function) {
@@ -116,11 +152,7 @@ void makeResultsGeneric(Module& program) {
     if (!function->isDeclaration() && function->hasParamAttribute(0, Attribute::StructRet))
       makeFirstParameterGeneric(*function, PointerType::get(program.getContext(), kGenericSpace));
   }
-  for (Function& function : program) {
-    for (Instruction& instruction : instructions(function)) {
-      if (auto* call = dyn_cast<CallInst>(&instruction)) castArguments(*call);
-    }
-  }
+  repairUsers(program);
 }
 
 void repairMixedPointers(Module& module) {

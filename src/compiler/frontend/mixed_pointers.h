@@ -14,4 +14,8 @@ void repairMixedPointers(llvm::Module& module);
 // the linked program has such a call, this makes all those pointers generic.
 void makeResultsGeneric(llvm::Module& program);
 
+// Clang takes an array that a closure holds for private, wherever the closure lies. Once calls are
+// inlined, this keeps such pointers generic.
+void undoFalseCastsToPrivate(llvm::Module& program);
+
 }  // namespace heddle::compiler

@@ -139,6 +139,32 @@ std::string keepNegativeZero(StringRef line) {
   return withHidden(32, "0x80000000", (before + " hidden" + after).str());
 }
 
+StringSet<> findConstants(StringRef function) {
+  static const Regex kMove(R"(^[[:space:]]*mov\.b32[[:space:]]+(%r[0-9]+), [-0-9])");
+  StringSet<> registers;
+  for (const StringRef line : split(function, '\n')) {
+    if (SmallVector<StringRef> parts; line.contains("\tmov.b32") && kMove.match(line, &parts))
+      registers.insert(parts[1]);
+  }
+  return registers;
+}
+
+// It folds an approximation or a shuffle of constants, and the other repairs would miss the result.
+std::string keepUnfolded(StringRef line, const StringSet<>& constants) {
+  SmallVector<StringRef> operands;
+  line.drop_back().split(operands, ", ");
+  const auto isConstant = [&](StringRef operand) {
+    return constants.contains(operand) || operand.starts_with("0f");
+  };
+  const bool shuffles = line.starts_with("shfl.");
+  if (operands.size() < 2 || !(shuffles ? isConstant(operands[1]) || !operands[1].starts_with("%")
+                                        : all_of(drop_begin(operands), isConstant)))
+    return line.str();
+
+  const StringRef first = std::exchange(operands[1], "hidden");
+  return withHidden(32, first, join(operands, ", ") + ";");
+}
+
 // It merges the greater of two shorts with a test of it, and then tests the register's other half.
 std::string widenExtreme(StringRef line) {
   static const Regex kExtreme(R"(^(min|max)\.([su])16[[:space:]]+(.*), (.*), (.*);$)");
@@ -157,12 +183,22 @@ std::string swapPrivately(StringRef line) {
       line);
 }
 
-std::string repairInstruction(StringRef line, const StringSet<>& readAsBits, const Shifts& shifts) {
+// What the repairs need to know about a function's registers.
+struct Registers {
+  StringSet<> readAsBits;
+  StringSet<> constants;
+  Shifts shifts;
+};
+
+std::string repairInstruction(StringRef line, const Registers& registers) {
+  if (line.starts_with("shfl.") || line.contains(".approx.") || line.starts_with("div.full."))
+    return keepUnfolded(line, registers.constants);
+
   const StringRef operation = line.split('.').first;
   if (operation == "st") return maskNarrowStore(line);
   if (operation == "neg" || operation == "abs")
-    return repairIntegerSign(keepBits(line, readAsBits));
-  if (operation == "add" || operation == "sub") return keepSumOfShifts(line, shifts);
+    return repairIntegerSign(keepBits(line, registers.readAsBits));
+  if (operation == "add" || operation == "sub") return keepSumOfShifts(line, registers.shifts);
   if (operation == "min" || operation == "max") return keepUpperBound(widenExtreme(line));
   if (operation == "selp") return keepUpperBound(keepNegativeZero(line));
   if (operation == "mov") return keepNegativeZero(line);
@@ -178,12 +214,12 @@ std::string repairPtx(StringRef ptx) {
     // Each function numbers its registers anew.
     const StringRef function = ptx.substr(0, ptx.find("\n.visible .entry", 1));
     ptx = ptx.drop_front(function.size());
-    const StringSet<> readAsBits = findReadAsBits(function);
-    const Shifts shifts = findShifts(function);
+    const Registers registers{findReadAsBits(function), findConstants(function),
+                              findShifts(function)};
     for (const StringRef line : split(function, '\n')) {
       const StringRef instruction = line.ltrim();
       result += line.drop_back(instruction.size()).str() +
-                repairInstruction(instruction, readAsBits, shifts) + '\n';
+                repairInstruction(instruction, registers) + '\n';
       if (line.starts_with(".address_size")) result += ".const .align 8 .b64 heddle$zero;\n";
     }
   }

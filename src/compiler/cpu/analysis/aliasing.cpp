@@ -38,12 +38,8 @@ bool MemoryObject::isBuffer() const {
   return memoryOf(space) == kGlobalSpace && isa_and_present<Argument>(base);
 }
 
-bool mayMixDistinctObjects(const Value* pointer) {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-  return objects.size() > 1 && any_of(objects, [](const Value* object) {
-           return isAlone(object) || isa<GlobalVariable>(object);
-         });
+bool mayAliasAnyBuffer(const Value* object) {
+  return isa<Argument>(object) && !isAlone(object);
 }
 
 bool mayAlias(const MemoryObject& first, const MemoryObject& second) {

@@ -35,7 +35,7 @@ inline bool mayAlias(const llvm::Value* first, const llvm::Value* second) {
   return mayAlias(MemoryObject::of(first), MemoryObject::of(second));
 }
 
-// Whether `pointer` is a choice of objects, one of which LLVM knows to be apart from the others.
-bool mayMixDistinctObjects(const llvm::Value* pointer);
+// Whether it is an argument of which LLVM has been promised nothing.
+bool mayAliasAnyBuffer(const llvm::Value* object);
 
 }  // namespace heddle::compiler

@@ -101,7 +101,11 @@ Value* Addresses::fromRoot(Value* index, std::int64_t offset) {
 
 // Two objects that lie side by side would pass, and LLVM would see an access to the first alone.
 bool Addresses::canTestShape() const {
-  return writer_.shapes.isFlat(path_.root) || !mayMixDistinctObjects(pointer_);
+  if (writer_.shapes.isFlat(path_.root)) return true;
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer_, objects, nullptr, /*MaxLookup=*/0);
+  return (objects.size() == 1 && writer_.shapes.of(objects.front()).isAffine()) ||
+         all_of(objects, mayAliasAnyBuffer);
 }
 
 Value* Addresses::emitShapeTest() {
