@@ -52,6 +52,7 @@ add_custom_command(
 target_sources(heddle_compiler_x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compiler_runtime.o)
 
 # Has the linker wrap each mangled name in `file`, in any program with that layer: see support/wrap.h.
+# Leaves those names in `wrapped`.
 function(heddle_wrap_symbols layer file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
@@ -60,9 +61,16 @@ function(heddle_wrap_symbols layer file)
     target_link_options(heddle_compiler_${layer} INTERFACE
       LINKER:--wrap=${symbol},--undefined=__wrap_${symbol})
   endforeach()
+  set(wrapped ${symbols} PARENT_SCOPE)
 endfunction()
 
 heddle_wrap_symbols(support support/evolution_faults.cpp)
+# Only their own object file calls two of those. Named first, this copy replaces it.
+set(evolution ${CMAKE_CURRENT_BINARY_DIR}/ScalarEvolution.o)
+execute_process(COMMAND_ERROR_IS_FATAL ANY
+  COMMAND ${PROJECT_SOURCE_DIR}/cmake/call-by-symbol ${HEDDLE_LLVM_ROOT}/bin
+          ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/lib/libLLVMAnalysis.a ScalarEvolution.cpp.o ${evolution} ${wrapped})
+target_link_options(heddle_compiler_support INTERFACE ${evolution})
 heddle_wrap_symbols(frontend frontend/sema_repairs.cpp)
 heddle_wrap_symbols(x86 cpu/target/x86/llvm_faults.cpp)
 

@@ -527,6 +527,10 @@ TEST(Loops, ThatLlvmMisjudgesAreRight) {
           std::pair{"int j = n + 2; for (; (uint)r < 100; ++r, j -= 4) if ((uint)r >= j) break;",
                     100},
           {R"(const int end = a[0] - 1800000000;
+               bool goes = true;
+               for (int i = n + 2100000000; goes; ++r) if ((goes = i > end)) i -= 1000000000;)",
+           5},
+          {R"(const int end = a[0] - 1800000000;
                for (int i = n + 2100000000;; i -= 1000000000) { ++r; if (i <= end) break; })",
            5},
           {R"(for (int i = 0; i < n; ++i) { a[i + 1] = i; ((global uchar*)&a[i])[1] = 7; r += a[i]; })",

@@ -45,7 +45,7 @@ struct Loop {
 const std::vector<Loop> kDistributedLoops{
     // Sums: plain, backward, by pointer, of vectors, and of doubles and bytes.
     LOOP(EACH(i, n) sum += heavy(a[first + i]);),
-    LOOP(for (int i = n; i > 0; i -= 3) sum += heavy(a[first + i]);),
+    LOOP(for (int i = first + n; i > first; i -= 3) sum += heavy(a[i]);),
     LOOP(for (GLOBAL float* p = a; p != a + 2 * n; p += 2) sum += heavy(p[0] * p[1]);),
     {"float3 v = 0; EACH(i, n) v = v / 2 + sqrt(vload3(i, a)) * heavy(i); sum = v.x + v.y - v.z;",
      LOOP_REFERENCE(

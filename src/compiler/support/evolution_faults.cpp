@@ -1,64 +1,13 @@
-#include "compiler/support/evolution_faults.h"
-
-#include <llvm/ADT/SetVector.h>
+// Corrects the conclusions that LLVM 22's ScalarEvolution gets wrong.
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/DerivedTypes.h>
 
-#include "compiler/support/fence.h"
-#include "compiler/support/loop_facts.h"
 #include "compiler/support/wrap.h"
 
 namespace heddle::compiler {
-namespace {
 
 using namespace llvm;
-
-SmallVector<ICmpInst*> exitTestsOf(const Loop& loop) {
-  SmallSetVector<Value*, 8> conditions;
-  for (BasicBlock* block : loop.blocks()) {
-    auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-    if (branch != nullptr && branch->isConditional() && loop.isLoopExiting(block))
-      conditions.insert(branch->getCondition());
-  }
-
-  SmallVector<ICmpInst*> tests;
-  for (std::size_t next = 0; next < conditions.size(); ++next) {
-    if (auto* test = dyn_cast<ICmpInst>(conditions[next])) {
-      if (test->isRelational()) tests.push_back(test);
-    } else if (isa<BinaryOperator, SelectInst>(conditions[next])) {
-      conditions.insert_range(cast<User>(conditions[next])->operand_values());
-    }
-  }
-  return tests;
-}
-
-bool mayMiscount(const ICmpInst& test, unsigned side, const Loop& loop,
-                 ScalarEvolution& evolution) {
-  if (!test.getOperand(side)->getType()->isIntegerTy() ||
-      test.getOperand(side)->getType()->getIntegerBitWidth() > 64)
-    return false;
-  const auto* counter = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(test.getOperand(side)));
-  if (counter == nullptr || counter->getLoop() != &loop) return false;
-  const SCEV* step = counter->getStepRecurrence(evolution);
-  if (step->isAllOnesValue() || !evolution.isKnownNegative(step)) return false;
-
-  // Against a bound that moves too, it overlooks that the counter may wrap.
-  const SCEV* bound = evolution.getSCEV(test.getOperand(1 - side));
-  if (!evolution.isLoopInvariant(bound, &loop))
-    return !test.isSigned() || !counter->hasNoSignedWrap();
-
-  // Against another, it adds a step to the distance, and that sum may wrap.
-  const unsigned bits = counter->getType()->getIntegerBitWidth();
-  const auto wide = [&](const SCEV* value) {
-    return evolution.getSignExtendExpr(value, IntegerType::get(test.getContext(), 2 * bits));
-  };
-  const SCEV* sum = evolution.getMinusSCEV(
-      evolution.getMinusSCEV(wide(counter->getStart()), wide(bound)), wide(step));
-  return test.isSigned() &&
-         evolution.getSignedRangeMax(sum).sge(APInt::getOneBitSet(2 * bits, bits));
-}
-
-}  // namespace
 
 // Loop passes guard their code with run-time checks that no index wraps. But they drop the check of
 // a narrow index, such as `(i + 7) % 16`, if there is one for a wider index.
@@ -75,21 +24,45 @@ bool impliesInstead(const SCEVWrapPredicate& known, const SCEVPredicate& wanted,
          implies(known, wanted, evolution);
 }
 
-void hideFallingCounters(Function& function) {
-  const std::size_t loops = countLoops(function);
-  if (loops == 0 || loops > kMaxAnalyzedLoops) return;
+// These tell how often a loop goes on while `counter` is less, or greater, than `bound`.
+using Limit = ScalarEvolution::ExitLimit;
+using Count = Limit(ScalarEvolution& evolution, const SCEV* counter, const SCEV* bound,
+                    const Loop* loop, bool isSigned, bool isOnlyExit, bool mayAssume);
 
-  SmallSetVector<Use*, 4> counters;
-  for (LoopFacts facts(function); const Loop* loop : facts.loops.getLoopsInPreorder()) {
-    for (ICmpInst* test : exitTestsOf(*loop)) {
-      for (Use& side : test->operands()) {
-        if (mayMiscount(*test, side.getOperandNo(), *loop, facts.evolution)) counters.insert(&side);
-      }
-    }
-  }
-  for (Use* counter : counters) {
-    fence(*counter);
-  }
+HEDDLE_WRAP(Count, countUp,
+            "_ZN4llvm15ScalarEvolution16howManyLessThansEPKNS_4SCEVES3_PKNS_4LoopEbbb");
+HEDDLE_WRAP(Count, countDown,
+            "_ZN4llvm15ScalarEvolution19howManyGreaterThansEPKNS_4SCEVES3_PKNS_4LoopEbbb");
+
+// LLVM overlooks that a bound which falls by more than 1 may wrap.
+Limit countUpInstead(ScalarEvolution& evolution, const SCEV* counter, const SCEV* bound,
+                     const Loop* loop, bool isSigned, bool isOnlyExit, bool mayAssume) {
+  const auto* moving = dyn_cast<SCEVAddRecExpr>(bound);
+  if (moving != nullptr && moving->getLoop() == loop &&
+      !moving->getStepRecurrence(evolution)->isAllOnesValue() &&
+      !(isSigned && moving->hasNoSignedWrap()))
+    return evolution.getCouldNotCompute();
+  return countUp(evolution, counter, bound, loop, isSigned, isOnlyExit, mayAssume);
+}
+
+// To round up, LLVM adds a step to the distance, and that sum may wrap.
+Limit countDownInstead(ScalarEvolution& evolution, const SCEV* counter, const SCEV* bound,
+                       const Loop* loop, bool isSigned, bool isOnlyExit, bool mayAssume) {
+  Limit limit = countDown(evolution, counter, bound, loop, isSigned, isOnlyExit, mayAssume);
+  const auto* falling = dyn_cast<SCEVAddRecExpr>(counter);
+  if (!limit.hasFullInfo() || !isSigned || falling == nullptr || !counter->getType()->isIntegerTy())
+    return limit;
+
+  const SCEV* start = falling->getStart();
+  const SCEV* step = evolution.getNegativeSCEV(falling->getStepRecurrence(evolution));
+  const APInt highest = evolution.getSignedRangeMax(start);
+  const APInt longest = highest - APIntOps::smin(highest, evolution.getSignedRangeMin(bound));
+  if (longest.ule(-evolution.getUnsignedRangeMax(step))) return limit;
+
+  const SCEV* count = evolution.getUDivCeilSCEV(
+      evolution.getMinusSCEV(start, evolution.getSMinExpr(start, bound)), step);
+  return {count, evolution.getConstant(evolution.getUnsignedRangeMax(count)), count, false,
+          limit.Predicates};
 }
 
 }  // namespace heddle::compiler

@@ -12,7 +12,6 @@
 #include "compiler/support/address_space.h"
 #include "compiler/support/budgets.h"
 #include "compiler/support/combine.h"
-#include "compiler/support/evolution_faults.h"
 #include "compiler/support/loop_anchors.h"
 #include "compiler/support/loop_facts.h"
 #include "compiler/support/pass_faults.h"
@@ -83,7 +82,6 @@ void Optimizer::runOnLoops(Function& function, std::string_view passes) {
 
 void Optimizer::prepareLoops(Function& item) {
   run(item, "sroa,combine,simplifycfg");
-  hideFallingCounters(item);
   if (!isThorough_) return;
   runOnLoops(item, "loop-mssa(licm<no-allowspeculation>,loop-rotate)");
   // Rotation gives a loop another header.
@@ -150,9 +148,6 @@ bool Optimizer::unrollWithinItems(Function& function) {
 }
 
 void Optimizer::optimizeFully(Module& module) {
-  for (Function& function : module) {
-    if (!function.isDeclaration()) hideFallingCounters(function);
-  }
   run(module, isThorough_ ? "default<O3>" : "function(sroa,instsimplify,simplifycfg)");
 }
 

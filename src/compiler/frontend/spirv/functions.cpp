@@ -45,8 +45,13 @@ void describeParameter(Translation& translation, const Instruction& declaration,
     declaration.require(llvm::isUInt<32>(translation.module.getDataLayout().getTypeAllocSize(type)),
                         "it passes 4 GiB or more by value");
     parameter.addAttr(llvm::Attribute::getWithByValType(type->getContext(), type));
+    // The caller's pointer has that alignment too, which may be less than the type's.
+    const Operation operation(translation, declaration);
+    const bool isStated = operation.decoration(spv::DecorationAlignment) != nullptr ||
+                          operation.decoration(spv::DecorationAlignmentId) != nullptr;
     parameter.addAttr(llvm::Attribute::getWithAlignment(
-        type->getContext(), Operation(translation, declaration).alignmentFor(type)));
+        type->getContext(),
+        operation.alignmentFor(isStated ? translation.builder.getInt8Ty() : type)));
   } else if (has(spv::FunctionParameterAttributeNoAlias) ||
              index.decoration(declaration.result, spv::DecorationRestrict) != nullptr) {
     parameter.addAttr(llvm::Attribute::NoAlias);

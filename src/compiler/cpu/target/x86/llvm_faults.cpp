@@ -7,13 +7,22 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/support/fence.h"
 #include "compiler/support/wrap.h"
 
 namespace heddle::compiler {
 namespace {
 
 using namespace llvm;
+
+// Hides from the user how a value of 32 or 64 bits was computed. That costs no instruction.
+void fence(Use& use) {
+  IRBuilder<> builder(cast<Instruction>(use.getUser()));
+  Type* type = use->getType();
+  Type* reals = type->getWithNewType(type->getScalarSizeInBits() == 32 ? builder.getFloatTy()
+                                                                       : builder.getDoubleTy());
+  use = builder.CreateBitCast(
+      builder.CreateArithmeticFence(builder.CreateBitCast(use, reals), reals), type);
+}
 
 // Whether an instruction may become ternary logic. LLVM makes it of a choice between the bits of
 // two values, which may also be written as a shuffle or a change of sign.
