@@ -72,7 +72,7 @@ execute_process(COMMAND_ERROR_IS_FATAL ANY
           ${CMAKE_SYSROOT}${HEDDLE_LLVM_ROOT}/lib/libLLVMAnalysis.a ScalarEvolution.cpp.o ${evolution} ${wrapped})
 target_link_options(heddle_compiler_support INTERFACE ${evolution})
 heddle_wrap_symbols(frontend frontend/sema_repairs.cpp)
-heddle_wrap_symbols(x86 cpu/target/x86/llvm_faults.cpp)
+heddle_wrap_symbols(x86 cpu/target/x86/machine_passes.cpp)
 
 # No stage sees the architectures' folders. They join them only here.
 function(heddle_add_compiler name)

@@ -576,5 +576,19 @@ TEST(Idioms, ALongSwitchTakesOnlyTheLowBitsOfItsSelector) {
   EXPECT_EQ(out.read()[3], kWide);
 }
 
+TEST(Idioms, AWordWithANewLowByteHasNoUpperHalf) {
+  const Buffer<cl_ulong> values({0xDEADBEEF12345678, 1, 0x42, 0});
+  Program(R"(
+    kernel void k(global ulong* x) {
+      const ulong wide = x[0] * x[1];
+      const uint word = ((uint)wide & ~255U) | *(global uchar*)(x + 2);
+      x[0] = wide;
+      x[1] = word;
+      *(global uint*)(x + 3) = word;
+    })")
+      .run("k", {.global = {1}}, values);
+  EXPECT_THAT(values.read(), ElementsAre(0xDEADBEEF12345678, 0x12345642, 0x42, 0x12345642));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -1,13 +1,10 @@
 #include "compiler/cpu/target/x86/llvm_faults.h"
 
-#include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
-
-#include "compiler/support/wrap.h"
 
 namespace heddle::compiler {
 namespace {
@@ -67,26 +64,7 @@ void keepSignOfProduct(Instruction& shift) {
     fence(shift.getOperandUse(0));
 }
 
-class IdlePass final : public MachineFunctionPass {
- public:
-  IdlePass() : MachineFunctionPass(id_) {}
-
-  StringRef getPassName() const override { return "Nothing"; }
-  bool runOnMachineFunction(MachineFunction& /*function*/) override { return false; }
-
- private:
-  static inline char id_ = 0;
-};
-
 }  // namespace
-
-// The pass that shortens AVX-512's encodings may remove the instruction that sets a mask register.
-using MakePass = FunctionPass*();
-HEDDLE_WRAP(MakePass, makeCompression, "_ZN4llvm31createX86CompressEVEXLegacyPassEv");
-
-FunctionPass* makeCompressionInstead() {
-  return std::make_unique<IdlePass>().release();
-}
 
 void avoidLlvmFaults(Function& function, Level level) {
   for (Instruction& instruction : instructions(function)) {
