@@ -3,48 +3,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "support/opencl.h"
+#include "sources.h"
 
 namespace heddle::test {
 namespace {
 
 using testing::HasSubstr;
-
-int valueOf(const Program& program) {
-  const Buffer<int> out(1);
-  program.run("k", {.global = {1}}, out);
-  return out.read()[0];
-}
-
-int valueOf(const std::string& declarations, const std::string& expression,
-            const std::string& options = "") {
-  return valueOf(Program(
-      declarations + "\nkernel void k(global int* out) { *out = " + expression + "; }", options));
-}
-
-std::string logOfFailure(const std::string& source, const std::string& options = "") {
-  const auto program = programFromSource(source);
-  EXPECT_EQ(clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr),
-            CL_BUILD_PROGRAM_FAILURE);
-  return info<std::string>(clGetProgramBuildInfo, program, device(), CL_PROGRAM_BUILD_LOG);
-}
-
-Owned<cl_program> compiled(const std::string& source, const std::string& options = "") {
-  auto program = programFromSource(source);
-  check(clCompileProgram(program, 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr,
-                         nullptr));
-  return program;
-}
-
-// What kernel `k` writes, once the two are linked.
-int valueOfLinked(cl_program first, cl_program second) {
-  const std::array inputs{first, second};
-  const auto linked =
-      create(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(), nullptr, nullptr);
-  const Buffer<int> out(1);
-  Kernel(linked, "k").set(out).run({.global = {1}});
-  return out.read()[0];
-}
 
 TEST(Source, ComesInEveryVersion) {
   EXPECT_EQ(valueOf("", "__OPENCL_C_VERSION__"), 120);
@@ -435,39 +399,6 @@ TEST(Source, FailsToLinkWithTwoDefinitions) {
   EXPECT_THAT(lastMessage(), HasSubstr("twin"));
 }
 
-TEST(CxxForOpenCl, RunsConstructorsOnceAndInOrder) {
-  for (const std::string version : {"CLC++", "CLC++2021"}) {
-    const Program program(R"(
-      int digits;
-      template <int digit> struct Writer {
-        Writer() { digits = digits * 10 + digit; }
-        ~Writer() { digits = 0; }
-      };
-      Writer<1> first;
-      Writer<2> second;
-      kernel void k(global int* out) { *out = [] { return digits++; }(); })",
-                          "-cl-std=" + version);
-    EXPECT_EQ(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
-    EXPECT_EQ(valueOf(program), 12);
-    EXPECT_EQ(valueOf(program), 13);
-    EXPECT_EQ(valueOf(Program(programFromBinary(program.binary()))), 12);
-  }
-}
-
-TEST(CxxForOpenCl, RepairsWhatClangMakesLate) {
-  EXPECT_EQ(valueOf(Program(R"(
-      struct Implicit { int4 v = (int4)(1, 2, 3, 4); int i = 1; int r = (v.odd[i] = 9); };
-      template <typename T> struct Member { float4 truth = true; };
-      template <int n> constexpr float4 isPositive = (float4)(n > 0);
-      kernel void k(global int* out) {
-        Implicit implicit;
-        Member<int> member;
-        *out = implicit.v.w * 100 + member.truth.x * 10 + isPositive<1>.x;
-      })",
-                            "-cl-std=CLC++2021")),
-            911);
-}
-
 TEST(Source, RefusesAConstantThatClangFoldsWrongly) {
   for (const std::string use : {"enum { kTrue = TRUTH };", "int array[TRUTH + 3];",
                                 "void g() { constexpr int truth = TRUTH; char array[truth + 2]; }",
@@ -507,14 +438,6 @@ TEST(Source, MayNestVectorLiterals) {
   EXPECT_EQ(valueOf(Program("kernel void k(global int* out) { *out = " + value + "; }")), 40);
 }
 
-TEST(CxxForOpenCl, AllowsNonUniformGroups) {
-  const Buffer<int> out(6);
-  Program("kernel void k(global int* out) { out[get_global_id(0)] = get_local_size(0); }",
-          "-cl-std=CLC++")
-      .run("k", {.global = {6}, .local = {4}}, out);
-  EXPECT_THAT(out.read(), testing::ElementsAre(4, 4, 4, 4, 2, 2));
-}
-
 TEST(Source, MayPutABlockInParentheses) {
   EXPECT_EQ(valueOf(Program(R"(kernel void k(global int* out) {
     int (^twice)(int) = (^(int x) { return 2 * x; });
@@ -522,33 +445,6 @@ TEST(Source, MayPutABlockInParentheses) {
   })",
                             "-cl-std=CL2.0")),
             6);
-}
-
-TEST(CxxForOpenCl, DefinesAFriendOutsideItsClass) {
-  EXPECT_EQ(valueOf(Program(R"(
-    class Box { int value = 2; friend int open(Box); };
-    int open(Box box) { return box.value; }
-    kernel void k(global int* out) { *out = open(Box()); })",
-                            "-cl-std=CLC++2021")),
-            2);
-}
-
-TEST(CxxForOpenCl, KeepsARareBuiltInBesideAnOverloadFromANamespace) {
-  EXPECT_EQ(valueOf(Program(R"(
-    namespace own { float work_group_reduce_mul(float) { return 100; } }
-    using namespace own;
-    kernel void k(global int* out) { *out = work_group_reduce_mul(2); })",
-                            "-cl-std=CLC++2021")),
-            2);
-}
-
-TEST(CxxForOpenCl, DetectsARareBuiltIn) {
-  EXPECT_EQ(valueOf(Program(R"(
-    template <class T> auto product(T x, int) -> decltype(work_group_reduce_mul(x)) { return 1; }
-    template <class T> int product(T, long) { return 0; }
-    kernel void k(global int* out) { *out = product(2, 0); })",
-                            "-cl-std=CLC++2021")),
-            1);
 }
 
 TEST(Source, MayGiveAPipeAsAnExpression) {
@@ -601,57 +497,6 @@ TEST(Source, MaySetTheFourthOfThreeComponents) {
     })",
                     "digits(*out + 2)"),
             129);
-}
-
-TEST(CxxForOpenCl, DeclaresAFriendMoreThanOnce) {
-  EXPECT_EQ(valueOf(Program(R"(
-    class A;
-    class B;
-    int sum(A, B);
-    class A { int value = 1; friend int sum(A, B); public: int peek(B); };
-    class B { int value = 2; friend int sum(A, B); friend int A::peek(B); };
-    int A::peek(B b) { return b.value; }
-    int sum(A a, B b) { return a.value + b.value; }
-    template <class T> class V { T value = 4; template <class U> friend U open(const V<U>&); };
-    template <class U> U open(const V<U>& v) { return v.value; }
-    kernel void k(global int* out) { V<int> v; A a; *out = sum(a, B()) + a.peek(B()) + open(v); })",
-                            "-cl-std=CLC++2021")),
-            9);
-}
-
-TEST(CxxForOpenCl, TestsTheAddressOfAChoiceBetweenAddressSpaces) {
-  EXPECT_EQ(valueOf(Program(R"(
-    kernel void k(global int* out) {
-      int a = 1, b = 2;
-      int& r = b;
-      if (&(*out ? a : r)) *out = 5;
-    })",
-                            "-g -cl-std=CLC++2021")),
-            5);
-}
-
-TEST(CxxForOpenCl, RepairsALambdaInAConstant) {
-  EXPECT_EQ(valueOf(Program(R"(
-    const auto& last = [](int i) { int4 v = 0; v.odd[i] = 9; return v.w; };
-    template <class Pipe> void send(Pipe pipe_, int packet) { write_pipe(pipe_, &packet); }
-    kernel void other(write_only pipe int p) { send(p, 1); }
-    kernel void k(global int* out) { *out = last(*out + 1); })",
-                            "-cl-std=CLC++2021")),
-            9);
-}
-
-TEST(CxxForOpenCl, KeepsItsConstantsAndSignaturesThroughRepairs) {
-  EXPECT_EQ(valueOf(Program(R"(
-    constexpr int table[3] = {1, 2, 3};
-    constexpr int indexOf(const int& entry) { return &entry - table; }
-    constexpr int last = indexOf(table[2]);
-    int shared = 30;
-    template <int& R> int read() { return R; }
-    template <class T> auto add(T t, int4 m) -> decltype(t + !m);
-    template <class T> auto add(T t, int4 m) -> decltype(t + !m) { return t + !m; }
-    kernel void k(global int* out) { *out = last + read<shared>() + add(101, (int4)(0)).x; })",
-                            "-cl-std=CLC++2021")),
-            132);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void setFlags(Module& module) {
   flags["dag-maps-huge-region"]->addOccurrence(0, "", "100");
   // A few conditional branches are predicted better than one indirect jump.
   flags["min-jump-table-entries"]->addOccurrence(0, "", "16");
-  // After this copies a jump table's block, x86 may lose the zero extension of the index.
+  // After this copies a jump table's block, the zero extension of the index may get lost.
   flags["disable-early-taildup"]->addOccurrence(0, "", "true");
   const bool hasManyLoops = any_of(module, [](const Function& function) {
     return !function.empty() && countLoops(function) > kMaxAnalyzedLoops;
